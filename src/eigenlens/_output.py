@@ -1,0 +1,53 @@
+"""Writing files so that a failed run leaves the old file whole and no input is replaced."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from eigenlens._errors import DataError
+from eigenlens._wording import listed, printable
+
+PathLike = str | os.PathLike[str]
+
+
+def check_target(path: PathLike, inputs: Iterable[Path] = (), suffixes: Collection[str] = ()) -> Path:
+    """The path to write, once it is known to be usable."""
+    target = Path(path).expanduser()
+    name = printable(target)
+    if suffixes and target.suffix.lower() not in suffixes:
+        raise DataError(f"Cannot tell what to write to {name}. Give it one of the endings {listed(suffixes)}.")
+    if not target.parent.is_dir():
+        raise DataError(f"Cannot write {name}: the folder {printable(target.parent)} does not exist.")
+    if target.exists() and any(source.exists() and target.samefile(source) for source in inputs):
+        raise DataError(f"{name} is an input, and writing there would replace it. Choose another name.")
+    return target
+
+
+@contextmanager
+def replacing(path: PathLike, inputs: Iterable[Path] = (), *, folder: bool = False) -> Iterator[Path]:
+    """A temporary path beside `path`, renamed into place if the block ends well and removed if not."""
+    target = check_target(path, inputs).resolve()
+    if folder and target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise DataError(f"{printable(path)} already exists. Name a new or empty folder.")
+    if not folder and target.exists() and not target.is_file():
+        raise DataError(f"{printable(path)} is a folder or a device. Name a file.")
+    draft = target.with_name(f".eigenlens-{secrets.token_hex(6)}{target.suffix}")
+    try:
+        if folder:
+            draft.mkdir()
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+            if folder:
+                target.rmdir()
+        draft.replace(target)
+    except OSError as error:
+        raise DataError(f"Cannot write {printable(path)}: {error.strerror or error}.") from error
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        else:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,55 @@
+"""Numbers, lists and users' text as they appear in messages."""
+
+import re
+from collections.abc import Hashable, Iterable
+
+# Control characters and direction overrides, which could redraw a terminal or reorder a line.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: object) -> str:
+    """Text on one line, with control characters spelled out."""
+    spaced = re.sub(r"[\r\n\t]+", " ", str(text))
+    return _CONTROLS.sub(lambda match: match.group().encode("unicode_escape").decode(), spaced)
+
+
+def clipped(text: object, length: int = 60) -> str:
+    line = printable(text)
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def quoted(text: object) -> str:
+    return f'"{clipped(text)}"'
+
+
+def listed(names: Iterable[Hashable], most: int = 6) -> str:
+    """`a, b and c`, or `a, b and 40 more`."""
+    every = list(names)
+    shown = [clipped(name) for name in every[: most + 1]]
+    if len(every) > most + 1:
+        shown[most] = f"{len(every) - most:,} more"
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def agreeing(count: int, singular: str, plural: str) -> str:
+    return singular if count == 1 else plural
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return f"{100 * share:.{decimals}f} %"
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """A few significant digits, without an exponent for everyday sizes."""
+    return f"{value:,.0f}" if 10**digits <= abs(value) + 0.5 < 1e12 else f"{value:.{digits}g}"
+
+
+def byte_size(size: float) -> str:
+    for unit, factor in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= factor:
+            return f"{rounded(size / factor)} {unit}"
+    return f"{size:.0f} bytes"
