@@ -1,0 +1,1 @@
+"""Arrays only: moments, solvers and statistics. Nothing here sees a label, a file or a figure."""

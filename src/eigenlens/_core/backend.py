@@ -1,0 +1,115 @@
+"""Where the products run: NumPy on the host, or any array-API library on its own device.
+
+Passes over the data run on the backend. Their small results come to the host once per pass.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._errors import DataError
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # NumPy, SciPy sparse or array API
+
+EPS = float(np.finfo(np.float64).eps)
+EPS32 = float(np.finfo(np.float32).eps)
+
+
+@dataclass(frozen=True)
+class Backend:
+    """Devices always compute in float64, which no library setting turns into TF32."""
+
+    xp: Any = np
+    device: Any = None
+
+    @property
+    def on_host(self) -> bool:
+        return self.xp is np
+
+    @property
+    def slab_bytes(self) -> int:
+        """A slab stays in a core's cache on the host, and is large enough to fill a GPU elsewhere."""
+        return 1 << 20 if self.on_host else 1 << 28
+
+    def put(self, values: Matrix) -> Matrix:
+        """`values` as dense float64 on this backend."""
+        if self.on_host:
+            return np.asarray(to_host(values), dtype=np.float64)
+        if is_host(values):
+            # A fresh copy, since PyTorch takes neither read-only arrays nor negative strides.
+            values = self.xp.asarray(np.array(to_host(values), order="C"), device=self.device)
+        return self.xp.astype(values, self.xp.float64, copy=False)
+
+    def cross(self, slab: Matrix) -> Matrix:
+        """slabᵀ·slab. NumPy's `dot` reaches the symmetric BLAS kernel sooner than `matmul`."""
+        return np.dot(slab.T, slab) if self.on_host else slab.T @ slab
+
+    def squares(self, slab: Matrix) -> Matrix:
+        """The diagonal of `cross`."""
+        return np.einsum("ij,ij->j", slab, slab) if self.on_host else self.xp.sum(slab * slab, axis=0)
+
+
+HOST = Backend()
+
+
+def is_sparse(values: Matrix) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and hasattr(sparse, "issparse") and bool(sparse.issparse(values))
+
+
+def is_host(values: Matrix) -> bool:
+    return isinstance(values, np.ndarray | np.generic) or is_sparse(values)
+
+
+def is_float32(values: Matrix) -> bool:
+    """True for single precision and below."""
+    return str(values.dtype).endswith(("float32", "float16"))
+
+
+def backend_of(values: Matrix) -> Backend:
+    if is_host(values):
+        return HOST
+    import array_api_compat
+
+    device = array_api_compat.device(values)
+    if str(device).startswith("mps"):
+        raise DataError("Apple's GPU has no float64, which an exact fit needs. Move the array to the CPU.")
+    return Backend(array_api_compat.array_namespace(values), device)
+
+
+def named_backend(device: str) -> Backend:
+    """The backend for `device="cuda"`: PyTorch's if it is installed, otherwise CuPy's."""
+    if device == "cpu":
+        return HOST
+    try:
+        if importlib.util.find_spec("torch"):
+            return backend_of(importlib.import_module("torch").zeros(1, device=device))
+        if importlib.util.find_spec("cupy") and device.partition(":")[0] == "cuda":
+            cupy = importlib.import_module("cupy")
+            with cupy.cuda.Device(int(device.partition(":")[2] or 0)):
+                return backend_of(cupy.zeros(1))
+    except (RuntimeError, AssertionError) as error:
+        reason = str(error).splitlines()[0].rstrip(".")
+        raise DataError(f"The device {device!r} cannot be used: {reason}. Leave out --device to use the CPU.") from None
+    raise DataError(f"--device {device} needs PyTorch or CuPy. Install one, or leave out --device to use the CPU.")
+
+
+def to_host(values: Matrix) -> Array:
+    """A dense NumPy array, without a copy where there already is one."""
+    if isinstance(values, np.ndarray):
+        return values
+    if is_sparse(values):
+        return values.toarray()
+    if hasattr(values, "cpu"):  # PyTorch
+        return values.cpu().numpy()
+    if hasattr(values, "get"):  # CuPy
+        return values.get()
+    return np.from_dlpack(values)

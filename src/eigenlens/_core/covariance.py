@@ -1,0 +1,82 @@
+"""The solver for tall data: eigenpairs of the p x p cross-product, formed in one pass."""
+
+from __future__ import annotations
+
+import operator
+from functools import partial
+
+import numpy as np
+
+from eigenlens._core.backend import EPS, Array, to_host
+from eigenlens._core.blocks import Block, Blocks
+from eigenlens._core.contract import HOLD_ALL_COLUMNS, Eigenpairs, Request, promise
+from eigenlens._core.eigen import along, eigh_error, leading_eigenpairs, refine, rotation_error
+from eigenlens._core.moments import Moments
+from eigenlens._core.scaling import Scaling
+
+
+def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, blocks: Blocks | None) -> Eigenpairs:
+    """With `blocks`, a second pass is made if the first cannot keep the accuracy promise."""
+    width, variances = len(scaling.spread), scaling.variances
+    most = request.most(scaling.n_rows, width)
+    matrix = scaling.matrix(moments, request.center)
+    values, vectors = leading_eigenpairs(matrix, None if request.count is None else _with_margin(request.count) + 1)
+    kept = request.kept(values, variances.sum(), most)
+    held = most if width <= HOLD_ALL_COLUMNS else kept
+
+    errors = np.full(held, eigh_error(values[0], width))
+    product_error = 0.0 if moments.precision == EPS else 4 * moments.precision
+    if product_error:
+        errors += product_error * (along(vectors[:, :held], variances) + values[:held] / 4)
+    goal = promise(scaling.rounding)
+    # Constant columns and too few rows give eigenvalues that are known to be zero.
+    judged = min(kept, np.count_nonzero(variances), scaling.n_rows - request.center)
+    if blocks is None or (errors[:judged] <= goal * values[:judged]).all():
+        return _first(held, Eigenpairs(values, vectors, errors))
+
+    # What lies outside the leading directions disturbs them only to second order, so they may be enough.
+    span, leak = _with_margin(kept), 0.0
+    if held == kept and span < len(values):
+        disturbance = eigh_error(values[0], width) + product_error * float(np.linalg.norm(variances))
+        gap = values[kept - 1] - values[span] - 2 * disturbance
+        leak = disturbance**2 / gap if gap > 0 else np.inf
+    if not 0 < leak <= goal * values[kept - 1] / 10:
+        span, leak = width, 0.0
+        vectors = vectors if len(values) == width else leading_eigenpairs(matrix)[1]
+    floor = float(scaling.noise[variances > 0].min())
+    better = refine(
+        partial(_rotated_cross, blocks, scaling, request.center), vectors[:, :span], judged, floor, goal / 10
+    )
+    errors = better.errors + rotation_error(better.values, better.vectors, variances) + leak
+    # The standard deviations still come from the first pass.
+    errors += product_error * better.values * scaling.scaled
+    return _first(held, Eigenpairs(better.values, better.vectors, errors))
+
+
+def _with_margin(count: int) -> int:
+    return 2 * count + 10
+
+
+def _first(count: int, pairs: Eigenpairs) -> Eigenpairs:
+    following = float(pairs.values[count]) if count < len(pairs.values) else 0.0
+    return Eigenpairs(pairs.values[:count], pairs.vectors[:, :count].copy(), pairs.errors[:count], following)
+
+
+def _rotated_cross(blocks: Blocks, scaling: Scaling, center: bool, vectors: Array) -> Array:
+    turn = vectors * scaling.multiplier[:, None]
+    centre, remainder, size = scaling.centre, scaling.remainder @ turn, vectors.shape[1]
+
+    def step(block: Block) -> Array:
+        backend = block.backend
+        sums, rotation, left = (backend.put(part) for part in (np.zeros((size + 1, size)), turn, remainder))
+        for slab, roots in block.shifted_slabs(centre, block.slab_rows(min(2 * size, 2048))):
+            rotated = slab @ rotation
+            rotated -= roots[:, None] * left
+            sums[:size, :] += backend.cross(rotated)
+            sums[size, :] += roots @ rotated
+        return to_host(sums)
+
+    sums = blocks.reduce(step, operator.add, 2 * size**2)
+    # A mean from a float32 pass is slightly off, which matters along the smallest directions.
+    drift = np.outer(sums[size], sums[size]) / scaling.count if center else 0.0
+    return (sums[:size] - drift) / scaling.divisor

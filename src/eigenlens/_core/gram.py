@@ -1,0 +1,155 @@
+"""The solver for wide data: eigenpairs of the n x n cross-product, formed from slabs of columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from eigenlens._core.backend import Array, Matrix, is_sparse, to_host
+from eigenlens._core.blocks import Block, Blocks, spans
+from eigenlens._core.contract import Eigenpairs, Request, promise
+from eigenlens._core.eigen import eigh_error, leading_eigenpairs, refine, rotation_error
+from eigenlens._core.moments import Moments, flag_underflow, moments_of
+from eigenlens._core.scaling import Scaling, check_count, scaling_from, spreads
+from eigenlens._core.threads import thread_map, thread_spans
+
+Result = TypeVar("Result")
+
+# Directions found through the rows lose orthogonality by eps times the ratio of their eigenvalues.
+_REORTHOGONALISE_FROM = 1e4
+
+
+def gram_eigenpairs(blocks: Blocks, request: Request) -> tuple[Scaling, Eigenpairs]:
+    block = blocks.whole
+    assert block is not None
+    check_count(len(block), block.count, request.ddof)
+    most = request.most(len(block), block.width)
+    if request.scale == "auto":
+        columns = scaling_from(moments_of(blocks, full=False), request.center, "auto", request.ddof, blocks.rounding)
+        request = replace(request, scale=columns.scaled)
+    if is_sparse(block.values):
+        block = replace(block, values=block.values.tocsc())
+    moments, gram = _first_pass(block, request, blocks.rounding)
+    scaling = scaling_from(moments, request.center, request.scale, request.ddof, blocks.rounding)
+    gram /= scaling.divisor
+    values, left = leading_eigenpairs(gram, None if request.count is None else request.count + 1)
+    kept = request.kept(values, scaling.variances.sum(), most)
+
+    errors = np.full(len(values), eigh_error(values[0], len(block)))
+    judged, goal = min(kept, len(block) - request.center), promise(blocks.rounding)
+    refined = values[0] > 0 and errors[0] > goal * values[judged - 1]
+    if refined:
+        left = left if len(values) == len(block) else leading_eigenpairs(gram)[1]
+        floor = float(scaling.noise[scaling.spread > 0].min())
+        better = refine(lambda turn: _rotated_cross(block, scaling, turn), left, judged, floor, goal / 10)
+        values, left, errors = better.values, better.vectors, better.errors
+    following = float(values[kept]) if kept < len(values) else 0.0
+    values, errors = values[:kept], errors[:kept]
+
+    real = min(judged, int(np.count_nonzero(values > errors)))
+    vectors = _directions(block, scaling, left[:, :real] / np.sqrt(values[:real] * scaling.divisor), kept)
+    if real < kept or values[0] > _REORTHOGONALISE_FROM * values[-1]:
+        vectors[:, real:] = np.random.default_rng(0).standard_normal((block.width, kept - real))
+        vectors = np.linalg.qr(vectors)[0]
+    if refined:
+        errors = errors + rotation_error(values, vectors, scaling.variances)
+    return scaling, Eigenpairs(values, vectors, errors, following)
+
+
+def _over_columns(block: Block, work: Callable[[slice], Result]) -> list[Result]:
+    most = block.width // (4 * len(block)) if block.backend.on_host else 1
+    return thread_map(work, thread_spans(block.width, len(block) * block.width, most))
+
+
+def _column_slabs(block: Block, columns: slice, origin: Array) -> Iterator[tuple[slice, Matrix]]:
+    """Float64 slabs of `values - origin`, converted as they come. A slab is overwritten by the next one."""
+    backend, n_rows = block.backend, len(block)
+    step = min(max(backend.slab_bytes // (8 * n_rows), min(n_rows, 1024), 64), columns.stop - columns.start)
+    buffer = np.empty((n_rows, step)) if backend.on_host else None
+    shift = backend.put(origin)
+    for span in spans(columns.stop, step, columns.start):
+        part = block.values[:, span]
+        if buffer is None:
+            yield span, backend.put(part) - shift[span]
+        elif part.dtype == np.float64:
+            yield span, np.subtract(to_host(part), shift[span], out=buffer[:, : span.stop - span.start])
+        else:
+            # Converting first is twice as fast as a subtraction of mixed types.
+            slab = buffer[:, : span.stop - span.start]
+            slab[...] = to_host(part)
+            slab -= shift[span]
+            yield span, slab
+
+
+def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moments, Array]:
+    """Column moments and the weighted Z·Zᵀ together, since a slab holds whole columns."""
+    backend, n_rows, count = block.backend, len(block), block.count
+    heaviest = 0 if block.weights is None else int(block.weights.argmax())
+    origin = to_host(block.values[heaviest : heaviest + 1, :])[0].astype(np.float64)
+    weights = backend.put(np.ones(n_rows) if block.weights is None else block.weights)
+    roots = backend.xp.sqrt(weights)[:, None]
+    offset, squares = np.empty((2, block.width))
+
+    def work(columns: slice) -> Array:
+        gram = backend.put(np.zeros((n_rows, n_rows)))
+        with np.errstate(all="ignore"):
+            for span, slab in _column_slabs(block, columns, origin):
+                mean = weights @ slab / count
+                slab -= mean
+                if block.weights is not None:
+                    slab *= roots
+                offset[span], squares[span] = to_host(mean), to_host(backend.squares(slab))
+                part = Moments(n_rows, count, origin[span], offset[span], squares[span])
+                if not request.center:
+                    slab += roots * backend.put(part.origin + part.offset)
+                spread = spreads(part, request.center, request.ddof, rounding)
+                if request.scale or not spread.all():
+                    slab *= backend.put(np.where(spread > 0, 1 / spread if request.scale else 1.0, 0.0))
+                gram += backend.cross(slab.T)
+        return to_host(gram)
+
+    gram, *others = _over_columns(block, work)
+    with np.errstate(all="ignore"):
+        for other in others:
+            gram += other
+    return Moments(n_rows, count, origin, offset, flag_underflow(squares, block, origin)), gram
+
+
+def _combinations(block: Block, scaling: Scaling, left: Array, columns: slice) -> Iterator[tuple[slice, Matrix]]:
+    """leftᵀ·√W·Z, a slab of columns at a time."""
+    backend = block.backend
+    mix = left.T if block.weights is None else left.T * np.sqrt(block.weights)
+    combine, sums = backend.put(np.ascontiguousarray(mix)), backend.put(mix.sum(axis=1, keepdims=True))
+    multiplier, remainder = backend.put(scaling.multiplier), backend.put(scaling.remainder)
+    rescaled = scaling.scaled or not scaling.spread.all()
+    # Combinations of centred rows sum to zero, except for the null one that a second pass includes.
+    off_centre = np.abs(mix.sum(axis=1)).max(initial=0.0) > 1e-8 * np.abs(mix).max(initial=0.0)
+    for span, slab in _column_slabs(block, columns, scaling.centre):
+        combined = combine @ slab
+        if off_centre:
+            combined -= sums * remainder[span]
+        if rescaled:
+            combined *= multiplier[span]
+        yield span, combined
+
+
+def _rotated_cross(block: Block, scaling: Scaling, left: Array) -> Array:
+    def work(columns: slice) -> Array:
+        return to_host(sum(block.backend.cross(part.T) for _, part in _combinations(block, scaling, left, columns)))
+
+    return np.sum(_over_columns(block, work), axis=0) / scaling.divisor
+
+
+def _directions(block: Block, scaling: Scaling, left: Array, room: int) -> Array:
+    """Zᵀ·√W·left in the first columns of a (columns, room) array."""
+    directions = np.empty((room, block.width))
+
+    def work(columns: slice) -> None:
+        for span, part in _combinations(block, scaling, left, columns):
+            directions[: left.shape[1], span] = to_host(part)
+
+    _over_columns(block, work)
+    return directions.T

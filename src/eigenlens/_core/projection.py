@@ -1,0 +1,90 @@
+"""Rows to scores and back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenlens._core.backend import HOST, Array, Backend, Matrix, backend_of, is_float32, is_sparse, to_host
+from eigenlens._core.blocks import Block, spans
+from eigenlens._core.contract import Decomposition
+from eigenlens._core.threads import thread_map, thread_spans
+
+_FEW_CELLS = 1 << 14
+
+
+@dataclass(frozen=True)
+class Projection:
+    """scores = (rows - centre)·forward - bias, and rows ≈ scores·backward + centre."""
+
+    centre: Array  # (columns,)
+    forward: Array  # (columns, components)
+    bias: Array  # (components,) the score of what rounding took from the centre
+    backward: Array  # (components, columns)
+    spread: Array  # (columns,)
+
+    @classmethod
+    def of(cls, fitted: Decomposition, count: int, whiten: bool = False) -> Projection:
+        scaling, vectors = fitted.scaling, fitted.vectors[:, :count]
+        forward, backward = vectors, vectors.T
+        if scaling.scaled or not scaling.spread.all():
+            forward, backward = vectors * scaling.multiplier[:, None], backward * scaling.scale
+        if whiten:
+            # A null direction has nothing but rounding to stretch, so it scores 0.
+            deviations = np.sqrt(fitted.values[:count]) * (np.arange(count) < fitted.rank)
+            forward = forward * np.divide(1.0, deviations, out=np.zeros(count), where=deviations > 0)
+            backward = backward * deviations[:, None]
+        return cls(scaling.centre, forward, scaling.remainder @ forward, backward, scaling.spread)
+
+    def scores(self, rows: Matrix, single: bool = False, backend: Backend | None = None) -> Matrix:
+        """On the backend that holds the rows. `single` keeps float32 rows in float32."""
+        if isinstance(rows, np.ndarray) and rows.size <= _FEW_CELLS:
+            scores = np.dot(rows - self.centre, self.forward) - self.bias
+            return scores.astype(np.float32) if single and is_float32(rows) else scores
+        home = backend_of(rows)
+        dtype = np.float32 if single and is_float32(rows) else np.float64
+        if is_sparse(rows):
+            return self._sparse_scores(rows).astype(dtype, copy=False)
+        if home.on_host and (backend or HOST).on_host:
+            return self._host_scores(rows, dtype)
+        block = Block(rows, None, backend if backend and home.on_host else home)
+        forward, bias = block.backend.put(self.forward), block.backend.put(self.bias)
+        parts = [slab @ forward - bias for slab, _ in block.shifted_slabs(self.centre, block.slab_rows())]
+        scores = block.backend.xp.concat(parts or [forward[:0, :]], axis=0)
+        if home.on_host:
+            return to_host(scores).astype(dtype, copy=False)
+        return home.xp.astype(scores, home.xp.float32) if dtype is np.float32 else scores
+
+    def restore(self, scores: Matrix) -> Matrix:
+        backend = backend_of(scores)
+        rows = backend.put(scores) @ backend.put(self.backward)
+        rows += backend.put(self.centre)
+        return rows
+
+    def _host_scores(self, rows: Array, dtype: Any) -> Array:
+        centre, forward = self.centre.astype(dtype), self.forward.astype(dtype, copy=False)
+        bias = (self.bias + (self.centre - centre) @ self.forward).astype(dtype)
+        scores = np.empty((len(rows), forward.shape[1]), dtype)
+
+        def work(span: slice) -> None:
+            block, out = Block(rows[span], None, HOST), scores[span]
+            step = block.slab_rows(min(256, max(32, len(block) // 8)), np.dtype(dtype).itemsize)
+            with np.errstate(all="ignore"):
+                for part, (slab, _) in zip(
+                    spans(len(block), step), block.shifted_slabs(centre, step, dtype), strict=True
+                ):
+                    np.dot(slab, forward, out=out[part])
+                    out[part] -= bias
+
+        thread_map(work, thread_spans(len(rows), rows.size))
+        return scores
+
+    def _sparse_scores(self, rows: Matrix) -> Array:
+        far = np.abs(self.centre) > 20 * self.spread
+        near = np.where(far[:, None], 0.0, self.forward)
+        scores = rows @ near - (self.centre @ near + self.bias)
+        if far.any():
+            scores += (rows[:, np.flatnonzero(far)].toarray() - self.centre[far]) @ self.forward[far]
+        return scores

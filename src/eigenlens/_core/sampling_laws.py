@@ -1,0 +1,94 @@
+"""How large the residual Q of an ordinary new row is, summarised so that a saved model can set limits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens._core.backend import Array, to_host
+from eigenlens._core.blocks import Block, Blocks, spans
+from eigenlens._core.contract import Decomposition, Request
+from eigenlens._core.solve import solve
+from eigenlens._errors import DataError
+
+# With fewer rows per column than this, fitted residuals are much smaller than those of new rows.
+_TALL_FROM = 5
+_HELD_OUT_ROWS = 240
+# Multiply-adds that the refits may cost in all, beyond the one that is always made.
+_REFIT_BUDGET = 2e10
+
+
+@dataclass(frozen=True)
+class ResidualLaw:
+    """Q behaves as Σ λ·χ²₁, and θ are the sums of λ, λ² and λ³. Without θ₃ only its mean and variance are known."""
+
+    theta1: float
+    theta2: float
+    theta3: float | None = None
+
+    @classmethod
+    def matching(cls, residuals: Array) -> ResidualLaw:
+        return cls(float(residuals.mean()), float(residuals.var(ddof=1)) / 2 if len(residuals) > 1 else 0.0)
+
+    def limit(self, alpha: float) -> float:
+        """Jackson and Mudholkar's (1979) limit where it applies; otherwise Box's scaled chi-square."""
+        from scipy.special import chdtri, ndtri
+
+        if self.theta1 <= 0 or self.theta2 <= 0:
+            return self.theta1
+        ratio = self.theta2 / self.theta1**2
+        power = 0.0 if self.theta3 is None else 1 - 2 * (self.theta3 / self.theta2) * (self.theta1 / self.theta2) / 3
+        if power < 1e-3:
+            return float(self.theta1 * ratio * chdtri(1 / ratio, alpha))
+        base = 1 - ndtri(alpha) * power * np.sqrt(2 * ratio) + ratio * power * (power - 1)
+        return float(self.theta1 * max(base, 0.0) ** (1 / power))
+
+
+def is_tall(fitted: Decomposition) -> bool:
+    return fitted.scaling.n_rows >= _TALL_FROM * len(fitted.scaling.spread)
+
+
+def spectrum(fitted: Decomposition, center: bool) -> Array | None:
+    """Every eigenvalue that can be non-zero, if the fit holds them or their matrix."""
+    if len(fitted.values) >= min(fitted.scaling.n_rows - center, len(fitted.scaling.spread)):
+        return fitted.values
+    if fitted.moments is None:
+        return None
+    return np.maximum(np.linalg.eigvalsh(fitted.scaling.matrix(fitted.moments, center))[::-1], 0.0)
+
+
+def tall_law(fitted: Decomposition, center: bool) -> ResidualLaw | None:
+    values = spectrum(fitted, center) if is_tall(fitted) else None
+    if values is None:
+        return None
+    left = values[fitted.kept :]
+    return ResidualLaw(float(left.sum()), float((left**2).sum()), float((left**3).sum()))
+
+
+def squared_residuals(fitted: Decomposition, rows: Array) -> Array:
+    """Q: each standardised row's squared distance from the kept components."""
+    standardised, vectors = fitted.scaling.standardise(rows), fitted.vectors[:, : fitted.kept]
+    standardised -= (standardised @ vectors) @ vectors.T
+    return np.einsum("ij,ij->i", standardised, standardised)
+
+
+def held_out_law(block: Block, fitted: Decomposition, request: Request) -> ResidualLaw | None:
+    """From rows left out of a refit: one at a time where that is cheap, otherwise a few folds of up to a tenth."""
+    n_rows, weights = len(block), np.ones(len(block)) if block.weights is None else block.weights
+    order = np.random.default_rng(0).permutation(np.flatnonzero(weights))[:_HELD_OUT_ROWS]
+    size = min(n_rows, block.width)
+    folds = int(np.clip(_REFIT_BUDGET // (size * (4 * n_rows * block.width + 10 * size**2)), 1, len(order)))
+    fold_rows = max(1, min(-(-len(order) // folds), n_rows // 10))
+    request = replace(request, count=fitted.kept, share=None, scale=fitted.scaling.scaled)
+    residuals = []
+    for span in list(spans(len(order), fold_rows))[:folds]:
+        left_in = weights.copy()
+        left_in[order[span]] = 0.0
+        try:
+            refit = solve(Blocks.of(block.values, left_in, block.backend), request)
+        except DataError:  # too few rows remain
+            return None
+        rows = np.vstack([to_host(block.values[int(row) : int(row) + 1, :]) for row in order[span]])
+        residuals.append(squared_residuals(refit, rows))
+    return ResidualLaw.matching(np.concatenate(residuals))

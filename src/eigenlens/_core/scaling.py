@@ -1,0 +1,124 @@
+"""How columns are centred and scaled, decided from their moments."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from eigenlens._core.backend import EPS, Array
+from eigenlens._core.moments import Moments
+from eigenlens._errors import DataError
+from eigenlens._wording import counted
+
+# "auto" standardises when standard deviations differ by more than this factor.
+UNLIKE_SPREADS = 2.0
+# Outside these sums of squares, the solvers' own squares and error terms would overflow or underflow.
+_SQUARES_RANGE = (1e-140, 1e140)
+
+
+class NotFiniteError(DataError):
+    """A gap, an infinity or an overflow reached a sum. The caller knows the cells, and can tell which."""
+
+
+class OutOfRangeError(DataError):
+    """A column's units are too large or too small; `args[1]` is its position."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The analysed matrix is Z = (X - centre - remainder) * multiplier, and the eigenvalues are of ZᵀWZ / divisor."""
+
+    n_rows: int
+    count: float  # the sum of the weights
+    divisor: float
+    centre: Array  # the mean, or zeros
+    remainder: Array  # what rounding the mean to float64 lost
+    spread: Array  # standard deviations about the centre; 0 for constant columns
+    scaled: bool
+    rounding: float
+
+    @property
+    def scale(self) -> Array:
+        return np.where(self.spread > 0, self.spread, 1.0) if self.scaled else np.ones(len(self.spread))
+
+    @property
+    def multiplier(self) -> Array:
+        """1 / scale, and 0 for constant columns."""
+        return (self.spread > 0) / self.scale
+
+    @property
+    def variances(self) -> Array:
+        """Of the columns of Z."""
+        return (self.spread > 0).astype(np.float64) if self.scaled else self.spread**2
+
+    @property
+    def noise(self) -> Array:
+        """Variance that each column of Z could owe to the rounding of its stored values."""
+        relative = max(64 * EPS, 4 * self.rounding)
+        return relative**2 * self.variances + (self.rounding * self.centre * self.multiplier) ** 2
+
+    def standardise(self, values: Array) -> Array:
+        return (values - self.centre - self.remainder) * self.multiplier
+
+    def restore(self, standardised: Array) -> Array:
+        return standardised * self.scale + self.remainder + self.centre
+
+    def matrix(self, moments: Moments, center: bool) -> Array:
+        """The covariance or correlation matrix: the cross-product is standardised, not the data."""
+        factor = self.multiplier / self.divisor**0.5
+        matrix = moments.scatter * factor
+        matrix *= factor[:, None]
+        if not center:
+            mean = (moments.origin + moments.offset) * factor * moments.count**0.5
+            matrix += np.outer(mean, mean)
+        return matrix
+
+
+def spreads(moments: Moments, center: bool, ddof: float, rounding: float) -> Array:
+    """Standard deviations about the centre, with 0 where values differ by no more than their last bits."""
+    mean = moments.origin + moments.offset
+    squares = np.maximum(moments.squares, 0.0)
+    if not center:
+        squares = squares + moments.count * mean**2
+    spread = np.sqrt(squares / (moments.count - ddof))
+    last_bits = (4 * EPS if rounding == EPS else rounding / 2) * np.abs(mean)
+    spread[spread <= last_bits * (moments.count / (moments.count - ddof)) ** 0.5] = 0.0
+    return spread
+
+
+def check_count(n_rows: int, count: float, ddof: float) -> None:
+    if n_rows < 2:
+        raise DataError(f"PCA needs at least 2 rows, and there {'is 1' if n_rows else 'are none'} to analyse.")
+    if count <= ddof:
+        raise DataError(f"{counted(n_rows, 'row')} of total weight {count:g} are too few for ddof={ddof:g}.")
+
+
+def scaling_from(
+    moments: Moments, center: bool, scale: bool | Literal["auto"], ddof: float, rounding: float
+) -> Scaling:
+    check_count(moments.n_rows, moments.count, ddof)
+    if not np.isfinite(moments.squares.sum()):
+        raise NotFiniteError("The data holds NaN or infinity, or values too large to square.")
+    with np.errstate(over="ignore"):
+        spread = spreads(moments, center, ddof, rounding)
+    varying = spread[spread > 0]
+    least, most = (float(varying.min()), float(varying.max())) if len(varying) else (1.0, 1.0)
+    if least < _SQUARES_RANGE[0] ** 0.5 or most > _SQUARES_RANGE[1] ** 0.5:
+        large = most > _SQUARES_RANGE[1] ** 0.5
+        raise OutOfRangeError(
+            f"The values are too {'large' if large else 'small'} to square safely: standard deviations must lie "
+            "between 1e-70 and 1e70. Change the units.",
+            int(np.argmax(spread == (most if large else least))),
+        )
+    if center:
+        centre = moments.origin + moments.offset
+        remainder = (moments.origin - centre) + moments.offset
+    else:
+        centre = remainder = np.zeros(len(spread))
+    scaled = most > UNLIKE_SPREADS * least if scale == "auto" else bool(scale)
+    return Scaling(moments.n_rows, moments.count, moments.count - ddof, centre, remainder, spread, scaled, rounding)

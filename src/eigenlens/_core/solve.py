@@ -1,0 +1,123 @@
+"""Choosing a solver by shape, cost and memory, and finishing its answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eigenlens._core import lanczos
+from eigenlens._core.backend import Array, is_sparse
+from eigenlens._core.blocks import Blocks
+from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, Request
+from eigenlens._core.covariance import covariance_eigenpairs
+from eigenlens._core.eigen import along
+from eigenlens._core.gram import gram_eigenpairs
+from eigenlens._core.moments import Moments, moments_of
+from eigenlens._core.scaling import Scaling, scaling_from
+from eigenlens._memory import require_memory
+
+# Data that must be read again for every product takes the one-pass solver up to this width.
+_WIDEST_STREAMED_DIRECTLY = 8192
+_SIGN_TIE = 1e-8
+
+
+def solve(blocks: Blocks, request: Request) -> Decomposition:
+    width, whole = blocks.n_columns, blocks.whole
+    wide = whole is not None and len(whole) < width and width > HOLD_ALL_COLUMNS
+    size = len(whole) if whole is not None and wide else width
+    direct = solve_gram if wide else solve_covariance
+    # The matrix, its eigenvectors, LAPACK's workspace and the answer.
+    direct_memory = 8 * (5 * size**2 + width * min(request.count or 1, size))
+    if whole is not None:
+        request.most(len(whole), width)
+    every = request.count is None and request.share is None
+    if width > HOLD_ALL_COLUMNS and not every:
+        if direct_memory > request.memory and lanczos.least_memory(width, request.count or 1) < direct_memory:
+            job = f"Finding {request.count or 'the':} components of {width:,} columns"
+            needed = lanczos.least_memory(width, request.count or 1)
+            require_memory(needed, request.memory, job, "ask for fewer components with -k")
+            return solve_lanczos(blocks, request)
+        budget = _products_worth_trying(blocks, size, request)
+        if budget:
+            try:
+                return solve_lanczos(blocks, request, budget)
+            except lanczos.OverBudgetError:
+                pass
+    advice = "ask for a few components with -k" if width > HOLD_ALL_COLUMNS and every else ""
+    needed = direct_memory + 8 * width * size * (every and wide)
+    require_memory(needed, request.memory, f"A {size:,} x {size:,} eigenproblem", advice)
+    return direct(blocks, request)
+
+
+def _products_worth_trying(blocks: Blocks, size: int, request: Request) -> float:
+    """How many products Lanczos may spend before a direct solver would have been cheaper; 0 if it stands no chance.
+
+    Costs are in multiply-adds at the speed of a large matrix product, with factors measured on two cores.
+    """
+    whole, width = blocks.whole, blocks.n_columns
+    if whole is None:
+        return np.inf if width > _WIDEST_STREAMED_DIRECTLY else 0.0
+    cells = len(whole) * width
+    direct = cells * size + 5 * size**3
+    expected = 100 + 10 * (request.count or 10)
+    product = (70 * whole.values.nnz if is_sparse(whole.values) else 10 * cells) + 20 * width * expected
+    # A share may turn out to need most of the spectrum, so less is staked on it.
+    budget = direct / product / (1 if request.count else 3)
+    return budget if budget > expected and expected < size else 0.0
+
+
+def solve_covariance(blocks: Blocks, request: Request) -> Decomposition:
+    return solve_moments(moments_of(blocks), request, blocks.rounding, blocks)
+
+
+def solve_moments(moments: Moments, request: Request, rounding: float, blocks: Blocks | None = None) -> Decomposition:
+    scaling = scaling_from(moments, request.center, request.scale, request.ddof, rounding)
+    return _finish("covariance", scaling, covariance_eigenpairs(moments, scaling, request, blocks), request, moments)
+
+
+def solve_gram(blocks: Blocks, request: Request) -> Decomposition:
+    return _finish("gram", *gram_eigenpairs(blocks, request), request)
+
+
+def solve_lanczos(blocks: Blocks, request: Request, budget: float = np.inf) -> Decomposition:
+    scaling = scaling_from(moments_of(blocks, full=False), request.center, request.scale, request.ddof, blocks.rounding)
+    return _finish("lanczos", scaling, lanczos.lanczos_eigenpairs(blocks, scaling, request, budget), request)
+
+
+SOLVERS: dict[str, Callable[[Blocks, Request], Decomposition]] = {
+    "covariance": solve_covariance,
+    "gram": solve_gram,
+    "lanczos": solve_lanczos,
+}
+
+
+def _finish(
+    solver: str, scaling: Scaling, pairs: Eigenpairs, request: Request, moments: Moments | None = None
+) -> Decomposition:
+    values, vectors, noise, variances = pairs.values, pairs.vectors, scaling.noise, scaling.variances
+    real = values > pairs.errors
+    if values[-1] <= noise.max():
+        real &= values > along(vectors, noise)
+    rank = min(len(values) if real.all() else int(real.argmin()), scaling.n_rows - request.center)
+    if not variances.all():
+        rank = min(rank, int(np.count_nonzero(variances)))
+        vectors[variances == 0, :rank] = 0.0
+    kept = request.kept(values, variances.sum(), len(values))
+    if request.share is not None:
+        kept = max(1, min(kept, rank))
+    vectors *= signs(vectors)
+    judged = min(kept, rank)
+    error = float((pairs.errors[:judged] / values[:judged]).max(initial=0.0))
+    return Decomposition(scaling, values, vectors, kept, rank, pairs.following, solver, error, moments)
+
+
+def signs(vectors: Array) -> Array:
+    """±1 by column, making the entry of largest size positive. A tie goes to the first, so row order cannot matter."""
+    highest, lowest = vectors.max(axis=0), vectors.min(axis=0)
+    balance = highest + lowest
+    result = np.where(balance < 0, -1.0, 1.0)
+    for tied in np.flatnonzero(np.abs(balance) <= _SIGN_TIE):
+        sizes = np.abs(vectors[:, tied])
+        result[tied] = -1.0 if vectors[np.argmax(sizes >= sizes.max() - _SIGN_TIE), tied] < 0 else 1.0
+    return result

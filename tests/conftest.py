@@ -1,0 +1,53 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """Skip when something from outside the project is absent, except in CI, where that is a failure."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def shared(needs):
+    needs(SHARED.is_dir(), "the reference data is not in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
+    return lambda name: json.loads((shared / "references" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="session")
+def treasury(shared):
+    import eigenlens as el
+
+    return el.fit(shared / "treasury/fred_2022.csv", changes="relative")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def to_file(content, name="table.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return to_file

@@ -1,0 +1,43 @@
+"""Independent answers and small builders that the tests share."""
+
+import numpy as np
+
+
+def with_spectrum(rows, columns, singular, seed=0):
+    """A centred matrix whose covariance has exactly the eigenvalues `singular` squared."""
+    rng = np.random.default_rng(seed)
+    left = rng.standard_normal((rows, len(singular)))
+    left = np.linalg.qr(left - left.mean(axis=0))[0]
+    right = np.linalg.qr(rng.standard_normal((columns, len(singular))))[0]
+    return (left * singular) @ right.T * np.sqrt(rows - 1)
+
+
+def factor_data(rows, columns, factors=3, noise=0.3, seed=0):
+    rng = np.random.default_rng(seed)
+    signal = rng.standard_normal((rows, factors)) @ rng.standard_normal((factors, columns))
+    return signal + noise * rng.standard_normal((rows, columns))
+
+
+def by_svd(values, scale=False, ddof=1):
+    """Eigenvalues and directions from LAPACK's SVD of the data, centred twice so that offsets cost nothing."""
+    centred = np.asarray(values, dtype=np.float64)
+    centred = centred - np.median(centred, axis=0)
+    centred = centred - centred.mean(axis=0)
+    if scale:
+        centred = centred / centred.std(axis=0, ddof=ddof)
+    _, singular, directions = np.linalg.svd(centred, full_matrices=False)
+    return singular**2 / (len(centred) - ddof), directions.T
+
+
+def assert_same_up_to_sign(actual, expected, atol=1e-9):
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    assert actual.shape == expected.shape
+    np.testing.assert_allclose(actual * np.sign((actual * expected).sum(axis=0)), expected, atol=atol, rtol=0)
+
+
+def codes(result):
+    return [note.code for note in result.notes]
+
+
+def note(result, code):
+    return " ".join(found.message for found in result.notes if found.code == code)
