@@ -1,0 +1,129 @@
+"""NumPy, sparse and device arrays, and the files that hold them."""
+
+from __future__ import annotations
+
+import math
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenlens._errors import DataError
+from eigenlens._memory import memory_limit, require_memory
+from eigenlens._sources.source import InMemory, ReadOptions
+from eigenlens._sources.table import Array, Table
+from eigenlens._wording import listed, printable
+
+_EXACT_INTEGERS = 2**53
+
+
+def array_source(data: Any, options: ReadOptions, origin: str = "The data") -> InMemory:
+    values = numeric_array(data, origin)
+    shape = tuple(int(length) for length in values.shape)
+    if not 2 <= len(shape) <= 4:
+        raise DataError(
+            f"{origin} has the shape {shape}, but PCA needs rows and columns, or a stack of images.\n"
+            "Use reshape(-1, 1) for one column."
+        )
+    if len(shape) > 2:
+        flat = (shape[0], math.prod(shape[1:]))
+        values = (
+            values.reshape(flat) if hasattr(values, "reshape") else values.__array_namespace__().reshape(values, flat)
+        )
+    if not values.shape[1]:
+        raise DataError(f"{origin} has no columns.")
+    source = InMemory(Table(without_missing(values, options), range(values.shape[1]), (origin,)), "array")
+    source.options, source.returns_arrays = options, True
+    source.image_shape = shape[1:] if len(shape) > 2 else None
+    return source
+
+
+def numeric_array(data: Any, origin: str = "The data") -> Any:
+    """Real numbers in an array that the solvers take, without a copy where possible. Masked cells become NaN."""
+    if hasattr(data, "tocsr") and data.ndim == 2:
+        values = data.tocsr()
+        if not values.has_canonical_format:
+            values = values.copy()
+            values.sum_duplicates()
+    elif isinstance(data, np.ma.MaskedArray):
+        values = np.asarray(data.data)
+        if np.ma.is_masked(data):
+            values = np.where(data.mask, np.nan, numeric_array(data.filled(data.compressed()[:1].sum()), origin))
+    elif hasattr(data, "__dlpack__") and not isinstance(data, np.ndarray):
+        values = data.detach() if hasattr(data, "detach") else data
+        values = values.float() if "bfloat" in str(values.dtype) else values
+    else:
+        try:
+            values = np.asarray(data)
+            if values.dtype.kind in "OUS" and values.ndim:
+                values = values.astype(np.float64)
+        except (ValueError, TypeError) as error:
+            raise DataError(f"{origin} is not a rectangle of numbers: {printable(error)}.") from None
+    if "complex" in str(values.dtype):
+        raise DataError(f"{origin} holds complex numbers.\nPass their real and imaginary parts as separate columns.")
+    if isinstance(values.dtype, np.dtype):
+        if values.dtype.kind not in "biuf":
+            raise DataError(
+                f"{origin} is not a table, an array of numbers or a path: it is {type(data).__name__} of {values.dtype}."
+            )
+        if values.dtype.itemsize > 8:
+            values = values.astype(np.float64)
+    if isinstance(values, np.ndarray) and values.ndim == 2 and (cause := inexact_integers(values)):
+        raise DataError(f"{origin} {cause}")
+    return values
+
+
+def inexact_integers(values: Array) -> str:
+    """Why these integers would lose their differences as float64, or nothing if they would not."""
+    if values.dtype.kind not in "iu" or values.dtype.itemsize < 8 or not values.size:
+        return ""
+    if max(int(values.max()), -int(values.min())) <= _EXACT_INTEGERS:
+        return ""
+    floats = values.astype(np.float64)
+    size, varies = np.abs(floats).max(axis=0), values.max(axis=0) > values.min(axis=0)
+    if not np.any(varies & (size > _EXACT_INTEGERS) & (np.spacing(size) > 1e-10 * floats.std(axis=0))):
+        return ""
+    return "holds integers beyond 2^53, whose differences float64 cannot keep.\nSubtract a common offset first."
+
+
+def without_missing(values: Any, options: ReadOptions) -> Any:
+    """With the numbers in `missing_values` turned into NaN, in a copy."""
+    if not options.missing_values or not isinstance(values, np.ndarray):
+        return values
+    from eigenlens._sources.cells import missing_numbers
+
+    numbers = np.array(missing_numbers(options.missing_values), values.dtype if values.dtype.kind == "f" else None)
+    return np.where(np.isin(values, numbers), np.nan, values)
+
+
+def array_file(path: Path, options: ReadOptions) -> InMemory:
+    origin = printable(path.name)
+    try:
+        data = _load_npz(path, origin) if zipfile.is_zipfile(path) else np.load(path, mmap_mode="r")
+    except DataError:
+        raise
+    except Exception as error:  # NumPy's header parser, zipfile and SciPy each have their own
+        cause = "it is damaged, or holds Python objects" if "pickle" in str(error) else printable(error)
+        raise DataError(f"{origin} is not an array file that can be read: {cause}.") from None
+    source = array_source(data, options, origin)
+    source.paths = (path.absolute(),)
+    return source
+
+
+def _load_npz(path: Path, origin: str) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        require_memory(
+            sum(member.file_size for member in archive.infolist()), memory_limit(None), f"Unpacking {origin}"
+        )
+    with np.load(path) as arrays:
+        if "format" in arrays and "shape" in arrays:
+            from scipy.sparse import load_npz
+
+            matrix = load_npz(path)
+            if hasattr(matrix, "check_format"):
+                matrix.check_format(full_check=True)
+            return matrix
+        if len(arrays.files) != 1:
+            raise DataError(f"{origin} holds the arrays {listed(arrays.files)}. Save the one to analyse as .npy.")
+        return arrays[arrays.files[0]]

@@ -1,0 +1,202 @@
+"""Dask collections: each partition is summarised where it lives, and only summaries travel."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial, reduce
+from typing import Any
+
+import dask
+import numpy as np
+
+from eigenlens._errors import DataError
+from eigenlens._sources.arrays import numeric_array, without_missing
+from eigenlens._sources.frames import frame_table
+from eigenlens._sources.source import ReadOptions, Source, Summary
+from eigenlens._sources.table import Table, concatenate
+
+_MERGED_AT_ONCE = 8
+_HEAD_ROWS = 1000
+
+
+class Partitioned(Source):
+    """`to_tables` turns the value of one delayed partition into its tables."""
+
+    distributed = True
+
+    def __init__(
+        self, partitions: Sequence[Any], to_tables: Callable[[Any, int], Iterator[Table]], collection: Any = None
+    ) -> None:
+        self.partitions, self.to_tables, self.collection = partitions, to_tables, collection
+
+    @property
+    def size(self) -> int:
+        return 1 << 62
+
+    def streams(self, memory: int) -> bool:
+        return True
+
+    def load(self, memory: int, why: str) -> Table:
+        raise DataError(
+            f"{why} cannot run on Dask, where rows never leave the workers.\nDo that step in Dask first, or compute the data."
+        )
+
+    @cached_property
+    def head(self) -> Table:
+        for number in range(len(self.partitions)):
+            head = self.delayed(number, _first_rows).compute()
+            if len(head):
+                break
+        return head
+
+    def delayed(self, number: int, work: Callable[[Iterator[Table]], Any]) -> Any:
+        """`work` on the tables of one partition, as a task."""
+        return dask.delayed(partial(_apply, work, self.to_tables, number), name="eigenlens-part", pure=False)(
+            self.partitions[number]
+        )
+
+    def tables(self) -> Iterator[Table]:
+        """Brings the rows to the client, one partition at a time. No fit does this."""
+        return (self.delayed(number, _gathered).compute() for number in range(len(self.partitions)))
+
+    def fold(self, step: Callable[[Table], Summary], merge: Callable[[Summary, Summary], Summary]) -> Summary:
+        level = [self.delayed(number, partial(_fold, step, merge)) for number in range(len(self.partitions))]
+        join = dask.delayed(partial(reduce, merge), name="eigenlens-merge", pure=False)
+        while len(level) > 1:
+            level = [join(level[start : start + _MERGED_AT_ONCE]) for start in range(0, len(level), _MERGED_AT_ONCE)]
+        return level[0].compute()
+
+    def with_column(self, name: Hashable, values: Any) -> Partitioned:
+        """The same rows with one more value each, from an array or a Dask collection that is split like them."""
+        import dask.array as da
+
+        lengths = getattr(self.collection, "chunks", [[math.nan]])[0]
+        if not any(map(math.isnan, lengths)) and np.shape(values) == (sum(lengths),):
+            values = da.asarray(values).rechunk((lengths,))
+        parts = list(values.to_delayed()) if hasattr(values, "to_delayed") and values.ndim == 1 else []
+        if len(parts) != len(self.partitions):
+            raise DataError(
+                "With Dask, weights and groups take a column name, or one value a row split as the rows are."
+            )
+        extended = copy.copy(self)
+        extended.partitions = list(zip(self.partitions, parts, strict=True))
+        extended.to_tables = partial(_tables_with_column, self.to_tables, name)
+        extended.head = replace(self.head, others={**self.head.others, name: np.ones(len(self.head))})
+        return extended
+
+    def lazy(self, work: Callable[[Iterator[Table]], Any], empty: Any, keeps_rows: bool) -> Any:
+        """A Dask array or frame of `work` on each partition; `empty` is its result for no rows."""
+        parts = [self.delayed(number, work) for number in range(len(self.partitions))]
+        if not isinstance(empty, np.ndarray):
+            import dask.dataframe as dd
+
+            return dd.from_delayed(parts, meta=empty, verify_meta=False)
+        import dask.array as da
+
+        lengths = self.collection.chunks[0] if keeps_rows else [np.nan] * len(parts)
+        chunks = [
+            da.from_delayed(part, (rows, *empty.shape[1:]), meta=empty)
+            for part, rows in zip(parts, lengths, strict=True)
+        ]
+        return da.concatenate(chunks, allow_unknown_chunksizes=True)
+
+
+def _apply(
+    work: Callable[[Iterator[Table]], Any], to_tables: Callable[[Any, int], Iterator[Table]], number: int, part: Any
+) -> Any:
+    return work(to_tables(part, number))
+
+
+def _fold(
+    step: Callable[[Table], Summary], merge: Callable[[Summary, Summary], Summary], tables: Iterator[Table]
+) -> Summary:
+    return reduce(merge, map(step, tables))
+
+
+def _tables_with_column(
+    to_tables: Callable[[Any, int], Iterator[Table]], name: Hashable, pair: Any, number: int
+) -> Iterator[Table]:
+    table, cells = concatenate(list(to_tables(pair[0], number))), np.asarray(pair[1])
+    if cells.shape != (len(table),):
+        raise DataError(f"Chunk {number} has {len(table)} rows but {len(cells)} weights or groups.")
+    yield replace(
+        table,
+        others={**table.others, name: cells.astype(np.float64) if cells.dtype.kind in "biuf" else cells.astype(object)},
+    )
+
+
+def _first_rows(tables: Iterator[Table]) -> Table:
+    table = next(tables)
+    return table.take(np.arange(min(len(table), _HEAD_ROWS)))
+
+
+def _gathered(tables: Iterator[Table]) -> Table:
+    return concatenate(list(tables))
+
+
+def dask_source(collection: Any, options: ReadOptions) -> Partitioned:
+    if hasattr(collection, "columns"):
+        source = Partitioned(collection.to_delayed(), partial(_frame_tables, options), collection)
+    else:
+        if not 2 <= collection.ndim <= 4 or any(math.isnan(length) for length in collection.shape[1:]):
+            raise DataError(
+                f"The Dask array has the shape {collection.shape}, but PCA needs rows and a known number of columns.\n"
+                "Call compute_chunk_sizes() if the columns are unknown."
+            )
+        numeric_array(np.empty((0, 1), collection.dtype))
+        whole_rows = (
+            collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
+            if max(collection.numblocks[1:]) > 1
+            else collection
+        )
+        source = Partitioned(
+            whole_rows.to_delayed().ravel().tolist(),
+            partial(_array_tables, options, np.cumsum([0, *whole_rows.chunks[0]])),
+            whole_rows,
+        )
+        source.kind, source.returns_arrays = "array", True
+        source.image_shape = tuple(collection.shape[1:]) if collection.ndim > 2 else None
+        # An array's columns have no roles to guess, so no row has to be seen.
+        width = math.prod(collection.shape[1:])
+        source.head = Table(np.empty((0, width), collection.dtype), range(width))
+    source.options = options
+    return source
+
+
+def _array_tables(options: ReadOptions, starts: Sequence[float], block: Any, number: int) -> Iterator[Table]:
+    values = numeric_array(block)
+    values = values.reshape(values.shape[0], math.prod(values.shape[1:]))
+    # Where chunk sizes are unknown, rows can only be numbered within their chunk.
+    known = not math.isnan(starts[number])
+    origin, first = ("The data", int(starts[number])) if known else (f"Chunk {number}", 0)
+    yield Table(without_missing(values, options), range(values.shape[1]), (origin,), lines=first)
+
+
+def _frame_tables(options: ReadOptions, frame: Any, number: int) -> Iterator[Table]:
+    numeric = [name for name, dtype in frame.dtypes.items() if dtype.kind in "iufc"]
+    yield replace(frame_table(frame, options, f"Partition {number}", numeric=numeric), labels=frame.index)
+
+
+def on_cluster(files: Source) -> Partitioned:
+    """The same files, each read by a worker with the readers that a single machine uses."""
+    from eigenlens._sources.combined import Combined
+    from eigenlens._sources.files import FileSource
+
+    parts = files.parts if isinstance(files, Combined) else [files]
+    if not all(isinstance(part, FileSource) for part in parts) or (isinstance(files, Combined) and files.is_join):
+        raise DataError(
+            "A cluster reads tables with the same columns. Leave out --scheduler and --workers for images, arrays and joins."
+        )
+    fresh = [dask.delayed(type(part))(part.paths[0], part.options) for part in parts]
+    source = Partitioned(fresh, partial(_file_tables, parts[0].head.take(np.arange(0))))
+    source.options, source.paths, source.head = files.options, files.paths, parts[0].head
+    return source
+
+
+def _file_tables(first: Table, file: Source, number: int) -> Iterator[Table]:
+    from eigenlens._sources.combined import stackable
+
+    return (stackable(table, first) for table in file.tables())

@@ -1,0 +1,166 @@
+"""Rows of text cells to a Table, given the layout."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenlens._errors import DataError
+from eigenlens._notes import Note
+from eigenlens._sources.cells import read_grid, shown
+from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.layout import Layout, Row, padded
+from eigenlens._sources.numbers import NumberReader
+from eigenlens._sources.source import MOST_CELL_LENGTH, ReadOptions
+from eigenlens._sources.table import Array, Table
+from eigenlens._wording import counted, quoted
+
+_TOTAL = re.compile(
+    r"(?i)((grand |sub)?totals?|sums?|summe|gesamt|mean|average|avg|median|std\.? ?dev|合[计計]|[总總][计計]|平均值?):?"
+)
+_EMPTY_TEXT = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"})
+_MOST_FOOTER_ROWS = 100
+
+
+def is_blank(row: Row) -> bool:
+    return not "".join(row).strip()
+
+
+class GridReader:
+    """Reads the rows under a header, a batch at a time."""
+
+    def __init__(self, layout: Layout, origin: str, options: ReadOptions, separator: str | None = None) -> None:
+        self.layout, self.origin, self._options, self._separator = layout, origin, options, separator
+        self.numeric_positions = layout.positions[layout.numeric].tolist()
+        self.text_positions = layout.positions[~layout.numeric].tolist()
+        self._names = dict(zip(layout.positions.tolist(), layout.names, strict=True))
+        numeric_names = [self._names[position] for position in self.numeric_positions]
+        # A comma between cells rules out bare decimal commas; a semicolon is the usual sign of them.
+        customary = {",": "." if separator == "," else None, ".": None if separator == ";" else "."}
+        self.numbers = NumberReader(origin, numeric_names, options, customary)
+
+    def read(self, rows: list[Row], lines: list[int], first: bool, last: bool) -> Table:
+        """`first` and `last` say whether the batch begins and ends the table."""
+        notes = list(self.layout.notes) if first else []
+        if last:
+            end = self._end_of_data(rows, lines, notes, whole=first)
+            rows, lines = rows[:end], lines[:end]
+        rows, lines = self._full_rows(rows, lines, notes)
+        positions = self.numeric_positions
+        cells = rows if len(positions) == self.layout.width else [[row[at] for at in positions] for row in rows]
+        readings = read_grid(cells, len(positions), self._options.missing_values)
+        values, faults, guesses = self.numbers.read(readings, lambda row, column: cells[row][column], np.array(lines))
+        texts = [[row[position] for row in rows] for position in self.text_positions]
+        table = self.table(values, texts, np.array(lines, dtype=np.int64))
+        return Table(**vars(table) | {"faults": faults, "notes": (*notes, *guesses)})
+
+    def table(self, values: Array, texts: Sequence[Sequence[str | None]], lines: Array | int) -> Table:
+        others = {self._names[at]: clean_texts(cells) for at, cells in zip(self.text_positions, texts, strict=True)}
+        return Table(values, self.numbers.names, (self.origin,), others, self.layout.names, lines=lines)
+
+    def _full_rows(self, rows: list[Row], lines: list[int], notes: list[Note]) -> tuple[list[Row], list[int]]:
+        """Without comments and repeats of the header, and all of one length."""
+        width, header, needed = self.layout.width, self.layout.header, int(self.layout.positions[-1]) + 1
+        unread = sorted(set(range(width)) - set(self._names))
+        kept, kept_lines, short = [], [], []
+        for row, line in zip(rows, lines, strict=True):
+            if (row[0].startswith("#") and len(row) < needed) or (
+                header is not None and row[:needed] == header[:needed]
+            ):
+                continue
+            stray = not is_blank(row[width:] + [row[at] for at in unread if at < len(row)])
+            if stray or (len(row) < needed and self._separator == " "):
+                advice = (
+                    "Write NA for a gap, and put quotes around text with spaces"
+                    if self._separator == " "
+                    else "Correct the row, or pass --separator or --header-row"
+                )
+                raise DataError(
+                    f"{self.origin}, row {line} has {counted(len(row), 'cell')}, but the table has {len(self._names)} columns.\n{advice}."
+                )
+            if len(row) < needed:
+                short.append(line)
+            kept.append(padded(row, width))
+            kept_lines.append(line)
+        if short:
+            notes.append(
+                Note(
+                    "short_rows",
+                    f"{counted(len(short), 'row')} of {self.origin} ended early, the first at row {short[0]}; the missing cells count as gaps.",
+                )
+            )
+        return kept, kept_lines
+
+    def _end_of_data(self, rows: list[Row], lines: list[int], notes: list[Note], whole: bool) -> int:
+        """How many rows come before the footnotes and totals."""
+        width, positions = self.layout.width, self.numeric_positions
+        start = 0 if whole and len(rows) * width < 200_000 else max(0, len(rows) - _MOST_FOOTER_ROWS)
+        readings = read_grid([padded(row, width) for row in rows[start:]], width, self._options.missing_values)
+        end, totals = len(rows), []
+        while end > max(start, whole) and positions:
+            row, reading = rows[end - 1], readings[end - 1 - start]
+            words = [shown(cell) for cell, text in zip(row, reading.text, strict=False) if text]
+            if (
+                reading.number[positions].any()
+                and any(_TOTAL.fullmatch(word) for word in words[:2])
+                and not self._is_a_level(rows, end, words)
+            ):
+                totals.append(end - 1)
+            elif whole and not start and end > 4 and not words and _adds_up(readings.point[:end, positions]):
+                totals.append(end - 1)
+            elif not self._is_footnote(row, words, int(reading.number[positions].sum())):
+                break
+            end -= 1
+        for total in totals:
+            notes.append(
+                Note("total_row", f"Row {lines[total]} of {self.origin} sums up the others, and was left out.")
+            )
+        if footnotes := len(rows) - end - len(totals):
+            notes.append(
+                Note(
+                    "footnotes",
+                    f"Skipped {counted(footnotes, 'row')} below the table, down to {quoted(shown(' '.join(rows[-1])))}.",
+                )
+            )
+        return end
+
+    def _is_footnote(self, row: Row, words: list[str], numbers: int) -> bool:
+        if not words or looks_like_date(words[0]):
+            return False
+        if self._separator == " ":  # a sentence is split into words
+            return len(words) - len(self.text_positions) > numbers or (not numbers and len(row) != self.layout.width)
+        # Beside a year or a count, only a lead-in such as "Source:" marks a note.
+        return not numbers or (
+            len(row) < self.layout.width / 2 + 1 and ":" in words[0] and len(row) < self.layout.width
+        )
+
+    @staticmethod
+    def _is_a_level(rows: list[Row], end: int, words: list[str]) -> bool:
+        """Whether a word such as "average" is an ordinary value of its column."""
+        word = next(word for word in words if _TOTAL.fullmatch(word))
+        return any(word in row[:20] for row in rows[max(0, end - 500) : end - 1])
+
+
+def _adds_up(numbers: Array) -> bool:
+    filled = ~np.isnan(numbers[-1])
+    with np.errstate(all="ignore"):
+        sums = np.nansum(numbers[:-1, filled], axis=0)
+        return np.count_nonzero(sums) > 1 and bool(np.allclose(sums, numbers[-1, filled], rtol=1e-6, atol=0))
+
+
+def clean_texts(cells: Sequence[str | None]) -> Array:
+    """Text without stray spaces and in one Unicode form, with None for gaps."""
+    cleaned: dict[str | None, str | None] = {None: None}
+    for cell in cells:
+        if cell not in cleaned:
+            assert cell is not None
+            if len(cell) > MOST_CELL_LENGTH:
+                raise DataError(
+                    f"The cell {quoted(cell[:80])} is longer than the limit of {MOST_CELL_LENGTH:,} characters."
+                )
+            text = unicodedata.normalize("NFC", shown(cell))
+            cleaned[cell] = None if text in _EMPTY_TEXT else text
+    return np.array([cleaned[cell] for cell in cells], dtype=object)

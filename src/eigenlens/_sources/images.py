@@ -1,0 +1,159 @@
+"""Image files as rows of pixels, all brought to one form: 8-bit range, grey or RGB, upright, on white."""
+
+from __future__ import annotations
+
+import math
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenlens._errors import DataError
+from eigenlens._memory import require_memory
+from eigenlens._notes import Note
+from eigenlens._sources.source import ReadOptions, Source, progress
+from eigenlens._sources.table import Array, Table
+from eigenlens._wording import counted, listed, printable
+
+IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm"})
+MOST_PIXELS = 100_000_000
+_DEEP_MODES = ("I", "I;16", "I;16L", "I;16B", "I;16N", "F")
+
+
+class ImageFiles(Source):
+    kind = "array"
+
+    def __init__(
+        self, files: Sequence[Path], strays: Sequence[Path], options: ReadOptions, colour: bool | None = None
+    ) -> None:
+        self.paths, self.options, self._strays = tuple(path.absolute() for path in files), options, strays
+        self._root = Path(os.path.commonpath([path.parent for path in self.paths]))
+        self._colour = colour
+
+    def in_form(self, colour: bool) -> ImageFiles:
+        """The same files in colour or in grey, whatever they hold, to match a fitted model."""
+        return ImageFiles(self.paths, self._strays, self.options, colour)
+
+    @cached_property
+    def _form(self) -> tuple[tuple[int, ...], Any, list[Note]]:
+        """Shape, dtype and notes, from the files' headers alone."""
+        sizes: dict[tuple[int, int], Path] = {}
+        modes, colour = set(), False
+        for path in self.paths:
+            with _opened(path) as image:
+                turned = image.getexif().get(0x0112, 1) in (5, 6, 7, 8)
+                sizes.setdefault(image.size[::-1] if turned else image.size, path)
+                modes.add(image.mode)
+                colour = colour or _has_colour(image)
+        if len(sizes) > 1 and not self.options.resize:
+            (one, first), (other, second) = list(sizes.items())[:2]
+            raise DataError(
+                f"The images differ in size: {printable(first.name)} is {one[0]}x{one[1]} and "
+                f"{printable(second.name)} is {other[0]}x{other[1]}.\nPass --resize {one[0]}x{one[1]}, or another size."
+            )
+        width, height = self.options.resize or next(iter(sizes))
+        colour = colour if self._colour is None else self._colour
+        notes = []
+        if self._strays:
+            names = listed([path.name for path in self._strays], 3)
+            notes.append(
+                Note("stray_files", f"Skipped {counted(len(self._strays), 'file')} that cannot be images: {names}.")
+            )
+        if modes - {"RGB" if colour else "L"}:
+            form = "RGB" if colour else "grey"
+            notes.append(
+                Note(
+                    "image_form",
+                    f"The images were brought to {form} on a scale of 0 to 255, with transparency as white.",
+                )
+            )
+        dtype = np.float32 if modes & set(_DEEP_MODES) else np.uint8
+        return (height, width, 3) if colour else (height, width), dtype, notes
+
+    @property
+    def image_shape(self) -> tuple[int, ...]:  # type: ignore[override]
+        return self._form[0]
+
+    @property
+    def size(self) -> int:
+        return len(self.paths) * math.prod(self.image_shape) * np.dtype(self._form[1]).itemsize
+
+    def streams(self, memory: int) -> bool:
+        return self.size > memory // 2
+
+    def load(self, memory: int, why: str) -> Table:
+        require_memory(self.size, memory, why, "shrink the images with --resize")
+        return self._read(0, len(self.paths))
+
+    def tables(self) -> Iterator[Table]:
+        step = max(1, (1 << 22) // math.prod(self.image_shape))
+        return (self._read(start, start + step) for start in range(0, len(self.paths), step))
+
+    def _read(self, start: int, stop: int) -> Table:
+        import pandas as pd
+
+        shape, dtype, notes = self._form
+        paths = self.paths[start:stop]
+        values = np.empty((len(paths), math.prod(shape)), dtype)
+        for row, path in enumerate(paths):
+            values[row] = read_image(path, len(shape) == 3, (shape[1], shape[0])).ravel()
+            progress.get()(self._root.name, (start + row + 1) / len(self.paths))
+        relative = [path.relative_to(self._root) for path in paths]
+        grouped = any(path.parent != self._root for path in self.paths)
+        others = {"folder": np.array([path.parent.as_posix() for path in relative], dtype=object)} if grouped else {}
+        labels = pd.Index([path.as_posix() for path in relative], name="file")
+        origin = printable(self._root.name)
+        return Table(
+            values, range(values.shape[1]), (origin,), others, lines=start + 1, labels=labels, notes=tuple(notes)
+        )  # type: ignore[arg-type]
+
+
+def read_image(path: Path, colour: bool, size: tuple[int, int] | None = None) -> Array:
+    from PIL import Image, ImageOps
+
+    with _opened(path) as opened:
+        image = ImageOps.exif_transpose(opened)
+        deep = image.mode in _DEEP_MODES
+        if deep:
+            # Pillow's own conversion would clip 16-bit values at 255.
+            image = Image.fromarray(np.asarray(image, dtype=np.float32) / (1 if image.mode == "F" else 257))
+        else:
+            if image.has_transparency_data:
+                image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+            image = image.convert("RGB" if colour else "L")
+        pixels = np.asarray(image if size in (None, image.size) else image.resize(size, Image.Resampling.LANCZOS))  # type: ignore[arg-type]
+    return np.repeat(pixels[..., None], 3, axis=2) if deep and colour else pixels
+
+
+def _has_colour(image: Any) -> bool:
+    if image.mode in ("P", "PA"):
+        pixels = np.asarray(image.convert("RGBA"))
+        return bool((pixels[..., :2] != pixels[..., 1:3]).any())
+    return image.mode not in ("1", "L", "LA", "La", *_DEEP_MODES)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    from PIL import Image
+
+    too_large = DataError(f"{printable(path.name)} has more pixels than the limit of {MOST_PIXELS:,}.")
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(path)
+        with image:
+            if image.width * image.height > MOST_PIXELS:
+                raise too_large
+            yield image
+    except DataError:
+        raise
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise DataError(
+            f"{printable(path.name)} cannot be read as an image: {printable(error)}.\nMend or remove the file."
+        ) from None

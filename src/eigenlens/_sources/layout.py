@@ -1,0 +1,238 @@
+"""Finding the table in a grid of cells: its header, its first row and its numeric columns.
+
+Text files and workbooks follow the same rules.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._errors import DataError
+from eigenlens._notes import Note
+from eigenlens._sources.cells import Readings, read_grid, shown
+from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.names import refuse_duplicates
+from eigenlens._sources.numbers import numeric_columns
+from eigenlens._sources.source import MOST_COLUMNS, ReadOptions
+from eigenlens._sources.table import UNNAMED, Array
+from eigenlens._wording import counted, quoted
+
+Row = list[str]
+
+_SEARCHED_ROWS = 200
+_JUDGED_CELLS = 400_000
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|units?:?|%|pct|percent|pp[mbt]|bps?|°.?|deg ?.?|usd|eur|gbp|-|[kmµμunc]?(g|l|m|s|mol|pa|hz|w|v)(/\S+|[23²³])?|\S+/\S+",
+    re.IGNORECASE,
+)
+_HEADER_WORD = re.compile(
+    r"(?i)(sample|row|obs|subject)?[ _]?(id|name|label|sample|index|date|time|years?|months?|maturity|tenor|wavelength|nm)|.*:"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]  # of the columns that are read
+    positions: Array  # where each stands in a row
+    numeric: Array  # whether each holds numbers
+    width: int  # cells in a full row
+    header: Row | None
+    first_row: int  # position of the first data row among the rows given
+    named_columns: bool
+    notes: tuple[Note, ...]
+
+
+def padded(row: Row, width: int) -> Row:
+    return row if len(row) == width else row[:width] + [""] * (width - len(row))
+
+
+def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options: ReadOptions) -> Layout:
+    """From the first rows of a grid, none of them blank; `lines` are their numbers in the file."""
+    if not rows:
+        raise DataError(f"{origin} is empty.")
+    width = max(map(len, rows))
+    if width > MOST_COLUMNS:
+        raise DataError(f"{origin} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Save it as .npy instead.")
+    grid = [padded(row, width) for row in rows[: max(_JUDGED_CELLS // width, 12)]]
+    readings = read_grid(grid, width, options.missing_values)
+    notes: list[Note] = []
+    if options.header_row is None:
+        header, first = _guess_header(grid, readings, lines, notes)
+    elif options.header_row == 0:
+        header, first = None, 0
+    elif options.header_row in lines[: len(grid)]:
+        header = lines.index(options.header_row)
+        first = header + 1 + (header + 1 < len(grid) and _is_units(grid[header + 1], readings[header + 1]))
+    else:
+        raise DataError(
+            f"{origin}: row {options.header_row} is empty or too far down to be the header. Rows count from 1."
+        )
+    if first >= len(grid):
+        raise DataError(f"{origin} has a header but no rows of data.")
+
+    body = readings[first:]
+    numeric = numeric_columns(body, lambda row, column: grid[first + row][column])
+    filled = [sum(bool(cell.strip()) for cell in column) for column in zip(*grid[first:], strict=True)]
+    if header is None:
+        names = [f"V{position + 1}" for position in range(width)]
+        used = [count > 0 for count in filled]
+    else:
+        names = [shown(cell) for cell in rows[header]]
+        usual = Counter(map(len, rows[first : len(grid)])).most_common(1)[0][0]
+        if len(names) == usual - 1 and filled[usual - 1] and (names[-1] or not names[0]):
+            names.insert(0, "")  # R leaves out the header cell above the row names
+        names = padded(names, width)
+        # A stray cell beyond the header is a broken row, not a column.
+        last = max([usual - 1] + [position for position, name in enumerate(names) if name])
+        used = [position <= last and bool(name or filled[position]) for position, name in enumerate(names)]
+        leftmost = used.index(True)
+        names = [
+            name or (UNNAMED if position == leftmost else f"V{position + 1}") for position, name in enumerate(names)
+        ]
+    if not any(used):
+        raise DataError(f"{origin} is empty.")
+    positions = np.flatnonzero(used)
+    names = [names[position] for position in positions]
+    refuse_duplicates(names, origin)
+    width = max(positions[-1] + 1, Counter(map(len, rows[first:])).most_common(1)[0][0])
+    header_cells = None if header is None else padded(rows[header], width)
+    return Layout(
+        names, positions, numeric[positions], int(width), header_cells, first, header is not None, tuple(notes)
+    )
+
+
+def _guess_header(
+    grid: list[Row], readings: Readings, lines: Sequence[int], notes: list[Note]
+) -> tuple[int | None, int]:
+    """The positions of the header, if any, and of the first data row."""
+    # The later half of the rows that hold numbers shows what a row of data looks like.
+    counts = readings.number.sum(axis=1)
+    typical = np.flatnonzero(counts)[np.count_nonzero(counts) // 2 :]
+    if not len(typical):
+        return 0, 1
+    numeric = readings.number[typical].sum(axis=0) > readings.text[typical].sum(axis=0)
+    numeric = numeric if numeric.any() else readings.number[typical].any(axis=0)
+    dated = [
+        column
+        for column in np.flatnonzero(readings.text[typical].any(axis=0))[:20]
+        if 2 * sum(looks_like_date(grid[row][column]) for row in typical[:20]) > len(typical[:20])
+    ]
+    searched = min(len(grid), _SEARCHED_ROWS)
+    numbers, texts = (part[:searched, numeric].sum(axis=1) for part in (readings.number, readings.text))
+    filled = np.array([sum(bool(cell.strip()) for cell in row) for row in grid[:searched]])
+    has_date = np.array([any(looks_like_date(row[column]) for column in dated) for row in grid[:searched]])
+    usual = float(np.median((~readings.gap[typical]).sum(axis=1)))
+    wordy = (
+        (texts > numbers)
+        & (2 * (texts + numbers) >= numeric.sum())
+        & ~has_date
+        & ((filled > 1) | (usual < 2) | (numeric.sum() == 1))
+    )
+    data_like = has_date if dated else ~wordy & (2 * numbers >= np.median(counts[typical]))
+
+    # The table starts at the first run of data rows that no row of words soon interrupts. Lines of details such as
+    # "Rows, 250" also hold numbers, so beside a narrow table the run has to be longer.
+    def starts_table(row: int) -> bool:
+        ahead = slice(row, row + (3 if filled[row] > 2 else 10))
+        interruptions = [other for other in np.flatnonzero(wordy[ahead]) + row if data_like[other:].any()]
+        return bool(data_like[row]) and all(grid[other] in grid[:row] for other in interruptions)
+
+    first = next((row for row in range(searched) if starts_table(row)), int(typical[0]))
+    above = next((row for row in range(first - 1, -1, -1) if wordy[row]), None)
+    header: int | None = None
+    for row in (first - 1, first):
+        if (
+            0 <= row < searched
+            and not wordy[row]
+            and (above is None or row > above + 1 or _is_partial(grid[above], numeric))
+        ):
+            undated = bool(dated) and not has_date[row] and 2 * numbers[row] >= numeric.sum()
+            if undated or (row == first and not has_date[row] and _numbers_name_columns(grid, readings, row, numeric)):
+                header = row
+                notes.append(
+                    Note(
+                        "numeric_header",
+                        f"The numbers in row {lines[row]} were taken as column names; --header-row overrides that.",
+                    )
+                )
+                break
+    first = first if header is None else header + 1
+    if header is None and above is not None:
+        header, first = above, above + 1
+        if above > 0 and wordy[above - 1] and _names_no_columns(grid[above], grid[above - 1], readings[above]):
+            header = above - 1
+            notes.append(Note("units_row", f"Row {lines[above]}, under the header, was taken for units and skipped."))
+    if header is None:
+        # A row of data may be sparse, so only rows without numbers count as titles.
+        first = next(
+            (row for row in range(first) if numbers[row] and not readings.text[row, numeric].any() and filled[row] > 2),
+            first,
+        )
+        notes.append(
+            Note(
+                "no_header", "No header was found, so the columns are called V1, V2 and so on; --header-row names one."
+            )
+        )
+    if skipped := first if header is None else header:
+        start = quoted(shown(next(cell for cell in grid[0] if cell.strip())))
+        notes.append(
+            Note(
+                "title_rows",
+                f"Skipped {counted(skipped, 'row')} above the table, from {start}; --header-row overrides that.",
+            )
+        )
+    return header, first
+
+
+def _is_partial(row: Row, numeric: Array) -> bool:
+    return not all(row[column].strip() for column in np.flatnonzero(numeric))
+
+
+def _is_units(row: Row, readings: Readings) -> bool:
+    cells = [shown(cell) for cell in row if cell.strip()]
+    return not readings.number.any() and 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+def _names_no_columns(row: Row, previous: Row, readings: Readings) -> bool:
+    """Whether, of two rows of words above the data, the upper one is the header."""
+    cells, upper = ([shown(cell) for cell in part if cell.strip()] for part in (row, previous))
+    if len(set(upper)) < len(upper) or len(upper) < len(cells) - 1:
+        return False
+    return len(set(cells)) < len(cells) or len(cells) < len(upper) - 1 or _is_units(row, readings)
+
+
+def _numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric: Array) -> bool:
+    """Whether a first row of numbers is a header of maturities, wavelengths or years."""
+    if row + 2 >= len(grid):
+        return False
+    numbers = np.fmax(readings.point[row:], np.where(np.isnan(readings.point[row:]), readings.comma[row:], np.nan))
+    corner = next(column for column in range(len(numeric)) if not readings.gap[row + 1 :, column].all())
+    columns = numeric & ~np.isnan(numbers[0]) & ~np.isnan(numbers[1:]).all(axis=0)
+    names, body = numbers[0, columns], numbers[1:, columns]
+    if _HEADER_WORD.fullmatch(shown(grid[row][corner])) or (readings.text[row, corner] and numeric[corner]):
+        return len(set(names)) == len(names)
+    with np.errstate(all="ignore"):
+        steps = np.diff(names)
+        if len(names) < 2 or not ((steps > 0).all() or (steps < 0).all()):
+            return False
+        if not grid[row][corner].strip() and not readings.gap[row + 1 :, corner].any():
+            return True
+        lowest, highest = np.nanmin(body, axis=0), np.nanmax(body, axis=0)
+        far = (names < 2 * lowest - highest) | (names > 2 * highest - lowest)
+        even = (
+            len(names) > 2
+            and np.allclose(steps, steps[0])
+            and not np.allclose(np.diff(body[0]), body[0, 1] - body[0, 0])
+        )
+        rounder = (names * 4 % 1 == 0).all() and (body * 4 % 1 == 0).mean() < 0.25
+        counts_columns = np.array_equal(names, np.arange(len(names)))
+    return bool(
+        (rounder and (len(names) > 2 or counts_columns))
+        or (even and (counts_columns or far.any()))
+        or (far.all() and len(body) > 5)
+    )

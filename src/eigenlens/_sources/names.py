@@ -1,0 +1,71 @@
+"""Matching the names people type to the names a table has."""
+
+from __future__ import annotations
+
+import difflib
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+
+from eigenlens._errors import DataError
+from eigenlens._wording import listed, quoted
+
+
+def loosely(name: Hashable) -> str:
+    """A name without its case, spaces and underscores; `1`, `1.0` and `"1"` are the same."""
+    text = re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", text)
+
+
+def refuse_duplicates(names: Sequence[Hashable], origin: str) -> None:
+    if len(set(names)) < len(names):
+        name = next(name for name, count in Counter(names).items() if count > 1)
+        positions = [position + 1 for position, other in enumerate(names) if other == name]
+        raise DataError(
+            f"{origin}: the name {quoted(name)} is a duplicate, used by columns {listed(positions)}.\n"
+            "Give each column its own name."
+        )
+
+
+class Names:
+    def __init__(self, names: Sequence[Hashable], origin: str) -> None:
+        self._names, self._origin = names, origin
+        self._exact = {name: name for name in names}
+
+    @cached_property
+    def _loose(self) -> dict[str, list[Hashable]]:
+        found = defaultdict(list)
+        for name in self._names:
+            found[loosely(name)].append(name)
+        return found
+
+    def get(self, wanted: Hashable) -> Hashable | None:
+        if wanted in self._exact:
+            return self._exact[wanted]
+        alike = self._loose.get(loosely(wanted), [])
+        if len(alike) > 1:
+            choices = listed(map(quoted, alike))
+            raise DataError(f"{self._origin}: {quoted(wanted)} could mean any of {choices}. Spell it exactly.")
+        return alike[0] if alike else None
+
+    def find(self, wanted: Hashable, why: str) -> Hashable:
+        name = self.get(wanted)
+        if name is None:
+            shown = [str(name) for name in self._names[:2000] if name != ""]
+            close = difflib.get_close_matches(str(wanted), shown, 1, 0.75)
+            hint = f"Did you mean {quoted(close[0])}?" if close else f"Its columns are {listed(self._names, 12)}."
+            raise DataError(f"{self._origin} has no column {quoted(wanted)}, which {why}.\n{hint}")
+        return name
+
+    def find_all(self, wanted: Hashable | Iterable[Hashable] | None, flag: str) -> list[Hashable]:
+        """One name or several; text that is no name itself may be a comma-separated list."""
+        if wanted is None:
+            return []
+        found = []
+        for item in [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted:
+            split = isinstance(item, str) and "," in item and self.get(item) is None
+            for name in filter(str.strip, str(item).split(",")) if split else [item]:
+                found.append(self.find(name, f"{flag} names"))
+        return list(dict.fromkeys(found))

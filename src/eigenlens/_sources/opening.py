@@ -1,0 +1,208 @@
+"""From what the user passed to the source that reads it."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shutil
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from eigenlens._errors import DataError
+from eigenlens._sources.arrays import array_file, array_source
+from eigenlens._sources.frames import frame_table, is_frame
+from eigenlens._sources.images import IMAGE_SUFFIXES, MOST_PIXELS, ImageFiles
+from eigenlens._sources.source import InMemory, ReadOptions, Source, as_texts
+from eigenlens._wording import printable, quoted
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_COLUMNAR = (".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows")
+_TABLES = (*_WORKBOOKS, *_COLUMNAR, ".csv", ".tsv", ".dat", ".gz", ".npy", ".npz")
+
+
+def read(
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    *,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    missing_values: str | float | Iterable[str | float] | None = None,
+    date_format: str | None = None,
+    resize: str | int | tuple[int, int] | None = None,
+) -> Source:
+    """Say how to read a file, where the guesses would be wrong. Pass the result wherever data is taken.
+
+    Args:
+        path: A file, a folder, a glob, several of those, or `"-"` for standard input.
+        sheet: A workbook's sheet, by name or counting from 1.
+        separator: One character, `"tab"` or `"space"`.
+        decimal: `"."` or `","`.
+        encoding: Any that Python knows.
+        header_row: The row of column names, counting from 1 as an editor does; 0 if there is none.
+        missing_values: Further cells that mean a gap, such as `-999` or `"<LOD"`.
+        date_format: As for `strptime`, such as `"%d/%m/%Y"`.
+        resize: The size to bring images to: `"64x48"` or `(64, 48)`, width first.
+    """
+    if decimal not in (None, ".", ","):
+        raise DataError(f'--decimal takes "." or ",", not {quoted(decimal)}.')
+    if header_row is not None and header_row < 0:
+        raise DataError("--header-row counts from 1, and is 0 for a file without a header.")
+    options = ReadOptions(
+        sheet, separator, decimal, encoding, header_row, as_texts(missing_values), date_format, _size(resize)
+    )
+    return open_source(path, options)
+
+
+def open_source(data: Any, options: ReadOptions | None = None) -> Source:
+    """With a Source, `options` adds only its missing values and image size."""
+    options = options or ReadOptions()
+    if isinstance(data, Source):
+        merged = replace(
+            data.options,
+            missing_values=tuple(dict.fromkeys(data.options.missing_values + options.missing_values)),
+            resize=data.options.resize or options.resize,
+        )
+        return data if merged == data.options or not data.paths else _files(list(data.paths), merged)
+    if isinstance(data, str | os.PathLike):
+        data = [data]
+    if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
+        return _standard_input(options) if list(data) == ["-"] else _files(data, options)
+    if hasattr(data, "__dask_graph__"):
+        from eigenlens._sources.cluster import dask_source
+
+        return dask_source(data, options)
+    if (
+        isinstance(data, dict)
+        or (isinstance(data, list) and data and isinstance(data[0], dict))
+        or getattr(getattr(data, "dtype", None), "names", None)
+    ):
+        import pandas as pd
+
+        data = (
+            pd.Series(data)
+            if isinstance(data, dict) and all(map(pd.api.types.is_scalar, data.values()))
+            else pd.DataFrame(data)
+        )
+    if is_frame(data):
+        source = InMemory(frame_table(data, options))
+        source.options = options
+        return source
+    return array_source(data, options)
+
+
+def _size(resize: str | int | tuple[int, int] | None) -> tuple[int, int] | None:
+    if resize is None:
+        return None
+    match = re.fullmatch(r"[(\[]?\s*(\d+)\s*(?:[x×,]\s*(\d+))?\s*[)\]]?", str(resize), re.IGNORECASE)
+    size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+    if not 0 < size[0] * size[1] <= MOST_PIXELS:
+        raise DataError(
+            f"--resize takes a width and height such as 64x48, of at most {MOST_PIXELS:,} pixels, not {quoted(resize)}."
+        )
+    return size
+
+
+def _files(patterns: Sequence[str | os.PathLike[str]], options: ReadOptions) -> Source:
+    named, found = [], []
+    for pattern in patterns:
+        files, literal = _expand(os.fspath(pattern))
+        named += files if literal else []
+        found += files
+    images = [path for path in found if path.suffix.lower() in IMAGE_SUFFIXES]
+    tables = [path for path in found if path.suffix.lower() in _TABLES]
+    if images and len(images) >= len(tables):
+        return ImageFiles(images, [path for path in found if path.suffix.lower() not in IMAGE_SUFFIXES], options)
+    usable = {*named, *tables} or {path for path in found if path.suffix.lower() == ".txt"}
+    parts = [_file(path, options) for path in dict.fromkeys(found) if path in usable]
+    if not parts:
+        raise DataError(f"{printable(os.fspath(patterns[0]))} holds no images and no tables.")
+    if len(parts) == 1:
+        return parts[0]
+    from eigenlens._sources.combined import Combined
+
+    return Combined(parts)
+
+
+def _expand(pattern: str) -> tuple[list[Path], bool]:
+    """The files meant by a file, folder or glob, and whether it named one file."""
+    path = Path(pattern).expanduser()
+    try:
+        if path.is_file():
+            return [path], True
+        if path.is_dir() and pattern:
+            files = [
+                file
+                for file in path.rglob("*")
+                if not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+            ]
+        elif path.exists() and pattern:
+            raise DataError(
+                f"{printable(pattern)} is a pipe or a device. Send it to standard input, and name the file -."
+            )
+        else:
+            files = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207 (the pattern may be absolute)
+            if not files or not pattern:
+                raise DataError(
+                    f"{quoted(pattern) if len(pattern) > 200 or not pattern else printable(pattern)}: no such file."
+                )
+    except (OSError, ValueError) as error:
+        if isinstance(error, DataError):
+            raise
+        raise DataError(f"Cannot read {quoted(pattern)}: {getattr(error, 'strerror', None) or error}.") from None
+    return sorted((file for file in files if file.is_file()), key=_natural), False
+
+
+def _natural(path: Path) -> list[tuple[int, str]]:
+    """Sorts face2 before face10."""
+    return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", path.as_posix())]
+
+
+def _file(path: Path, options: ReadOptions, origin: str | None = None) -> Source:
+    try:
+        with path.open("rb") as file:
+            magic = file.read(8)
+    except OSError as error:
+        raise DataError(f"Cannot read {printable(path)}: {error.strerror}.") from None
+    suffix = path.suffix.lower()
+    if not magic:
+        raise DataError(f"{origin or printable(path.name)} is empty.")
+    if suffix == ".pca":
+        raise DataError(f"{printable(path.name)} is a saved model, where data was expected.")
+    if suffix in (".npy", ".npz") or magic.startswith(b"\x93NUMPY"):
+        return array_file(path, options)
+    # Downloads called .xls are often text, so a workbook is known by its first bytes.
+    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from eigenlens._sources.workbook import Workbook
+
+        return Workbook(path, options, origin)
+    if suffix in _COLUMNAR or magic.startswith((b"PAR1\x15", b"ARROW1")):
+        from eigenlens._sources.columnar import ColumnarFile
+
+        return ColumnarFile(path, options, origin)
+    from eigenlens._sources.delimited import DelimitedFile
+
+    return DelimitedFile(path, options, origin)
+
+
+def _standard_input(options: ReadOptions) -> Source:
+    """Copied to a temporary file, since a fit may need two passes."""
+    with tempfile.NamedTemporaryFile(prefix="eigenlens-", delete=False) as copy:
+        path = Path(copy.name)
+        try:
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+            copy.flush()
+            source = _file(path, options, "Standard input")
+        except BaseException:
+            copy.close()
+            path.unlink()
+            raise
+    weakref.finalize(source, path.unlink, missing_ok=True)
+    return source

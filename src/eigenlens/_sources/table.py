@@ -1,0 +1,123 @@
+"""Some rows of a source: its numeric columns as one matrix, and everything else beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens._errors import DataError
+from eigenlens._notes import Note
+from eigenlens._wording import listed, quoted
+
+Array: TypeAlias = NDArray[Any]
+
+# Stands for the header of a column that has none, and for a frame's own index.
+UNNAMED = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    values: Any  # (rows, numeric columns): NumPy, SciPy sparse or array API; NaN marks a gap
+    names: Sequence[Hashable]  # of the numeric columns; a range where the source has no names
+    origins: tuple[str, ...] = ("The data",)  # the files, for messages
+    others: Mapping[Hashable, Array] = field(default_factory=dict)  # text (None marks a gap) and datetime64 columns
+    order: Sequence[Hashable] | None = None  # all names as they came, where there are others
+    # What is wrong with a numeric column. It is raised only if the column is used, so excluding it mends it.
+    faults: Mapping[Hashable, str] = field(default_factory=dict)
+    lines: Array | int = 0  # each row's number in its origin, or that of the first if they are consecutive
+    parts: Array | None = None  # each row's position in `origins`, where there are several
+    labels: Any = None  # a pandas Index, once the rows have labels
+    notes: tuple[Note, ...] = ()
+
+    def __len__(self) -> int:
+        return int(self.values.shape[0])
+
+    @property
+    def origin(self) -> str:
+        return listed(self.origins, 2) if len(self.origins) > 1 else self.origins[0]
+
+    @property
+    def all_names(self) -> Sequence[Hashable]:
+        return self.names if self.order is None else self.order
+
+    @property
+    def line_numbers(self) -> Array:
+        return self.lines if isinstance(self.lines, np.ndarray) else np.arange(len(self)) + self.lines
+
+    def column(self, name: Hashable) -> Array:
+        if name in self.others:
+            return self.others[name]
+        if name in self.faults:
+            raise DataError(self.faults[name])
+        position = self.names.index(name)
+        return (
+            self.values[:, position]
+            if isinstance(self.values, np.ndarray)
+            else self.values[:, [position]].toarray()[:, 0]
+        )
+
+    def place(self, row: int, name: Hashable | None = None) -> str:
+        """`lab.xlsx, row 1402, column "Weight"`."""
+        origin = self.origins[0 if self.parts is None else self.parts[row]]
+        line = self.lines[row] if isinstance(self.lines, np.ndarray) else self.lines + row
+        label = "" if self.labels is None else str(self.labels[row]).removesuffix(" 00:00:00")
+        where = f"{origin}, row {line}" + (f" ({quoted(label)})" if label and label != str(line) else "")
+        return where if name is None else f"{where}, column {quoted(name) if isinstance(name, str) else name}"
+
+    def take(self, rows: Array | slice) -> Table:
+        lines: Array | int
+        if isinstance(rows, slice) and not isinstance(self.lines, np.ndarray):
+            lines = self.lines + (rows.start or 0)
+        else:
+            lines = self.line_numbers[rows]
+        return replace(
+            self,
+            values=self.values[rows, :],
+            others={name: cells[rows] for name, cells in self.others.items()},
+            lines=lines,
+            parts=None if self.parts is None else self.parts[rows],
+            labels=None if self.labels is None else self.labels[rows],
+        )
+
+    def noting(self, code: str, message: str) -> Table:
+        return replace(self, notes=(*self.notes, Note(code, message)))
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    """Tables with the same columns, one under another."""
+    first = tables[0]
+    if len(tables) == 1:
+        return first
+    origins = tuple(dict.fromkeys(origin for table in tables for origin in table.origins))
+
+    def parts(table: Table) -> Array:
+        positions = np.array([origins.index(origin) for origin in table.origins], dtype=np.int32)
+        return positions[np.zeros(len(table), np.int32) if table.parts is None else table.parts]
+
+    if isinstance(first.values, np.ndarray):
+        values = np.concatenate([table.values for table in tables])
+    else:
+        from scipy.sparse import vstack
+
+        values = vstack([table.values for table in tables], format="csr")
+    return replace(
+        first,
+        values=values,
+        origins=origins,
+        others={name: _joined([table.others[name] for table in tables]) for name in first.others},
+        faults={name: fault for table in reversed(tables) for name, fault in table.faults.items()},
+        lines=np.concatenate([table.line_numbers for table in tables]),
+        parts=np.concatenate([parts(table) for table in tables]) if len(origins) > 1 else None,
+        labels=None if first.labels is None else first.labels.append([table.labels for table in tables[1:]]),
+        notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
+    )
+
+
+def _joined(pieces: list[Array]) -> Array:
+    if len({piece.dtype.kind for piece in pieces}) > 1:
+        pieces = [piece.astype(str).astype(object) if piece.dtype.kind == "M" else piece for piece in pieces]
+    return np.concatenate(pieces)
