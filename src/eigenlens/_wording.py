@@ -1,7 +1,8 @@
 """Numbers, lists and users' text as they appear in messages."""
 
 import re
-from collections.abc import Hashable, Iterable
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
 
 # Control characters and direction overrides, which could redraw a terminal or reorder a line.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -53,3 +54,18 @@ def byte_size(size: float) -> str:
         if size >= factor:
             return f"{rounded(size / factor)} {unit}"
     return f"{size:.0f} bytes"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Lines of a table: the first column to the left and the others to the right, with wide characters counted twice."""
+
+    def width(text: str) -> int:
+        return sum(
+            0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text
+        )
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    padded = [[(cell, " " * (room - width(cell))) for cell, room in zip(row, widths, strict=True)] for row in rows]
+    return [
+        "  ".join(pad + cell if at else cell + pad for at, (cell, pad) in enumerate(row)).rstrip() for row in padded
+    ]

@@ -1,4 +1,4 @@
-"""How large the residual Q of an ordinary new row is, summarised so that a saved model can set limits."""
+"""How large T² and the residual Q of an ordinary row can be, summarised so that a saved model can set limits."""
 
 from __future__ import annotations
 
@@ -45,6 +45,15 @@ class ResidualLaw:
         return float(self.theta1 * max(base, 0.0) ** (1 / power))
 
 
+def t2_limit(count: int, n: float, alpha: float, new: bool) -> float:
+    """For eigenvalues of divisor n - 1: a Beta law for fitted rows, and F for new ones (Tracy, Young and Mason, 1992)."""
+    from scipy.special import betainccinv, fdtri
+
+    if new:
+        return float(count * (n * n - 1) / (n * (n - count)) * fdtri(count, n - count, 1 - alpha))
+    return float((n - 1) ** 2 / n * betainccinv(count / 2, (n - count - 1) / 2, alpha)) if n > count + 1 else np.nan
+
+
 def is_tall(fitted: Decomposition) -> bool:
     return fitted.scaling.n_rows >= _TALL_FROM * len(fitted.scaling.spread)
 
@@ -66,11 +75,13 @@ def tall_law(fitted: Decomposition, center: bool) -> ResidualLaw | None:
     return ResidualLaw(float(left.sum()), float((left**2).sum()), float((left**3).sum()))
 
 
-def squared_residuals(fitted: Decomposition, rows: Array) -> Array:
-    """Q: each standardised row's squared distance from the kept components."""
-    standardised, vectors = fitted.scaling.standardise(rows), fitted.vectors[:, : fitted.kept]
-    standardised -= (standardised @ vectors) @ vectors.T
-    return np.einsum("ij,ij->i", standardised, standardised)
+def distances(fitted: Decomposition, rows: Array) -> tuple[Array, Array]:
+    """T², each row's squared distance along the kept components in their standard deviations, and Q, that from them."""
+    count = min(fitted.kept, fitted.rank)
+    standardised, vectors = fitted.scaling.standardise(rows), fitted.vectors[:, :count]
+    scores = standardised @ vectors
+    standardised -= scores @ vectors.T
+    return scores**2 @ (1 / fitted.values[:count]), np.einsum("ij,ij->i", standardised, standardised)
 
 
 def held_out_law(block: Block, fitted: Decomposition, request: Request) -> ResidualLaw | None:
@@ -90,5 +101,5 @@ def held_out_law(block: Block, fitted: Decomposition, request: Request) -> Resid
         except DataError:  # too few rows remain
             return None
         rows = np.vstack([to_host(block.values[int(row) : int(row) + 1, :]) for row in order[span]])
-        residuals.append(squared_residuals(refit, rows))
+        residuals.append(distances(refit, rows)[1])
     return ResidualLaw.matching(np.concatenate(residuals))

@@ -1,0 +1,1 @@
+"""`fit`, the recipe that prepares rows, the Model and its file."""

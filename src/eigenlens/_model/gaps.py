@@ -1,0 +1,103 @@
+"""Counting gaps, and the rules for rows and columns that have them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens._core.backend import Array, Matrix, backend_of, is_host, is_sparse, to_host
+from eigenlens._core.blocks import spans
+from eigenlens._errors import DataError
+from eigenlens._model.recipe import WEIGHT
+from eigenlens._sources.table import Table
+
+
+@dataclass(frozen=True)
+class Census:
+    """Of the rows that are not empty throughout."""
+
+    n_rows: int
+    n_empty: int
+    n_incomplete: int
+    gaps: Array  # by column
+
+    @classmethod
+    def of(cls, table: Table) -> Census:
+        width = len(table.names)
+        census = cls(0, 0, 0, np.zeros(width, np.int64))
+        if is_finite(table.values):
+            return replace(census, n_rows=len(table))
+        refuse_infinity(table)
+        for span in spans(len(table), (1 << 22) // width + 1):
+            gaps = np.isnan(to_host(table.values[span, :]))
+            by_row = gaps.sum(axis=1)
+            empty = int((by_row == width).sum())
+            census = census.merge(
+                cls(len(gaps) - empty, empty, int(np.count_nonzero(by_row)) - empty, gaps.sum(axis=0) - empty)
+            )
+        return census
+
+    def merge(self, other: Census) -> Census:
+        return Census(
+            self.n_rows + other.n_rows,
+            self.n_empty + other.n_empty,
+            self.n_incomplete + other.n_incomplete,
+            self.gaps + other.gaps,
+        )
+
+
+def is_finite(values: Matrix) -> bool:
+    if not is_host(values):
+        xp = backend_of(values).xp
+        return bool(xp.all(xp.isfinite(values)))
+    cells = values.data if is_sparse(values) else values
+    with np.errstate(all="ignore"):
+        # A sum needs no scratch array; it can only be wrong by overflowing.
+        return cells.dtype.kind != "f" or bool(np.isfinite(cells.sum()) or np.isfinite(cells).all())
+
+
+def refuse_infinity(table: Table) -> None:
+    if is_sparse(table.values):
+        cells = table.values.tocoo()
+        at = int(np.argmin(np.isfinite(cells.data)))
+        row, name = int(cells.row[at]), table.names[cells.col[at]]
+        raise DataError(
+            f"{table.place(row, name)} is {cells.data[at]}, and a sparse matrix cannot hold gaps or infinity.\nCorrect the cell."
+        )
+    infinite = np.isinf(to_host(table.values))
+    if infinite.any():
+        row, column = np.unravel_index(infinite.argmax(), infinite.shape)
+        raise DataError(
+            f"{table.place(int(row), table.names[column])} is infinite.\nCorrect the cell, or pass --missing-values inf,-inf to make it a gap."
+        )
+
+
+def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
+    """Without empty rows, and without incomplete ones or with an error for them, as `missing` says."""
+    if is_finite(table.values):
+        return table
+    refuse_infinity(table)
+    table = replace(table, values=to_host(table.values))
+    gaps = np.isnan(table.values)
+    empty = gaps.all(axis=1) & (not keep_empty)
+    if missing == "error" and (gaps := gaps & ~empty[:, None]).any():
+        row, column = np.unravel_index(gaps.argmax(), gaps.shape)
+        raise DataError(
+            f"{table.place(int(row), table.names[column])} is empty.\nPass --missing impute to estimate gaps, or --missing drop to leave their rows out."
+        )
+    dropped = gaps.any(axis=1) if missing == "drop" else empty
+    return table.take(np.flatnonzero(~dropped)) if dropped.any() else table
+
+
+def weight_totals(table: Table) -> Array:
+    """The sum of the weights, their count, and how many are not whole numbers."""
+    weights = table.others[WEIGHT]
+    invalid = ~(np.isfinite(weights) & (weights >= 0))
+    if invalid.any() and (invalid := invalid & ~np.isnan(to_host(table.values)).all(axis=1)).any():
+        row = int(invalid.argmax())
+        raise DataError(
+            f"{table.place(row)}: the weight is {'empty' if np.isnan(weights[row]) else weights[row]}.\nWeights must be finite and not negative."
+        )
+    weights = weights[np.isfinite(weights)]
+    return np.array([weights.sum(), len(weights), np.count_nonzero(weights % 1)])

@@ -1,0 +1,79 @@
+"""Column names that lie on an axis, such as maturities or wavelengths, and the shapes of components along it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+
+_NUMBER = r"(\d+(?:[.,]\d+)?)"
+_YEARS_IN = {
+    r"y|yrs?|years?|ans?|j|jahre?|年|年期": 1.0,
+    r"m|mos?|mths?|months?|mois|monate?|[个個ヶかカ]?月期?": 1 / 12,
+    r"w|wks?|weeks?|[周週]": 7 / 365,
+    r"d|days?|[天日]": 1 / 365,
+}
+_ON_AXIS = re.compile(rf"(\D*){_NUMBER}\s*(\D*|cm-1)")
+
+
+def tenors(names: Sequence[Hashable], dated: bool) -> Array | None:
+    """Each column's maturity in years, if all are maturities. Bare numbers count only in a dated table."""
+    if isinstance(names, range) or not 2 <= len(names) <= 2000:
+        return None
+    years = []
+    for name in names:
+        if not (found := _tenor(unicodedata.normalize("NFKC", str(name)).strip().lower(), dated)) or found > 100:
+            return None
+        years.append(found)
+    # 100m and 400m are races, and 1, 2, 3 may be no more than a count of the columns.
+    in_metres = not dated and all(re.fullmatch(r"\d+ ?m", str(name)) for name in names)
+    counting = all(str(name) == str(at) for at, name in enumerate(names, 1))
+    return np.array(years) if len(set(years)) == len(years) and not in_metres and not counting else None
+
+
+def _tenor(name: str, bare: bool) -> float | None:
+    if series := re.fullmatch(r"(?:dgs|gs|dfii|dswp|sveny|svenf|svenpy)(\d+)|riflgfcy(\d+)_n\.b", name):
+        return float(series[1] or series[2])
+    if series := re.fullmatch(r"riflgfcm(\d+)_n\.b", name):
+        return float(series[1]) / 12
+    for unit, years in _YEARS_IN.items():
+        if match := re.fullmatch(rf"[a-z_ ]{{0,12}}{_NUMBER}[-_ ]?(?:{unit})\.?", name):
+            return float(match[1].replace(",", ".")) * years
+    return float(name.replace(",", ".")) if bare and re.fullmatch(_NUMBER, name) else None
+
+
+def axis_positions(names: Sequence[Hashable]) -> tuple[Array, str] | None:
+    """The numbers in names such as `900 nm`, and their unit, if they run one way."""
+    if isinstance(names, range) or len(names) < 5:
+        return None
+    matches = [_ON_AXIS.fullmatch(str(name)) for name in names]
+    parts = [match.groups() for match in matches if match]
+    if len(parts) < len(names) or len({(before, after) for before, _, after in parts}) > 1:
+        return None
+    positions = np.array([float(number.replace(",", ".")) for _, number, _ in parts])
+    steps, (before, _, unit) = np.diff(positions), parts[0]
+    numbered = positions[0] <= 1 and (steps == 1).all() and not unit  # V1, V2, V3
+    in_order = (steps > 0).all() or (steps < 0).all()
+    return (positions, unit or before.strip("_ ")) if in_order and not numbered else None
+
+
+def curve_shapes(directions: Array) -> list[str]:
+    """ "level", "slope", "curvature" or "" for each direction, whose rows are in order of maturity."""
+    shapes: list[str] = []
+    for direction in directions.T:
+        clear = direction[np.abs(direction) > 0.1 * np.abs(direction).max()]
+        crossings = np.count_nonzero(np.diff(np.sign(clear)))
+        shape = ""
+        if len(shapes) < 4 and 2 * len(clear) > len(direction):
+            if crossings == 0 and len(clear) >= 0.75 * len(direction):
+                shape = "level"
+            elif crossings == 1 and abs(np.corrcoef(direction, np.arange(len(direction)))[0, 1]) > 0.7:
+                shape = "slope"
+            elif crossings == 2:
+                shape = "curvature"
+        shapes.append("" if shape in shapes else shape)
+    return shapes
