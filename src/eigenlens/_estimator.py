@@ -1,0 +1,331 @@
+"""scikit-learn's interface to the exact solvers."""
+
+from __future__ import annotations
+
+import numbers
+import warnings
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from eigenlens._core.backend import EPS32, Array, is_float32, is_host, is_sparse, to_host
+from eigenlens._core.blocks import Blocks, spans
+from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Request, promise
+from eigenlens._core.minka import minka_rank
+from eigenlens._core.moments import Moments, moments_of
+from eigenlens._core.projection import Projection
+from eigenlens._core.scaling import NotFiniteError
+from eigenlens._core.solve import signs, solve, solve_moments
+from eigenlens._errors import DataError
+from eigenlens._memory import memory_limit
+from eigenlens._model.dataset import Dataset
+from eigenlens._model.gaps import is_finite
+from eigenlens._model.recipe import WEIGHT, check_choice
+from eigenlens._model.results import RowResult
+from eigenlens._sources.arrays import numeric_array
+from eigenlens._sources.opening import open_source
+
+_SOLVER_NAMES = ("auto", "full", "covariance_eigh", "arpack", "randomized")
+_NOT_FINITE = "Input X contains NaN or infinity, or values too large to square. eigenlens.fit can estimate gaps."
+
+
+class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A replacement for `sklearn.decomposition.PCA` that is always exact.
+
+    It has the same parameters, attributes and methods. The solver options are accepted and change nothing.
+    It adds `scale`, which standardises as `scale_` records, `sample_weight`, `partial_fit` and `error_estimate_`.
+    """
+
+    __module__ = "eigenlens"
+
+    def __init__(
+        self,
+        n_components: float | str | None = None,
+        *,
+        copy: bool = True,
+        whiten: bool = False,
+        svd_solver: str = "auto",
+        tol: float = 0.0,
+        iterated_power: int | str = "auto",
+        n_oversamples: int = 10,
+        power_iteration_normalizer: str = "auto",
+        random_state: Any = None,
+        scale: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.copy = copy
+        self.whiten = whiten
+        self.svd_solver = svd_solver
+        self.tol = tol
+        self.iterated_power = iterated_power
+        self.n_oversamples = n_oversamples
+        self.power_iteration_normalizer = power_iteration_normalizer
+        self.random_state = random_state
+        self.scale = scale
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the components. A whole-number weight equals repeating the row."""
+        request = self._request()
+        blocks, single = self._blocks(X, sample_weight, reset=True, rescale=True)
+        width, whole = blocks.n_columns, blocks.whole
+        if whole is not None:
+            if len(whole) < 2:
+                raise DataError("PCA needs at least 2 rows, and X has 1 sample.")
+            most = min(round(whole.count), width)
+            if self.n_components == "mle" and most < width:
+                raise DataError("n_components='mle' is only supported if n_samples >= n_features")
+            if (request.count or 0) > most:
+                raise DataError(f"n_components={request.count} must be between 0 and min(n_samples, n_features)={most}")
+            if request.share is None:
+                request = replace(request, count=min(request.count or most, len(whole)))
+        try:
+            fitted = solve(blocks, request)
+        except NotFiniteError:
+            raise DataError(_NOT_FINITE) from None
+        self._adopt(fitted, single)
+        return self
+
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Add rows. The result equals `fit` on all the rows so far, whatever the batches and their order."""
+        request, first = self._request(), not hasattr(self, "components_")
+        earlier = None if first else self._moments
+        if not first and earlier is None:
+            raise DataError(
+                "This fit did not form the covariance matrix, so it cannot be added to. Use partial_fit from the start."
+            )
+        blocks, single = self._blocks(X, sample_weight, reset=first, rescale=False)
+        width = blocks.n_columns
+        if (request.count or 0) > width:
+            raise DataError(f"n_components={request.count} must be between 0 and n_features={width}")
+        if 48 * width**2 > request.memory:
+            raise DataError(f"partial_fit keeps a {width:,} x {width:,} matrix, which does not fit in memory. Use fit.")
+        moments = moments_of(blocks, allow_single=False)
+        if not np.isfinite(moments.squares).all():
+            raise DataError(_NOT_FINITE)
+        if earlier is not None:
+            moments, single = earlier.merge(moments), single and self.components_.dtype == np.float32
+        self._fractional = (not first and self._fractional) or bool(
+            sample_weight is not None and np.any(np.asarray(sample_weight) % 1)
+        )
+        count = None if request.count is None else min(request.count, max(moments.n_rows, 2))
+        fitted = solve_moments(_solvable(moments, self._fractional), replace(request, count=count), blocks.rounding)
+        self._adopt(fitted, single)
+        self._moments, self.n_samples_ = moments, moments.n_rows if self._fractional else round(moments.count)
+        if fitted.error > promise(blocks.rounding) and moments.n_rows > 2 * width:
+            warnings.warn(
+                f"partial_fit sees each row once, so the smallest kept eigenvalue may be off by {fitted.error:.0e} of its size. fit recovers it.",
+                stacklevel=2,
+            )
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The scores of X, in float32 if X is."""
+        check_is_fitted(self)
+        projection = self._projection(self.whiten)
+        if hasattr(X, "__dask_graph__"):
+            dataset, names = self._lazy(X, reset=False), self.get_feature_names_out()
+            return RowResult(dataset, lambda table: _finite(projection.scores(table.values, True)), names, 0).collect()
+        return _finite(projection.scores(self._checked(X, reset=False), single=True))
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """`fit`, then `transform`."""
+        return self.fit(X, sample_weight=sample_weight).transform(X)
+
+    def inverse_transform(self, X: Any) -> Any:
+        """Rows in the original units, from scores."""
+        check_is_fitted(self)
+        foreign = hasattr(X, "__dlpack__") and not isinstance(X, np.ndarray)
+        scores = X if foreign else check_array(X, dtype=[np.float64, np.float32], ensure_min_features=0)
+        rows = self._projection(self.whiten).restore(scores)
+        return rows.astype(np.float32) if not foreign and is_float32(scores) and is_float32(self.components_) else rows
+
+    def get_covariance(self) -> Array:
+        """The covariance of the probabilistic model, in the original units."""
+        components, variances, noise = self._gaussian()
+        covariance = (components.T * (variances - noise)) @ components + noise * np.eye(self.n_features_in_)
+        return (covariance * np.outer(self._scale, self._scale)).astype(self.components_.dtype)
+
+    def get_precision(self) -> Array:
+        """The inverse of `get_covariance`."""
+        components, variances, noise = self._gaussian(invertible=True)
+        rest = 1 / noise if noise else 0.0
+        precision = (components.T * (1 / variances - rest)) @ components + rest * np.eye(self.n_features_in_)
+        return (precision / np.outer(self._scale, self._scale)).astype(self.components_.dtype)
+
+    def score_samples(self, X: Any) -> Array:
+        """Each row's log-likelihood under probabilistic PCA (Tipping and Bishop, 1999)."""
+        components, variances, noise = self._gaussian(invertible=True)
+        rows, (kept, width) = self._checked(X, reset=False), components.shape
+        distances = np.empty(rows.shape[0])
+        for span in spans(len(distances), (1 << 20) // width + 1):
+            centred = (to_host(rows[span, :]).astype(np.float64) - self.mean_ - self._remainder) / self._scale
+            scores = centred @ components.T
+            distances[span] = scores**2 @ (1 / variances)
+            if noise:
+                distances[span] += ((centred - scores @ components) ** 2).sum(axis=1) / noise
+        volume = (
+            np.log(variances).sum() + ((width - kept) * np.log(noise) if noise else 0.0) + 2 * np.log(self._scale).sum()
+        )
+        likelihood = -(_finite(distances) + volume + width * np.log(2 * np.pi)) / 2
+        return likelihood.astype(np.float32) if is_float32(rows) and is_float32(self.components_) else likelihood
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean log-likelihood of the rows."""
+        return float(self.score_samples(X).mean())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.input_tags.sparse = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "components_")
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _request(self) -> Request:
+        check_choice(self.svd_solver, _SOLVER_NAMES, "svd_solver")
+        check_choice(self.scale, (True, False), "scale")
+        check_choice(self.whiten, (True, False), "whiten")
+        wanted, scale, memory = self.n_components, bool(self.scale), memory_limit(None)
+        if wanted is None or wanted == "mle":
+            return Request(scale=scale, memory=memory)
+        if isinstance(wanted, numbers.Integral) and wanted >= 0:
+            return Request(count=max(int(wanted), 1), scale=scale, memory=memory)
+        if isinstance(wanted, numbers.Real) and 0 < float(wanted) < 1:
+            return Request(share=float(wanted), scale=scale, memory=memory)
+        raise DataError(f"n_components takes a count from 0, a share between 0 and 1, 'mle' or None, not {wanted!r}.")
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """Validated as scikit-learn would, but neither converted nor searched for NaN."""
+        plain = (
+            type(X) is np.ndarray
+            and X.dtype.kind == "f"
+            and X.ndim == 2
+            and X.size
+            and not hasattr(self, "feature_names_in_")
+        )
+        if plain and (reset or X.shape[1] == self.n_features_in_):
+            self.n_features_in_: int = X.shape[1]
+        elif hasattr(X, "__dlpack__") and not is_host(X) and getattr(X, "ndim", 0) == 2:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        else:
+            X = numeric_array(X) if isinstance(X, np.ma.MaskedArray) else X
+            objects = getattr(getattr(X, "dtype", None), "kind", "") == "O"
+            X = validate_data(
+                self,
+                X,
+                reset=reset,
+                accept_sparse="csr",
+                dtype=np.float64 if objects else "numeric",
+                ensure_all_finite=False,
+            )
+        return numeric_array(X)
+
+    def _lazy(self, X: Any, reset: bool, weights: Any = None) -> Dataset:
+        source = open_source(X)
+        empty = X._meta if hasattr(X, "columns") else source.head.values
+        if source.head.others:
+            raise DataError("PCA takes numeric columns only. eigenlens.fit sets the others aside.")
+        validate_data(self, empty, reset=reset, skip_check_array=True)
+        return Dataset(source if weights is None else source.with_column(WEIGHT, weights), None)  # type: ignore[attr-defined]
+
+    def _blocks(self, X: Any, sample_weight: Any, reset: bool, rescale: bool) -> tuple[Blocks, bool]:
+        """The rows, and whether results should be float32."""
+        if rescale:
+            self._fractional = False
+        if hasattr(X, "__dask_graph__"):
+            dataset = self._lazy(X, reset, sample_weight)
+            blocks = (dataset.weighted() if rescale else dataset).blocks()
+            return blocks, blocks.rounding == EPS32
+        values, weights = self._checked(X, reset), None
+        if sample_weight is not None:
+            given = to_host(sample_weight) if hasattr(sample_weight, "__dlpack__") else sample_weight
+            weights = np.asarray(given, dtype=np.float64)
+            weights = np.full(values.shape[0], weights) if weights.ndim == 0 else weights
+            if weights.shape != (values.shape[0],):
+                raise DataError(f"sample_weight has the shape {weights.shape}, but X has {values.shape[0]} rows.")
+            if not np.isfinite(weights).all() or (weights < 0).any() or (rescale and not weights.any()):
+                raise DataError("Sample weights must be finite and not negative, and not all of them zero.")
+            if rescale and (weights % 1).any():
+                weights = weights / weights.mean()
+        return Blocks.of(values, weights), values.dtype == np.float32 or (not is_host(values) and is_float32(values))
+
+    def _adopt(self, fitted: Decomposition, single: bool) -> None:
+        scaling, width, total = fitted.scaling, len(fitted.vectors), fitted.total
+        most = min(round(scaling.count), width)
+        if self.n_components == "mle":
+            kept = minka_rank(np.pad(fitted.values, (0, width - len(fitted.values))), scaling.count, fitted.rank)
+        elif self.n_components is None:
+            kept = most
+        else:
+            kept = int(self.n_components) if isinstance(self.n_components, numbers.Integral) else fitted.kept
+        values, vectors = fitted.values[:kept], fitted.vectors[:, :kept]
+        if kept > len(values) or (kept > fitted.rank and width <= HOLD_ALL_COLUMNS):
+            values, vectors = np.pad(values, (0, kept - len(values))), _completed(vectors[:, : fitted.rank], kept)
+        rest = fitted.values[kept:].sum() if width <= HOLD_ALL_COLUMNS else max(total - values.sum(), 0.0)
+        dtype = np.float32 if single else np.float64
+        self.n_samples_, self.n_components_ = round(scaling.count), kept
+        self.components_ = np.ascontiguousarray(vectors.T, dtype)
+        self.explained_variance_ = values.astype(dtype)
+        self.explained_variance_ratio_ = (values / (total or 1.0)).astype(dtype)
+        self.singular_values_ = np.sqrt(values * scaling.divisor).astype(dtype)
+        self.noise_variance_ = dtype(rest / (most - kept) if most > kept else 0.0)
+        self.mean_ = scaling.centre.astype(dtype)
+        self._scale, self._spread, self._rank = scaling.scale, scaling.spread, fitted.rank
+        self.scale_ = self._scale.astype(dtype) if scaling.scaled else None
+        self.error_estimate_ = fitted.error
+        self._remainder = (scaling.centre - self.mean_) + scaling.remainder
+        self._moments = fitted.moments
+
+    def _projection(self, whiten: bool) -> Projection:
+        """From the public attributes, since scikit-learn's users do edit them."""
+        components = np.asarray(self.components_, dtype=np.float64)
+        forward, backward = components.T, components
+        if self.scale_ is not None:
+            forward, backward = forward / self._scale[:, None], backward * self._scale
+        if whiten:
+            deviations = np.sqrt(self.explained_variance_, dtype=np.float64) * (np.arange(len(components)) < self._rank)
+            forward = forward / np.where(deviations > 0, deviations, np.inf)
+            backward = backward * deviations[:, None]
+        return Projection(self.mean_.astype(np.float64), forward, self._remainder @ forward, backward, self._spread)
+
+    def _gaussian(self, invertible: bool = False) -> tuple[Array, Array, float]:
+        """Components, the variance along each, and the variance in every other direction."""
+        check_is_fitted(self)
+        noise = float(self.noise_variance_)
+        variances = np.maximum(self.explained_variance_.astype(np.float64), noise)
+        complete = len(variances) == self.n_features_in_
+        if invertible and (self._rank < len(variances) or not (noise or complete)):
+            raise DataError(
+                "The components leave no variance in some direction, so the likelihood is undefined. Keep fewer."
+            )
+        return self.components_.astype(np.float64), variances, noise
+
+
+def _finite(result: Any) -> Any:
+    """NaN in a row reaches all its scores, so checking them is cheaper than checking X."""
+    if is_sparse(result) or is_finite(result):
+        return result
+    raise DataError(_NOT_FINITE)
+
+
+def _solvable(moments: Moments, fractional: bool) -> Moments:
+    """With fractional weights rescaled to mean 1, and a lone first row given a divisor."""
+    factor = moments.n_rows / moments.count if fractional and moments.count else 1.0
+    count, scatter = moments.count * factor, moments.scatter if factor == 1 else moments.scatter * factor
+    return replace(moments, n_rows=max(moments.n_rows, 2), count=count if count > 1 else 1.25, scatter=scatter)
+
+
+def _completed(vectors: Array, count: int) -> Array:
+    """With null directions that depend only on the span of the others, and so not on rounding."""
+    known = vectors.shape[1]
+    guesses = np.random.default_rng(0).standard_normal((count - known, len(vectors))).T
+    rest = np.linalg.qr(np.hstack([vectors, guesses]))[0][:, known:]
+    return np.hstack([vectors, rest * signs(rest)])
