@@ -23,6 +23,11 @@ def quoted(text: object) -> str:
     return f'"{clipped(text)}"'
 
 
+def shown_label(label: object) -> str:
+    """A row label, without the midnight of a date."""
+    return str(label).removesuffix(" 00:00:00")
+
+
 def listed(names: Iterable[Hashable], most: int = 6) -> str:
     """`a, b and c`, or `a, b and 40 more`."""
     every = list(names)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from eigenlens._core.backend import EPS, Array
+from eigenlens._core.backend import EPS, Array, Matrix, to_host
 from eigenlens._core.moments import Moments
 from eigenlens._errors import DataError
 from eigenlens._wording import counted
@@ -62,11 +62,8 @@ class Scaling:
         relative = max(64 * EPS, 4 * self.rounding)
         return relative**2 * self.variances + (self.rounding * self.centre * self.multiplier) ** 2
 
-    def standardise(self, values: Array) -> Array:
-        return (values - self.centre - self.remainder) * self.multiplier
-
-    def restore(self, standardised: Array) -> Array:
-        return standardised * self.scale + self.remainder + self.centre
+    def standardise(self, values: Matrix) -> Array:
+        return (to_host(values) - self.centre - self.remainder) * self.multiplier
 
     def matrix(self, moments: Moments, center: bool) -> Array:
         """The covariance or correlation matrix: the cross-product is standardised, not the data."""

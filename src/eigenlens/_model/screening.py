@@ -13,7 +13,7 @@ from eigenlens._model.results import row_labels
 from eigenlens._model.state import State, filled
 from eigenlens._notes import Note
 from eigenlens._sources.table import Table
-from eigenlens._wording import agreeing, counted, listed, percent, rounded
+from eigenlens._wording import agreeing, counted, listed, percent, rounded, shown_label
 
 DEFAULT_ALPHA = 0.01
 _SAMPLED_CELLS = 20_000_000
@@ -45,8 +45,10 @@ def _measured_law(state: State, new: bool) -> ResidualLaw | None:
         whole = state.rows().blocks(state.backend).whole
         assert whole is not None
         return held_out_law(whole, state.fitted, state.request)
-    rows = state.rows(fill=False)
-    sample = filled(rows.sample(min(5000, max(200, _SAMPLED_CELLS // len(state.recipe.columns)))), state.imputer)
+    rows, sample = (
+        state.rows(fill=False),
+        state.sample(min(5000, max(200, _SAMPLED_CELLS // len(state.recipe.columns)))),
+    )
     if new and not is_tall(state.fitted) and len(sample) == state.fitted.scaling.n_rows:
         return held_out_law(Block(sample.values, rows.weights_of(sample), HOST), state.fitted, state.request)
     return ResidualLaw.matching(distances(state.fitted, sample.values)[1])
@@ -113,10 +115,7 @@ def dominance_notes(state: State, table: Table) -> Iterator[Note]:
         worst = int(tops[-1].argmax())
         if tops[-1, worst] > 0.5:
             needed = int(np.argmax(tops[:, worst] > 0.5)) + 1
-            labels = [
-                str(label).removesuffix(" 00:00:00")
-                for label in row_labels(table)[np.argsort(-parts[:, worst])[:needed]]
-            ]
+            labels = [shown_label(label) for label in row_labels(table)[np.argsort(-parts[:, worst])[:needed]]]
             effect = "that component" if code == "dominant_rows" else "that column's scale"
             who = f"{agreeing(needed, 'Row', 'Rows')} {listed(labels)} {agreeing(needed, 'gives', 'give')}"
             yield Note(

@@ -11,17 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._core.backend import Array, Backend, to_host
+from eigenlens._core.backend import HOST, Array, Backend, to_host
 from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Request
 from eigenlens._core.imputation import Imputer
+from eigenlens._core.moments import moments_of
 from eigenlens._core.projection import Projection
 from eigenlens._errors import DataError
 from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import is_finite
 from eigenlens._model.preparation import prepare_new
 from eigenlens._model.recipe import Recipe
-from eigenlens._model.tenors import curve_shapes, tenors
+from eigenlens._model.tenors import curve_shapes, tenor, tenors
 from eigenlens._notes import Note
+from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._wording import quoted
 
@@ -36,6 +38,7 @@ class State:
     fitted_imputer: Imputer | None  # the one that filled the fitted rows
     dataset: Dataset | None  # None once loaded from a file
     backend: Backend | None = None  # the device that host data is streamed through
+    foreign_rows: bool = False  # the dataset holds new rows, to be drawn with a saved model
     # Statistics of the fitted rows, by name: worked out when first needed, and saved with the model.
     memo: dict[str, Any] = field(default_factory=dict)
 
@@ -116,7 +119,53 @@ class State:
         return dataset if dataset.complete or not fill else dataset.then(partial(filled, imputer=self.imputer))
 
     def standardised(self, table: Table) -> Array:
-        return self.fitted.scaling.standardise(to_host(table.values))
+        return self.fitted.scaling.standardise(table.values)
+
+    def sample(self, count: int) -> Table:
+        """At most `count` of the fitted rows, always the same ones, with their gaps estimated."""
+        rows = self.rows(fill=False)
+        sample = rows.sample(count)
+        return sample if rows.complete else filled(sample, self.imputer)
+
+    def with_missing(self, missing: str) -> State:
+        return replace(self, recipe=replace(self.recipe, missing=missing))
+
+    def correlation_matrix(self, columns: Array) -> Array:
+        covariance = self.covariance_matrix(columns)
+        deviations = np.sqrt(covariance.diagonal())
+        deviations = np.where(deviations > 0, deviations, np.inf)
+        return covariance / deviations / deviations[:, None]
+
+    def covariance_matrix(self, columns: Array) -> Array:
+        """Of some columns, in the data's units."""
+        fitted, scaling = self.fitted, self.fitted.scaling
+        if fitted.moments is not None and self.request.center:
+            varying = scaling.spread[columns] > 0
+            return fitted.moments.scatter[np.ix_(columns, columns)] * np.outer(varying, varying) / scaling.divisor
+        if len(self.recipe.columns) <= HOLD_ALL_COLUMNS:
+            return self.moves[columns] @ self.moves[columns].T
+        rows = self.rows().then(
+            lambda table: replace(table, values=to_host(table.values)[:, columns], names=list(columns))
+        )
+        return moments_of(rows.blocks(HOST)).scatter / scaling.divisor
+
+    def position(self, name: Hashable) -> int:
+        """Of a column, by its name or, on a curve, by any spelling of its maturity."""
+        if self._names.get(name) is None and self.tenors is not None and (years := tenor(name, bare=True)):
+            if (same := np.flatnonzero(np.isclose(self.tenors, years))).size:
+                return int(same[0])
+        return self.recipe.columns.index(self._names.find(name, "was asked for"))
+
+    def positions(self, names: Any) -> list[int]:
+        if isinstance(names, str) and self._names.get(names) is None:
+            names = names.split(",")
+        return [
+            self.position(name) for name in (names if np.iterable(names) and not isinstance(names, str) else [names])
+        ]
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.recipe.columns, "The model")
 
     def column_index(self) -> Any:
         import pandas as pd

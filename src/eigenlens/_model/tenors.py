@@ -26,7 +26,7 @@ def tenors(names: Sequence[Hashable], dated: bool) -> Array | None:
         return None
     years = []
     for name in names:
-        if not (found := _tenor(unicodedata.normalize("NFKC", str(name)).strip().lower(), dated)) or found > 100:
+        if not (found := tenor(name, dated)) or found > 100:
             return None
         years.append(found)
     # 100m and 400m are races, and 1, 2, 3 may be no more than a count of the columns.
@@ -35,7 +35,8 @@ def tenors(names: Sequence[Hashable], dated: bool) -> Array | None:
     return np.array(years) if len(set(years)) == len(years) and not in_metres and not counting else None
 
 
-def _tenor(name: str, bare: bool) -> float | None:
+def tenor(label: Hashable, bare: bool) -> float | None:
+    name = unicodedata.normalize("NFKC", str(label)).strip().lower()
     if series := re.fullmatch(r"(?:dgs|gs|dfii|dswp|sveny|svenf|svenpy)(\d+)|riflgfcy(\d+)_n\.b", name):
         return float(series[1] or series[2])
     if series := re.fullmatch(r"riflgfcm(\d+)_n\.b", name):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import DataError
 from eigenlens._notes import Note
-from eigenlens._wording import listed, quoted
+from eigenlens._wording import listed, quoted, shown_label
 
 Array: TypeAlias = NDArray[Any]
 
@@ -64,7 +64,7 @@ class Table:
         """`lab.xlsx, row 1402, column "Weight"`."""
         origin = self.origins[0 if self.parts is None else self.parts[row]]
         line = self.lines[row] if isinstance(self.lines, np.ndarray) else self.lines + row
-        label = "" if self.labels is None else str(self.labels[row]).removesuffix(" 00:00:00")
+        label = "" if self.labels is None else shown_label(self.labels[row])
         where = f"{origin}, row {line}" + (f" ({quoted(label)})" if label and label != str(line) else "")
         return where if name is None else f"{where}, column {quoted(name) if isinstance(name, str) else name}"
 

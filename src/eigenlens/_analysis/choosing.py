@@ -1,0 +1,193 @@
+"""How many components to keep, and whether the columns suit PCA at all."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._core.backend import Array
+from eigenlens._core.blocks import Blocks
+from eigenlens._core.contract import Request
+from eigenlens._core.limits import spectrum
+from eigenlens._core.minka import minka_rank
+from eigenlens._core.solve import solve
+from eigenlens._errors import DataError
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import State
+from eigenlens._wording import counted
+
+_FOLDS = 7
+_SAMPLED_CELLS = 4_000_000
+_MOST_CROSS_VALIDATED = 100
+_PURPOSES = {
+    "80 %": "A compact picture: the fewest components that keep 80 % of the {variance}.",
+    "90 %": "The usual compromise: the fewest that keep 90 % of the {variance}.",
+    "95 %": "Compression with little loss: the fewest that keep 95 % of the {variance}.",
+    "Kaiser": "A quick screen: components that hold more variance than the average column.",
+    "parallel analysis": "A strict test for structure: components larger than unrelated columns would give.",
+    "cross-validation": "Prediction and filling gaps: the count that best predicts left-out cells.",
+    "Minka": "Signal against equal noise in every column: the count of greatest Bayesian evidence.",
+}
+
+
+def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
+    """`n_components` by each common rule, with the rule's `purpose`.
+
+    `.attrs["notes"]` explains why the rules disagree, and names any rule that is undefined here.
+    """
+    state, rng = state_of(model), np.random.default_rng(seed)
+    fitted, notes = state.fitted, []
+    values, n_rows, width = spectrum(fitted, state.request.center), fitted.scaling.n_rows, len(fitted.vectors)
+    most_rows = 20_000 if width <= 200 else int(np.clip(_SAMPLED_CELLS // width, 200, 1000))
+    sample = None if state.dataset is None and values is not None else state.sample(most_rows)
+    rows = None if sample is None else state.standardised(sample) * np.sqrt(state.rows().weights_of(sample))[:, None]
+    if values is None:
+        assert rows is not None
+        values, n_rows = np.linalg.eigvalsh(rows @ rows.T)[::-1].clip(0) / (len(rows) - 1), len(rows)
+    if rows is not None and len(rows) < fitted.scaling.n_rows:
+        notes.append(f"Rules that need the rows used a sample of {len(rows):,}.")
+    variances = fitted.scaling.variances[fitted.scaling.spread > 0]
+    values = values[: len(variances)]
+    rank = fitted.rank if len(fitted.values) >= len(values) else int(np.count_nonzero(values > 1e-13 * values[0]))
+
+    counts = {f"{share} %": Request(share=share / 100).kept(values, values.sum(), rank) for share in (80, 90, 95)}
+    counts["Kaiser"] = int(np.count_nonzero(values > values.sum() / len(variances) * (1 + 1e-12)))
+    chance = _chance_spectrum(variances, n_rows, fitted.scaling.scaled, rng)
+    counts["parallel analysis"] = int(np.cumprod(values[: len(chance)] > chance[: len(values)] * (1 + 1e-12)).sum())
+    if rows is None or len(rows) < 5 or len(variances) < 2:
+        notes.append(
+            "Cross-validation is left out: it needs at least 5 rows and 2 columns, and a loaded model holds no rows."
+        )
+    else:
+        counts["cross-validation"] = _cross_validated(rows, state, rng)
+    if n_rows > len(variances) == len(values):
+        counts["Minka"] = minka_rank(values, fitted.scaling.count, rank)
+    else:
+        notes.append("Minka's rule is left out: it needs more rows than columns.")
+
+    purposes = [_PURPOSES[rule].format(variance=state.variance_name) for rule in counts]
+    frame = pd.DataFrame(
+        {"n_components": list(counts.values()), "purpose": purposes}, pd.Index(list(counts), name="rule")
+    )
+    frame.attrs["notes"] = [*_disagreements(counts, state), *notes]
+    return frame
+
+
+def _chance_spectrum(variances: Array, n_rows: int, scaled: bool, rng: np.random.Generator) -> Array:
+    """The 95th percentile of each eigenvalue of unrelated normal columns with these variances (Horn, 1965)."""
+    width, freedom = len(variances), n_rows - 1
+    size = min(width, freedom)
+    draws = []
+    for _ in range(int(np.clip(2e10 // (size * size * (width + 10 * size) + 1000 * size * width), 5, 200))):
+        noise = rng.standard_normal((size, width))
+        if freedom > width:
+            # Bartlett's triangle has the cross-product of `freedom` normal rows, however many those are.
+            noise = np.triu(noise, 1) + np.diag(np.sqrt(rng.chisquare(freedom - np.arange(width))))
+        noise *= np.sqrt(variances / ((noise**2).sum(axis=0) if scaled else freedom))
+        draws.append(np.linalg.eigvalsh(noise @ noise.T)[::-1])
+    return np.quantile(draws, 0.95, axis=0)
+
+
+def _cross_validated(rows: Array, state: State, rng: np.random.Generator) -> int:
+    """Each cell of a left-out row is predicted from the row's other cells (Bro, Kjeldahl, Smilde and Kiers, 2008)."""
+    folds = rng.permutation(len(rows)) % _FOLDS
+    most = max(
+        1,
+        min(
+            int(np.count_nonzero(state.fitted.scaling.spread)) - 1,
+            len(rows) * (_FOLDS - 1) // _FOLDS - 2,
+            _MOST_CROSS_VALIDATED,
+        ),
+    )
+    errors = np.zeros(most + 1)
+    for fold in np.unique(folds):
+        refit = solve(Blocks.of(rows[folds != fold]), replace(state.request, count=most, share=None, scale=False))
+        left, leverage = rows[folds == fold] - refit.scaling.centre, np.zeros(rows.shape[1])
+        errors[0] += (left**2).sum()
+        for k, direction in enumerate(refit.vectors[:, :most].T, 1):
+            left -= np.outer(left @ direction, direction)
+            leverage += direction**2
+            errors[k] += (left**2).sum(axis=0) @ np.maximum(1 - leverage, 1e-12) ** -2.0
+    return int(np.argmax(errors <= errors.min() + 1e-12 * errors[0]))
+
+
+def _disagreements(counts: dict[str, int], state: State) -> list[str]:
+    if len(set(counts.values())) == 1:
+        return [f"Every rule keeps {counted(counts['Kaiser'], 'component')}."]
+    said = [
+        f"The rules keep from {min(counts.values())} to {max(counts.values())} components, because they ask different questions."
+    ]
+    strict, looser = (
+        counts["parallel analysis"],
+        [rule for rule in ("Kaiser", "90 %") if counts[rule] > counts["parallel analysis"]],
+    )
+    if not strict:
+        said.append("No component is larger than unrelated columns would give, so there may be no structure to find.")
+    elif looser:
+        who = " and ".join("the 90 % rule" if rule == "90 %" else rule for rule in looser)
+        shape = state.shapes[strict] if strict < len(state.shapes) else ""
+        meaning = f", the {shape}, which a hedge or a risk report needs" if shape else ""
+        said.append(
+            f"Parallel analysis keeps {strict}, while {who} also {'keep' if len(looser) > 1 else 'keeps'} PC{strict + 1}{meaning}. "
+            "Large first components leave little variance for the next, so it can be real and still be no larger than chance."
+        )
+    if counts.get("Minka", 0) > counts["90 %"]:
+        said.append("Minka's rule keeps more because it counts whatever differs from equal noise, however small.")
+    return said
+
+
+@dataclass(frozen=True)
+class Adequacy:
+    """The Kaiser-Meyer-Olkin measure, and Bartlett's test that the columns are uncorrelated."""
+
+    kmo: float
+    kmo_by_column: pd.Series
+    chi_square: float
+    df: int
+    p_value: float
+
+    def __str__(self) -> str:
+        verdict = (
+            "share much of their variance"
+            if self.kmo >= 0.7
+            else "share some variance"
+            if self.kmo >= 0.5
+            else "share little variance"
+        )
+        p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
+        return f"KMO is {self.kmo:.2f}: the columns {verdict}. Bartlett's test of no correlation gives χ²({self.df}) = {self.chi_square:,.1f}, {p_value}."
+
+
+def adequacy(model: Model) -> Adequacy:
+    """Whether the columns are related enough for components to summarise them. Constant columns are left out."""
+    from scipy.special import chdtrc
+
+    state = state_of(model)
+    varying, count = state.fitted.scaling.spread > 0, state.fitted.scaling.count
+    width = int(varying.sum())
+    if width < 2 or not state.request.center:
+        raise DataError(
+            "KMO and Bartlett's test are undefined here: they need a centred fit of at least 2 columns that vary."
+        )
+    correlation = state.correlation_matrix(np.flatnonzero(varying)) if count > width else np.zeros((1, 1))
+    values = np.linalg.eigvalsh(correlation)
+    if values[0] <= 1e-12 * values[-1]:
+        raise DataError(
+            "KMO and Bartlett's test are undefined: the correlation matrix is singular.\nSome columns are combinations of others, or there are no more rows than columns."
+        )
+    inverse = np.linalg.inv(correlation)
+    apart = 1 - np.eye(width)
+    plain, partial = (
+        (correlation * apart) ** 2,
+        (inverse * apart) ** 2 / np.outer(inverse.diagonal(), inverse.diagonal()),
+    )
+    both = (plain + partial).sum(axis=0)
+    if not both.sum():
+        raise DataError("KMO is undefined: the columns are exactly uncorrelated.")
+    chi_square, df = float(-(count - 1 - (2 * width + 5) / 6) * np.log(values).sum()), width * (width - 1) // 2
+    by_column = pd.Series(
+        plain.sum(axis=0) / np.where(both > 0, both, np.nan), state.column_index()[varying], name="kmo"
+    )
+    return Adequacy(float(plain.sum() / both.sum()), by_column, chi_square, df, float(chdtrc(df, max(chi_square, 0.0))))

@@ -1,0 +1,121 @@
+"""Columns, rows and groups against the components, as FactoMineR defines them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
+from eigenlens._model.companions import companions
+from eigenlens._model.dataset import weights_of
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.recipe import check_choice
+from eigenlens._model.results import RowResult
+from eigenlens._model.state import component_names
+from eigenlens._notes import Note
+from eigenlens._sources.names import Names
+from eigenlens._sources.table import Table
+from eigenlens._wording import listed
+
+Side = Literal["columns", "rows"]
+
+
+def contributions(model: Model, of: Side = "columns") -> pd.DataFrame:
+    """Each column's or row's part in each component's variance, in percent."""
+    check_choice(of, ("columns", "rows"), "of")
+    state = state_of(model)
+    vectors, scaling = state.fitted.vectors[:, : state.kept], state.fitted.scaling
+    if of == "columns":
+        return state.by_column(100 * vectors**2)
+    rows = state.rows()
+    factor = rows.weight_factor
+    totals = (
+        np.where(np.arange(state.kept) < state.fitted.rank, state.fitted.values[: state.kept], np.inf) * scaling.divisor
+    )
+
+    def compute(table: Table) -> Array:
+        return 100 * weights_of(table, factor)[:, None] * (scaling.standardise(table.values) @ vectors) ** 2 / totals
+
+    return RowResult(rows, compute, component_names(state.kept), state.request.memory, as_frame=True).collect()
+
+
+def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
+    """How much of each column or row each component shows, from 0 to 1. `data` gives rows projected afterwards."""
+    check_choice(of, ("columns", "rows"), "of")
+    state = state_of(model)
+    if of == "columns":
+        if data is not None:
+            raise DataError('cos2 takes data only with of="rows".')
+        return state.by_column(state.correlations**2)
+    vectors, scaling = state.fitted.vectors[:, : state.kept], state.fitted.scaling
+
+    def compute(table: Table) -> Array:
+        standardised = scaling.standardise(table.values)
+        lengths = (standardised**2).sum(axis=1, keepdims=True)
+        return (standardised @ vectors) ** 2 / np.where(lengths > 0, lengths, np.inf)
+
+    return RowResult(
+        state.rows(data), compute, component_names(state.kept), state.request.memory, as_frame=True
+    ).collect()
+
+
+def supplementary(model: Model) -> pd.DataFrame:
+    """The correlation of each supplementary column with each component, over the rows where it has a value."""
+    state = state_of(model)
+    found = companions(state).correlations
+    if not found:
+        raise DataError("The model has no supplementary columns. Name them with --supplementary when fitting.")
+    return pd.DataFrame(list(found.values()), list(found), component_names(state.kept))
+
+
+@dataclass(frozen=True)
+class Groups:
+    centroids: pd.DataFrame  # each group's mean score, unwhitened
+    v_test: pd.DataFrame  # the centroid in standard errors; beyond ±2 is unlikely by chance
+    eta2: pd.DataFrame  # the share of each component's variance that lies between groups, by group column
+    sizes: pd.Series
+    notes: tuple[Note, ...]
+
+
+def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
+    """Where each group lies on the components. With several group columns and no `by`, rows are (column, group)."""
+    state = state_of(model)
+    found = companions(state).groups
+    if not found:
+        raise DataError("The model has no groups. Name a column of categories with --groups when fitting.")
+    if by is not None:
+        name = Names(list(found), "The list of groups").find(by, "`by` names")
+        found = {name: found[name]}
+    keys = [(name, level) for name, grouping in found.items() for level in grouping.levels]
+    index = (
+        pd.MultiIndex.from_tuples(keys, names=["column", "group"])
+        if len(found) > 1
+        else pd.Index([level for _, level in keys], name=next(iter(found)))
+    )
+    names = component_names(state.kept)
+    centroids, v_test, sizes = (
+        np.concatenate([getattr(grouping, part) for grouping in found.values()])
+        for part in ("centroids", "v_test", "sizes")
+    )
+    notes = []
+    if lone := [level for (_, level), size in zip(keys, sizes, strict=True) if size == 1]:
+        notes.append(
+            Note(
+                "group_of_one",
+                f"{listed(lone)}: a group of one row has no spread, and its v-test only restates that row's score.",
+            )
+        )
+    if whole := [name for name, grouping in found.items() if len(grouping.levels) == 1]:
+        notes.append(Note("one_group", f"{listed(whole)} has one group, so its v-test is undefined."))
+    return Groups(
+        pd.DataFrame(centroids, index, names),
+        pd.DataFrame(v_test, index, names),
+        pd.DataFrame([grouping.eta2 for grouping in found.values()], list(found), names),
+        pd.Series(sizes.astype(int), index, name="rows"),
+        tuple(notes),
+    )

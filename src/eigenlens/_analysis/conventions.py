@@ -1,0 +1,69 @@
+"""The same fit in other tools' numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._core.backend import Array
+from eigenlens._core.projection import Projection
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.recipe import check_choice
+from eigenlens._model.results import RowResult
+from eigenlens._model.state import State, component_names
+
+
+@dataclass(frozen=True)
+class _Convention:
+    scaling_ddof: int
+    eigenvalue_ddof: int | None  # None: sums of squares, not variances
+    stretched_loadings: bool = False  # times √λ
+    unit_scores: bool = False  # each column of scores has length 1
+
+
+_CONVENTIONS = {
+    "prcomp": _Convention(1, 1),
+    "sklearn": _Convention(0, 1),  # StandardScaler, then PCA
+    "statsmodels": _Convention(0, None, unit_scores=True),
+    "factominer": _Convention(0, 0, stretched_loadings=True),
+}
+
+
+class Translation:
+    """`eigenvalues` of every component held, and `loadings` (columns by components) and `scores` of the kept ones."""
+
+    def __init__(self, state: State, eigenvalues: Array, loadings: Array, score_factors: Array) -> None:
+        self._state, self._score_factors = state, score_factors
+        self.eigenvalues = pd.Series(eigenvalues, component_names(len(eigenvalues)), name="eigenvalue")
+        self.loadings: pd.DataFrame = state.by_column(loadings)
+
+    @cached_property
+    def scores(self) -> Any:
+        state, plain = self._state, Projection.of(self._state.fitted, self._state.kept)
+        scaled = replace(plain, forward=plain.forward * self._score_factors, bias=plain.bias * self._score_factors)
+        return RowResult(
+            state.rows(), lambda table: scaled.scores(table.values), self.loadings.columns, state.request.memory
+        ).collect()
+
+
+def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "factominer"]) -> Translation:
+    """The eigenvalues, loadings and scores that another tool gives for this fit, signs aside."""
+    check_choice(str(to).lower(), list(_CONVENTIONS), "to")
+    state, convention = state_of(model), _CONVENTIONS[to.lower()]
+    fitted, scaling, kept = state.fitted, state.fitted.scaling, state.kept
+    stretch = (scaling.count - convention.scaling_ddof) / scaling.divisor if scaling.scaled else 1.0
+    squares = fitted.values * scaling.divisor * stretch
+    eigenvalues = (
+        squares if convention.eigenvalue_ddof is None else squares / (scaling.count - convention.eigenvalue_ddof)
+    )
+    loadings = fitted.vectors[:, :kept] * (np.sqrt(eigenvalues[:kept]) if convention.stretched_loadings else 1.0)
+    lengths = (
+        np.where(np.arange(kept) < fitted.rank, np.sqrt(squares[:kept]), np.inf)
+        if convention.unit_scores
+        else np.ones(kept)
+    )
+    return Translation(state, eigenvalues, loadings, stretch**0.5 / lengths)

@@ -1,0 +1,129 @@
+"""Rows that lie too far along the components (T²) or too far from them (Q), and why."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._core.backend import Array, to_host
+from eigenlens._core.contract import Decomposition
+from eigenlens._core.limits import distances
+from eigenlens._errors import DataError
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.results import RowResult
+from eigenlens._model.screening import DEFAULT_ALPHA, chance_note, has_residuals, limits, screening_notes
+from eigenlens._model.state import State
+from eigenlens._sources.table import Table
+from eigenlens._wording import rounded
+
+COLUMNS = ["t2", "q", "t2_limit", "q_limit", "outlier", "reason"]
+_MOST_REASONS = 3
+
+
+def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA) -> pd.DataFrame:
+    """By row: `t2`, `q`, their limits, whether it is an `outlier` by either, and the `reason` in the data's units.
+
+    An ordinary row exceeds each limit with probability `alpha`. `.attrs["notes"]` says how many flags chance alone
+    would give, whether a few rows dominate the fit, and whether a limit is undefined.
+    """
+    state = state_of(model)
+    screen = Screen.of(state, alpha, new=data is not None)
+    frame = screen.rows(state, data).collect()
+    if isinstance(frame, pd.DataFrame):
+        dominance = [note.message for note in screening_notes(state) if note.code != "outliers" and data is None]
+        preparation = [] if data is None else frame.attrs.get("notes", [])
+        frame.attrs["notes"] = [*screen.notes(state, int(frame["outlier"].sum()), len(frame)), *dominance, *preparation]
+    return frame
+
+
+@dataclass(frozen=True)
+class Screen:
+    fitted: Decomposition
+    names: Sequence[Hashable]
+    image_shape: tuple[int, ...] | None
+    alpha: float
+    t2_limit: float
+    q_limit: float
+
+    @classmethod
+    def of(cls, state: State, alpha: float, new: bool) -> Screen:
+        if not 0 < alpha < 1:
+            raise DataError(f"--alpha takes a probability between 0 and 1, such as 0.01, not {alpha}.")
+        if not new:
+            state.rows()
+        return cls(state.fitted, state.recipe.columns, state.recipe.image_shape, alpha, *limits(state, alpha, new))
+
+    def rows(self, state: State, data: Any) -> RowResult:
+        return RowResult(state.rows(data), self.judge, COLUMNS, state.request.memory, as_frame=True)
+
+    def notes(self, state: State, flagged: int, n_rows: int) -> list[str]:
+        said = [chance_note(flagged, n_rows, self.alpha, int(np.isfinite([self.t2_limit, self.q_limit]).sum())).message]
+        if np.isnan(self.q_limit):
+            cause = (
+                "too few rows show how large it gets"
+                if has_residuals(state)
+                else "the kept components leave no residual; keep fewer"
+            )
+            said.append(f"The limit for Q is undefined: {cause}.")
+        if np.isnan(self.t2_limit):
+            said.append("The limit for T² is undefined: there are too few rows for so many components.")
+        return said
+
+    def judge(self, table: Table) -> pd.DataFrame:
+        values = np.asarray(to_host(table.values), dtype=np.float64)
+        t2, q = distances(self.fitted, values)
+        flagged = (t2 > self.t2_limit) | (q > self.q_limit)
+        reasons = np.full(len(values), "", dtype=object)
+        vectors = self.fitted.vectors[:, : min(self.fitted.kept, self.fitted.rank)]
+        unexplained = 1 - (vectors**2).sum(axis=1)
+        for row in np.flatnonzero(flagged):
+            reasons[row] = self._reason(values[row], vectors, unexplained, q[row] > self.q_limit)
+        columns = [
+            t2,
+            q,
+            np.full(len(q), self.t2_limit),
+            np.full(len(q), self.q_limit),
+            flagged,
+            pd.Series(reasons, dtype=str),
+        ]
+        return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+
+    def _reason(self, row: Array, vectors: Array, unexplained: Array, breaks_pattern: bool) -> str:
+        """Cells that break the pattern, against what the rest of the row implies; or extreme ones, against the mean."""
+        scaling = self.fitted.scaling
+        standardised = scaling.standardise(row)
+        if breaks_pattern:
+            # Correct the cell that lowers Q most, and go on while the row would still be flagged.
+            residual, excess = standardised - vectors @ (standardised @ vectors), {}
+            while len(excess) < _MOST_REASONS and residual @ residual > self.q_limit:
+                column = int((residual**2 / np.maximum(unexplained, 1e-6)).argmax())
+                if column in excess:
+                    break
+                excess[column] = residual[column] / max(unexplained[column], 1e-6)
+                residual += excess[column] * (vectors @ vectors[column])
+                residual[column] -= excess[column]
+            expected = {column: row[column] - amount * scaling.scale[column] for column, amount in excess.items()}
+        else:
+            parts = standardised * (vectors @ (standardised @ vectors / self.fitted.values[: vectors.shape[1]]))
+            expected = {
+                column: scaling.centre[column]
+                for column in np.argsort(-parts)[:_MOST_REASONS]
+                if parts[column] >= parts.max() / 2
+            }
+        return "; ".join(self._cell(column, row[column], value) for column, value in expected.items())
+
+    def _cell(self, column: int, found: float, expected: float) -> str:
+        name = self.names[column]
+        if self.image_shape:
+            name = f"pixel {tuple(int(at) for at in np.unravel_index(column, self.image_shape))}"
+        elif not isinstance(name, str):
+            name = f"column {name}:"
+        # Enough digits to show the difference, even beside a large mean.
+        digits = int(
+            np.clip(2 + np.log10(max(abs(found), abs(expected), 1e-300) / (abs(found - expected) or 1.0)), 3, 15)
+        )
+        return f"{name} {rounded(found, digits)}, expected {rounded(expected, digits)}"
