@@ -1,0 +1,36 @@
+"""Commands, terminal output and exit codes. Everything heavy is imported inside the command that needs it."""
+
+import io
+import os
+import signal
+import sys
+
+from eigenlens._errors import DataError
+
+
+def main() -> None:
+    from eigenlens._cli.app import app
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # the console may not be UTF-8
+    # Being terminated then removes half-written files, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="eigenlens")
+        sys.stdout.flush()
+    except DataError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print(
+            "The machine ran out of memory. Pass a lower --memory, so that the data is read in batches.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            print(f"{error.strerror or error}: {error.filename or 'standard output'}.", file=sys.stderr)
+        # Python would fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(2)

@@ -1,0 +1,144 @@
+"""Commands that apply a saved model to new data."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import eigenlens as el
+from eigenlens._cli import flags
+from eigenlens._cli.inputs import check_outputs, opened
+from eigenlens._cli.terminal import show, tell
+from eigenlens._memory import memory_limit
+from eigenlens._wording import clipped, printable, shown_label
+
+Output = Annotated[
+    Path | None,
+    Option("-o", "--output", help="A .csv, .tsv, .parquet, .npy or .xlsx file; CSV on standard output by default."),
+]
+Memory = Annotated[str | None, Option(metavar="SIZE", help="Working memory, such as 2GB.")]
+
+
+@flags.taking(read=flags.reading, cluster=flags.cluster)
+def transform(
+    model: flags.ModelFile,
+    files: flags.Files,
+    output: Output = None,
+    memory: Memory = None,
+    device: Annotated[str | None, Option(help="Stream the data through this GPU, such as cuda.")] = None,
+    *,
+    read: flags.Values,
+    cluster: flags.Values,
+) -> None:
+    """Score new rows with a saved model."""
+    from eigenlens._core.backend import named_backend
+    from eigenlens._model.results import scores_of
+
+    state = replace(_loaded(model, memory), backend=named_backend(device) if device else None)
+    _apply(lambda source: scores_of(state, source), model, files, output, read, cluster)
+
+
+@flags.taking(read=flags.reading, cluster=flags.cluster)
+def reconstruct(
+    model: flags.ModelFile,
+    files: flags.Files,
+    output: Annotated[Path | None, Option("-o", "--output", help="As for transform, or a folder for images.")] = None,
+    n_components: Annotated[
+        str | None, Option("-k", "--n-components", metavar="N|all", help="How many components to use.")
+    ] = None,
+    residuals: Annotated[bool, Option("--residuals", help="Write what the components leave over instead.")] = False,
+    standardized: Annotated[bool, Option("--standardized", help="In standardised units, not the data's.")] = False,
+    memory: Memory = None,
+    *,
+    read: flags.Values,
+    cluster: flags.Values,
+) -> None:
+    """Rebuild rows or images from their first components."""
+    from eigenlens._model.results import rows_of
+
+    state, part = _loaded(model, memory), "residual" if residuals else "reconstruction"
+    pictures = bool(state.recipe.image_shape) and not (residuals or standardized)
+    _apply(
+        lambda source: rows_of(state, source, part, flags.count(n_components), standardized),
+        model,
+        files,
+        output,
+        read,
+        cluster,
+        pictures,
+    )
+
+
+@flags.taking(read=flags.reading, cluster=flags.cluster)
+def outliers(
+    model: flags.ModelFile,
+    files: flags.Files,
+    output: Output = None,
+    alpha: Annotated[float, Option(help="The chance that an ordinary row exceeds each limit.")] = 0.01,
+    memory: Memory = None,
+    *,
+    read: flags.Values,
+    cluster: flags.Values,
+) -> None:
+    """Flag rows that do not fit a saved model, and say why. A terminal shows only the flagged rows."""
+    import sys
+
+    from eigenlens._analysis.outliers import Screen
+    from eigenlens._cli.writers import write_frames
+
+    state = _loaded(model, memory)
+    screen, counts = Screen.of(state, alpha, new=True), [0, 0]
+
+    def tallied(frames: Iterator[Any]) -> Iterator[Any]:
+        for frame in frames:
+            counts[:] = counts[0] + int(frame["outlier"].sum()), counts[1] + len(frame)
+            yield frame
+
+    def write(result: Any, path: Path | None, inputs: list[Path]) -> None:
+        if path or not sys.stdout.isatty():
+            write_frames(tallied(result.frames()), path, inputs)
+            return
+        for frame in tallied(result.frames()):
+            for label, reason in frame.loc[frame["outlier"], "reason"].items():
+                show(f"{clipped(shown_label(label))}: {printable(reason)}")
+
+    _apply(
+        lambda source: screen.rows(state, source),
+        model,
+        files,
+        output,
+        read,
+        cluster,
+        write=None if cluster and output else write,
+    )
+    tell(screen.notes(state, *counts) if counts[1] else [])
+
+
+def _loaded(path: Path, memory: str | None) -> Any:
+    from eigenlens._model.model import state_of
+
+    state = state_of(el.load(path))
+    return replace(state, request=replace(state.request, memory=memory_limit(memory)))
+
+
+def _apply(
+    result_of: Callable[[Any], Any],
+    model: Path,
+    files: list[str],
+    output: Path | None,
+    read: flags.Values,
+    cluster: flags.Values,
+    pictures: bool = False,
+    write: Callable[[Any, Path | None, list[Path]], None] | None = None,
+) -> None:
+    from eigenlens._cli.writers import TABLE_SUFFIXES, write_result
+
+    with opened(files, read, cluster) as source:
+        inputs = [*source.paths, model]
+        folder = output is not None and not output.suffix and (pictures or bool(cluster))
+        check_outputs([(output, () if folder else TABLE_SUFFIXES)], inputs)
+        result = result_of(source)
+        (write or write_result)(result, output, inputs)
+        tell(result.dataset.all_notes)

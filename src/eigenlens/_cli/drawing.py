@@ -1,0 +1,134 @@
+"""`eigenlens plot` and `eigenlens animate`."""
+
+import inspect
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import eigenlens as el
+from eigenlens._cli import flags
+from eigenlens._cli.inputs import check_outputs, fitted, opened
+from eigenlens._cli.terminal import tell
+from eigenlens._errors import DataError
+from eigenlens._output import replacing
+from eigenlens._wording import quoted
+
+Sources = Annotated[
+    list[str], Argument(metavar="[M.pca] FILE...", help="Data to fit, or a saved model and any data to show with it.")
+]
+Shown = Annotated[flags.List, Option("--show", help="The columns to draw.")]
+
+_KINDS = (
+    "series, pairs, spread, covariance, correlation, equation, scree, loadings, scores, biplot, correlation_circle, "
+    "reconstruction, parity, eigenimages, gallery, outliers, contributions or moves."
+)
+_SCENES = "basis, projection, sweep, covariance, decorrelation, stretch or groups."
+_INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
+
+
+@flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
+def plot(
+    kind: Annotated[str, Argument(metavar="KIND", help=_KINDS)],
+    files: Sources,
+    output: Annotated[Path, Option("-o", "--output", help="A .png, .svg or .pdf file.")],
+    width: Annotated[str | None, Option(help="The printed width, such as 89mm, 3.5in or 1200px.")] = None,
+    dpi: Annotated[int, Option(min=30, max=1200, help="Dots per inch of a PNG.")] = 200,
+    components: Annotated[str | None, Option(metavar="A,B", help="The two components to draw, such as 1,3.")] = None,
+    show: Shown = None,
+    view: Annotated[
+        str | None, Option(help="For series and pairs: data, standardized or (pairs only) reconstruction.")
+    ] = None,
+    thumbnails: Annotated[Path | None, Option(help="For scores: a folder of pictures named by row label.")] = None,
+    *,
+    keep: flags.Values,
+    prepare: flags.Values,
+    read: flags.Values,
+) -> None:
+    """Draw a figure."""
+    from eigenlens._model.recipe import check_choice
+    from eigenlens.plots._style import save, set_width
+
+    check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "plot")
+    draw = getattr(el.plots, kind)
+    accepted = inspect.signature(draw).parameters
+    pair = None if components is None else tuple(flags.count(part.strip()) for part in components.split(","))
+    given = {
+        "components": pair,
+        "columns": show[0] if show and len(show) == 1 else show,
+        "view": view,
+        "thumbnails": thumbnails,
+    }
+    options = {name: value for name, value in given.items() if value is not None}
+    for name in options.keys() - accepted.keys():
+        raise DataError(f"--{'show' if name == 'columns' else name} does not apply to the {kind} figure.")
+    inches = None if width is None else _inches(width, dpi)
+    with _model(files, output, (".png", ".svg", ".pdf"), prepare, keep, read) as (model, inputs):
+        if "n_components" in accepted and "n_components" in keep:
+            options["n_components"] = keep["n_components"]
+        figure = draw(model, **options)
+        if inches:
+            set_width(figure, inches)
+        with replacing(output, inputs) as draft:
+            save(figure, draft, output.suffix[1:].lower(), dpi)
+
+
+@flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
+def animate(
+    scene: Annotated[str, Argument(metavar="SCENE", help=_SCENES)],
+    files: Sources,
+    output: Annotated[Path, Option("-o", "--output", help="A .gif file, or .mp4 where ffmpeg is installed.")],
+    show: Annotated[flags.List, Option("--show", help="The two columns to draw.")] = None,
+    frames: Annotated[int, Option(help="How many frames, at 12 a second.")] = 72,
+    *,
+    keep: flags.Values,
+    prepare: flags.Values,
+    read: flags.Values,
+) -> None:
+    """Show the geometry of PCA in motion, on two of your own columns."""
+    with _model(files, output, (".gif", ".mp4"), prepare, keep, read) as (model, _):
+        el.animate(model, scene, output, columns=show[0] if show and len(show) == 1 else show, frames=frames)
+
+
+@contextmanager
+def _model(
+    files: list[str],
+    output: Path,
+    suffixes: tuple[str, ...],
+    prepare: flags.Values,
+    keep: flags.Values,
+    read: flags.Values,
+) -> Iterator[tuple[Any, list[Path]]]:
+    """A fit of the files or, if the first is a saved model, that model with the others as its rows."""
+    from eigenlens._model.model import Model, state_of
+
+    saved = Path(files[0]) if files[0].lower().endswith(".pca") else None
+    with warnings.catch_warnings(record=True) as raised:
+        if saved and len(files) == 1:
+            check_outputs([(output, suffixes)], [saved])
+            yield el.load(saved), [saved]
+        else:
+            with opened(files[bool(saved) :], read) as source:
+                check_outputs([(output, suffixes)], [*source.paths, saved])
+                if saved:
+                    state = state_of(el.load(saved))
+                    model = Model(replace(state, dataset=state.rows(source, fill=False), foreign_rows=True))
+                else:
+                    model = fitted(source, prepare, keep)
+                yield model, list(source.paths)
+    tell(dict.fromkeys(str(warning.message) for warning in raised))
+
+
+def _inches(width: str, dpi: int) -> float:
+    match = re.fullmatch(r"(\d+\.?\d*)\s*(mm|cm|in|pt|px)", width.strip().lower())
+    inches = float(match[1]) * _INCHES.get(match[2], 1 / dpi) if match else 0.0
+    if not 1.5 <= inches <= 40:
+        raise DataError(
+            f"--width takes a size from 40mm to 1000mm, such as 89mm, 3.5in or 1200px, not {quoted(width)}."
+        )
+    return inches

@@ -1,0 +1,102 @@
+"""`eigenlens fit` and `eigenlens demo`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import eigenlens as el
+from eigenlens._cli import flags
+from eigenlens._cli.inputs import check_outputs, fitted, opened
+from eigenlens._cli.terminal import show, show_table, tell
+
+
+def demo(name: Annotated[str, Argument(metavar="[wine|rates|digits]", help="Which data to show.")] = "wine") -> None:
+    """Analyse built-in data, and write its report into the current folder."""
+    from eigenlens._cli.demos import demo_model
+
+    model, title = demo_model(name)
+    show(f"{title}\n\n{model.summary()}")
+    path = Path(f"eigenlens-{name}.html")
+    el.report(model, path, title=title)
+    show(f"\nWrote the report to {path}. Open it in a browser.")
+
+
+@flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading, cluster=flags.cluster)
+def fit(
+    files: flags.Files,
+    as_json: Annotated[bool, Option("--json", help="Print the fit as JSON, and nothing else.")] = False,
+    save: Annotated[Path | None, Option(metavar="M.pca", help="Save the model.")] = None,
+    scores: Annotated[
+        Path | None, Option(metavar="S.csv", help="Write the scores: .csv, .tsv, .parquet, .npy or .xlsx.")
+    ] = None,
+    export: Annotated[Path | None, Option(metavar="R.xlsx", help="Write a workbook of the results.")] = None,
+    report: Annotated[Path | None, Option(metavar="R.html", help="Write a report.")] = None,
+    choose: Annotated[bool, Option("--choose", help="Compare rules for how many components to keep.")] = False,
+    rotate: Annotated[str | None, Option(metavar="varimax|promax", help="Rotate the loadings.")] = None,
+    stability: Annotated[bool, Option("--stability", help="Bootstrap intervals for the shares and loadings.")] = False,
+    *,
+    keep: flags.Values,
+    prepare: flags.Values,
+    read: flags.Values,
+    cluster: flags.Values,
+) -> None:
+    """Find the principal components of a table, or of a set of images."""
+    with opened(files, read, cluster) as source:
+        score_suffixes: tuple[str, ...] = ()
+        if scores and not cluster:
+            from eigenlens._cli.writers import TABLE_SUFFIXES
+
+            score_suffixes = TABLE_SUFFIXES
+        outputs = [(save, ()), (scores, score_suffixes), (export, (".xlsx",)), (report, (".html", ".htm"))]
+        check_outputs(outputs, [*source.paths, keep.get("align_to")])
+        model = fitted(source, prepare, keep)
+        extras = {
+            "rules": el.choose_components(model) if choose else None,
+            "rotation": el.rotate(model, rotate) if rotate else None,  # type: ignore[arg-type]
+            "intervals": el.stability(model) if stability else None,
+        }
+        text = json.dumps(model.to_dict()) if as_json else model.summary()
+        if save:
+            model.save(save)
+        if scores:
+            from eigenlens._cli.writers import write_result
+            from eigenlens._model.model import state_of
+            from eigenlens._model.results import scores_of
+
+            write_result(scores_of(state_of(model), None), scores, source.paths)
+        if export:
+            from eigenlens._report.workbook import export_workbook
+
+            export_workbook(model, export, **extras)  # type: ignore[arg-type]
+        if report:
+            el.report(model, report, rotate=rotate)  # type: ignore[arg-type]
+    if as_json:
+        print(text)
+        return
+    show(text)
+    _show_extras(model, **extras)
+    tell(f"Wrote {path}." for path, _ in outputs if path)
+
+
+def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any) -> None:
+    if rules is not None:
+        print("\nHow many components:")
+        for rule, count, purpose in rules.itertuples():
+            show(f"{rule:<18} {count:>3}   {purpose}")
+        show("\n".join(rules.attrs["notes"]))
+        try:
+            show(str(el.adequacy(model)))
+        except el.DataError as undefined:
+            show(str(undefined))
+    if rotation is not None:
+        print(f"\nLoadings after {rotation.method} rotation:")
+        show_table(rotation.loadings.iloc[:200], ".3f")
+        show_table(rotation.variance.to_frame().T, ".3f")
+        if rotation.method == "promax":
+            print("\nCorrelations of the rotated components:")
+            show_table(rotation.correlations, ".3f")
+    if intervals is not None:
+        show("\n" + " ".join(map(str, intervals.notes)))
+        show_table(intervals.shares, ".1%")

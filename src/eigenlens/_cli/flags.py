@@ -1,0 +1,134 @@
+"""Groups of flags that several commands share. Each flag is the argument of `fit` or `read` with the same name."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from eigenlens._errors import DataError
+
+Values = dict[str, Any]
+Files = Annotated[list[str], Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")]
+ModelFile = Annotated[Path, Argument(metavar="M.pca", help="A model that `fit --save` wrote.")]
+Text = str | None
+List = list[str] | None
+
+
+def reading(
+    sheet: Annotated[Text, Option(help="A workbook's sheet, by name or number.")] = None,
+    separator: Annotated[Text, Option(help="One character, tab or space.")] = None,
+    decimal: Annotated[Text, Option(help="The decimal mark: a point or a comma.")] = None,
+    encoding: Annotated[Text, Option(help="Such as utf-8, cp1252, gbk or big5.")] = None,
+    header_row: Annotated[int | None, Option(help="The row of column names, from 1; 0 for none.")] = None,
+    missing_values: Annotated[List, Option(help="Further cells that mean a gap.")] = None,
+    date_format: Annotated[Text, Option(help="Such as %d/%m/%Y.")] = None,
+    resize: Annotated[Text, Option(metavar="WxH", help="Bring images to this size.")] = None,
+) -> Values:
+    # "-99,9" may be one value with a decimal comma, or two; only the first is usual.
+    parts = [
+        part
+        for given in missing_values or ()
+        for part in ([given] if re.fullmatch(r"[-<]\d+,\d+", given) else given.split(","))
+    ]
+    return _given(locals() | {"missing_values": parts or None, "parts": None})
+
+
+def preparing(
+    columns: Annotated[List, Option(help="The columns to analyse.")] = None,
+    exclude: Annotated[List, Option(help="Columns to leave out.")] = None,
+    index: Annotated[Text, Option(help="The column of row labels.")] = None,
+    groups: Annotated[List, Option(help="Columns of categories.")] = None,
+    supplementary: Annotated[List, Option(help="Numeric columns to show but not fit.")] = None,
+    weights: Annotated[Text, Option(help="The column of row weights.")] = None,
+    transpose: Annotated[bool, Option("--transpose", help="The variables are in rows.")] = False,
+    changes: Annotated[
+        Text, Option(metavar="diff|relative|log", help="Analyse changes between rows, in date order.")
+    ] = None,
+    missing: Annotated[
+        Text, Option(metavar="impute|drop|error", help="What to do with gaps; impute by default.")
+    ] = None,
+    scale: Annotated[
+        bool | None, Option("--scale/--no-scale", help="Standardise; the default except for images.")
+    ] = None,
+    auto_scale: Annotated[bool, Option("--auto-scale", help="Standardise if spreads differ over twofold.")] = False,
+    center: Annotated[bool, Option("--center/--no-center", help="Subtract the mean.")] = True,
+    ddof: Annotated[int, Option(help="Variances divide by n - ddof.")] = 1,
+    memory: Annotated[
+        Text, Option(metavar="SIZE", help="Working memory, such as 2GB; half the machine's by default.")
+    ] = None,
+) -> Values:
+    return _given(locals() | {"scale": "auto" if auto_scale else scale, "auto_scale": None})
+
+
+def keeping(
+    n_components: Annotated[
+        Text, Option("-k", "--n-components", metavar="N|all", help="How many components to keep.")
+    ] = None,
+    variance: Annotated[float | None, Option(help="The share of variance to reach; 0.9 by default.")] = None,
+    whiten: Annotated[bool, Option("--whiten", help="Give the scores unit variance.")] = False,
+    align_to: Annotated[Path | None, Option(metavar="M.pca", help="Follow this model's signs.")] = None,
+    device: Annotated[Text, Option(help="Stream the data through this GPU, such as cuda.")] = None,
+) -> Values:
+    return _given(locals() | {"n_components": count(n_components)})
+
+
+def cluster(
+    scheduler: Annotated[Text, Option(metavar="ADDRESS", help="Use this running Dask cluster.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="Start a local Dask cluster of so many workers.")] = None,
+) -> Values:
+    return _given(locals())
+
+
+def count(text: str | None) -> Any:
+    """A whole number as an int; anything else is left for the library to accept or explain."""
+    return int(text) if text and re.fullmatch(r"-?\d{1,18}", text) else text
+
+
+def amounts(given: list[str] | None, flag: str) -> dict[str, float] | None:
+    """`2Y=-1,5Y=2` as a dict."""
+    found: dict[str, float] = {}
+    for part in (part for item in given or () for part in item.split(",")):
+        name, _, number = part.rpartition("=")
+        try:
+            if not name.strip():
+                raise ValueError
+            found[name.strip()] = found.get(name.strip(), 0.0) + float(number)
+        except ValueError:
+            raise DataError(f"{flag} takes NAME=NUMBER pairs, such as 2Y=-1,5Y=2, not {part!r}.") from None
+    return found or None
+
+
+def _given(values: Values) -> Values:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def taking(**groups: Callable[..., Values]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command each group's flags, and pass it their values as one dict under the group's keyword."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        own = [
+            parameter for parameter in inspect.signature(command).parameters.values() if parameter.name not in groups
+        ]
+        shared = {keyword: inspect.signature(group).parameters for keyword, group in groups.items()}
+        every = [
+            parameter.replace(kind=parameter.KEYWORD_ONLY)
+            for parameter in (*own, *(flag for flags in shared.values() for flag in flags.values()))
+        ]
+
+        @functools.wraps(command)
+        def run(**values: Any) -> None:
+            bundles = {
+                keyword: groups[keyword](**{name: values.pop(name) for name in flags})
+                for keyword, flags in shared.items()
+            }
+            command(**values, **bundles)
+
+        run.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
+        return run
+
+    return decorate

@@ -1,0 +1,77 @@
+"""Opening the files that a command names, here or on a cluster."""
+
+import importlib.util
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import eigenlens as el
+from eigenlens._cli.flags import Values
+from eigenlens._cli.terminal import progress_bar
+from eigenlens._errors import DataError
+from eigenlens._output import check_target
+from eigenlens._wording import printable
+
+_CONNECT_SECONDS = 5
+
+
+@contextmanager
+def opened(files: list[str], read: Values, cluster: Values | None = None) -> Iterator[Any]:
+    with ExitStack() as stack:
+        stack.enter_context(progress_bar())
+        source = el.read(files, **read)
+        if cluster:
+            stack.enter_context(_client(**cluster))
+            from eigenlens._sources.cluster import on_cluster
+
+            source = on_cluster(source)
+        yield source
+
+
+def fitted(source: Any, prepare: Values, keep: Values) -> Any:
+    other = {"align_to": el.load(keep["align_to"])} if "align_to" in keep else {}
+    return el.fit(source, **prepare, **keep | other)
+
+
+def check_outputs(outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]) -> None:
+    """Before any work: each output has a known ending, and replaces neither an input nor another output."""
+    sources, seen = [path for path in inputs if path is not None], set()
+    for path, suffixes in outputs:
+        if path is not None:
+            if (target := check_target(path, sources, tuple(suffixes)).resolve()) in seen:
+                raise DataError(f"{printable(path)} is named for two outputs. Give each its own file.")
+            seen.add(target)
+
+
+@contextmanager
+def _client(scheduler: str | None = None, workers: int | None = None) -> Iterator[None]:
+    if scheduler and workers:
+        raise DataError("Give either --scheduler or --workers, not both.")
+    if not (importlib.util.find_spec("dask") and importlib.util.find_spec("distributed")):
+        raise DataError('A cluster needs the dask extra. In the eigenlens folder, run: pip install ".[dask]"')
+    from distributed import Client, LocalCluster
+
+    with ExitStack() as stack:
+        if workers:
+            local = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(Client(stack.enter_context(local)))
+        else:
+            try:
+                client = stack.enter_context(Client(scheduler, timeout=_CONNECT_SECONDS))
+            except (OSError, ValueError):
+                raise DataError(
+                    f"No Dask scheduler answered at {printable(scheduler)} within {_CONNECT_SECONDS} s. Check --scheduler."
+                ) from None
+            try:
+                client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+            except TimeoutError:
+                raise DataError(f"The Dask scheduler at {printable(scheduler)} has no workers.") from None
+        yield

@@ -1,0 +1,72 @@
+"""What a person sees: results on standard output, notes and progress on standard error."""
+
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from eigenlens._wording import aligned, clipped, printable, shown_label
+
+_QUIET_SECONDS = 0.5
+
+
+def show(text: str) -> None:
+    """On a terminal, long lines break between words."""
+    if sys.stdout.isatty():
+        width = max(shutil.get_terminal_size().columns, 40)
+        lines = text.replace(" %", "\0%").split("\n")
+        text = "\n".join(
+            textwrap.fill(line, width, subsequent_indent="    ", break_on_hyphens=False) for line in lines
+        ).replace("\0%", " %")
+    print(text)
+
+
+def tell(messages: Iterable[object]) -> None:
+    for message in messages:
+        print(printable(message), file=sys.stderr)
+
+
+def show_table(frame: Any, formats: str | list[str]) -> None:
+    specs = [formats] * frame.shape[1] if isinstance(formats, str) else formats
+    rows = [
+        [
+            clipped(shown_label(label), 40),
+            *(format(cell, spec).replace("%", " %") for cell, spec in zip(cells, specs, strict=True)),
+        ]
+        for label, *cells in frame.itertuples()
+    ]
+    print("\n".join(aligned([["", *(clipped(name, 40) for name in frame.columns)], *rows])))
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Shows how far a slow read has come, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    from eigenlens._sources.source import progress
+
+    columns = TextColumn("Reading {task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    bar, started = (
+        Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False),
+        time.monotonic(),
+    )
+    task = bar.add_task("", total=1.0)
+
+    def update(name: str, share: float) -> None:
+        bar.update(task, description=name, completed=share)
+        if share >= 1:
+            bar.stop()
+        elif time.monotonic() - started > _QUIET_SECONDS:
+            bar.start()
+
+    with ExitStack() as stack:
+        stack.callback(bar.stop)
+        stack.callback(progress.reset, progress.set(update))
+        yield

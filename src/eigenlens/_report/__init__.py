@@ -1,0 +1,1 @@
+"""Results for sending: one self-contained HTML page, or a workbook."""

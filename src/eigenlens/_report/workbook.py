@@ -1,0 +1,146 @@
+"""Workbooks of results. Text is always written as text, so a label such as =1+1 is never a formula."""
+
+from __future__ import annotations
+
+import datetime
+import math
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from eigenlens._analysis.contributions import contributions, describe_groups, supplementary
+from eigenlens._analysis.outliers import Screen
+from eigenlens._analysis.rotation import Rotation
+from eigenlens._analysis.stability import Stability
+from eigenlens._errors import DataError
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.results import scores_of
+from eigenlens._model.screening import DEFAULT_ALPHA, screening_notes
+from eigenlens._model.summary import describe_companions, describe_data, describe_kept
+from eigenlens._notes import Note
+from eigenlens._output import PathLike, replacing
+
+_MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
+
+
+def export_workbook(
+    model: Model,
+    path: PathLike,
+    rules: pd.DataFrame | None = None,
+    rotation: Rotation | None = None,
+    intervals: Stability | None = None,
+) -> None:
+    from eigenlens._analysis.choosing import adequacy
+
+    state = state_of(model)
+    if max(model.n_rows, len(state.recipe.columns)) > _MOST_ROWS:
+        raise DataError(
+            f"A sheet holds at most {_MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet."
+        )
+    notes = [
+        Note("summary", f"{describe_data(state)} {describe_kept(state)}"),
+        Note(
+            "terms",
+            "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times the root of the eigenvalue.",
+        ),
+        *model.notes,
+        *(Note("finding", sentence) for sentence in describe_companions(state)),
+        *screening_notes(state),
+    ]
+    flagged = (
+        frame[frame["outlier"]].drop(columns="outlier")
+        for frame in Screen.of(state, DEFAULT_ALPHA, False).rows(state, None).frames()
+    )
+    sheets: dict[str, Iterable[pd.DataFrame]] = {
+        "variance": [model.variance],
+        "loadings": [model.loadings],
+        "scores": scores_of(state, None).frames(),
+        "directions": [model.directions],
+        "contributions": [contributions(model)],
+        "outliers": flagged,
+    }
+    if state.recipe.groups:
+        groups = describe_groups(model)
+        sheets |= {"group centroids": [groups.centroids], "group v-tests": [groups.v_test], "group eta2": [groups.eta2]}
+        notes += groups.notes
+    if state.recipe.supplementary:
+        sheets["supplementary"] = [supplementary(model)]
+    if rules is not None:
+        sheets["how many"] = [rules]
+        notes += [Note("how_many", sentence) for sentence in rules.attrs["notes"]]
+        with suppress(DataError):
+            notes.append(Note("adequacy", str(adequacy(model))))
+    if rotation is not None:
+        sheets |= {
+            f"{rotation.method} loadings": [rotation.loadings],
+            f"{rotation.method} correlations": [rotation.correlations],
+        }
+    if intervals is not None:
+        sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
+        notes += intervals.notes
+    with replacing(path, state.paths) as draft:
+        write_sheets(draft, sheets | {"notes": [notes_sheet(notes)]})
+
+
+def notes_sheet(notes: Iterable[Note]) -> pd.DataFrame:
+    return pd.DataFrame([(note.code, note.message) for note in notes], columns=["code", "message"]).set_index("code")
+
+
+def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]]) -> None:
+    """Each sheet from frames that follow one another."""
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory() as scratch:
+        book = xlsxwriter.Workbook(str(path), {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        styles = {
+            "header": book.add_format({"bold": True, "bottom": 1}),
+            "date": book.add_format({"num_format": "yyyy-mm-dd", "align": "left"}),
+            "time": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"}),
+        }
+        try:
+            for name, frames in sheets.items():
+                _write_sheet(book.add_worksheet(name), frames, styles)
+        finally:
+            try:
+                book.close()
+            except xlsxwriter.exceptions.FileCreateError as error:
+                raise error.args[0] from None
+
+
+def _write_sheet(sheet: Any, frames: Iterable[pd.DataFrame], styles: dict[str, Any]) -> None:
+    line = 0
+    for frame in frames:
+        if line + len(frame) > _MOST_ROWS + 1 or frame.shape[1] > _MOST_COLUMNS:
+            raise DataError(
+                f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV or Parquet instead."
+            )
+        levels = frame.index.nlevels
+        if not line:
+            sheet.freeze_panes(1, levels)
+            sheet.set_column(0, levels - 1, 22)
+            for column, name in enumerate([*frame.index.names, *frame.columns]):
+                sheet.write_string(0, column, "" if name is None else str(name), styles["header"])
+                if column >= levels:
+                    sheet.set_column(column, column, 100 if name in ("message", "reason", "purpose") else 13)
+            line = 1
+        for label, *cells in frame.itertuples(name=None):
+            for column, cell in enumerate([*(label if levels > 1 else [label]), *cells]):
+                if isinstance(cell, bool):
+                    sheet.write_boolean(line, column, cell)
+                elif isinstance(cell, int | float):
+                    if math.isfinite(cell):
+                        sheet.write_number(line, column, cell)
+                elif isinstance(cell, pd.Timestamp) and cell.year >= 1900:
+                    sheet.write_datetime(
+                        line,
+                        column,
+                        cell.tz_localize(None),
+                        styles["date" if cell.time() == datetime.time() else "time"],
+                    )
+                elif cell is not None and cell is not pd.NaT:
+                    sheet.write_string(line, column, str(cell))
+            line += 1
