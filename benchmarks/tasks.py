@@ -1,0 +1,61 @@
+"""Whole tasks on simulated data: imputing, rolling, scoring one row, the report and starting up."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measure import duration, header, interleaved, row
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
+
+import eigenlens as el
+
+
+def factors(rows: int, columns: int, count: int = 5) -> np.ndarray:
+    rng = np.random.default_rng(0)
+    return rng.standard_normal((rows, count)) @ rng.standard_normal((count, columns)) + rng.standard_normal(
+        (rows, columns)
+    )
+
+
+def run() -> None:
+    header("Task", "eigenlens", "Peer", "Target")
+    gappy = factors(100_000, 50)
+    gappy[np.random.default_rng(1).random(gappy.shape) < 0.05] = np.nan
+    (seconds,), _ = interleaved([lambda: el.fit(gappy, 5)])
+    row("Impute and fit 100,000 x 50 with 5 % gaps, k=5", duration(seconds), "", "5 s")
+
+    curve = factors(5000, 10)
+    dated = pd.DataFrame(curve, pd.bdate_range("2000-01-03", periods=len(curve)))
+    for scale in (False, True):
+
+        def loop(scale: bool = scale) -> None:
+            for end in range(250, len(curve) + 1):
+                window = curve[end - 250 : end]
+                PCA(3).fit(StandardScaler().fit_transform(window) if scale else window)
+
+        (us, them), _ = interleaved([lambda scale=scale: el.rolling(dated, 250, scale=scale), loop])
+        row(
+            f"Windows of 250 over 5,000 x 10, {'standardised' if scale else 'plain'}",
+            duration(us),
+            f"{duration(them)} ({them / us:.0f}x)",
+            "30x",
+        )
+
+    embeddings = factors(20_000, 256)
+    model, peer, one = el.fit(embeddings, "all", whiten=True), PCA(whiten=True).fit(embeddings), embeddings[:1]
+    (us, them), _ = interleaved([lambda: model.transform(one), lambda: peer.transform(one)], 3, calls=2000)
+    row("Whiten one row of 256 columns", duration(us), f"{duration(them)} ({them / us:.1f}x)", "100 µs")
+
+    with tempfile.TemporaryDirectory() as folder:
+        path, large = Path(folder) / "report.html", el.fit(factors(1_000_000, 50))
+        (seconds,), _ = interleaved([lambda: el.report(large, path)])
+        row("Report on 1,000,000 x 50", f"{duration(seconds)}, {path.stat().st_size / 1e6:.1f} MB", "", "45 s, 15 MB")
+
+    (seconds,), _ = interleaved(
+        [lambda: subprocess.run([sys.executable, "-m", "eigenlens", "--help"], capture_output=True, check=True)], 4
+    )
+    row("`eigenlens --help`", duration(seconds), "", "300 ms")
