@@ -62,6 +62,8 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
         )
     else:
         counts["cross-validation"] = _cross_validated(rows, state, rng)
+        if counts["cross-validation"] == _MOST_CROSS_VALIDATED:
+            notes.append(f"Cross-validation was still improving at {_MOST_CROSS_VALIDATED}, the most that it tries.")
     if n_rows > len(variances) == len(values):
         counts["Minka"] = minka_rank(values, fitted.scaling.count, rank)
     else:

@@ -16,6 +16,7 @@ from eigenlens._model.recipe import check_choice
 from eigenlens._model.summary import IN_HEADLINE, describe_companions, describe_components, describe_data, describe_kept
 from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._report.methods import methods_paragraph
+from eigenlens._report.panels import component_pictures
 from eigenlens._report.parts import Part
 from eigenlens._report.sections import SECTIONS, Subject
 from eigenlens._wording import percent, printable
@@ -55,6 +56,7 @@ def report(
             (f"PC{k + 1}", percent(state.shares[k]), 100 * state.shares[k], meaning)
             for k, meaning in enumerate(describe_components(state, shown))
         ],
+        pictures=component_pictures(state, shown) if subject.images else [],
         more=state.kept - shown,
         findings=list(describe_companions(state))[:2],
         notes=[printable(note.message) for note in state.notes if note.code not in IN_HEADLINE],

@@ -80,24 +80,30 @@ def _error_texts(errors: pd.DataFrame) -> dict[str, list[str]]:
     }
 
 
+def _strip(state: State, images: Array, limits: tuple[float, float]) -> str:
+    """Images side by side, as one picture."""
+    pixels = np.hstack([as_picture(state, image, limits) for image in images])
+    sheet = Image.fromarray(np.round(255 * pixels).astype(np.uint8))
+    sheet.thumbnail((1000, 200))
+    sheet.save(packed := io.BytesIO(), "PNG")
+    return data_uri(packed.getvalue())
+
+
+def component_pictures(state: State, count: int) -> list[str]:
+    directions = state.fitted.vectors[:, :count].T
+    return [_strip(state, direction[None] / np.abs(direction).max(), (-1, 1)) for direction in directions]
+
+
 def gallery_panel(state: State, errors: pd.DataFrame) -> dict[str, Any]:
     rows, held = shown_rows(state), len(errors)
     counts = sorted({*np.geomspace(1, held, 12).round().astype(int).tolist(), min(state.kept, held)})
     originals, limits = rows.values[gallery_rows(rows)], pixel_range(rows.values)
 
-    def strip(images: Array) -> str:
-        sheet = Image.fromarray(
-            np.round(255 * np.hstack([as_picture(state, image, limits) for image in images])).astype(np.uint8)
-        )
-        sheet.thumbnail((1000, 200))
-        sheet.save(packed := io.BytesIO(), "PNG")
-        return data_uri(packed.getvalue())
-
     return {
         "counts": counts,
         "start": counts.index(min(state.kept, held)),
-        "original": strip(originals),
-        "strips": [strip(reconstructed(state, originals, count)) for count in counts],
+        "original": _strip(state, originals, limits),
+        "strips": [_strip(state, reconstructed(state, originals, count), limits) for count in counts],
         **_error_texts(errors.loc[counts]),
     }
 

@@ -160,7 +160,7 @@ def the_components(subject: Subject) -> Iterator[Part]:
             "Long arrows that point the same way are correlated columns; opposite ones are negatively correlated.",
         )
         yield picture(
-            plots.contributions(model), "The darker the cell, the more of the component that column supplies."
+            plots.contributions(model), "The stronger the colour, the more of the component that column supplies."
         )
     if state.recipe.supplementary:
         yield _numbers(supplementary(model), "Correlation of columns not fitted")

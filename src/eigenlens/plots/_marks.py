@@ -80,9 +80,10 @@ def over_rows(ax: Axes, along: Array, values: Array, colour: str, **options: Any
     ax.margins(x=0.01)
     ax.locator_params(axis="y", nbins=3)
     if along.dtype.kind == "M":
+        new_year = np.ptp((along - np.timedelta64(7, "D")).astype("M8[Y]").astype(int)) > 0
         locator = AutoDateLocator(minticks=3, maxticks=7)
         ax.xaxis.set_major_locator(locator)
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=not new_year))
     else:
         ax.locator_params(axis="x", nbins=5, integer=True)
     return line

@@ -219,7 +219,7 @@ def stretch_matrix(pair: Pair, progress: float) -> tuple[Array, str]:
         direct = np.eye(2) + _phase(progress, 0.03, 0.3) * ((axes * factors) @ axes.T - np.eye(2))
         return (
             direct,
-            "The covariance matrix maps the grid. Its eigenvectors only stretch; any other vector also turns.",
+            "The covariance matrix, rescaled to fit, maps the grid. Its eigenvectors only stretch; any other vector also turns.",
         )
     there, pull, back = _phase(progress, 0.44, 0.58), _phase(progress, 0.62, 0.76), _phase(progress, 0.8, 0.94)
     matrix = rotation(back * pair.angle) @ np.diag(1 + pull * (factors - 1)) @ rotation(-there * pair.angle)

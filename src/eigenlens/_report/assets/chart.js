@@ -1,7 +1,7 @@
 "use strict";
 
 const DATA = JSON.parse(document.getElementById("panel-data").textContent);
-const DARK_PALETTE = { 0: "#4aa3df", 1: "#f08a3c", 6: "#9d8df1", 7: "#d9668f", 9: "#aaaaaa" };
+const DARK_PALETTE = { 0: "#4aa3df", 1: "#f08a3c", 5: "#d6ecf8", 6: "#9d8df1", 7: "#d9668f", 9: "#aaaaaa" };
 const SHAPES = ["●", "■", "▲", "◆", "▼"];
 const dark = matchMedia("screen and (prefers-color-scheme: dark)");
 
