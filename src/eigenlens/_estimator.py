@@ -79,7 +79,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
                 raise DataError("n_components='mle' is only supported if n_samples >= n_features")
             if (request.count or 0) > most:
                 raise DataError(f"n_components={request.count} must be between 0 and min(n_samples, n_features)={most}")
-            if request.share is None:
+            if request.share is None and (request.count or most) > len(whole) - 1:
                 request = replace(request, count=min(request.count or most, len(whole)))
         try:
             fitted = solve(blocks, request)
@@ -269,7 +269,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         values, vectors = fitted.values[:kept], fitted.vectors[:, :kept]
         if kept > len(values) or (kept > fitted.rank and width <= HOLD_ALL_COLUMNS):
             values, vectors = np.pad(values, (0, kept - len(values))), _completed(vectors[:, : fitted.rank], kept)
-        rest = fitted.values[kept:].sum() if width <= HOLD_ALL_COLUMNS else max(total - values.sum(), 0.0)
+        rest = sum(fitted.values[kept:].tolist()) if width <= HOLD_ALL_COLUMNS else max(total - values.sum(), 0.0)
         dtype = np.float32 if single else np.float64
         self.n_samples_, self.n_components_ = round(scaling.count), kept
         self.components_ = np.ascontiguousarray(vectors.T, dtype)

@@ -71,6 +71,8 @@ def is_host(values: Matrix) -> bool:
 
 def is_float32(values: Matrix) -> bool:
     """True for single precision and below."""
+    if isinstance(values.dtype, np.dtype):
+        return values.dtype.kind == "f" and values.dtype.itemsize < 8
     return str(values.dtype).endswith(("float32", "float16"))
 
 

@@ -46,6 +46,14 @@ class Block:
     def shifted_slabs(self, origin: Array, rows: int, dtype: Any = np.float64) -> Iterator[tuple[Matrix, Matrix]]:
         """Slabs of √weight·(row - origin), each with its √weight. A slab is overwritten by the next one."""
         backend, rows = self.backend, min(rows, len(self))
+        if (
+            self.weights is None
+            and isinstance(self.values, np.ndarray)
+            and backend.on_host
+            and self.values.size < 1 << 14
+        ):
+            yield np.subtract(self.values, origin, dtype=dtype), np.full(len(self), 1, dtype)
+            return
         roots = np.ones(rows) if self.weights is None else np.sqrt(self.weights)
         if backend.on_host:
             roots, subtract = roots.astype(dtype, copy=False), _subtractor(self.values, origin.astype(dtype), rows)
@@ -108,6 +116,8 @@ class Blocks:
         def in_threads(block: Block) -> Summary:
             cells = len(block) * block.width
             parts = thread_spans(len(block), cells, cells // max(scratch_cells, 1) if block.backend.on_host else 1)
+            if len(parts) == 1:
+                return step(block)
             return functools.reduce(merge, thread_map(lambda span: step(block.rows(span)), parts))
 
         return self.fold(in_threads if self.threaded else step, merge)
@@ -127,6 +137,6 @@ class Blocks:
 
 
 def rounding_of(values: Matrix) -> float:
-    if isinstance(values.dtype, np.dtype):
-        return 0.0 if values.dtype.kind != "f" else EPS32 if values.dtype.itemsize < 8 else EPS
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind != "f":
+        return 0.0
     return EPS32 if is_float32(values) else EPS

@@ -8,14 +8,18 @@ scaled to 1. The SVD of that matrix's square root then gives every eigenvalue as
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import numpy as np
 
 from eigenlens._core.backend import EPS, Array
 from eigenlens._core.contract import Eigenpairs
+from eigenlens._core.threads import single_threaded_blas
 
 # From this size, finding a few eigenpairs saves more than waking SciPy's BLAS pool costs.
-_SUBSET_FROM = 1500
+_SUBSET_FROM = 600
+# Below this size threads gain little, and they would spin on through the next pass.
+_THREADED_FROM = 300
 # Jacobi's SVD keeps relative accuracy when columns differ hugely in size, but is slow on large matrices.
 _JACOBI_UP_TO = 300
 _MOST_PASSES = 3
@@ -24,12 +28,13 @@ _MOST_PASSES = 3
 def leading_eigenpairs(matrix: Array, count: int | None = None) -> tuple[Array, Array]:
     """Descending eigenpairs of a symmetric matrix: all of them, or at least the first `count`."""
     size = len(matrix)
-    if count is not None and size >= _SUBSET_FROM and count <= size // 6:
+    if count is not None and size >= _SUBSET_FROM and count <= size // 5:
         from scipy.linalg import eigh
 
         values, vectors = eigh(matrix.T, subset_by_index=(size - count, size - 1), check_finite=False)
     else:
-        values, vectors = np.linalg.eigh(matrix)
+        with single_threaded_blas() if 64 < size < _THREADED_FROM else nullcontext():
+            values, vectors = np.linalg.eigh(matrix)
     return np.maximum(values[::-1], 0.0), vectors[:, ::-1]
 
 

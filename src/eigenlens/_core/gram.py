@@ -64,31 +64,33 @@ def _over_columns(block: Block, work: Callable[[slice], Result]) -> list[Result]
     return thread_map(work, thread_spans(block.width, len(block) * block.width, most))
 
 
-def _column_slabs(block: Block, columns: slice, origin: Array) -> Iterator[tuple[slice, Matrix]]:
+def _column_slabs(block: Block, columns: slice, origin: Array | None) -> Iterator[tuple[slice, Matrix]]:
     """Float64 slabs of `values - origin`, converted as they come. A slab is overwritten by the next one."""
     backend, n_rows = block.backend, len(block)
-    step = min(max(backend.slab_bytes // (8 * n_rows), min(n_rows, 1024), 64), columns.stop - columns.start)
+    step = min(max(backend.slab_bytes // (8 * n_rows), min(2 * n_rows, 2048), 64), columns.stop - columns.start)
     buffer = np.empty((n_rows, step)) if backend.on_host else None
-    shift = backend.put(origin)
+    shift = None if origin is None else backend.put(origin)
     for span in spans(columns.stop, step, columns.start):
         part = block.values[:, span]
         if buffer is None:
-            yield span, backend.put(part) - shift[span]
-        elif part.dtype == np.float64:
-            yield span, np.subtract(to_host(part), shift[span], out=buffer[:, : span.stop - span.start])
-        else:
-            # Converting first is twice as fast as a subtraction of mixed types.
-            slab = buffer[:, : span.stop - span.start]
-            slab[...] = to_host(part)
-            slab -= shift[span]
-            yield span, slab
+            yield span, backend.put(part) if shift is None else backend.put(part) - shift[span]
+            continue
+        slab, part = buffer[:, : span.stop - span.start], to_host(part)
+        if part.dtype != np.float64:
+            slab[...] = part  # converting first is twice as fast as a subtraction of mixed types
+            part = slab
+        yield span, part if shift is None else np.subtract(part, shift[span], out=slab)
 
 
 def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moments, Array]:
     """Column moments and the weighted Z·Zᵀ together, since a slab holds whole columns."""
     backend, n_rows, count = block.backend, len(block), block.count
     heaviest = 0 if block.weights is None else int(block.weights.argmax())
-    origin = to_host(block.values[heaviest : heaviest + 1, :])[0].astype(np.float64)
+    # Sums of pixels are exact, so they need no shift before their mean is taken.
+    pixels = isinstance(block.values, np.ndarray) and block.values.dtype.itemsize == 1 and block.weights is None
+    origin = (
+        np.zeros(block.width) if pixels else to_host(block.values[heaviest : heaviest + 1, :])[0].astype(np.float64)
+    )
     weights = backend.put(np.ones(n_rows) if block.weights is None else block.weights)
     roots = backend.xp.sqrt(weights)[:, None]
     offset, squares = np.empty((2, block.width))
@@ -96,7 +98,7 @@ def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moment
     def work(columns: slice) -> Array:
         gram = backend.put(np.zeros((n_rows, n_rows)))
         with np.errstate(all="ignore"):
-            for span, slab in _column_slabs(block, columns, origin):
+            for span, slab in _column_slabs(block, columns, None if pixels else origin):
                 mean = weights @ slab / count
                 slab -= mean
                 if block.weights is not None:
@@ -118,19 +120,25 @@ def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moment
     return Moments(n_rows, count, origin, offset, flag_underflow(squares, block, origin)), gram
 
 
-def _combinations(block: Block, scaling: Scaling, left: Array, columns: slice) -> Iterator[tuple[slice, Matrix]]:
-    """leftᵀ·√W·Z, a slab of columns at a time."""
+def _combinations(
+    block: Block, scaling: Scaling, left: Array, columns: slice, out: Array | None = None
+) -> Iterator[tuple[slice, Matrix]]:
+    """leftᵀ·√W·Z, a slab of columns at a time. On the host it is written straight into `out`, if that is given."""
     backend = block.backend
     mix = left.T if block.weights is None else left.T * np.sqrt(block.weights)
+    if out is not None and scaling.centre.any():
+        # Combinations of centred rows sum to zero. Making that exact lets columns near zero skip their centring.
+        shares = np.full(len(block), 1.0) if block.weights is None else block.weights
+        mix = mix - mix.sum(axis=1, keepdims=True) * (shares / block.count)
     combine, sums = backend.put(np.ascontiguousarray(mix)), backend.put(mix.sum(axis=1, keepdims=True))
-    multiplier, remainder = backend.put(scaling.multiplier), backend.put(scaling.remainder)
+    multiplier = backend.put(scaling.multiplier)
     rescaled = scaling.scaled or not scaling.spread.all()
-    # Combinations of centred rows sum to zero, except for the null one that a second pass includes.
-    off_centre = np.abs(mix.sum(axis=1)).max(initial=0.0) > 1e-8 * np.abs(mix).max(initial=0.0)
-    for span, slab in _column_slabs(block, columns, scaling.centre):
-        combined = combine @ slab
-        if off_centre:
-            combined -= sums * remainder[span]
+    near = (np.abs(scaling.centre * scaling.multiplier) <= 20 * np.sqrt(scaling.variances)).all()
+    origin = None if out is not None and near else scaling.centre
+    for span, slab in _column_slabs(block, columns, origin):
+        combined = np.matmul(combine, slab, out=out[:, span]) if out is not None and backend.on_host else combine @ slab
+        if out is None:
+            combined -= sums * backend.put(scaling.remainder[span])
         if rescaled:
             combined *= multiplier[span]
         yield span, combined
@@ -148,8 +156,9 @@ def _directions(block: Block, scaling: Scaling, left: Array, room: int) -> Array
     directions = np.empty((room, block.width))
 
     def work(columns: slice) -> None:
-        for span, part in _combinations(block, scaling, left, columns):
-            directions[: left.shape[1], span] = to_host(part)
+        for span, part in _combinations(block, scaling, left, columns, directions[: left.shape[1]]):
+            if not block.backend.on_host:
+                directions[: left.shape[1], span] = to_host(part)
 
     _over_columns(block, work)
     return directions.T

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from eigenlens._core.backend import EPS, Array
+from eigenlens._core.blocks import spans
 from eigenlens._core.products import Product
 from eigenlens._core.threads import thread_map, thread_spans
 
@@ -77,14 +78,18 @@ class KrylovSpace:
     def _sweep(self, vectors: Array) -> Array:
         """Remove the basis from `vectors` in place; returns what was removed, as coefficients."""
 
-        def work(span: slice) -> tuple[Array, Array]:
-            coefficients = np.dot(vectors, self._basis[span].T)
-            return coefficients, np.dot(coefficients, self._basis[span])
+        coefficients, step = np.empty((len(vectors), self.size)), max(8, (1 << 18) // self._width)
 
-        parts = thread_map(work, thread_spans(self.size, self.size * self._width))
-        for _, removed in parts:
-            vectors -= removed
-        return np.hstack([coefficients for coefficients, _ in parts])
+        def work(share: slice) -> Array:
+            removed = np.zeros(vectors.shape)
+            # A few vectors at a time, so that the second product finds them in cache.
+            for span in spans(share.stop, step, share.start):
+                coefficients[:, span] = part = np.dot(vectors, self._basis[span].T)
+                removed += np.dot(part, self._basis[span])
+            return removed
+
+        vectors -= sum(thread_map(work, thread_spans(self.size, self.size * self._width // 2)))
+        return coefficients
 
     def _next_block(self) -> Array:
         count = min(len(self._residual), self.dimension - self.size)

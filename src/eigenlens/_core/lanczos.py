@@ -90,7 +90,13 @@ class _Search:
         job = f"Finding {count:,} components of {self.width:,} columns"
         needed = 8 * self.width * (2 * min(least, dimension) + count)
         require_memory(needed, self.request.memory, job, "ask for fewer components with -k")
-        return min(dimension, max(least, min(8 * count + 16 * block + 200, self.request.memory // (16 * self.width))))
+        return min(
+            dimension,
+            max(
+                least,
+                min((8 if block > 1 else 14) * count + 16 * block + 200, self.request.memory // (16 * self.width)),
+            ),
+        )
 
     def stage(self, found: Eigenpairs, block: int) -> Eigenpairs | None:
         locked = np.ascontiguousarray(found.vectors.T)
@@ -123,7 +129,9 @@ class _Search:
                 keep = space.size if capacity > space.capacity else (min(count, space.size) + space.size) // 2 - block
                 space.restart(values[:keep], coordinates[:, :keep], capacity)
                 restarts += 1
-            next_check = space.size + max(block, space.size // (5 if shortfall > 1e5 else 16))
+            next_check = space.size + max(
+                block, space.size // (5 if shortfall > 1e6 else 16 if shortfall > 1e3 else 50)
+            )
 
         # Ritz vectors that have nearly converged widen the gap that the probe has to look across.
         spare = count + int(np.cumprod(residuals[count:] <= 1e-3 * values[count:]).sum())
@@ -161,7 +169,7 @@ class _Search:
             beta = float(np.linalg.norm(image))
             if grown <= 0:
                 return True
-            if grown >= 1e7 * self.width**0.5 * beta:
+            if grown >= 1e6 * self.width**0.5 * beta:
                 return False
             previous, vector, earlier, polynomial = vector, image / beta, polynomial, grown / beta
         return True

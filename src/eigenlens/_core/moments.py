@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import EPS, EPS32, Array, is_sparse, to_host
-from eigenlens._core.blocks import Block, Blocks, spans
+from eigenlens._core.blocks import Block, Blocks, rounding_of, spans
 
 # Stands in for a sum of squares that underflowed, so that the column does not pass for a constant.
 UNDERFLOWED = float(np.finfo(np.float64).tiny)
@@ -63,10 +63,10 @@ def moments_of(blocks: Blocks, *, full: bool = True, allow_single: bool = True) 
 
 def flag_underflow(squares: Array, block: Block, origin: Array) -> Array:
     """Sums of squares in which a zero means that the column really is constant."""
-    if squares.all():
+    if np.count_nonzero(squares) == len(squares):
         return squares
     suspects = np.flatnonzero((squares == 0) & (np.abs(origin) < 1e-140))
-    if not len(suspects) or "float64" not in str(block.values.dtype):
+    if not len(suspects) or rounding_of(block.values) != EPS:
         return squares
     varies = _varies(block, origin, suspects)
     flagged = squares.copy()
@@ -99,7 +99,7 @@ def _summarise(block: Block, full: bool, allow_single: bool) -> Moments:
         moments = _about(block, _typical_row(block), full, np.float32 if single else np.float64)
         if single and not _within_float32(block, moments):
             moments, single = _about(block, moments.origin, full, np.float64), False
-        if (moments.count * moments.offset**2 > _MOST_CANCELLATION * moments.squares).any():
+        if np.count_nonzero(moments.offset**2 > _MOST_CANCELLATION / moments.count * moments.squares):
             moments = _about(block, moments.origin + moments.offset, full, np.float32 if single else np.float64)
     squares = moments.squares
     if (flagged := flag_underflow(squares, block, moments.origin)) is not squares:
@@ -128,7 +128,7 @@ def _about(block: Block, origin: Array, full: bool, dtype: Any) -> Moments:
     backend, width, count = block.backend, block.width, block.count
     origin = origin.astype(dtype).astype(np.float64, copy=False)
     # A slab of few rows would spend its time adding up p x p results.
-    fewest = min(5 * width, 4096, max(len(block) // 8, width, 256)) if full else 1
+    fewest = min(8 * width, 8192, max(len(block) // 8, width, 256)) if full else 1
     single, products, total, precision = dtype is np.float32, None, None, EPS
     slabs = block.shifted_slabs(origin, block.slab_rows(fewest, np.dtype(dtype).itemsize), dtype)
     for number, (slab, roots) in enumerate(slabs):
@@ -147,11 +147,11 @@ def _about(block: Block, origin: Array, full: bool, dtype: Any) -> Moments:
 
 
 def _single_sums(slab: Array, roots: Array, unweighted: bool) -> Array:
-    """Column sums of a float32 slab. One long float32 sum would drift, so runs of 16 are summed in float64."""
-    bulk = len(slab) // 16 * 16 if unweighted and slab.flags.c_contiguous else 0
+    """Column sums of a float32 slab. One long float32 sum would drift, so runs of 32 are summed in float64."""
+    bulk = len(slab) // 32 * 32 if unweighted and slab.flags.c_contiguous else 0
     sums = np.einsum("i,ij->j", roots[bulk:], slab[bulk:], dtype=np.float64)
     if bulk:
-        runs = roots[:16] @ slab[:bulk].reshape(16, -1)
+        runs = roots[:32] @ slab[:bulk].reshape(32, -1)
         sums += runs.reshape(-1, slab.shape[1]).sum(axis=0, dtype=np.float64)
     return sums
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import HOST, Array, Backend, Matrix, backend_of, is_float32, is_sparse, to_host
-from eigenlens._core.blocks import Block, spans
+from eigenlens._core.blocks import Block
 from eigenlens._core.contract import Decomposition
 from eigenlens._core.threads import thread_map, thread_spans
 
@@ -72,11 +72,10 @@ class Projection:
             block, out = Block(rows[span], None, HOST), scores[span]
             step = block.slab_rows(min(256, max(32, len(block) // 8)), np.dtype(dtype).itemsize)
             with np.errstate(all="ignore"):
-                for part, (slab, _) in zip(
-                    spans(len(block), step), block.shifted_slabs(centre, step, dtype), strict=True
-                ):
-                    np.dot(slab, forward, out=out[part])
-                    out[part] -= bias
+                for slab, _ in block.shifted_slabs(centre, step, dtype):
+                    done, out = out[: len(slab)], out[len(slab) :]
+                    np.dot(slab, forward, out=done)
+                    done -= bias
 
         thread_map(work, thread_spans(len(rows), rows.size))
         return scores

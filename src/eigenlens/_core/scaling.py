@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -42,19 +43,14 @@ class Scaling:
     scaled: bool
     rounding: float
 
-    @property
-    def scale(self) -> Array:
-        return np.where(self.spread > 0, self.spread, 1.0) if self.scaled else np.ones(len(self.spread))
+    scale: Array = field(init=False)
+    multiplier: Array = field(init=False)  # 1 / scale, and 0 for constant columns
+    variances: Array = field(init=False)  # of the columns of Z
 
-    @property
-    def multiplier(self) -> Array:
-        """1 / scale, and 0 for constant columns."""
-        return (self.spread > 0) / self.scale
-
-    @property
-    def variances(self) -> Array:
-        """Of the columns of Z."""
-        return (self.spread > 0).astype(np.float64) if self.scaled else self.spread**2
+    def __post_init__(self) -> None:
+        varies = np.sign(self.spread)
+        scale = np.where(varies, self.spread, 1.0) if self.scaled else np.full(len(varies), 1.0)
+        vars(self).update(scale=scale, multiplier=varies / scale, variances=varies if self.scaled else self.spread**2)
 
     @property
     def noise(self) -> Array:
@@ -79,12 +75,11 @@ class Scaling:
 def spreads(moments: Moments, center: bool, ddof: float, rounding: float) -> Array:
     """Standard deviations about the centre, with 0 where values differ by no more than their last bits."""
     mean = moments.origin + moments.offset
-    squares = np.maximum(moments.squares, 0.0)
+    spread = np.sqrt(np.maximum(moments.squares, 0.0) / (moments.count - ddof))
+    means = np.abs(mean) * (moments.count / (moments.count - ddof)) ** 0.5
     if not center:
-        squares = squares + moments.count * mean**2
-    spread = np.sqrt(squares / (moments.count - ddof))
-    last_bits = (4 * EPS if rounding == EPS else rounding / 2) * np.abs(mean)
-    spread[spread <= last_bits * (moments.count / (moments.count - ddof)) ** 0.5] = 0.0
+        return np.hypot(spread, means)
+    spread[spread <= (4 * EPS if rounding == EPS else rounding / 2) * means] = 0.0
     return spread
 
 
@@ -99,12 +94,11 @@ def scaling_from(
     moments: Moments, center: bool, scale: bool | Literal["auto"], ddof: float, rounding: float
 ) -> Scaling:
     check_count(moments.n_rows, moments.count, ddof)
-    if not np.isfinite(moments.squares.sum()):
+    if not math.isfinite(moments.squares.max()):
         raise NotFiniteError("The data holds NaN or infinity, or values too large to square.")
-    with np.errstate(over="ignore"):
-        spread = spreads(moments, center, ddof, rounding)
-    varying = spread[spread > 0]
-    least, most = (float(varying.min()), float(varying.max())) if len(varying) else (1.0, 1.0)
+    spread = spreads(moments, center, ddof, rounding)
+    varying = np.sort(spread[spread > 0])
+    least, most = (float(varying[0]), float(varying[-1])) if len(varying) else (1.0, 1.0)
     if least < _SQUARES_RANGE[0] ** 0.5 or most > _SQUARES_RANGE[1] ** 0.5:
         large = most > _SQUARES_RANGE[1] ** 0.5
         raise OutOfRangeError(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
 from eigenlens._core import lanczos
@@ -15,6 +13,7 @@ from eigenlens._core.eigen import along
 from eigenlens._core.gram import gram_eigenpairs
 from eigenlens._core.moments import Moments, moments_of
 from eigenlens._core.scaling import Scaling, scaling_from
+from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._memory import require_memory
 
 # Data that must be read again for every product takes the one-pass solver up to this width.
@@ -34,7 +33,7 @@ def solve(blocks: Blocks, request: Request) -> Decomposition:
     every = request.count is None and request.share is None
     if width > HOLD_ALL_COLUMNS and not every:
         if direct_memory > request.memory and lanczos.least_memory(width, request.count or 1) < direct_memory:
-            job = f"Finding {request.count or 'the':} components of {width:,} columns"
+            job = f"Finding {request.count or 'the'} components of {width:,} columns"
             needed = lanczos.least_memory(width, request.count or 1)
             require_memory(needed, request.memory, job, "ask for fewer components with -k")
             return solve_lanczos(blocks, request)
@@ -45,8 +44,8 @@ def solve(blocks: Blocks, request: Request) -> Decomposition:
             except lanczos.OverBudgetError:
                 pass
     advice = "ask for a few components with -k" if width > HOLD_ALL_COLUMNS and every else ""
-    needed = direct_memory + 8 * width * size * (every and wide)
-    require_memory(needed, request.memory, f"A {size:,} x {size:,} eigenproblem", advice)
+    if (needed := direct_memory + 8 * width * size * (every and wide)) > request.memory:
+        require_memory(needed, request.memory, f"A {size:,} x {size:,} eigenproblem", advice)
     return direct(blocks, request)
 
 
@@ -85,13 +84,6 @@ def solve_lanczos(blocks: Blocks, request: Request, budget: float = np.inf) -> D
     return _finish("lanczos", scaling, lanczos.lanczos_eigenpairs(blocks, scaling, request, budget), request)
 
 
-SOLVERS: dict[str, Callable[[Blocks, Request], Decomposition]] = {
-    "covariance": solve_covariance,
-    "gram": solve_gram,
-    "lanczos": solve_lanczos,
-}
-
-
 def _finish(
     solver: str, scaling: Scaling, pairs: Eigenpairs, request: Request, moments: Moments | None = None
 ) -> Decomposition:
@@ -99,14 +91,26 @@ def _finish(
     real = values > pairs.errors
     if values[-1] <= noise.max():
         real &= values > along(vectors, noise)
-    rank = min(len(values) if real.all() else int(real.argmin()), scaling.n_rows - request.center)
-    if not variances.all():
-        rank = min(rank, int(np.count_nonzero(variances)))
+    rank = min(
+        len(values) if np.count_nonzero(real) == len(real) else int(real.argmin()), scaling.n_rows - request.center
+    )
+    if (varying := int(np.count_nonzero(variances))) < len(variances):
+        rank = min(rank, varying)
         vectors[variances == 0, :rank] = 0.0
-    kept = request.kept(values, variances.sum(), len(values))
+    kept = len(values) if request.count is None else request.count
     if request.share is not None:
-        kept = max(1, min(kept, rank))
-    vectors *= signs(vectors)
+        kept = max(1, min(request.kept(values, variances.sum(), kept), rank))
+
+    def orient(span: slice) -> None:
+        part = vectors[:, span]
+        flips = signs(part)
+        if part.flags.f_contiguous and len(part) > 1000:
+            for flipped in np.flatnonzero(flips < 0):
+                np.negative(part[:, flipped], out=part[:, flipped])
+        else:
+            part *= flips
+
+    thread_map(orient, thread_spans(len(values), vectors.size))
     judged = min(kept, rank)
     error = float((pairs.errors[:judged] / values[:judged]).max(initial=0.0))
     return Decomposition(scaling, values, vectors, kept, rank, pairs.following, solver, error, moments)
@@ -114,10 +118,9 @@ def _finish(
 
 def signs(vectors: Array) -> Array:
     """±1 by column, making the entry of largest size positive. A tie goes to the first, so row order cannot matter."""
-    highest, lowest = vectors.max(axis=0), vectors.min(axis=0)
-    balance = highest + lowest
-    result = np.where(balance < 0, -1.0, 1.0)
-    for tied in np.flatnonzero(np.abs(balance) <= _SIGN_TIE):
+    balance = vectors.max(axis=0) + vectors.min(axis=0)
+    result = np.sign(balance)
+    for tied in (np.abs(balance) <= _SIGN_TIE).nonzero()[0]:
         sizes = np.abs(vectors[:, tied])
         result[tied] = -1.0 if vectors[np.argmax(sizes >= sizes.max() - _SIGN_TIE), tied] < 0 else 1.0
     return result

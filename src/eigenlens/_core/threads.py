@@ -69,7 +69,9 @@ single_threaded_blas = _LIMIT.held
 
 def thread_spans(length: int, cells: int, most: int | None = None) -> list[slice]:
     """`range(length)` in one span per thread, for a pass over so many cells."""
-    count = 1 if cells < _SMALLEST_THREADED else min(_LIMIT.allowed_threads(), 2 * cells // _SMALLEST_THREADED)
+    if cells < _SMALLEST_THREADED:
+        return [slice(0, length)]
+    count = min(_LIMIT.allowed_threads(), 2 * cells // _SMALLEST_THREADED)
     count = max(1, min(count, length, count if most is None else most))
     return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
 

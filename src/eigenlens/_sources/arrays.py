@@ -41,6 +41,8 @@ def array_source(data: Any, options: ReadOptions, origin: str = "The data") -> I
 
 def numeric_array(data: Any, origin: str = "The data") -> Any:
     """Real numbers in an array that the solvers take, without a copy where possible. Masked cells become NaN."""
+    if type(data) is np.ndarray and data.dtype.char in "fd":
+        return data
     if hasattr(data, "tocsr") and data.ndim == 2:
         values = data.tocsr()
         if not values.has_canonical_format:

@@ -25,7 +25,7 @@ from eigenlens._sources.files import FileSource
 from eigenlens._sources.grid import GridReader, is_blank
 from eigenlens._sources.layout import Row, find_layout
 from eigenlens._sources.lines import detect_encoding, is_gzipped, pieces
-from eigenlens._sources.source import MOST_CELL_LENGTH, MOST_COLUMNS, ReadOptions
+from eigenlens._sources.source import MOST_CELL_LENGTH, MOST_COLUMNS, ReadOptions, read_ahead
 from eigenlens._sources.table import Table
 from eigenlens._wording import quoted
 
@@ -72,7 +72,9 @@ class DelimitedFile(FileSource):
         separator, reader, head = self._start
         yield head
         line = 0
-        for number, (piece, last) in enumerate(pieces(self.path, self.origin, self._encoding, _PIECE_BYTES)):
+        for number, (piece, last) in enumerate(
+            read_ahead(pieces(self.path, self.origin, self._encoding, _PIECE_BYTES))
+        ):
             table = None if last or not number else _read_clean(piece, separator, reader, self.options)
             if table is not None:
                 yield replace(table, lines=line + 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import sys
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,7 @@ from eigenlens._sources.arrays import inexact_integers, without_missing
 from eigenlens._sources.names import refuse_duplicates
 from eigenlens._sources.source import ReadOptions
 from eigenlens._sources.table import UNNAMED, Array, Table
-from eigenlens._wording import quoted
+from eigenlens._wording import printable, quoted
 
 
 def is_frame(data: object) -> bool:
@@ -30,11 +31,10 @@ def frame_table(
     numeric: Sequence[Hashable] | None = None,
 ) -> Table:
     """`numeric` names the numeric columns where an earlier batch has settled them."""
-    import pandas as pd
-
-    if isinstance(frame, pd.Series):
+    pd: Any = sys.modules.get("pandas")  # a Parquet file should not wait for it to load
+    if pd and isinstance(frame, pd.Series):
         frame = frame.to_frame().T.infer_objects()
-    if isinstance(frame, pd.DataFrame):
+    if pd and isinstance(frame, pd.DataFrame):
         names, labels = list(frame.columns), frame.index
         refuse_duplicates(names, origin)
         default_index = (
@@ -47,7 +47,7 @@ def frame_table(
             return Table(values, names, (origin,), lines=first_line, labels=labels)
         columns = {name: _pandas_column(column) for name, column in frame.items()}
     else:
-        columns, labels = _other_columns(frame, origin), None
+        columns, labels = _arrow_columns(frame, origin), None
     # What pandas calls an unnamed first column, and its index once saved to Parquet.
     unnamed = next(
         (name for name in ("Unnamed: 0", "__index_level_0__") if name in columns and UNNAMED not in columns), None
@@ -71,43 +71,47 @@ class _Categories(np.ndarray):  # type: ignore[type-arg]
     """Marks cells that are categories even if they look like numbers."""
 
 
-def _other_columns(frame: Any, origin: str) -> dict[Hashable, Array]:
-    import narwhals as nw
+def _arrow_columns(frame: Any, origin: str) -> dict[Hashable, Array]:
+    """Of any frame that speaks Arrow's interface, as polars does."""
+    import pyarrow as pa
 
-    if hasattr(frame, "collect"):
-        frame = frame.collect()
-    elif not hasattr(frame, "get_column"):
-        import pyarrow as pa
-
-        frame = pa.table(frame)
-        refuse_duplicates(frame.column_names, origin)
+    try:
+        table = (
+            frame
+            if isinstance(frame, pa.RecordBatch)
+            else pa.table(frame.collect() if hasattr(frame, "collect") else frame)
+        )
+    except (pa.ArrowException, TypeError) as error:
+        raise DataError(f"{origin} is not a table: {printable(error)}") from None
+    refuse_duplicates(table.column_names, origin)
     columns: dict[Hashable, Array] = {}
-    for column in nw.from_native(frame, eager_only=True).iter_columns():
-        dtype = column.dtype
-        if dtype.is_numeric():
-            exact = dtype.is_float() or (dtype.is_integer() and not column.null_count())
-            columns[column.name] = (column if exact else column.cast(nw.Float64)).to_numpy()
-        elif dtype == nw.Date or dtype == nw.Datetime:
-            local = column.dt.replace_time_zone(None) if getattr(dtype, "time_zone", None) else column
-            columns[column.name] = local.cast(nw.Datetime("us")).to_numpy()
-        elif dtype == nw.List or dtype == nw.Array:
-            columns.update(_spread_vectors(column, origin))
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        kind, types = column.type, pa.types
+        if types.is_floating(kind) or types.is_integer(kind):
+            columns[name] = column.to_numpy(zero_copy_only=False)
+        elif types.is_decimal(kind) or types.is_null(kind):
+            columns[name] = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        elif types.is_timestamp(kind) or types.is_date(kind):
+            columns[name] = column.to_numpy(zero_copy_only=False).astype("M8[us]")
+        elif types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+            columns.update(_spread_vectors(name, column.to_numpy(zero_copy_only=False)))
         else:
-            cells = np.fromiter(column.to_list(), object, len(column))
-            columns[column.name] = cells if dtype == nw.String else cells.view(_Categories)
+            cells = np.fromiter(column.to_pylist(), object, len(column))
+            columns[name] = (
+                cells if "string" in str(kind) and not types.is_dictionary(kind) else cells.view(_Categories)
+            )
     return columns
 
 
-def _spread_vectors(column: Any, origin: str) -> dict[Hashable, Array]:
+def _spread_vectors(name: str, cells: Array) -> dict[Hashable, Array]:
     """A column of equally long vectors, as embeddings are stored, becomes one column for each position."""
-    cells = column.to_numpy()
     try:
-        matrix = cells if cells.ndim == 2 else np.stack(cells)
-    except (ValueError, TypeError):
+        matrix = np.stack(list(cells))
+    except ValueError:
         matrix = cells
     if matrix.ndim != 2 or matrix.dtype.kind not in "iuf":
-        return {column.name: np.array([str(cell) for cell in cells], dtype=object).view(_Categories)}
-    return {f"{column.name}[{position}]": matrix[:, position] for position in range(matrix.shape[1])}
+        return {name: np.array([str(cell) for cell in cells], dtype=object).view(_Categories)}
+    return {f"{name}[{position}]": column for position, column in enumerate(np.ascontiguousarray(matrix.T))}
 
 
 def _table(

@@ -77,10 +77,10 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
 
     body = readings[first:]
     numeric = numeric_columns(body, lambda row, column: grid[first + row][column])
-    filled = [sum(bool(cell.strip()) for cell in column) for column in zip(*grid[first:], strict=True)]
+    filled = [any(map(str.strip, column)) for column in zip(*grid[first:], strict=True)]
     if header is None:
         names = [f"V{position + 1}" for position in range(width)]
-        used = [count > 0 for count in filled]
+        used = filled
     else:
         names = [shown(cell) for cell in rows[header]]
         usual = Counter(map(len, rows[first : len(grid)])).most_common(1)[0][0]

@@ -124,4 +124,13 @@ def _utf8_blocks(path: Path, origin: str, encoding: str, size: int) -> Iterator[
             if ended:
                 return
             progress.get()(origin, raw.tell() / total)
-            block = contents.read(size)
+            block = contents.read(size + (_to_line_end(raw, size) if contents is raw else 0))
+
+
+def _to_line_end(file: IO[bytes], ahead: int) -> int:
+    """Bytes from `ahead` of here to the next line end. A block that stops there need not be copied to be cut."""
+    here = file.tell()
+    file.seek(here + ahead)
+    extra = len(file.readline(_LAST_PIECE))
+    file.seek(here)
+    return extra

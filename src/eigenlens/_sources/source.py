@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
-from contextvars import ContextVar
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -86,10 +87,20 @@ class Source:
             self.later_notes = tuple(dict.fromkeys(self.later_notes + table.notes))[:100]
             return step(table)
 
-        return functools.reduce(merge, map(noted, self.tables()))
+        return functools.reduce(merge, map(noted, read_ahead(self.tables())))
 
     def __repr__(self) -> str:
         return f"<eigenlens source: {', '.join(path.name for path in self.paths[:3]) or 'data in memory'}>"
+
+
+def read_ahead(items: Iterator[Summary]) -> Iterator[Summary]:
+    """Fetches the next item while the last is worked on, since neither step keeps every core busy."""
+    context = copy_context()
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(context.run, lambda: next(items, None))
+        while (item := coming.result()) is not None:
+            coming = reader.submit(context.run, lambda: next(items, None))
+            yield item
 
 
 class InMemory(Source):
