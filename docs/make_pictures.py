@@ -1,0 +1,79 @@
+"""Regenerate docs/pictures and the simulated tables in examples/. Needs the test extra and Chromium."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import eigenlens as el
+from eigenlens._cli.demos import demo_model
+
+ROOT = Path(__file__).resolve().parents[1]
+PICTURES = ROOT / "docs" / "pictures"
+# Mean, spread, and the pull of minerals, run-off and temperature on each measurement.
+MEASUREMENTS = {
+    "Ca": (80, 14, (1, 0, 0)),
+    "Mg": (22, 4, (1, 0.1, 0)),
+    "Conductivity": (540, 85, (1, 0.3, 0)),
+    "Hardness": (290, 48, (1, 0, 0.1)),
+    "Nitrate": (14, 3.5, (0, 1, 0)),
+    "Phosphate": (0.9, 0.2, (0.1, 1, 0)),
+    "Turbidity": (9, 2, (-0.2, 1, 0)),
+    "pH": (7.6, 0.25, (0.2, 0, -1)),
+    "O2": (9, 1.1, (0, -0.2, -1)),
+    "Temp": (12, 3, (0, 0, 1)),
+}
+SITES = {"Quarry": (1.0, -0.4, 0), "Farm": (-0.3, 1.0, 0), "Spring": (-0.7, -0.6, 0)}
+
+
+def simulated_samples(count: int, first: int, seed: int) -> pd.DataFrame:
+    rng = np.random.default_rng(seed)
+    sites = np.resize(list(SITES), count)
+    causes = np.array([SITES[site] for site in sites]) + rng.standard_normal((count, 3)) * [0.65, 0.65, 1]
+    table = pd.DataFrame({"SampleID": [f"S{first + number:03d}" for number in range(count)], "Site": sites})
+    for name, (mean, spread, pull) in MEASUREMENTS.items():
+        values = (mean + spread * (causes @ pull + 0.28 * rng.standard_normal(count))).round(2)
+        table[name] = np.where((rng.random(count) < 0.015) & (name != "Ca"), np.nan, values)
+    table.loc[7, "Ca"] = round(table.loc[7, "Ca"] + 40, 2)
+    return table.assign(Dilution=1)
+
+
+def shrink(path: Path) -> None:
+    Image.open(path).convert("RGB").quantize(96, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
+
+
+def main() -> None:
+    simulated_samples(120, 1, 0).to_csv(ROOT / "examples/lab.csv", index=False, lineterminator="\n")
+    simulated_samples(24, 121, 1).iloc[:, ::-1].to_csv(ROOT / "examples/lab_next.csv", index=False, lineterminator="\n")
+    lab, rates, digits = el.fit(ROOT / "examples/lab.csv"), demo_model("rates")[0], demo_model("digits")[0]
+    figures = {
+        "biplot": el.plots.biplot(lab),
+        "scree": el.plots.scree(lab),
+        "equation": el.plots.equation(lab, view="decomposition"),
+        "moves": el.plots.moves(rates),
+        "gallery": el.plots.gallery(digits),
+    }
+    for name, figure in figures.items():
+        figure.savefig(PICTURES / f"{name}.png", dpi=100)
+        shrink(PICTURES / f"{name}.png")
+    for scene in ("sweep", "decorrelation"):
+        el.animate(lab, scene, PICTURES / f"{scene}.gif", columns=["Ca", "Mg"], frames=24)
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        report = el.report(lab, Path(folder) / "report.html", title="Simulated water samples")
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        page = browser.new_page(viewport={"width": 1040, "height": 800})
+        page.goto(report.as_uri())
+        page.locator("header").screenshot(path=PICTURES / "report.png")
+        shrink(PICTURES / "report.png")
+
+
+if __name__ == "__main__":
+    main()
