@@ -1,16 +1,21 @@
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Idle BLAS threads spin by default, which makes parallel test workers several times slower.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared" / "data"
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +45,28 @@ def treasury(shared):
     import eigenlens as el
 
     return el.fit(shared / "treasury/fred_2022.csv", changes="relative")
+
+
+@pytest.fixture(scope="session")
+def lab():
+    import eigenlens as el
+
+    return el.fit(ROOT / "examples/lab.csv")
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command line in this process, and returns its exit code and both streams."""
+    from eigenlens._cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["eigenlens", *map(str, arguments)])
+        monkeypatch.setattr("signal.signal", lambda *_: None)
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return SimpleNamespace(code=ended.value.code or 0, **capsys.readouterr()._asdict())
+
+    return run
 
 
 @pytest.fixture

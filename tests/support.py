@@ -1,6 +1,11 @@
 """Independent answers and small builders that the tests share."""
 
+from pathlib import Path
+
 import numpy as np
+
+ROOT = Path(__file__).resolve().parents[1]
+LAB, LAB_NEXT = ROOT / "examples/lab.csv", ROOT / "examples/lab_next.csv"
 
 
 def with_spectrum(rows, columns, singular, seed=0):

@@ -1,0 +1,118 @@
+"""Mutate tables and model files for so many seconds. Every outcome must be a result or a DataError.
+
+Usage: python tests/fuzz.py SECONDS [SEED]
+"""
+
+import io
+import json
+import random
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import eigenlens as el
+
+MODEL = Path(__file__).parent / "fixtures/version1.pca"
+TEXTS = [
+    b"Date,6 Mo,1 Yr,site\n01/02/2024,1.5,2,a\n01/03/2024,1.25,NA,b\n01/14/2024,1.75,2.5,a\n01/15/2024,1,3,b\n",
+    b'Title\n\n;a;b\n"x 1";1,5;1.000\nx2;2,5;7\nx3;-3;9\nTotal;1;1016\nSource: none\n',
+    b"  1.0e0  2.0  3\n  4.5  1  6\n  2  2  2\n  7  0  1\n",
+]
+TOKENS = [
+    *(bytes([byte]) for byte in b',;\t "\n\r.-%\0\xff#'),
+    b"NA",
+    b"1e999",
+    b"1e-320",
+    b"9" * 30,
+    b"2024-02-30",
+    b"\xef\xbb\xbf",
+    b"inf",
+    b"sep=",
+    b"Total",
+    b"0",
+]
+VALUES = [None, True, -1, 0, 1, 2, 10**30, 0.5, "", "x", [], [0], [[]], ["a"], {}, {"a": 1}]
+OPTIONS = [
+    {},
+    {"changes": "diff"},
+    {"changes": "log"},
+    {"transpose": True},
+    {"missing": "drop"},
+    {"scale": False, "whiten": True},
+]
+
+
+def mutated(content, rng):
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randrange(len(content) + 1)
+        insert = rng.choice([b"", rng.choice(TOKENS), rng.choice(TOKENS), rng.randbytes(1), content[at // 2 : at][:80]])
+        content = content[:at] + insert + content[at + rng.choice([0, 0, 1, len(insert), rng.randrange(40)]) :]
+    return content
+
+
+def inside_zip(content, rng):
+    """Damage one member and keep the archive sound, which reaches the code behind the checksums."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(packed, "w") as new:
+        victim = rng.choice(
+            [name for name in old.namelist() if "json" in name or "sheet1" in name] * 9 + old.namelist()
+        )
+        for name in old.namelist():
+            member = old.read(name)
+            if name == victim == "model.json":
+                document = json.loads(member)
+                part = rng.choice([document, document["recipe"]])
+                part[rng.choice(list(part))] = rng.choice(VALUES)
+                member = json.dumps(document)
+            elif name == victim:
+                member = mutated(member, rng)
+            new.writestr(name, member)
+    return packed.getvalue()
+
+
+def binary_seeds(folder):
+    frame = pd.DataFrame(np.random.default_rng(0).random((6, 4)), columns=list("abcd"))
+    frame.to_excel(folder / "t.xlsx")
+    frame.to_parquet(folder / "t.parquet")
+    np.save(folder / "t.npy", frame)
+    return frame, {path.suffix: path.read_bytes() for path in folder.iterdir()} | {".pca": MODEL.read_bytes()}
+
+
+def main(seconds, seed=0):
+    rng, failures, runs, end = random.Random(seed), {}, 0, time.monotonic() + seconds
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as name:
+        frame, seeds = binary_seeds(Path(name))
+        while time.monotonic() < end:
+            suffix, options, runs = rng.choice([".csv"] * 6 + [".pca", *seeds]), rng.choice(OPTIONS), runs + 1
+            content = rng.choice(TEXTS) if suffix == ".csv" else seeds[suffix]
+            content = (inside_zip if content[:2] == b"PK" and rng.random() < 0.8 else mutated)(content, rng)
+            path = Path(name) / f"{runs}{suffix}"
+            path.write_bytes(content)
+            try:
+                model = el.load(path) if suffix == ".pca" else el.fit(path, **options)
+                model.summary(), json.dumps(model.to_dict()), el.outliers(model, frame if suffix == ".pca" else path)
+            except el.DataError:
+                pass
+            except Exception as error:
+                where = [step for step in traceback.extract_tb(error.__traceback__) if "eigenlens" in step.filename][
+                    -1:
+                ]
+                failures.setdefault(
+                    str(where),
+                    f"{error!r:.200}\n  {where}\n  {suffix} {options} {content[:200] if suffix == '.csv' else ''}",
+                )
+            path.unlink()
+    print(*failures.values(), f"{runs:,} inputs, {len(failures)} kinds of failure", sep="\n")
+    return bool(failures)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

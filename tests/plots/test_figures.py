@@ -1,0 +1,129 @@
+import inspect
+import io
+import itertools
+import warnings
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.offsetbox import AnnotationBbox
+from matplotlib.text import Text
+from PIL import Image
+from support import factor_data
+
+import eigenlens as el
+from eigenlens._cli.demos import demo_model
+from eigenlens.plots import _fonts
+from eigenlens.plots._marks import SpacedLabels
+from eigenlens.plots._shown import normal_ellipse
+from eigenlens.plots._style import set_width
+
+IMAGE_KINDS = {"eigenimages", "gallery"}
+TABLE_KINDS = sorted(set(el.plots.__all__) - IMAGE_KINDS - {"moves"})
+AWKWARD = ["$a_$b^{", "_under", "<x>"]
+
+
+def drawn(figure):
+    figure.savefig(io.BytesIO(), format="png", dpi=figure.dpi)
+    return [text.get_text() for text in figure.findobj(Text) if text.get_visible()]
+
+
+def assert_inside(figure):
+    drawn(figure)
+    box = figure.get_tightbbox()
+    assert (box.min > -0.03).all()
+    assert (box.max < figure.get_size_inches() + 0.03).all()
+
+
+@pytest.mark.parametrize("kind", TABLE_KINDS)
+def test_labels_appear_as_typed_and_settings_are_left_alone(kind):
+    model = el.fit(pd.DataFrame(factor_data(12, 3), columns=AWKWARD).assign(g=AWKWARD * 4), 2)
+    before = dict(matplotlib.rcParams)
+    figure = getattr(el.plots, kind)(model)
+    assert_inside(figure)
+    assert kind in ("scree", "outliers") or any("$a_$b^{" in text for text in drawn(figure))
+    assert dict(matplotlib.rcParams) == before
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    if "ax" in inspect.signature(getattr(el.plots, kind)).parameters:
+        own = Figure()
+        assert getattr(el.plots, kind)(model, ax=own.add_subplot()) is own
+        assert own.axes[0].has_data()
+        drawn(own)
+
+
+@pytest.mark.parametrize("kind", ["spread", "correlation", "loadings", "biplot", "parity", "series"])
+def test_many_columns_are_selected_and_the_figure_says_so(kind):
+    assert "of 2,000 columns" in " ".join(drawn(getattr(el.plots, kind)(el.fit(factor_data(10, 2000), 3)))).replace(
+        "\n", " "
+    )
+
+
+def test_many_rows_are_sampled_with_the_extremes_kept():
+    values = factor_data(100_000, 2)
+    values[77_777] = 500
+    figure = el.plots.scores(el.fit(values, scale=False))
+    points = figure.axes[0].collections[0]
+    assert (len(points.get_offsets()), points.get_rasterized()) == (20_000, True)
+    assert np.abs(points.get_offsets()).max() > 600
+    assert "100,000 rows" in " ".join(drawn(figure)).replace("\n", " ")
+
+
+def test_the_numbers_drawn(lab):
+    scores = el.plots.scores(lab, (1, 3)).axes[0]
+    assert sorted(np.vstack([group.get_offsets() for group in scores.collections[:3]])[:, 1]) == pytest.approx(
+        sorted(lab.scores["PC3"])
+    )
+    assert scores.get_aspect() == 1
+    np.testing.assert_allclose(
+        [bar.get_height() for bar in el.plots.scree(lab).axes[0].patches], lab.variance["eigenvalue"]
+    )
+    np.testing.assert_allclose(
+        el.plots.correlation(lab).axes[0].images[0].get_array()[:10, :10],
+        lab.prepared().corr().iloc[:10, :10],
+        atol=1e-12,
+    )
+    rates = demo_model("rates")[0]
+    curve = el.plots.loadings(rates).axes[0].lines[2]
+    np.testing.assert_allclose(curve.get_data(), [[0.25, 0.5, 1, 2, 3, 5, 7, 10, 20, 30], rates.loadings["PC2"]])
+
+
+def test_an_ellipse_encloses_what_it_says():
+    points = factor_data(20_000, 2)
+    assert matplotlib.path.Path(normal_ellipse(points)).contains_points(points).mean() == pytest.approx(0.95, abs=0.005)
+
+
+@pytest.mark.parametrize("kind", ["biplot", "correlation_circle"])
+@pytest.mark.parametrize("inches", [6.6, 3.5])
+def test_arrow_labels_do_not_collide(lab, kind, inches):
+    figure = getattr(el.plots, kind)(lab)
+    set_width(figure, inches)
+    assert_inside(figure)
+    boxes = [text.get_window_extent() for labels in figure.findobj(SpacedLabels) for text in labels.texts]
+    assert len(boxes) >= 10
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
+
+
+def test_images_and_thumbnails(lab, tmp_path):
+    digits = demo_model("digits")[0]
+    assert len(el.plots.eigenimages(digits).axes) == 31
+    assert_inside(el.plots.gallery(digits, [2, 9]))
+    assert len(el.plots.scores(digits).findobj(AnnotationBbox)) > 30
+    Image.new("RGB", (9, 9), "red").save(tmp_path / "s008.png")
+    assert len(el.plots.scores(lab, thumbnails=tmp_path).findobj(AnnotationBbox)) == 1
+    with pytest.raises(el.DataError, match="for images"):
+        el.plots.gallery(lab)
+
+
+def test_chinese_and_japanese_labels(needs, monkeypatch):
+    needs(any("cjk" in path.lower() for path in _fonts.installed_fonts()), "no CJK font is installed")
+    model = el.fit(pd.DataFrame(factor_data(20, 3), columns=["攻擊距離", "データ", "温度"]))
+    with warnings.catch_warnings(action="error"):
+        figure = el.plots.loadings(model, ax=Figure().add_subplot())  # a plain Figure warns of every missing glyph
+        drawn(figure)
+    monkeypatch.setattr(_fonts, "installed_fonts", list)
+    _fonts.warn_of_missing_font.cache_clear()
+    with pytest.warns(UserWarning, match="fonts-noto-cjk") as raised:
+        [drawn(el.plots.spread(model)) for _ in range(2)]
+    assert len(raised) == 1

@@ -1,0 +1,60 @@
+"""Every example in the docs runs, and prints the lines shown after it."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from support import ROOT
+
+import eigenlens as el
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCED = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if FENCED.search(page.read_text(encoding="utf-8"))], ids=lambda page: page.name
+)
+def test_examples(page, cli, capsys, tmp_path, monkeypatch, request):
+    text = page.read_text(encoding="utf-8")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    if "yields.csv" in text:
+        shutil.copy(request.getfixturevalue("shared") / "treasury/par_curve_2022.csv", tmp_path / "yields.csv")
+    monkeypatch.chdir(tmp_path)
+    names, printed = {}, ""
+    for language, block in FENCED.findall(text):
+        if language == "python":
+            exec(block, names)
+            printed = capsys.readouterr().out
+        elif language == "sh":
+            # The lines that install and test are run by .ci/run.
+            runs = [cli(*shlex.split(line)[1:]) for line in block.splitlines() if line.startswith("eigenlens ")]
+            assert [ran.err for ran in runs if ran.code] == []
+            printed = "".join(ran.out for ran in runs)
+        else:
+            assert [line for line in block.splitlines() if line not in printed] == []
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, ROOT / "CONTRIBUTING.md"]:
+        for target, _, anchor in (
+            link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8"))
+        ):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_lists_every_public_name_and_note_code():
+    reference = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    source = "".join(
+        path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py") if "_report" not in path.parts
+    )
+    codes = re.findall(r'(?:Note|noting)\(\s*"(\w+)"', source)
+    assert len(codes) > 40
+    assert [
+        name for name in (*el.__all__, *el.plots.__all__, *codes) if not re.search(rf"[`.]{name}\b", reference)
+    ] == []
