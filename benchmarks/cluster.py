@@ -52,7 +52,8 @@ def run() -> None:
         total = time.perf_counter() - start - making
     off = np.abs(model.variance["eigenvalue"].to_numpy() / deviations**2 - 1).max()
     print(
-        f"\n{large.nbytes / 1e9:.0f} GB on {workers} workers limited to {limit / 1e9:.0f} GB each: {duration(total)} "
-        f"({large.nbytes / total / workers / 1e6:.0f} MB/s a worker), of which making the data takes {duration(making)}. "
-        f"Eigenvalues are within {off:.1e} of the population's; sampling alone gives about {3 * (2 / len(large)) ** 0.5:.1e}."
+        f"\n{large.nbytes / 1e9:.0f} GB on {workers} workers limited to {limit / 1e9:.0f} GB each: {duration(total)}"
+        f" ({large.nbytes / total / workers / 1e6:.0f} MB/s a worker), of which making the data takes"
+        f" {duration(making)}. Eigenvalues are within {off:.1e} of the population's; sampling alone gives about"
+        f" {3 * (2 / len(large)) ** 0.5:.1e}."
     )

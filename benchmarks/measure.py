@@ -32,7 +32,7 @@ def interleaved(
 
 
 def in_fresh_process(prepare: Callable[..., Callable[[], Any]], *arguments: Any) -> tuple[float, int, int, Any]:
-    """Run `prepare(*arguments)()`. Returns its seconds, the resident bytes before it and at their peak, and its result."""
+    """Run `prepare(*arguments)()`. Returns seconds, resident bytes before and at their peak, and its result."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     child = context.Process(target=_child, args=(theirs, prepare, arguments))
@@ -64,7 +64,10 @@ def _child(pipe: Any, prepare: Callable[..., Callable[[], Any]], arguments: tupl
 def machine() -> str:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn", "pandas", "polars"))
     memory = psutil.virtual_memory().total / 2**30
-    return f"{os.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}; Python {platform.python_version()}, {libraries}"
+    return (
+        f"{os.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}; Python {platform.python_version()},"
+        f" {libraries}"
+    )
 
 
 def row(*cells: object) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from eigenlens._core.backend import EPS32, Array, is_float32, is_host, is_sparse, to_host
+from eigenlens._core.backend import EPS, EPS32, Array, is_float32, is_host, is_sparse, to_host
 from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Request, promise
 from eigenlens._core.minka import minka_rank
@@ -40,6 +40,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """
 
     __module__ = "eigenlens"
+    components_: Array
+    mean_: Array
 
     def __init__(
         self,
@@ -86,6 +88,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         except NotFiniteError:
             raise DataError(_NOT_FINITE) from None
         self._adopt(fitted, single)
+        # partial_fit carries on from the weights as they were given.
+        factor, moments = self._mean_weight, fitted.moments
+        self._fractional = factor != 1
+        self._moments = (
+            moments
+            if moments is None or factor == 1
+            else replace(moments, count=moments.count * factor, scatter=moments.scatter * factor)
+        )
         return self
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -116,7 +126,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self._moments, self.n_samples_ = moments, moments.n_rows if self._fractional else round(moments.count)
         if fitted.error > promise(blocks.rounding) and moments.n_rows > 2 * width:
             warnings.warn(
-                f"partial_fit sees each row once, so the smallest kept eigenvalue may be off by {fitted.error:.0e} of its size. fit recovers it.",
+                f"partial_fit sees each row once, so the smallest kept eigenvalue may be off by {fitted.error:.0e} of"
+                " its size. fit recovers it.",
                 stacklevel=2,
             )
         return self
@@ -139,6 +150,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         foreign = hasattr(X, "__dlpack__") and not isinstance(X, np.ndarray)
         scores = X if foreign else check_array(X, dtype=[np.float64, np.float32], ensure_min_features=0)
+        if scores.shape[1] != self.n_components_:
+            raise DataError(f"X has {scores.shape[1]} columns, but there are {self.n_components_} components.")
         rows = self._projection(self.whiten).restore(scores)
         return rows.astype(np.float32) if not foreign and is_float32(scores) and is_float32(self.components_) else rows
 
@@ -239,7 +252,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _blocks(self, X: Any, sample_weight: Any, reset: bool, rescale: bool) -> tuple[Blocks, bool]:
         """The rows, and whether results should be float32."""
         if rescale:
-            self._fractional = False
+            self._mean_weight = 1.0
         if hasattr(X, "__dask_graph__"):
             dataset = self._lazy(X, reset, sample_weight)
             blocks = (dataset.weighted() if rescale else dataset).blocks()
@@ -254,7 +267,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             if not np.isfinite(weights).all() or (weights < 0).any() or (rescale and not weights.any()):
                 raise DataError("Sample weights must be finite and not negative, and not all of them zero.")
             if rescale and (weights % 1).any():
-                weights = weights / weights.mean()
+                self._mean_weight = float(weights.mean())
+                weights = weights / self._mean_weight
         return Blocks.of(values, weights), values.dtype == np.float32 or (not is_host(values) and is_float32(values))
 
     def _adopt(self, fitted: Decomposition, single: bool) -> None:
@@ -282,7 +296,6 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.scale_ = self._scale.astype(dtype) if scaling.scaled else None
         self.error_estimate_ = fitted.error
         self._remainder = (scaling.centre - self.mean_) + scaling.remainder
-        self._moments = fitted.moments
 
     def _projection(self, whiten: bool) -> Projection:
         """From the public attributes, since scikit-learn's users do edit them."""
@@ -299,14 +312,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _gaussian(self, invertible: bool = False) -> tuple[Array, Array, float]:
         """Components, the variance along each, and the variance in every other direction."""
         check_is_fitted(self)
-        noise = float(self.noise_variance_)
-        variances = np.maximum(self.explained_variance_.astype(np.float64), noise)
-        complete = len(variances) == self.n_features_in_
-        if invertible and (self._rank < len(variances) or not (noise or complete)):
-            raise DataError(
-                "The components leave no variance in some direction, so the likelihood is undefined. Keep fewer."
-            )
-        return self.components_.astype(np.float64), variances, noise
+        variances, noise = self.explained_variance_.astype(np.float64), float(self.noise_variance_)
+        # A direction with no variance counts as having the least that rounding could hide.
+        floor = EPS * max(variances.max(initial=noise), np.finfo(float).tiny / EPS) if invertible else 0.0
+        noise = max(noise, floor) if len(variances) < self.n_features_in_ else 0.0
+        return self.components_.astype(np.float64), np.maximum(variances, max(noise, floor)), noise
 
 
 def _finite(result: Any) -> Any:

@@ -62,7 +62,7 @@ def byte_size(size: float) -> str:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Lines of a table: the first column to the left and the others to the right, with wide characters counted twice."""
+    """Lines of a table, with all but the first column to the right. Wide characters count twice."""
 
     def width(text: str) -> int:
         return sum(

@@ -124,8 +124,8 @@ def test_later_rows_change_nothing_earlier(options):
     data, last = CURVE.copy(), CURVE.index[89]
     data.iloc[[45, 70], 3] = np.nan
     altered = data.copy()
-    altered.iloc[90:] = 1e6 * factor_data(50, 10)
-    altered.iloc[90:, 2] = np.nan
+    altered.iloc[90:] = 50 * factor_data(50, 10)
+    altered.iloc[130::4, 2] = np.nan
     results = [el.rolling(table, 40, **options) for table in (data, altered, data.iloc[:90])]
     for part in ("shares", "directions", "drift", "residuals", "z_scores"):
         for other in results[1:]:

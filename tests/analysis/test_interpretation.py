@@ -157,3 +157,12 @@ def test_undefined_statistics_say_so():
     with pytest.raises(el.DataError, match="singular"):
         el.adequacy(el.fit(factor_data(30, 6, noise=0)))
     assert "group_of_one" in codes(el.describe_groups(el.fit(factor_data(30, 4), groups=["a"] * 29 + ["b"])))
+
+
+def test_groups_without_centring():
+    labels = np.arange(90) % 3
+    model = el.fit(factor_data(90, 5) + 10, 2, center=False, groups=labels)
+    scores = pd.DataFrame(model.scores)
+    np.testing.assert_allclose(
+        el.describe_groups(model).eta2.iloc[0], scores.groupby(labels).transform("mean").var() / scores.var()
+    )

@@ -50,3 +50,27 @@ def test_notes_on_chance_dominance_and_undefined_limits():
     everything = el.outliers(el.fit(values, "all"))
     assert everything["q_limit"].isna().all()
     assert "Q is undefined" in " ".join(everything.attrs["notes"])
+
+
+def test_a_cell_far_along_a_component_is_named():
+    values = factor_data(200, 6, factors=2)
+    values[:, 0] = np.random.default_rng(1).standard_normal(200)
+    row = values[:1] + [90, 0, 0, 0, 0, 2]  # noqa: RUF005
+    assert el.outliers(el.fit(values, 3), row)["reason"].iloc[0].startswith("column 0:")
+
+
+@pytest.mark.parametrize("unit", [1e-60, 1e60])
+def test_limits_follow_the_units(unit):
+    values = factor_data(200, 6)
+    limits = [
+        el.outliers(el.fit(values * factor, 2, scale=False))["q_limit"].iloc[0] / factor**2 for factor in (1, unit)
+    ]
+    assert limits[1] == pytest.approx(limits[0])
+
+
+def test_rows_of_no_weight_set_no_limit():
+    values = factor_data(40, 210)
+    padded = el.fit(np.vstack([values, 50 * values[::-1, ::-1]]), 2, weights=np.repeat([1, 0], 40))
+    assert el.outliers(padded)["q_limit"].iloc[0] == pytest.approx(
+        el.outliers(el.fit(values, 2))["q_limit"].iloc[0], rel=0.02
+    )

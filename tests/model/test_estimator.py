@@ -29,7 +29,8 @@ ATTRIBUTES = (
 
 
 @parametrize_with_checks([el.PCA(), el.PCA(1, scale=True, whiten=True)])
-def test_scikit_learns_checks(estimator, check):
+def test_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the array-API check skips
     check(estimator)
 
 
@@ -94,6 +95,11 @@ def test_mle_matches_and_ignores_units(seed):
     assert {el.PCA("mle").fit(values * unit).n_components_ for unit in (1, 1e-12, 1e12)} == {
         PCA("mle").fit(values).n_components_
     }
+
+
+def test_partial_fit_carries_on_from_a_weighted_fit():
+    pca = el.PCA().fit(X[:90], sample_weight=np.full(90, 10.5)).partial_fit(X[90:], sample_weight=np.full(110, 10.5))
+    np.testing.assert_allclose(pca.explained_variance_, by_svd(X)[0])
 
 
 def test_mle_with_ties():

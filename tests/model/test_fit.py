@@ -90,7 +90,7 @@ def test_new_rows_are_matched_by_name():
 
 
 def test_columns_of_an_array_are_chosen_by_position():
-    model = el.fit(X, columns=[4, 1, 2])
+    model = el.fit(X, columns=np.array([4, 1, 2]))
     np.testing.assert_allclose(model.transform(X), model.scores)
     np.testing.assert_allclose(model.transform(X[:, [4, 1, 2]]), model.scores)
 
@@ -147,6 +147,17 @@ def test_weights():
     fractions = np.linspace(0.1, 0.9, 60)
     expected = np.linalg.eigvalsh(np.cov(X.T, aweights=fractions, ddof=0) * 60 / 59)[::-1]
     np.testing.assert_allclose(eigenvalues(el.fit(X, weights=fractions, scale=False)), expected, rtol=1e-10)
+
+
+def test_a_series_of_weights_follows_the_frames_own_index():
+    frame = FRAME.assign(id=np.arange(60)[::-1], w=np.arange(60.0))
+    by_name, by_series = (
+        el.fit(frame, index="id", weights="w"),
+        el.fit(frame, index="id", weights=frame["w"], exclude="w")
+    with pytest.raises(el.DataError, match="another order"):
+        el.fit(frame, weights=frame["w"][::-1]),
+    )
+    np.testing.assert_allclose(eigenvalues(by_series), eigenvalues(by_name))
 
 
 def test_transpose_with_groups():
@@ -226,7 +237,8 @@ def changed(row, column, value):
         (X * 1e-170, {}, "too small"),
         (np.arange(12).reshape(6, 2) + 2**60, {}, "beyond 2\\^53"),
         (FRAME, {"columns": ["a", "z"]}, 'no column "z"'),
-        (factor_data(400, 400), {"n_components": "all", "memory": "1MB"}, "needs about .* --memory"),
+        (factor_data(400, 400), {"n_components": "all", "memory": "1MB"}, "needs about .*\n.*--memory"),
+        (X, {"columns": [False, True, True, True, True]}, "by its name"),
         (X[:, 0], {}, "rows and columns"),
         (None, {}, "not a table"),
     ],

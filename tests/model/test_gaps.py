@@ -36,7 +36,7 @@ def test_the_rank_is_chosen_by_generalised_cross_validation(shared, reference):
     assert f"rank {reference('missmda_orange')['ncp_gcv']['ncp']}" in note(
         el.fit(shared / "tables/orange.csv"), "imputed"
     )
-    assert "rank 4" in note(el.fit(with_gaps(factor_data(300, 20, factors=4))), "imputed")
+    assert "rank 4" in note(el.fit(with_gaps(factor_data(300, 20, factors=4)), scale=False), "imputed")
 
 
 @pytest.mark.parametrize("fitted_with_gaps", [False, True])

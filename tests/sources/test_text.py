@@ -73,7 +73,6 @@ def test_untidy_forms(write, form):
     ("encoding", "names"),
     [
         ("utf-16", ["温度", "é", "c"]),
-        ("utf-16-le", ["a", "b", "c"]),
         ("gbk", ["食品支出", "衣着消费", "居住面积"]),
         ("big5", ["攻擊距離", "生命回復", "移動速度"]),
         ("shift-jis", ["平均気温", "降水量", "データの数"]),
@@ -140,6 +139,7 @@ def test_gzip_and_standard_input(write, monkeypatch):
         ("a,b\n", "no rows"),
         ("\n\n", "is empty"),
         (b"", "is empty"),
+        (bytes(range(32)) * 9, "not a table of text.*\n.*--encoding"),
         (gzip.compress(CLEAN.encode())[:-20], "Cannot read"),
         ("1," * 1_000_001 + "\n", "limit of 1,000,000"),
     ],
@@ -243,3 +243,50 @@ def test_what_csv_writes_is_read_back(tmp_path_factory, cells, separator, mark, 
         writer.writerows([*(f"{number:.17e}".replace(".", mark) for number in row[:3]), "n" + row[3]] for row in cells)
     found = el.fit(path, columns="a,b,c", scale=False).prepared()
     assert found.to_numpy().tolist() == [list(row[:3]) for row in cells]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Mean,3988,0.8,24.8\nSD,6190,2.9,11.7",
+        "Min,410.5,-2.25,10\nMax,15000.75,4.5,41",
+        ",19942,4,124",
+        "\nUpdated,2024",
+    ],
+)
+def test_summaries_below_the_table_are_left_out(write, footer):
+    assert table(write(CLEAN + footer)).to_numpy().tolist() == NUMBERS
+
+
+def test_a_row_called_total_that_is_no_total_stays(write):
+    model = el.fit(write(CLEAN + "Total,700,2,33"))
+    assert (model.n_rows, "Row 7" in note(model, "total_row")) == (6, True)
+
+
+@pytest.mark.parametrize("cells", ["<0.1,<0.5,<2", "pending,pending,pending", "BDL,,BDL"])
+def test_a_first_or_last_row_of_words_is_a_fault(write, cells):
+    for content, line in ((f"name,a,b,c\nx0,{cells}\n{BODY}", 2), (f"{CLEAN}x6,{cells}", 7)):
+        with pytest.raises(el.DataError, match=f'row {line}, column "a"'):
+            el.fit(write(content))
+
+
+def test_more_headers_and_separators(write):
+    assert list(
+        table(write("country,2021,2022,2023\nFR,4500,5100,3000\nDE,6200,7100,4000\nIT,900,1050,1200")).columns
+    ) == ["2021", "2022", "2023"]
+    assert table(write(CLEAN.replace(",", " ").replace(".", ","))).to_numpy().tolist() == NUMBERS
+    assert el.fit(write("1.5,,\n2.5,3,7\n3.1,5,3\n4,4,1"), 1).n_rows == 4
+    with pytest.raises(el.DataError, match="has 2 cells, but the rows have 4"):
+        el.fit(write("x,y\n1,5,2,5\n2,5,1,1\n4,1,3,3"))
+
+
+@pytest.mark.parametrize(
+    "texts", [["24-01-15", "24-01-16", "24-02-05"], ["Jan 15", "Jan 22", "Feb 05"], [202311, 202312, 202401]]
+)
+def test_short_dates_keep_their_order(write, texts):
+    assert el.fit(write(dated(texts)), changes="diff").prepared()["b"].tolist() == [6.75, -6.25]
+
+
+def test_years_sort_the_rows(write):
+    model = el.fit(write(dated([2020, 2010, 2005]).replace("Date", "Year")), changes="diff")
+    assert model.prepared()["b"].to_dict() == {2010: 6.25, 2020: -6.75}

@@ -39,13 +39,14 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
     """
     state, rng = state_of(model), np.random.default_rng(seed)
     fitted, notes = state.fitted, []
-    values, n_rows, width = spectrum(fitted, state.request.center), fitted.scaling.n_rows, len(fitted.vectors)
+    values, n_rows, width = spectrum(fitted, state.request.center), round(fitted.scaling.count), len(fitted.vectors)
     most_rows = 20_000 if width <= 200 else int(np.clip(_SAMPLED_CELLS // width, 200, 1000))
     sample = None if state.dataset is None and values is not None else state.sample(most_rows)
     rows = None if sample is None else state.standardised(sample) * np.sqrt(state.rows().weights_of(sample))[:, None]
     if values is None:
         assert rows is not None
-        values, n_rows = np.linalg.eigvalsh(rows @ rows.T)[::-1].clip(0) / (len(rows) - 1), len(rows)
+        n_rows = round(n_rows * len(rows) / fitted.scaling.n_rows)
+        values = np.linalg.eigvalsh(rows @ rows.T)[::-1].clip(0) / (n_rows - state.request.ddof)
     if rows is not None and len(rows) < fitted.scaling.n_rows:
         notes.append(f"Rules that need the rows used a sample of {len(rows):,}.")
     variances = fitted.scaling.variances[fitted.scaling.spread > 0]
@@ -119,7 +120,8 @@ def _disagreements(counts: dict[str, int], state: State) -> list[str]:
     if len(set(counts.values())) == 1:
         return [f"Every rule keeps {counted(counts['Kaiser'], 'component')}."]
     said = [
-        f"The rules keep from {min(counts.values())} to {max(counts.values())} components, because they ask different questions."
+        f"The rules keep from {min(counts.values())} to {max(counts.values())} components, because they ask different"
+        " questions."
     ]
     strict, looser = (
         counts["parallel analysis"],
@@ -132,8 +134,9 @@ def _disagreements(counts: dict[str, int], state: State) -> list[str]:
         shape = state.shapes[strict] if strict < len(state.shapes) else ""
         meaning = f", the {shape}, which a hedge or a risk report needs" if shape else ""
         said.append(
-            f"Parallel analysis keeps {strict}, while {who} also {'keep' if len(looser) > 1 else 'keeps'} PC{strict + 1}{meaning}. "
-            "Large first components leave little variance for the next, so it can be real and still be no larger than chance."
+            f"Parallel analysis keeps {strict}, while {who} also {'keep' if len(looser) > 1 else 'keeps'}"
+            f" PC{strict + 1}{meaning}. Large first components leave little variance for the next, so it can be real"
+            " and still be no larger than chance."
         )
     if counts.get("Minka", 0) > counts["90 %"]:
         said.append("Minka's rule keeps more because it counts whatever differs from equal noise, however small.")
@@ -159,7 +162,10 @@ class Adequacy:
             else "share little variance"
         )
         p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
-        return f"KMO is {self.kmo:.2f}: the columns {verdict}. Bartlett's test of no correlation gives χ²({self.df}) = {self.chi_square:,.1f}, {p_value}."
+        return (
+            f"KMO is {self.kmo:.2f}: the columns {verdict}. Bartlett's test of no correlation gives χ²({self.df}) ="
+            f" {self.chi_square:,.1f}, {p_value}."
+        )
 
 
 def adequacy(model: Model) -> Adequacy:
@@ -177,7 +183,8 @@ def adequacy(model: Model) -> Adequacy:
     values = np.linalg.eigvalsh(correlation)
     if values[0] <= 1e-12 * values[-1]:
         raise DataError(
-            "KMO and Bartlett's test are undefined: the correlation matrix is singular.\nSome columns are combinations of others, or there are no more rows than columns."
+            "KMO and Bartlett's test are undefined: the correlation matrix is singular.\nSome columns are combinations"
+            " of others, or there are no more rows than columns."
         )
     inverse = np.linalg.inv(correlation)
     apart = 1 - np.eye(width)

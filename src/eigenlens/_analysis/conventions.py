@@ -11,6 +11,7 @@ import pandas as pd
 
 from eigenlens._core.backend import Array
 from eigenlens._core.projection import Projection
+from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.recipe import check_choice
 from eigenlens._model.results import RowResult
@@ -54,6 +55,8 @@ def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "fac
     """The eigenvalues, loadings and scores that another tool gives for this fit, signs aside."""
     check_choice(str(to).lower(), list(_CONVENTIONS), "to")
     state, convention = state_of(model), _CONVENTIONS[to.lower()]
+    if not state.request.center and to.lower() in ("sklearn", "factominer"):
+        raise DataError(f"{to} always centres the data, so it has no numbers for a fit with --no-center.")
     fitted, scaling, kept = state.fitted, state.fitted.scaling, state.kept
     stretch = (scaling.count - convention.scaling_ddof) / scaling.divisor if scaling.scaled else 1.0
     squares = fitted.values * scaling.divisor * stretch

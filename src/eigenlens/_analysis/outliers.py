@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -51,7 +52,7 @@ class Screen:
 
     @classmethod
     def of(cls, state: State, alpha: float, new: bool) -> Screen:
-        if not 0 < alpha < 1:
+        if not isinstance(alpha, numbers.Real) or not 0 < float(alpha) < 1:
             raise DataError(f"--alpha takes a probability between 0 and 1, such as 0.01, not {alpha}.")
         if not new:
             state.rows()
@@ -81,7 +82,23 @@ class Screen:
         vectors = self.fitted.vectors[:, : min(self.fitted.kept, self.fitted.rank)]
         unexplained = 1 - (vectors**2).sum(axis=1)
         for row in np.flatnonzero(flagged):
-            reasons[row] = self._reason(values[row], vectors, unexplained, q[row] > self.q_limit)
+            excess = {False: t2[row] / self.t2_limit, True: q[row] / self.q_limit}
+            expected: dict[int, float] = {}
+            for breaks_pattern in sorted((test for test in excess if excess[test] > 1), key=lambda test: -excess[test]):
+                found = self._expected(values[row], vectors, unexplained, breaks_pattern)
+                expected |= found if breaks_pattern else {at: found[at] for at in found if at not in expected}
+            reasons[row] = "; ".join(self._cell(at, values[row, at], value) for at, value in expected.items())
+        if self.image_shape is None:
+            # A column that was constant has no weight in T² or Q, so a change in it is only mentioned.
+            constant, centre = np.flatnonzero(self.fitted.scaling.spread == 0)[:20], self.fitted.scaling.centre
+            for row, at in np.argwhere(
+                np.abs(values[:, constant] - centre[constant]) > 1e-6 * np.abs(centre[constant])
+            ):
+                moved = (
+                    self._cell(constant[at], values[row, constant[at]], centre[constant[at]])
+                    + " (constant when fitted)"
+                )
+                reasons[row] = "; ".join(filter(None, [reasons[row], moved]))
         columns = [
             t2,
             q,
@@ -92,13 +109,14 @@ class Screen:
         ]
         return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
 
-    def _reason(self, row: Array, vectors: Array, unexplained: Array, breaks_pattern: bool) -> str:
+    def _expected(self, row: Array, vectors: Array, unexplained: Array, breaks_pattern: bool) -> dict[int, float]:
         """Cells that break the pattern, against what the rest of the row implies; or extreme ones, against the mean."""
         scaling = self.fitted.scaling
         standardised = scaling.standardise(row)
         if breaks_pattern:
             # Correct the cell that lowers Q most, and go on while the row would still be flagged.
-            residual, excess = standardised - vectors @ (standardised @ vectors), {}
+            residual = standardised - vectors @ (standardised @ vectors)
+            excess: dict[int, float] = {}
             while len(excess) < _MOST_REASONS and residual @ residual > self.q_limit:
                 column = int((residual**2 / np.maximum(unexplained, 1e-6)).argmax())
                 if column in excess:
@@ -110,11 +128,11 @@ class Screen:
         else:
             parts = standardised * (vectors @ (standardised @ vectors / self.fitted.values[: vectors.shape[1]]))
             expected = {
-                column: scaling.centre[column]
+                int(column): scaling.centre[column]
                 for column in np.argsort(-parts)[:_MOST_REASONS]
                 if parts[column] >= parts.max() / 2
             }
-        return "; ".join(self._cell(column, row[column], value) for column, value in expected.items())
+        return expected
 
     def _cell(self, column: int, found: float, expected: float) -> str:
         name = self.names[column]

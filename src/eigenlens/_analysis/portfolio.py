@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._wording import counted, listed, quoted
 
-Amounts = Mapping[Any, float] | pd.Series | Sequence[float] | Array
+Amounts: TypeAlias = Mapping[Any, float] | pd.Series | Sequence[float] | Array
 Labelled = TypeVar("Labelled", pd.Series, pd.DataFrame)
 
 # Past this condition number, the weights would be mostly rounding and noise.
@@ -87,13 +87,14 @@ def shock(
         move = state.moves @ _by_component(state, components)
     else:
         amounts = _by_column(state, given, "--given")
-        fixed = [state.position(name) for name in given.keys()] if hasattr(given, "keys") else list(range(len(amounts)))  # type: ignore[union-attr]  # noqa: SIM118
+        fixed = [state.position(name) for name, _ in _named(given)] or list(range(len(amounts)))
         units = np.zeros((len(amounts), len(fixed)))
         units[fixed, np.arange(len(fixed))] = 1.0
         covariances, spread = _covariance_times(state, units), state.fitted.scaling.spread[fixed]
-        if not fixed or not spread.all() or np.linalg.cond(covariances[fixed] / np.outer(spread, spread)) > 1e12:
+        if not spread.all() or np.linalg.cond(covariances[fixed] / np.outer(spread, spread)) > 1e12:
             raise DataError(
-                "The --given columns never moved apart in the data, or never moved, so no move is likeliest. Give fewer."
+                "The --given columns never moved apart in the data, or never moved, so no move is likeliest. Give"
+                " fewer."
             )
         move = covariances @ np.linalg.solve(covariances[fixed], amounts[fixed])
         move[fixed] = amounts[fixed]
@@ -122,6 +123,10 @@ def _is_singular(matrix: Array) -> bool:
     return bool(np.linalg.svd(matrix, compute_uv=False)[-1] < 1 / _SINGULAR)
 
 
+def _named(amounts: Any) -> list[tuple[Hashable, Any]]:
+    return list(amounts.items()) if hasattr(amounts, "items") else []
+
+
 def _numbers(amounts: Any, flag: str) -> Array:
     try:
         numbers = np.array(
@@ -143,7 +148,8 @@ def _by_column(state: State, amounts: Any, flag: str) -> Array:
         return full
     if len(numbers) != len(full):
         raise DataError(
-            f"{flag} has {counted(len(numbers), 'value')}, but the model has {counted(len(full), 'column')}. Give them by name."
+            f"{flag} has {counted(len(numbers), 'value')}, but the model has {counted(len(full), 'column')}. Give them"
+            " by name."
         )
     return numbers
 
@@ -155,9 +161,15 @@ def _by_component(state: State, amounts: Any) -> Array:
         return full
     known: dict[Hashable, int] = {name: k for k, name in enumerate(component_names(len(full)))}
     known |= {shape: k for k, shape in enumerate(state.shapes) if shape}
-    names = Names(list(known), "The list of components")
+    names = Names(list(known), "The model")
     for (name, _), number in zip(amounts.items(), numbers, strict=True):
-        full[known[names.find(f"PC{name}" if str(name).isdecimal() else name, "--components names")]] += number
+        if (found := names.get(f"PC{name}" if str(name).isdecimal() else name)) is None:
+            shapes = listed(f"PC{k + 1} is {shape}" for k, shape in enumerate(state.shapes) if shape)
+            raise DataError(
+                f"No component is called {quoted(name)}. There are PC1 to"
+                f" PC{len(full)}{'; ' + shapes if shapes else ''}."
+            )
+        full[known[found]] += number
     return full
 
 

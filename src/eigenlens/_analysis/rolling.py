@@ -45,7 +45,10 @@ class Rolling:
     notes: tuple[Note, ...]
 
     def __repr__(self) -> str:
-        return f"<Rolling PCA on {self.basis}: {counted(len(self.shares), 'window')}, {counted(self.shares.shape[1], 'component')}>"
+        return (
+            f"<Rolling PCA on {self.basis}: {counted(len(self.shares), 'window')},"
+            f" {counted(self.shares.shape[1], 'component')}>"
+        )
 
 
 def rolling(
@@ -78,7 +81,9 @@ def rolling(
     for value, flag in ((window, "--window"), (n_components, "n_components (-k)")):
         if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < 1:
             raise DataError(f"{flag} takes a count from 1, not {quoted(value)}.")
-    if halflife is not None and not 1 <= halflife < np.inf:
+    if not 0 <= ddof < window:
+        raise DataError(f"--ddof takes a number from 0 to below the window, not {ddof}.")
+    if halflife is not None and not (isinstance(halflife, numbers.Real) and 1 <= float(halflife) < np.inf):
         raise DataError(f"--halflife takes a number of rows from 1, not {halflife}.")
     request = Request(
         int(n_components),
@@ -99,15 +104,18 @@ def roll(table: Table, windows: Windows, request: Request, basis: str, notes: tu
     count, width = request.count or 1, len(table.names)
     if windows.length > len(table):
         raise DataError(
-            f"The window of {windows.length:,} rows is longer than the {len(table):,} rows of {basis} in {table.origin}.\nLower --window."
+            f"The window of {windows.length:,} rows is longer than the {len(table):,} rows of {basis} in"
+            f" {table.origin}.\nLower --window."
         )
     if count > width:
         raise DataError(
-            f"{count} components were asked for, but there {agreeing(width, 'is', 'are')} {counted(width, 'column')}. Lower n_components (-k)."
+            f"{count} components were asked for, but there {agreeing(width, 'is', 'are')} {counted(width, 'column')}."
+            " Lower n_components (-k)."
         )
     if windows.length <= max(count, request.ddof):
         raise DataError(
-            f"A window of {counted(windows.length, 'row')} is too short for {counted(count, 'component')}.\nRaise --window to at least {count + 1}, or lower n_components (-k)."
+            f"A window of {counted(windows.length, 'row')} is too short for {counted(count, 'component')}.\nRaise"
+            f" --window to at least {count + 1}, or lower n_components (-k)."
         )
     require_memory(
         8 * (len(table) * width * (4 * count + 8) + 16 * width**2),
@@ -153,8 +161,10 @@ def _prepared(dataset: Dataset, recipe: Recipe, window: int, named: bool) -> Tab
     first = np.isnan(values[: window + bool(recipe.changes)])
     absent = 2 * first.sum(axis=0) > len(first)
     if absent.any() and not absent.all() and not named:
-        names = listed([table.names[at] for at in np.flatnonzero(absent)])
-        table = replace(table, values=values[:, ~absent], names=[table.names[at] for at in np.flatnonzero(~absent)])
+        names = listed([table.names[at] for at in np.flatnonzero(absent).tolist()])
+        table = replace(
+            table, values=values[:, ~absent], names=[table.names[at] for at in np.flatnonzero(~absent).tolist()]
+        )
         table = table.noting(
             "sparse_columns",
             f"Left out {names}, more than half empty in the first window; --columns can include any column.",
@@ -165,7 +175,8 @@ def _prepared(dataset: Dataset, recipe: Recipe, window: int, named: bool) -> Tab
     if before > len(table) and recipe.missing == "drop":
         table = table.noting(
             "dropped_rows",
-            f"Left out {counted(before - len(table), 'row')} with gaps; the last row kept is {shown_label(row_labels(table)[-1]) if len(table) else 'none'}.",
+            f"Left out {counted(before - len(table), 'row')} with gaps; the last row kept is"
+            f" {shown_label(row_labels(table)[-1]) if len(table) else 'none'}.",
         )
     if recipe.changes:
         table = replace(table, notes=tuple(note for note in table.notes if note.code != "file_order"))
@@ -185,33 +196,38 @@ def _turn_notes(dates: Any, drift: Array, swaps: Array) -> Iterator[Note]:
     if swaps.any():
         yield Note(
             "swap",
-            f"Components swapped places in size at {_some(dates[swaps])}. Each is followed by its direction, so the shares are not always in order.",
+            f"Components swapped places in size at {_some(dates[swaps])}. Each is followed by its direction, so the"
+            " shares are not always in order.",
         )
-    for k in np.flatnonzero((drift > _SHARP_TURN).any(axis=0)):
+    for k in np.flatnonzero((drift > _SHARP_TURN).any(axis=0)).tolist():
         yield Note(
             "sharp_turn",
-            f"PC{k + 1} made a sharp turn, over {_SHARP_TURN:g}° in one step, at {_some(dates[drift[:, k] > _SHARP_TURN])}.",
+            f"PC{k + 1} made a sharp turn, over {_SHARP_TURN:g}° in one step, at"
+            f" {_some(dates[drift[:, k] > _SHARP_TURN])}.",
         )
 
 
 def _gap_notes(fits: WindowFits, labels: Any, table: Table) -> Iterator[Note]:
-    for column in np.flatnonzero(fits.absent.any(axis=0)):
+    for column in np.flatnonzero(fits.absent.any(axis=0)).tolist():
         when = labels[fits.absent[:, column]]
         yield Note(
             "absent_column",
-            f"{table.names[column]} has too few values in {counted(len(when), 'window')} between {shown_label(when[0])} and {shown_label(when[-1])}. It is left out of them, and its results there are NaN.",
+            f"{table.names[column]} has too few values in {counted(len(when), 'window')} between {shown_label(when[0])}"
+            f" and {shown_label(when[-1])}. It is left out of them, and its results there are NaN.",
         )
-    if gappy := [table.names[at] for at in np.flatnonzero(np.isnan(to_host(table.values)).any(axis=0))]:
+    if gappy := [table.names[at] for at in np.flatnonzero(np.isnan(to_host(table.values)).any(axis=0)).tolist()]:
         yield Note(
             "gaps", f"There are gaps in {listed(gappy)}. Each window deals with its own, and a gap's residual is NaN."
         )
     if not fits.solved.all():
         yield Note(
             "skipped_windows",
-            f"The windows ending {_some(labels[~fits.solved])} have too few rows or columns that vary, and are left out.",
+            f"The windows ending {_some(labels[~fits.solved])} have too few rows or columns that vary, and are left"
+            " out.",
         )
     if (np.isnan(fits.z_scores) & ~np.isnan(fits.residuals)).any():
         yield Note(
             "no_residual",
-            "Where the components leave a column no residual in its window, its z-score is undefined and NaN. Keep fewer components.",
+            "Where the components leave a column no residual in its window, its z-score is undefined and NaN. Keep"
+            " fewer components.",
         )

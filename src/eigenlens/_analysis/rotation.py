@@ -59,7 +59,8 @@ def rotate(model: Model, method: Literal["varimax", "promax"] = "varimax") -> Ro
         raise DataError("Rotation is undefined for one component. Keep at least 2 with n_components (-k).")
     if state.fitted.rank < state.kept:
         raise DataError(
-            f"Rotation is undefined for components without variance. Keep at most {state.fitted.rank} with n_components (-k)."
+            f"Rotation is undefined for components without variance. Keep at most {state.fitted.rank} with n_components"
+            " (-k)."
         )
     loadings = state.loadings / np.sqrt(state.fitted.values[0])
     turn, converged = _varimax(loadings)

@@ -38,7 +38,7 @@ def stability(
     keeps their dependence. Beyond `max_rows`, a sample is resampled and the intervals narrowed to the full size.
     """
     state, rng = state_of(model), np.random.default_rng(seed)
-    if not 0 < level < 1 or draws < 20:
+    if not 0 < level < 1 or not isinstance(draws, int) or draws < 20:
         raise DataError("stability needs a level between 0 and 1, and at least 20 draws.")
     sample, n_rows = state.sample(max_rows), state.fitted.scaling.n_rows
     if len(sample) < _FEWEST_ROWS:
@@ -52,12 +52,19 @@ def stability(
     )
     reference, block = state.fitted.vectors[:, :count], round(len(sample) ** (1 / 3)) if dated else 1
 
-    def measured(repeats: Array) -> Array:
-        return _matched(solve(Blocks.of(sample.values, weights * repeats), request), reference)
+    def measured(drawn: Array) -> Array:
+        return _matched(solve(Blocks.of(sample.values, drawn), request), reference)
+
+    def draw() -> Array:
+        if dated or (weights % 1).any():
+            return weights * _repeats(len(sample), block, rng)
+        return rng.multinomial(int(weights.sum()), weights / weights.sum()).astype(
+            np.float64
+        )  # as if rows were repeated
 
     estimate = _matched(state.fitted, reference)
-    centre = estimate if len(sample) == n_rows else measured(np.ones(len(sample)))
-    results = np.array([measured(_repeats(len(sample), block, rng)) for _ in range(draws)])
+    centre = estimate if len(sample) == n_rows else measured(weights)
+    results = np.array([measured(draw()) for _ in range(draws)])
     low, high = (
         estimate
         + (np.quantile(results, [(1 - level) / 2, (1 + level) / 2], axis=0) - centre) * (len(sample) / n_rows) ** 0.5
@@ -74,7 +81,8 @@ def stability(
         notes.append(
             Note(
                 "sampled",
-                f"The draws came from a sample of {len(sample):,} rows, taken as independent; the intervals are narrowed to all {n_rows:,}.",
+                f"The draws came from a sample of {len(sample):,} rows, taken as independent; the intervals are"
+                f" narrowed to all {n_rows:,}.",
             )
         )
     names = component_names(count)

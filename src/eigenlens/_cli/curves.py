@@ -10,7 +10,7 @@ import eigenlens as el
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, opened
 from eigenlens._cli.terminal import show, show_table
-from eigenlens._wording import percent, printable, rounded, shown_label
+from eigenlens._wording import listed, percent, printable, rounded, shown_label
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 _EXPOSURES = "Profit from a rise of 1 in each column, such as 2Y=-1,5Y=2."
@@ -84,10 +84,15 @@ def hedge(
     as_json: AsJson = False,
 ) -> None:
     """Weights that make a position neutral to the first components."""
-    weights = el.hedge(el.load(model), target, using[0] if len(using) == 1 else using)
+    from eigenlens._model.model import state_of
+
+    loaded = el.load(model)
+    weights, shapes = el.hedge(loaded, target, using[0] if len(using) == 1 else using), state_of(loaded).shapes
+    names = [f"PC{k + 1}" + (f" ({shape})" if shape else "") for k, shape in enumerate(shapes)]
     count = len(weights) - 1
-    neutral = "PC1" if count == 1 else f"PC1 {'and' if count == 2 else 'to'} PC{count}"
-    _show_result(weights.to_frame(), weights.attrs, as_json, "+.3f", f"The position is neutral to {neutral}.")
+    still = listed([name for name, shape in zip(names[count:], shapes[count:], strict=True) if shape])
+    conclusion = f"The position is neutral to {listed(names[:count])}" + (f", but not to {still}." if still else ".")
+    _show_result(weights.to_frame(), weights.attrs, as_json, "+.3f", conclusion)
 
 
 def risk(

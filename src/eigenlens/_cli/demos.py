@@ -34,5 +34,7 @@ def simulated_curve(days: int = 750) -> pd.DataFrame:
     shapes = np.vstack([np.ones(len(years)), slope, slope - np.exp(-years)])
     steps = rng.standard_t(8, (days, 3)) * [0.045, 0.05, 0.1]
     steps[:, 1] -= 0.5 * steps[:, 0]
-    yields = ([4.5, -1.0, 0.5] + steps.cumsum(axis=0)) @ shapes + 0.003 * rng.standard_normal((days, len(years)))
+    yields = (np.array([4.5, -1.0, 0.5]) + steps.cumsum(axis=0)) @ shapes + 0.003 * rng.standard_normal(
+        (days, len(years))
+    )
     return pd.DataFrame(yields.round(3), pd.bdate_range("2021-01-04", periods=days, name="date"), list(_MATURITIES))

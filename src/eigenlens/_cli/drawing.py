@@ -38,7 +38,8 @@ def plot(
     files: Sources,
     output: Annotated[Path, Option("-o", "--output", help="A .png, .svg or .pdf file.")],
     width: Annotated[str | None, Option(help="The printed width, such as 89mm, 3.5in or 1200px.")] = None,
-    dpi: Annotated[int, Option(min=30, max=1200, help="Dots per inch of a PNG.")] = 200,
+    bare: Annotated[bool, Option("--bare", help="Leave out the title and caption, and print the caption.")] = False,
+    dpi: Annotated[int, Option(min=30, max=1200, help="Dots per inch of a PNG.")] = 300,
     components: Annotated[str | None, Option(metavar="A,B", help="The two components to draw, such as 1,3.")] = None,
     show: Shown = None,
     view: Annotated[
@@ -52,7 +53,7 @@ def plot(
 ) -> None:
     """Draw a figure."""
     from eigenlens._model.recipe import check_choice
-    from eigenlens.plots._style import save, set_width
+    from eigenlens.plots._style import save, set_width, strip_words
 
     check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "plot")
     draw = getattr(el.plots, kind)
@@ -72,6 +73,9 @@ def plot(
         if "n_components" in accepted and "n_components" in keep:
             options["n_components"] = keep["n_components"]
         figure = draw(model, **options)
+        if bare:
+            strip_words(figure)
+            print(*(sentence for _, sentence in figure.wrapped), sep=". ")
         if inches:
             set_width(figure, inches)
         with replacing(output, inputs) as draft:

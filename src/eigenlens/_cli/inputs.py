@@ -31,7 +31,7 @@ def opened(files: list[str], read: Values, cluster: Values | None = None) -> Ite
 
 
 def fitted(source: Any, prepare: Values, keep: Values) -> Any:
-    other = {"align_to": el.load(keep["align_to"])} if "align_to" in keep else {}
+    other: Values = {"align_to": el.load(keep["align_to"])} if "align_to" in keep else {}
     return el.fit(source, **prepare, **keep | other)
 
 
@@ -68,7 +68,8 @@ def _client(scheduler: str | None = None, workers: int | None = None) -> Iterato
                 client = stack.enter_context(Client(scheduler, timeout=_CONNECT_SECONDS))
             except (OSError, ValueError):
                 raise DataError(
-                    f"No Dask scheduler answered at {printable(scheduler)} within {_CONNECT_SECONDS} s. Check --scheduler."
+                    f"No Dask scheduler answered at {printable(scheduler)} within {_CONNECT_SECONDS} s. Check"
+                    " --scheduler."
                 ) from None
             try:
                 client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)

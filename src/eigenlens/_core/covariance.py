@@ -30,7 +30,7 @@ def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, 
         errors += product_error * (along(vectors[:, :held], variances) + values[:held] / 4)
     goal = promise(scaling.rounding)
     # Constant columns and too few rows give eigenvalues that are known to be zero.
-    judged = min(kept, np.count_nonzero(variances), scaling.n_rows - request.center)
+    judged = min(kept, int(np.count_nonzero(variances)), scaling.n_rows - request.center)
     if blocks is None or (errors[:judged] <= goal * values[:judged]).all():
         return _first(held, Eigenpairs(values, vectors, errors))
 

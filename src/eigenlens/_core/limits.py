@@ -13,7 +13,7 @@ from eigenlens._core.solve import solve
 from eigenlens._errors import DataError
 
 # With fewer rows per column than this, fitted residuals are much smaller than those of new rows.
-_TALL_FROM = 5
+_TALL_FROM = 8
 _HELD_OUT_ROWS = 240
 # Multiply-adds that the refits may cost in all, beyond the one that is always made.
 _REFIT_BUDGET = 2e10
@@ -21,32 +21,33 @@ _REFIT_BUDGET = 2e10
 
 @dataclass(frozen=True)
 class ResidualLaw:
-    """Q behaves as Σ λ·χ²₁, and θ are the sums of λ, λ² and λ³. Without θ₃ only its mean and variance are known."""
+    """Q behaves as Σ λ·χ²₁. With θ the sums of λ, λ² and λ³, this is θ₁, θ₂/θ₁² and, if it is known, θ₃/θ₁³."""
 
-    theta1: float
-    theta2: float
-    theta3: float | None = None
+    mean: float
+    second: float
+    third: float | None = None
 
     @classmethod
-    def matching(cls, residuals: Array) -> ResidualLaw:
-        return cls(float(residuals.mean()), float(residuals.var(ddof=1)) / 2 if len(residuals) > 1 else 0.0)
+    def matching(cls, residuals: Array, weights: Array | None = None) -> ResidualLaw:
+        mean = float(np.average(residuals, weights=weights))
+        scatter = float(np.average((residuals / (mean or 1.0) - 1) ** 2, weights=weights))
+        return cls(mean, scatter * len(residuals) / max(len(residuals) - 1, 1) / 2)
 
     def limit(self, alpha: float) -> float:
         """Jackson and Mudholkar's (1979) limit where it applies; otherwise Box's scaled chi-square."""
         from scipy.special import chdtri, ndtri
 
-        if self.theta1 <= 0 or self.theta2 <= 0:
-            return self.theta1
-        ratio = self.theta2 / self.theta1**2
-        power = 0.0 if self.theta3 is None else 1 - 2 * (self.theta3 / self.theta2) * (self.theta1 / self.theta2) / 3
+        if self.mean <= 0 or self.second <= 0:
+            return self.mean
+        power = 0.0 if self.third is None else 1 - 2 * self.third / (3 * self.second**2)
         if power < 1e-3:
-            return float(self.theta1 * ratio * chdtri(1 / ratio, alpha))
-        base = 1 - ndtri(alpha) * power * np.sqrt(2 * ratio) + ratio * power * (power - 1)
-        return float(self.theta1 * max(base, 0.0) ** (1 / power))
+            return float(self.mean * self.second * chdtri(1 / self.second, alpha))
+        base = 1 - ndtri(alpha) * power * np.sqrt(2 * self.second) + self.second * power * (power - 1)
+        return float(self.mean * max(base, 0.0) ** (1 / power))
 
 
 def t2_limit(count: int, n: float, alpha: float, new: bool) -> float:
-    """For eigenvalues of divisor n - 1: a Beta law for fitted rows, and F for new ones (Tracy, Young and Mason, 1992)."""
+    """For divisor n - 1: a Beta law for fitted rows, and F for new ones (Tracy, Young and Mason, 1992)."""
     from scipy.special import betainccinv, fdtri
 
     if new:
@@ -71,8 +72,9 @@ def tall_law(fitted: Decomposition, center: bool) -> ResidualLaw | None:
     values = spectrum(fitted, center) if is_tall(fitted) else None
     if values is None:
         return None
-    left = values[fitted.kept :]
-    return ResidualLaw(float(left.sum()), float((left**2).sum()), float((left**3).sum()))
+    total = float(values[fitted.kept :].sum())
+    parts = values[fitted.kept :] / (total or 1.0)
+    return ResidualLaw(total, float((parts**2).sum()), float((parts**3).sum()))
 
 
 def distances(fitted: Decomposition, rows: Array) -> tuple[Array, Array]:

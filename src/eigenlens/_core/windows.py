@@ -89,7 +89,7 @@ def fit_windows(values: Array, weights: Array | None, windows: Windows, request:
     alone = ~fits.solved | ((gaps > 0) & ~absent).any(axis=1)
     alone[:-1] |= (np.isnan(following) & ~absent).any(axis=1)[:-1]
     imputer = None
-    for number in np.flatnonzero(alone):
+    for number in np.flatnonzero(alone).tolist():
         rows = slice(windows.start(number), number + windows.length)
         own = weights[rows] * windows.decay(np.arange(rows.stop - rows.start)[::-1])
         warm = imputer if number and alone[number - 1] and (absent[number] == absent[number - 1]).all() else None
@@ -230,7 +230,7 @@ def track(shares: Array, directions: Array) -> tuple[Array, Array, Array, Array]
     count, _, kept = directions.shape
     overlaps = np.abs(directions[:-1].mT @ directions[1:])
     order, swaps = np.tile(np.arange(kept), (count, 1)), np.zeros(count, bool)
-    for step in np.flatnonzero((np.einsum("wii->wi", overlaps) ** 2 <= 0.5).any(axis=1)):
+    for step in np.flatnonzero((np.einsum("wii->wi", overlaps) ** 2 <= 0.5).any(axis=1)).tolist():
         from scipy.optimize import linear_sum_assignment
 
         successor = linear_sum_assignment(overlaps[step], maximize=True)[1]

@@ -18,7 +18,11 @@ def fit_notes(fitted: Decomposition, recipe: Recipe, head: Table, whiten: bool) 
     scaling, names = fitted.scaling, recipe.columns
     if not scaling.spread.all():
         constant = np.flatnonzero(scaling.spread == 0)
-        which = counted(len(constant), "pixel") if recipe.image_shape else listed([_name(names, at) for at in constant])
+        which = (
+            counted(len(constant), "pixel")
+            if recipe.image_shape
+            else listed([_name(names, at) for at in constant.tolist()])
+        )
         yield Note(
             "constant_columns",
             f"{which} {agreeing(len(constant), 'is constant and has', 'are constant and have')} no weight.",
@@ -32,7 +36,8 @@ def fit_notes(fitted: Decomposition, recipe: Recipe, head: Table, whiten: bool) 
     ).any():
         yield Note(
             "coarse_values",
-            f"{_name(names, int(coarse.argmax()))} lies beyond 2^53, where float64 rounds whole numbers; subtract an offset first.",
+            f"{_name(names, int(coarse.argmax()))} lies beyond 2^53, where float64 rounds whole numbers; subtract an"
+            " offset first.",
         )
     if fitted.rank < fitted.kept:
         null = (
@@ -46,7 +51,8 @@ def fit_notes(fitted: Decomposition, recipe: Recipe, head: Table, whiten: bool) 
     if fitted.error > promise(scaling.rounding):
         yield Note(
             "accuracy",
-            f"The smallest kept eigenvalue may be off by {fitted.error:.0e} of its size, more than the usual {promise(scaling.rounding):.0e}. Keeping fewer components, or standardising, helps.",
+            f"The smallest kept eigenvalue may be off by {fitted.error:.0e} of its size, more than the usual"
+            f" {promise(scaling.rounding):.0e}. Keeping fewer components, or standardising, helps.",
         )
 
 
@@ -58,7 +64,10 @@ def _name(names: Sequence[Hashable], position: int) -> str:
 def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
     spread = scaling.spread
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
-    extremes = f"from {rounded(spread[narrowest])} ({_name(names, narrowest)}) to {rounded(spread[widest])} ({_name(names, widest)})"
+    extremes = (
+        f"from {rounded(spread[narrowest])} ({_name(names, narrowest)}) to {rounded(spread[widest])}"
+        f" ({_name(names, widest)})"
+    )
     unlike = spread[widest] > UNLIKE_SPREADS * spread[narrowest]
     if scaling.scaled:
         if unlike:
@@ -73,12 +82,14 @@ def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
     if unlike and share > (0.5 if len(spread) > 2 else 0.9):
         return Note(
             "dominant_column",
-            f"{_name(names, widest)} alone has {percent(share)} of the variance and dominates the unscaled fit. Unless that is meant, standardise with --scale.",
+            f"{_name(names, widest)} alone has {percent(share)} of the variance and dominates the unscaled fit. Unless"
+            " that is meant, standardise with --scale.",
         )
     if unlike:
         return Note(
             "scaling",
-            f"Standard deviations run {extremes}, and unscaled the wider columns count for more; --scale evens them out.",
+            f"Standard deviations run {extremes}, and unscaled the wider columns count for more; --scale evens them"
+            " out.",
         )
     return Note("scaling", f"Standard deviations are alike, {extremes}, so the columns do not need scaling.")
 
@@ -91,7 +102,8 @@ def _ties(fitted: Decomposition) -> Iterator[Note]:
     if cut:
         yield Note(
             "tied_cut",
-            f"PC{kept} and PC{kept + 1} are tied, so keeping {kept} picks an arbitrary direction from the tie. Keep more or fewer.",
+            f"PC{kept} and PC{kept + 1} are tied, so keeping {kept} picks an arbitrary direction from the tie. Keep"
+            " more or fewer.",
         )
     # An eigenvalue's sampling error is about λ·√(2/n) (North, Bell, Cahalan and Moeng, 1982).
     close = np.flatnonzero(gaps[: kept - cut] < (2 / fitted.scaling.count) ** 0.5) + 1

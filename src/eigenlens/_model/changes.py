@@ -48,9 +48,10 @@ def with_dates(table: Table, dates: Dates | None, as_labels: bool, needs_order: 
     import pandas as pd
 
     table = replace(table, others={**table.others, DATE: dates.values})
-    if as_labels and table.labels.dtype.kind != "M" and not hasattr(table.labels, "to_timestamp"):
+    years = as_labels and table.labels.dtype.kind == "i" and table.labels.max() < 10_000
+    if as_labels and not years and table.labels.dtype.kind != "M" and not hasattr(table.labels, "to_timestamp"):
         table = replace(table, labels=pd.DatetimeIndex(dates.values, name=table.labels.name))
-    return table.noting("date_order", dates.guess) if dates.guess else table
+    return table.noting("date_order", dates.guess) if dates.guess and not years else table
 
 
 def in_date_order(table: Table, purpose: str) -> Table:
@@ -59,13 +60,15 @@ def in_date_order(table: Table, purpose: str) -> Table:
     dates = table.others[DATE]
     if np.isnat(dates).any():
         raise DataError(
-            f"{table.place(int(np.isnat(dates).argmax()))} has no date, which {purpose} need.\nAdd the date or remove the row."
+            f"{table.place(int(np.isnat(dates).argmax()))} has no date, which {purpose} need.\nAdd the date or remove"
+            " the row."
         )
     order = np.argsort(dates, kind="stable")
     if (repeats := np.flatnonzero(np.diff(dates[order]) == np.timedelta64(0))).size:
         first, second = (int(order[repeats[0] + step]) for step in (0, 1))
         raise DataError(
-            f"{table.place(second)} repeats the date of row {table.line_numbers[first]}, so {purpose} have no order.\nKeep one row for each date."
+            f"{table.place(second)} repeats the date of row {table.line_numbers[first]}, so {purpose} have no"
+            " order.\nKeep one row for each date."
         )
     if (order[1:] > order[:-1]).all():
         return table
@@ -80,7 +83,8 @@ def take_changes(table: Table, recipe: Recipe, usual_of: int | None = None) -> T
     assert recipe.changes is not None
     if len(table) < 2:
         raise DataError(
-            f"{table.origin} has {counted(len(table), 'usable row')}, and changes need at least 2.\nInclude the row before it."
+            f"{table.origin} has {counted(len(table), 'usable row')}, and changes need at least 2.\nInclude the row"
+            " before it."
         )
     table = in_date_order(table, "changes")
     levels = np.asarray(to_host(table.values), dtype=np.float64)
@@ -116,16 +120,16 @@ def _change(levels: Any, later: Array, kind: str) -> Array:
 
 
 def _refuse_undefined(table: Table, levels: Array, later: Array, kind: str) -> None:
-    undefined = np.zeros(levels.shape, bool)
+    undefined: Array = np.zeros(levels.shape, bool)
     if kind == "relative":
         undefined[later - 1] = (levels[later - 1] == 0) & ~np.isnan(levels[later])
     elif kind == "log":
         undefined = levels <= 0
     if undefined.any():
-        row, column = np.unravel_index(undefined.argmax(), undefined.shape)
+        row, column = divmod(int(undefined.argmax()), undefined.shape[1])
         cause = (
             "a relative change from zero is undefined" if kind == "relative" else "a log change needs values above zero"
         )
         raise DataError(
-            f"{table.place(int(row), table.names[column])} is {levels[row, column]:g}, and {cause}.\nPass --changes diff."
+            f"{table.place(row, table.names[column])} is {levels[row, column]:g}, and {cause}.\nPass --changes diff."
         )

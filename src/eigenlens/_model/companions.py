@@ -22,6 +22,9 @@ from eigenlens._sources.table import Table
 _Sums = tuple[dict[tuple[Hashable, Hashable], Array], dict[Hashable, Moments]]
 
 
+_SCORES = "\0scores"
+
+
 @dataclass(frozen=True)
 class Grouping:
     levels: list[Hashable]
@@ -45,8 +48,9 @@ def companions(state: State) -> Companions:
             rows = state.rows()
             step = partial(_sums, Projection.of(state.fitted, state.kept), state.recipe, rows.weight_factor)
             levels, passive = rows.fold(lambda table: reduce(_merge, map(step, pieces(table, 1 << 22))), _merge)
+            scores = passive.pop(_SCORES)
             groups = {
-                name: _grouping(state, {level: sums for (own, level), sums in levels.items() if own == name})
+                name: _grouping(scores, {level: sums for (own, level), sums in levels.items() if own == name})
                 for name in state.recipe.groups
             }
             found = Companions(groups, {name: _correlations(moments) for name, moments in passive.items()})
@@ -59,7 +63,7 @@ def _sums(projection: Projection, recipe: Recipe, weight_factor: float, table: T
 
     scores, weights = to_host(projection.scores(table.values)), weights_of(table, weight_factor)
     terms = pd.DataFrame(np.column_stack([np.ones(len(table)), weights, scores * weights[:, None]]))
-    levels = {}
+    levels: dict[tuple[Hashable, Hashable], Array] = {}
     for name in recipe.groups:
         totals = terms.groupby(table.others[name], sort=False).sum()
         levels |= {(name, level): sums for level, sums in zip(totals.index.tolist(), totals.to_numpy(), strict=True)}
@@ -67,6 +71,7 @@ def _sums(projection: Projection, recipe: Recipe, weight_factor: float, table: T
     for name in recipe.supplementary:
         known = np.isfinite(table.others[name])
         passive[name] = moments_of(Blocks.of(np.column_stack([table.others[name], scores])[known], weights[known]))
+    passive[_SCORES] = moments_of(Blocks.of(scores, weights), full=False)
     return levels, passive
 
 
@@ -75,20 +80,19 @@ def _merge(first: _Sums, second: _Sums) -> _Sums:
     return levels, {name: moments.merge(second[1][name]) for name, moments in first[1].items()}  # type: ignore[return-value]
 
 
-def _grouping(state: State, sums: dict[Hashable, Array]) -> Grouping:
+def _grouping(scores: Moments, sums: dict[Hashable, Array]) -> Grouping:
     def order(level: Any) -> tuple[bool, Any]:
         return (False, level) if isinstance(level, int | float) else (True, str(level))
 
-    scaling = state.fitted.scaling
     levels = sorted((level for level in sums if sums[level][1] > 0), key=order)
-    totals = np.array([sums[level] for level in levels]).reshape(len(levels), state.kept + 2)
-    sizes, weights, total = totals[:, 0], totals[:, 1], scaling.count
+    totals = np.array([sums[level] for level in levels]).reshape(len(levels), len(scores.origin) + 2)
+    sizes, weights, total = totals[:, 0], totals[:, 1], scores.count
     centroids = totals[:, 2:] / weights[:, None]
-    variances = state.fitted.values[: state.kept] * scaling.divisor / total
+    apart, variances = centroids - scores.origin - scores.offset, scores.squares / total
     with np.errstate(divide="ignore", invalid="ignore"):
         # The centroid in standard errors of the mean of as many rows drawn without replacement.
-        v_test = centroids / np.sqrt(variances * ((total - weights) / (weights * (total - 1)))[:, None])
-        eta2 = weights @ centroids**2 / (total * variances)
+        v_test = apart / np.sqrt(variances * ((total - weights) / (weights * (total - 1)))[:, None])
+        eta2 = weights @ apart**2 / (total * variances)
     return Grouping(
         levels,
         sizes,

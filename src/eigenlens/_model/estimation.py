@@ -96,6 +96,7 @@ def _imputed(dataset: Dataset, request: Request, census: Census, backend: Backen
     if not outcome.converged:
         dataset = dataset.noting(
             "not_converged",
-            f"The estimates of the gaps did not converge in {outcome.rounds:,} rounds. Keep fewer components, or exclude the emptiest columns.",
+            f"The estimates of the gaps did not converge in {outcome.rounds:,} rounds. Keep fewer components, or"
+            " exclude the emptiest columns.",
         )
     return dataset, outcome.imputer

@@ -63,13 +63,15 @@ def refuse_infinity(table: Table) -> None:
         at = int(np.argmin(np.isfinite(cells.data)))
         row, name = int(cells.row[at]), table.names[cells.col[at]]
         raise DataError(
-            f"{table.place(row, name)} is {cells.data[at]}, and a sparse matrix cannot hold gaps or infinity.\nCorrect the cell."
+            f"{table.place(row, name)} is {cells.data[at]}, and a sparse matrix cannot hold gaps or infinity.\nCorrect"
+            " the cell."
         )
     infinite = np.isinf(to_host(table.values))
     if infinite.any():
-        row, column = np.unravel_index(infinite.argmax(), infinite.shape)
+        row, column = divmod(int(infinite.argmax()), infinite.shape[1])
         raise DataError(
-            f"{table.place(int(row), table.names[column])} is infinite.\nCorrect the cell, or pass --missing-values inf,-inf to make it a gap."
+            f"{table.place(row, table.names[column])} is infinite.\nCorrect the cell, or pass --missing-values inf,-inf"
+            " to make it a gap."
         )
 
 
@@ -82,9 +84,10 @@ def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
     gaps = np.isnan(table.values)
     empty = gaps.all(axis=1) & (not keep_empty)
     if missing == "error" and (gaps := gaps & ~empty[:, None]).any():
-        row, column = np.unravel_index(gaps.argmax(), gaps.shape)
+        row, column = divmod(int(gaps.argmax()), gaps.shape[1])
         raise DataError(
-            f"{table.place(int(row), table.names[column])} is empty.\nPass --missing impute to estimate gaps, or --missing drop to leave their rows out."
+            f"{table.place(row, table.names[column])} is empty.\nPass --missing impute to estimate gaps, or --missing"
+            " drop to leave their rows out."
         )
     dropped = gaps.any(axis=1) if missing == "drop" else empty
     return table.take(np.flatnonzero(~dropped)) if dropped.any() else table
@@ -97,7 +100,8 @@ def weight_totals(table: Table) -> Array:
     if invalid.any() and (invalid := invalid & ~np.isnan(to_host(table.values)).all(axis=1)).any():
         row = int(invalid.argmax())
         raise DataError(
-            f"{table.place(row)}: the weight is {'empty' if np.isnan(weights[row]) else weights[row]}.\nWeights must be finite and not negative."
+            f"{table.place(row)}: the weight is {'empty' if np.isnan(weights[row]) else weights[row]}.\nWeights must be"
+            " finite and not negative."
         )
     weights = weights[np.isfinite(weights)]
     return np.array([weights.sum(), len(weights), np.count_nonzero(weights % 1)])

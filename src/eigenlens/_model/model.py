@@ -196,10 +196,16 @@ class Model:
     def __repr__(self) -> str:
         state = self._state
         size = f"{counted(self.n_rows, 'row')} x {counted(len(state.recipe.columns), 'column')}"
-        return f"<Model of {size}: {counted(state.kept, 'component')}, {percent(state.shares[: state.kept].sum())} of the {state.variance_name}>"
+        return (
+            f"<Model of {size}: {counted(state.kept, 'component')}, {percent(state.shares[: state.kept].sum())} of the"
+            f" {state.variance_name}>"
+        )
 
     def _repr_html_(self) -> str:
-        return f'<pre class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">{html.escape(self.summary())}</pre>'
+        return (
+            '<pre class="tex2jax_ignore mathjax_ignore" style="white-space:'
+            f' pre-wrap">{html.escape(self.summary())}</pre>'
+        )
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(self.summary())

@@ -42,7 +42,9 @@ def prepare_fit(
     """Columns chosen and rows labelled; `clean` does the rest. `ordered` asks for all rows at once, with dates."""
     check_choice(changes, (None, "diff", "relative", "log"), "--changes")
     check_choice(missing, MISSING, "--missing")
-    by_row = {}
+    if isinstance(choices.weights, float):
+        raise DataError("weights takes a column name, or one weight for each row.")
+    by_row: dict[Hashable, Any] = {}
     if _is_by_row(choices.weights):
         by_row[WEIGHT], choices = choices.weights, replace(choices, weights=None)
     if _is_by_row(choices.groups) and not _names_columns(choices.groups, source):
@@ -85,9 +87,9 @@ def prepare_fit(
         image_shape=source.image_shape if whole_images else None,
         resized=source.options.resize is not None,
     )
-    selection = select_for_fit(
-        head, replace(recipe, groups=tuple(name for name in recipe.groups if name not in by_row))
-    )
+    for name, given in by_row.items():
+        head = table = with_row_values(head, name, given, "weights" if name == WEIGHT else "groups")
+    selection = select_for_fit(head, recipe)
     if (
         source.resident is not None
         and not (changes or transpose or ordered or by_row)
@@ -96,10 +98,6 @@ def prepare_fit(
     ):
         table = None
     dataset = _selected(source, table, selection, bool(changes or ordered))
-    for name, given in by_row.items():
-        dataset = dataset.then(
-            partial(with_row_values, name=name, given=given, flag="weights" if name == WEIGHT else "groups")
-        )
     return replace(dataset, notes=(*notes, *guesses)), recipe
 
 
@@ -147,10 +145,11 @@ def clean(dataset: Dataset, recipe: Recipe, named: bool, memory: int) -> tuple[D
     census = dataset.fold(Census.of, Census.merge)
     sparse = np.flatnonzero(2 * census.gaps > census.n_rows)
     if len(sparse) and not named and recipe.image_shape is None:
-        names = listed([recipe.columns[at] for at in sparse])
+        names = listed([recipe.columns[at] for at in sparse.tolist()])
         if len(sparse) == len(recipe.columns):
             raise DataError(
-                f"{dataset.head.origin}: every column is more than half empty.\nName the ones to analyse with --columns."
+                f"{dataset.head.origin}: every column is more than half empty.\nName the ones to analyse with"
+                " --columns."
             )
         kept = np.setdiff1d(np.arange(len(recipe.columns)), sparse).tolist()
         recipe = recipe.keeping(kept)
@@ -166,7 +165,8 @@ def clean(dataset: Dataset, recipe: Recipe, named: bool, memory: int) -> tuple[D
         census = dataset.fold(Census.of, Census.merge)
     if census.n_rows and (empty := np.flatnonzero(census.gaps == census.n_rows)).size:
         raise DataError(
-            f"{dataset.head.origin}: {listed([recipe.columns[at] for at in empty])} has no {'changes' if recipe.changes else 'values'} to analyse.\nPass --exclude, or leave it out of --columns."
+            f"{dataset.head.origin}: {listed([recipe.columns[at] for at in empty.tolist()])} has no"
+            f" {'changes' if recipe.changes else 'values'} to analyse.\nPass --exclude, or leave it out of --columns."
         )
     return replace(dataset, complete=not census.gaps.any()), recipe, census
 
@@ -193,7 +193,8 @@ def _without_unusable_rows(dataset: Dataset, recipe: Recipe, census: Census) -> 
         message = f"Left out {counted(census.n_incomplete, 'row')} with gaps ({share}); {worst} has the most gaps."
         if census.n_rows - census.n_incomplete < 2:
             raise DataError(
-                f"{dataset.head.origin}: fewer than 2 rows are complete; {worst} has the most gaps.\nPass --missing impute or --exclude."
+                f"{dataset.head.origin}: fewer than 2 rows are complete; {worst} has the most gaps.\nPass --missing"
+                " impute or --exclude."
             )
         dataset = dataset.noting("dropped_rows", message)
     if not census.n_empty and not census.n_incomplete:
@@ -236,7 +237,8 @@ def prepare_new(data: Any, recipe: Recipe, memory: int) -> Dataset:
         if recipe.missing == "impute" and census.n_incomplete:
             dataset = dataset.noting(
                 "imputed",
-                f"{counted(census.n_incomplete, 'row')} with gaps {agreeing(census.n_incomplete, 'was', 'were')} scored from the cells present.",
+                f"{counted(census.n_incomplete, 'row')} with gaps {agreeing(census.n_incomplete, 'was', 'were')} scored"
+                " from the cells present.",
             )
     if recipe.changes:
         dataset = dataset.then(partial(take_changes, recipe=recipe)).then(partial(usable_rows, missing="impute"))
@@ -260,7 +262,8 @@ def _open_new(data: Any, recipe: Recipe) -> Source:
     if shape and source.image_shape not in (None, shape):
         assert source.image_shape is not None
         raise DataError(
-            f"The images have the shape {source.image_shape}, but the model was fitted on {shape}.\nPass --resize {shape[1]}x{shape[0]}."
+            f"The images have the shape {source.image_shape}, but the model was fitted on {shape}.\nPass --resize"
+            f" {shape[1]}x{shape[0]}."
         )
     return source
 

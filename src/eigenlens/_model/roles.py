@@ -13,7 +13,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.recipe import WEIGHT, Recipe
-from eigenlens._model.tenors import tenors
+from eigenlens._model.tenors import same_maturity, tenors
 from eigenlens._notes import Note
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names, loosely
@@ -24,7 +24,7 @@ from eigenlens._wording import agreeing, listed, quoted
 # The same rows decide whether a file is loaded or streamed.
 _JUDGED_ROWS = 1000
 _MOST_GROUPS = 50
-_ID_NAME = re.compile(r"(?i:^id$|[ _.]id$|^id[ _.])|[a-z]I[Dd]$")
+_ID_NAME = re.compile(r"(?i:^(id|sample|subject|specimen|obs|no\.?|nr\.?)$|[ _.]id$|^id[ _.])|[a-z]I[Dd]$")
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,10 @@ def _identifiers(head: Table, names: Sequence[Hashable]) -> tuple[Hashable, ...]
         falling = (steps == -1).all(axis=0) & (len(steps) >= 9)
     # In a very wide table of few rows, some measurement runs 1, 2, 3 by chance.
     plausible = np.arange(len(whole)) < (2 if len(whole) > 3 ** min(len(steps), 20) else len(whole))
-    counts = {head.names[at] for at in np.flatnonzero(whole & (rising | falling) & plausible & (len(steps) >= 2))}
-    for at in np.flatnonzero(whole):
+    counts = {
+        head.names[at] for at in np.flatnonzero(whole & (rising | falling) & plausible & (len(steps) >= 2)).tolist()
+    }
+    for at in np.flatnonzero(whole).tolist():
         if _ID_NAME.search(str(head.names[at])) and len(np.unique(head.values[:, at])) == len(head):
             counts.add(head.names[at])
     return tuple(name for name in names if name in counts or name == UNNAMED)
@@ -111,9 +113,9 @@ def _is_group(cells: Array) -> bool:
 def decide_roles(head: Table, source: Source, choices: Choices, guess: bool) -> tuple[Recipe, list[Note]]:
     """`guess` is false where every column is a measurement, as in an array."""
     positional = isinstance(head.names, range) or any(note.code == "no_header" for note in head.notes)
-    if not guess and choices == Choices():
+    if not guess and all(choice is None for choice in vars(choices).values()):
         return _all_columns(head, positional), []
-    names = Names([*head.names, *head.others], head.origin)
+    names = Names([*head.names, *head.others], head.origin, same_maturity)
     asked = None if choices.columns is None else names.find_all(choices.columns, "--columns")
     excluded = names.find_all(choices.exclude, "--exclude")
     index = None if choices.index is None else names.find(choices.index, "--index names")
@@ -124,9 +126,12 @@ def decide_roles(head: Table, source: Source, choices: Choices, guess: bool) -> 
         if name in head.others:
             row = int(np.argmax([cell is not None for cell in head.others[name]]))
             raise DataError(
-                f"{head.place(row, name)}: {quoted(head.others[name][row])} is not a number, and nor is most of the column.\nName numeric columns only."
+                f"{head.place(row, name)}: {quoted(head.others[name][row])} is not a number, and nor is most of the"
+                " column.\nName numeric columns only."
             )
 
+    if both := set(groups) & {*supplementary, weights}:
+        raise DataError(f"{listed(both)} cannot be both a group and a number. Leave it out of --groups.")
     taken = {*excluded, *groups, *supplementary, weights}
     notes: list[Note] = []
     date, identifiers = None, set()
@@ -157,7 +162,8 @@ def decide_roles(head: Table, source: Source, choices: Choices, guess: bool) -> 
         notes.append(
             Note(
                 "text_columns",
-                f"{listed(ignored)} {agreeing(len(ignored), 'holds', 'hold')} text or dates, and {agreeing(len(ignored), 'is', 'are')} not analysed.",
+                f"{listed(ignored)} {agreeing(len(ignored), 'holds', 'hold')} text or dates, and"
+                f" {agreeing(len(ignored), 'is', 'are')} not analysed.",
             )
         )
     notes += [note for name in groups if name in head.others for note in _lookalike_groups(name, head.others[name])]
@@ -180,18 +186,21 @@ def decide_roles(head: Table, source: Source, choices: Choices, guess: bool) -> 
         columns = [columns[at] for at in np.argsort(years)]
         notes.append(Note("maturities", "The columns are maturities, and were put in order from the shortest."))
     at = {name: position for position, name in enumerate(head.names)}
-    return Recipe(
-        columns,
-        width=len(head.names) if positional else None,
-        positions=[at[name] for name in columns] if positional else None,
-        reordered=reordered,
-        index=index,
-        date=date,
-        dated=dated,
-        groups=tuple(groups),
-        supplementary=tuple(supplementary),
-        weights=weights,
-    ), notes
+    return (
+        Recipe(
+            columns,
+            width=len(head.names) if positional else None,
+            positions=[at[name] for name in columns] if positional else None,
+            reordered=reordered,
+            index=index,
+            date=date,
+            dated=dated,
+            groups=tuple(groups),
+            supplementary=tuple(supplementary),
+            weights=weights,
+        ),
+        notes,
+    )
 
 
 def _all_columns(head: Table, positional: bool) -> Recipe:

@@ -51,7 +51,7 @@ def _measured_law(state: State, new: bool) -> ResidualLaw | None:
     )
     if new and not is_tall(state.fitted) and len(sample) == state.fitted.scaling.n_rows:
         return held_out_law(Block(sample.values, rows.weights_of(sample), HOST), state.fitted, state.request)
-    return ResidualLaw.matching(distances(state.fitted, sample.values)[1])
+    return ResidualLaw.matching(distances(state.fitted, sample.values)[1], rows.weights_of(sample) + 1e-300)
 
 
 def limits(state: State, alpha: float, new: bool) -> tuple[float, float]:
@@ -66,7 +66,8 @@ def chance_note(flagged: int, n_rows: int, alpha: float, tests: int) -> Note:
     expected = n_rows * (1 - (1 - alpha) ** tests)
     return Note(
         "outliers",
-        f"{flagged:,} of {counted(n_rows, 'row')} {agreeing(flagged, 'is an outlier', 'are outliers')} at alpha = {alpha:g}; chance alone would flag about {rounded(expected, 2)}.",
+        f"{flagged:,} of {counted(n_rows, 'row')} {agreeing(flagged, 'is an outlier', 'are outliers')} at alpha ="
+        f" {alpha:g}; chance alone would flag about {rounded(expected, 2)}.",
     )
 
 
@@ -120,5 +121,6 @@ def dominance_notes(state: State, table: Table) -> Iterator[Note]:
             who = f"{agreeing(needed, 'Row', 'Rows')} {listed(labels)} {agreeing(needed, 'gives', 'give')}"
             yield Note(
                 code,
-                f"{who} {percent(tops[needed - 1, worst], 0)} of the variance of {names[worst]}, and so {agreeing(needed, 'dominates', 'dominate')} {effect}.",
+                f"{who} {percent(tops[needed - 1, worst], 0)} of the variance of {names[worst]}, and so"
+                f" {agreeing(needed, 'dominates', 'dominate')} {effect}.",
             )

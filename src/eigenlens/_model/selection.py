@@ -130,7 +130,8 @@ def _by_name(head: Table, recipe: Recipe, names: Names) -> list[int]:
         if len(absent) == 1:
             names.find(absent[0], "the model needs")
         raise DataError(
-            f"{head.origin} lacks the columns {listed(map(quoted, absent))}, which the model needs.\nIts columns are {listed(head.all_names, 12)}."
+            f"{head.origin} lacks the columns {listed(map(quoted, absent))}, which the model needs.\nIts columns are"
+            f" {listed(head.all_names, 12)}."
         )
     if len(set(found)) < len(found):
         raise DataError(
@@ -148,14 +149,16 @@ def _by_name(head: Table, recipe: Recipe, names: Names) -> list[int]:
 def _by_position(head: Table, recipe: Recipe, available: Sequence[int]) -> Sequence[int]:
     if recipe.reordered:
         raise DataError(
-            "The model put its columns in order of maturity, so an array's order would be a guess.\nPass a frame with column names."
+            "The model put its columns in order of maturity, so an array's order would be a guess.\nPass a frame with"
+            " column names."
         )
     if len(available) == recipe.width and recipe.positions is not None:
         return available if recipe.positions == range(len(available)) else [available[at] for at in recipe.positions]
     if len(available) == len(recipe.columns):
         return available
     raise DataError(
-        f"{head.origin} has {counted(len(available), 'numeric column')}, but the model was fitted on {len(recipe.columns):,}."
+        f"{head.origin} has {counted(len(available), 'numeric column')}, but the model was fitted on"
+        f" {len(recipe.columns):,}."
     )
 
 
@@ -180,20 +183,25 @@ def transposed(table: Table, selection: Selection) -> Table:
 
 def with_row_values(table: Table, name: Hashable, given: Any, flag: str) -> Table:
     """Attach weights or groups that were passed as one value for each row."""
-    if (
-        hasattr(given, "reindex")
-        and table.labels is not None
-        and given.index.is_unique
-        and table.labels.isin(given.index).all()
-    ):
-        given = given.reindex(table.labels)
-    cells = to_host(given) if hasattr(given, "__dlpack__") else np.asarray(given)
+    if hasattr(given, "reindex") and given.index.is_unique and len(given) == len(table):
+        if table.labels is not None and given.index.isin(table.labels).all():
+            given = given.reindex(table.labels)
+        elif table.labels is None and not isinstance(table.names, range) and _is_shuffled(given.index):
+            raise DataError(f"{flag} is a Series in another order than the rows.\nPass its sort_index() or to_numpy().")
+    cells = np.asarray(to_host(given) if hasattr(given, "device") else given)
+    if np.ma.is_masked(given):
+        raise DataError(f"{flag} has masked values. Give one for every row.")
     if cells.shape != (len(table),):
         raise DataError(
-            f"{flag} has the shape {cells.shape}, but {table.origin} has {counted(len(table), 'row')}. Give one value a row, or a column name."
+            f"{flag} has the shape {cells.shape}, but {table.origin} has {counted(len(table), 'row')}. Give one value a"
+            " row, or a column name."
         )
     if name == WEIGHT and cells.dtype.kind not in "biuf":
         raise DataError("weights must be numbers, or the name of a column.")
     return replace(
         table, others={**table.others, name: cells.astype(np.float64) if name == WEIGHT else as_labels(cells)}
     )
+
+
+def _is_shuffled(index: Any) -> bool:
+    return not index.is_monotonic_increasing and bool(index.isin(range(len(index))).all())

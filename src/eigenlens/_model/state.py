@@ -21,7 +21,7 @@ from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import is_finite
 from eigenlens._model.preparation import prepare_new
 from eigenlens._model.recipe import Recipe
-from eigenlens._model.tenors import curve_shapes, tenor, tenors
+from eigenlens._model.tenors import curve_shapes, same_maturity, tenors
 from eigenlens._notes import Note
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
@@ -99,7 +99,7 @@ class State:
             return self.kept if n_components is None else held
         if isinstance(n_components, bool) or not isinstance(n_components, numbers.Integral) or n_components < least:
             raise DataError(f'n_components (-k) takes a count from {least} or "all", not {quoted(n_components)}.')
-        if n_components > held:
+        if int(n_components) > held:
             reason = (
                 "the data has no more"
                 if len(self.recipe.columns) <= HOLD_ALL_COLUMNS
@@ -113,7 +113,9 @@ class State:
         if data is not None:
             dataset = prepare_new(data, self.recipe, self.request.memory)
         elif self.dataset is None:
-            raise DataError("A loaded model holds no rows, and this needs them. Pass the data, or fit it again.")
+            raise DataError(
+                "A loaded model holds no rows, and this needs them. Fit the data again, or pass it where it is taken."
+            )
         else:
             dataset = self.dataset
         return dataset if dataset.complete or not fill else dataset.then(partial(filled, imputer=self.imputer))
@@ -151,9 +153,6 @@ class State:
 
     def position(self, name: Hashable) -> int:
         """Of a column, by its name or, on a curve, by any spelling of its maturity."""
-        if self._names.get(name) is None and self.tenors is not None and (years := tenor(name, bare=True)):
-            if (same := np.flatnonzero(np.isclose(self.tenors, years))).size:
-                return int(same[0])
         return self.recipe.columns.index(self._names.find(name, "was asked for"))
 
     def positions(self, names: Any) -> list[int]:
@@ -165,7 +164,7 @@ class State:
 
     @cached_property
     def _names(self) -> Names:
-        return Names(self.recipe.columns, "The model")
+        return Names(self.recipe.columns, "The model", same_maturity)
 
     def column_index(self) -> Any:
         import pandas as pd

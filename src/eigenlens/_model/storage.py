@@ -130,7 +130,8 @@ def _document(archive: zipfile.ZipFile, name: str, size: int) -> dict[str, Any]:
     claimed = sum(member.file_size for member in archive.infolist())
     if claimed > min(_MOST_EXPANSION * size + _FREE_BYTES, 2 * memory_limit(None)):
         raise DataError(
-            f"{name} is {byte_size(size)} but claims to unpack to {byte_size(claimed)}, which is too large. It was not opened."
+            f"{name} is {byte_size(size)} but claims to unpack to {byte_size(claimed)}, which is too large. It was not"
+            " opened."
         )
     known = _DOCUMENT in archive.namelist() and archive.getinfo(_DOCUMENT).file_size <= _MOST_DOCUMENT_BYTES
     document = json.loads(archive.read(_DOCUMENT)) if known else None
@@ -138,7 +139,8 @@ def _document(archive: zipfile.ZipFile, name: str, size: int) -> dict[str, Any]:
         raise DataError(f"{name} is not an eigenlens model file.")
     if document["format_version"] > FORMAT_VERSION:
         raise DataError(
-            f"{name} has format version {document['format_version']}, newer than this eigenlens reads ({FORMAT_VERSION}). Upgrade eigenlens."
+            f"{name} has format version {document['format_version']}, newer than this eigenlens reads"
+            f" ({FORMAT_VERSION}). Upgrade eigenlens."
         )
     _require(document["format_version"] == FORMAT_VERSION, "format_version")
     return document
@@ -240,9 +242,11 @@ def _rebuild(document: dict[str, Any], archive: zipfile.ZipFile) -> State:
     law = document["residual_law"]
     memo = {
         "companions": Companions(groups, dict(zip(recipe.supplementary, passive, strict=True))),
-        "new_law": None
-        if law is None
-        else ResidualLaw(float(law[0]), float(law[1]), None if law[2] is None else float(law[2])),
+        "new_law": (
+            None
+            if law is None
+            else ResidualLaw(float(law[0]), float(law[1]), None if law[2] is None else float(law[2]))
+        ),
         "screening": screening,
     }
     share = None if document["target_share"] is None else _typed(document, "target_share", float)

@@ -79,7 +79,10 @@ def describe_data(state: State) -> str:
 
 def describe_kept(state: State) -> str:
     kept, scaling = state.kept, state.fitted.scaling
-    sentence = f"{counted(kept, 'component')} {agreeing(kept, 'keeps', 'keep')} {percent(state.shares[:kept].sum())} of the {state.variance_name}"
+    sentence = (
+        f"{counted(kept, 'component')} {agreeing(kept, 'keeps', 'keep')} {percent(state.shares[:kept].sum())} of the"
+        f" {state.variance_name}"
+    )
     if not scaling.scaled:
         return f"{sentence}."
     return f"{sentence} ({percent((state.moves[:, :kept] ** 2).sum() / (scaling.spread**2).sum())} in original units)."

@@ -47,6 +47,13 @@ def tenor(label: Hashable, bare: bool) -> float | None:
     return float(name.replace(",", ".")) if bare and re.fullmatch(_NUMBER, name) else None
 
 
+def same_maturity(typed: Hashable, names: Sequence[Hashable]) -> Hashable | None:
+    """The one column that a plain maturity such as 5Y means."""
+    years = tenor(typed, bare=False) if str(typed).strip()[:1].isdigit() and len(names) <= 2000 else None
+    same = [name for name in names if years and abs((tenor(name, bare=True) or 0) - years) < 1e-9]
+    return same[0] if len(same) == 1 else None
+
+
 def axis_positions(names: Sequence[Hashable]) -> tuple[Array, str] | None:
     """The numbers in names such as `900 nm`, and their unit, if they run one way."""
     if isinstance(names, range) or len(names) < 5:

@@ -94,14 +94,21 @@ def the_data(subject: Subject) -> Iterator[Part]:
         how = (
             "Each pixel was standardised, so quiet pixels count as much as busy ones."
             if state.fitted.scaling.scaled
-            else "Pixels share one unit, so they were not scaled: scaling would give a blank corner the weight of the subject."
+            else (
+                "Pixels share one unit, so they were not scaled: scaling would give a blank corner the weight of the"
+                " subject."
+            )
         )
         yield Paragraph(f"Each image is one row of {len(state.recipe.columns):,} numbers. {how}")
         return
     yield Paragraph(
-        "The columns were standardised: each was divided by its standard deviation, so that its units do not decide its weight."
+        "The columns were standardised: each was divided by its standard deviation, so that its units do not decide its"
+        " weight."
         if state.fitted.scaling.scaled
-        else "The columns were not scaled, so the components are in the data's own units, and a column that varies more counts for more."
+        else (
+            "The columns were not scaled, so the components are in the data's own units, and a column that varies more"
+            " counts for more."
+        )
     )
     yield picture(plots.spread(model), "Without scaling, a column's weight is the square of its bar.")
     if state.recipe.dated:
@@ -122,7 +129,8 @@ def the_data(subject: Subject) -> Iterator[Part]:
 def how_many(subject: Subject) -> Iterator[Part]:
     yield picture(
         plots.scree(subject.model),
-        "Bars are the variance of each component, and the line adds them up. Where the bars level off, further components add little.",
+        "Bars are the variance of each component, and the line adds them up. Where the bars level off, further"
+        " components add little.",
     )
     rules = choose_components(subject.sampled)
     yield Grid(
@@ -138,21 +146,26 @@ def the_components(subject: Subject) -> Iterator[Part]:
     if subject.images:
         yield picture(
             plots.eigenimages(model),
-            "Every image is the mean plus some amount of each component. Early components hold broad light and shape, and later ones detail.",
+            "Every image is the mean plus some amount of each component. Early components hold broad light and shape,"
+            " and later ones detail.",
             photo=True,
         )
         return
     yield Paragraph(
-        "A component is a weighted sum of the columns. PC1 is the one with the most variance, and so the line with the least squared error. Each later one is the best that is uncorrelated with those before it; uncorrelated does not mean independent."
+        "A component is a weighted sum of the columns. PC1 is the one with the most variance, and so the line with the"
+        " least squared error. Each later one is the best that is uncorrelated with those before it; uncorrelated does"
+        " not mean independent."
     )
     yield picture(
         plots.loadings(model),
-        "Columns with loadings of one sign rise together along the component, and those of the other sign fall. The overall sign is arbitrary.",
+        "Columns with loadings of one sign rise together along the component, and those of the other sign fall. The"
+        " overall sign is arbitrary.",
     )
     if state.tenors is not None and state.fitted.scaling.scaled:
         yield picture(
             plots.moves(model),
-            "The same components in the data's own units: how far each maturity moves when the component moves by one standard deviation.",
+            "The same components in the data's own units: how far each maturity moves when the component moves by one"
+            " standard deviation.",
         )
     if len(state.fitted.values) > 1 and column_axis(state) is None:
         yield picture(
@@ -167,7 +180,8 @@ def the_components(subject: Subject) -> Iterator[Part]:
     if len(state.recipe.columns) > 1:
         yield picture(
             plots.equation(model),
-            "The matrix P splits into directions V and variances Λ. Multiplying the rows by V gives their scores, and in the basis V nothing is left off the diagonal.",
+            "The matrix P splits into directions V and variances Λ. Multiplying the rows by V gives their scores, and"
+            " in the basis V nothing is left off the diagonal.",
         )
 
 
@@ -178,7 +192,8 @@ def the_rows(subject: Subject) -> Iterator[Part]:
     yield subject.panel(
         "scores",
         panels.score_panel(state),
-        "Rows that lie close together are alike on these two components. Drag a box to zoom, point at a row for its label, and choose a group to hide or show it.",
+        "Rows that lie close together are alike on these two components. Drag a box to zoom, point at a row for its"
+        " label, and choose a group to hide or show it.",
     )
     if subject.images:
         yield picture(
@@ -189,7 +204,8 @@ def the_rows(subject: Subject) -> Iterator[Part]:
     for name in state.recipe.groups[:3]:
         groups = describe_groups(model, by=name)
         yield Paragraph(
-            f"Where the groups of {clipped(name)} lie: each number is the group's mean score in standard errors (its v-test), and beyond ±2 is unlikely by chance."
+            f"Where the groups of {clipped(name)} lie: each number is the group's mean score in standard errors (its"
+            " v-test), and beyond ±2 is unlikely by chance."
         )
         yield _numbers(groups.v_test.assign(rows=groups.sizes)[["rows", *groups.v_test.columns]], clipped(name), "+.1f")
         yield from (Paragraph(note.message) for note in groups.notes)
@@ -206,7 +222,7 @@ def through_time(subject: Subject) -> Iterator[Part]:
         f"Each line is one component's score. The analysis is of {state.recipe.basis}.",
     )
     window, count = min(250, len(rows.table) // 4), min(3, state.kept, len(state.recipe.columns) - 1)
-    if rows.remark or window < 20 or not 1 <= count or len(state.recipe.columns) > 100:
+    if rows.remark or window < 20 or not count >= 1 or len(state.recipe.columns) > 100:
         return
     rolled = roll(
         rows.table,
@@ -216,7 +232,8 @@ def through_time(subject: Subject) -> Iterator[Part]:
     )
     yield picture(
         _diagnostics.rolling_shares(state, rolled, window),
-        "Steady shares and little drift mean that one model serves the whole period. A spike in drift is a component changing its shape.",
+        "Steady shares and little drift mean that one model serves the whole period. A spike in drift is a component"
+        " changing its shape.",
     )
     said = [note.message for note in rolled.notes if note.code in ("swap", "sharp_turn")]
     if state.fitted_imputer is not None:
@@ -237,13 +254,15 @@ def reconstruction(subject: Subject) -> Iterator[Part]:
     kept = errors.loc[state.kept]
     sampled = " These figures are from a sample of the rows." if shown_rows(state).remark else ""
     yield Paragraph(
-        f"With {counted(state.kept, 'component')}, {percent(kept['share_recovered'])} of the variance in original units is recovered, and the typical cell is off by {rounded(kept['rmse'])} (RMSE).{sampled}"
+        f"With {counted(state.kept, 'component')}, {percent(kept['share_recovered'])} of the variance in original units"
+        f" is recovered, and the typical cell is off by {rounded(kept['rmse'])} (RMSE).{sampled}"
     )
     if not subject.images:
         yield subject.panel(
             "recovery",
             panels.recovery_panel(state, errors),
-            "Move the slider to rebuild a column from more or fewer components. The closer to the original, the less is lost.",
+            "Move the slider to rebuild a column from more or fewer components. The closer to the original, the less is"
+            " lost.",
         )
         return
     yield subject.panel(
@@ -269,7 +288,10 @@ def _held_out(subject: Subject) -> Iterator[Part]:
         }
     )
     last = errors.iloc[-1]
-    reading = f"With {counted(len(errors), 'component')} the error is {rounded(last['fitted'])} on fitted images and {rounded(last['held out'])} on held-out ones. The second is what to expect of a new image."
+    reading = (
+        f"With {counted(len(errors), 'component')} the error is {rounded(last['fitted'])} on fitted images and"
+        f" {rounded(last['held out'])} on held-out ones. The second is what to expect of a new image."
+    )
     yield picture(_diagnostics.held_out_error(errors, int((~held).sum()), int(held.sum())), reading)
 
 
@@ -277,8 +299,9 @@ def _storage(state: State) -> str:
     n, p, k = state.fitted.scaling.n_rows, len(state.recipe.columns), state.kept
     stored = n * k + k * p + p
     return (
-        f"Storage: the images are {n * p:,} numbers. Their scores, the {counted(k, 'component')} and the mean are {stored:,}, "
-        f"a ratio of {rounded(n * p / stored, 2)} to 1. With 4-byte numbers against 1-byte pixels it is {rounded(n * p / stored / 4, 2)} to 1."
+        f"Storage: the images are {n * p:,} numbers. Their scores, the {counted(k, 'component')} and the mean are"
+        f" {stored:,}, a ratio of {rounded(n * p / stored, 2)} to 1. With 4-byte numbers against 1-byte pixels it is"
+        f" {rounded(n * p / stored / 4, 2)} to 1."
     )
 
 
@@ -315,7 +338,8 @@ def rotation(subject: Subject) -> Iterator[Part]:
     rotated = rotate(subject.model, subject.rotation or "varimax")
     yield picture(
         _diagnostics.rotated_loadings(state, rotated),
-        "The kept components, turned so that each loads on few columns. Together they hold the same variance, and are often easier to name.",
+        "The kept components, turned so that each loads on few columns. Together they hold the same variance, and are"
+        " often easier to name.",
     )
     if rotated.method == "promax":
         yield _numbers(rotated.correlations, "Correlations")
@@ -334,7 +358,8 @@ def sampling_error(subject: Subject) -> Iterator[Part]:
     yield Grid(["Component", f"Share of the {state.variance_name}", "From", "To"], rows, [1, 2, 3])
     yield picture(
         _diagnostics.loading_intervals(state, intervals),
-        "A loading whose interval crosses zero could have either sign. Wide intervals throughout mean that the component mixes with a neighbour.",
+        "A loading whose interval crosses zero could have either sign. Wide intervals throughout mean that the"
+        " component mixes with a neighbour.",
     )
 
 
@@ -344,7 +369,8 @@ def geometry(subject: Subject) -> Iterator[Part]:
         yield subject.panel(
             "scenes",
             data,
-            "Choose a scene, then play it or move the slider. Two columns can be drawn exactly; with more, PCA does the same in more dimensions.",
+            "Choose a scene, then play it or move the slider. Two columns can be drawn exactly; with more, PCA does the"
+            " same in more dimensions.",
         )
 
 

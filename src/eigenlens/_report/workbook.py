@@ -45,7 +45,8 @@ def export_workbook(
         Note("summary", f"{describe_data(state)} {describe_kept(state)}"),
         Note(
             "terms",
-            "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times the root of the eigenvalue.",
+            "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times"
+            " the root of the eigenvalue.",
         ),
         *model.notes,
         *(Note("finding", sentence) for sentence in describe_companions(state)),
@@ -116,7 +117,8 @@ def _write_sheet(sheet: Any, frames: Iterable[pd.DataFrame], styles: dict[str, A
     for frame in frames:
         if line + len(frame) > _MOST_ROWS + 1 or frame.shape[1] > _MOST_COLUMNS:
             raise DataError(
-                f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV or Parquet instead."
+                f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV or Parquet"
+                " instead."
             )
         levels = frame.index.nlevels
         if not line:

@@ -53,6 +53,8 @@ def numeric_array(data: Any, origin: str = "The data") -> Any:
         if np.ma.is_masked(data):
             values = np.where(data.mask, np.nan, numeric_array(data.filled(data.compressed()[:1].sum()), origin))
     elif hasattr(data, "__dlpack__") and not isinstance(data, np.ndarray):
+        if getattr(data, "is_sparse", False):
+            raise DataError(f"{origin} is a sparse tensor. Pass a SciPy sparse matrix, or a dense tensor.")
         values = data.detach() if hasattr(data, "detach") else data
         values = values.float() if "bfloat" in str(values.dtype) else values
     else:
@@ -67,7 +69,8 @@ def numeric_array(data: Any, origin: str = "The data") -> Any:
     if isinstance(values.dtype, np.dtype):
         if values.dtype.kind not in "biuf":
             raise DataError(
-                f"{origin} is not a table, an array of numbers or a path: it is {type(data).__name__} of {values.dtype}."
+                f"{origin} is not a table, an array of numbers or a path: it is {type(data).__name__} of"
+                f" {values.dtype}."
             )
         if values.dtype.itemsize > 8:
             values = values.astype(np.float64)

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -48,8 +49,8 @@ class Readings:
     def text(self) -> Array:
         return ~(self.number | self.gap)
 
-    def __getitem__(self, where: object) -> Readings:
-        return Readings(self.point[where], self.comma[where], self.gap[where])  # type: ignore[index]
+    def __getitem__(self, where: Any) -> Readings:
+        return Readings(self.point[where], self.comma[where], self.gap[where])
 
     def reshape(self, rows: int, columns: int) -> Readings:
         return Readings(*(part.reshape(rows, columns) for part in (self.point, self.comma, self.gap)))

@@ -41,16 +41,17 @@ class Partitioned(Source):
 
     def load(self, memory: int, why: str) -> Table:
         raise DataError(
-            f"{why} cannot run on Dask, where rows never leave the workers.\nDo that step in Dask first, or compute the data."
+            f"{why} cannot run on Dask, where rows never leave the workers.\nDo that step in Dask first, or compute the"
+            " data."
         )
 
     @cached_property
     def head(self) -> Table:
-        for number in range(len(self.partitions)):
-            head = self.delayed(number, _first_rows).compute()
-            if len(head):
-                break
-        return head
+        heads: list[Table] = []
+        while len(heads) < len(self.partitions) and sum(map(len, heads)) < _HEAD_ROWS:
+            heads.append(self.delayed(len(heads), _first_rows).compute())
+        # One frame's rows count on from partition to partition, unlike those of stacked files.
+        return replace(concatenate(heads), origins=("The data",), parts=None)
 
     def delayed(self, number: int, work: Callable[[Iterator[Table]], Any]) -> Any:
         """`work` on the tables of one partition, as a task."""
@@ -154,7 +155,7 @@ def dask_source(collection: Any, options: ReadOptions) -> Partitioned:
         )
         source = Partitioned(
             whole_rows.to_delayed().ravel().tolist(),
-            partial(_array_tables, options, np.cumsum([0, *whole_rows.chunks[0]])),
+            partial(_array_tables, options, np.cumsum([0, *whole_rows.chunks[0]]).tolist()),
             whole_rows,
         )
         source.kind, source.returns_arrays = "array", True
@@ -188,7 +189,8 @@ def on_cluster(files: Source) -> Partitioned:
     parts = files.parts if isinstance(files, Combined) else [files]
     if not all(isinstance(part, FileSource) for part in parts) or (isinstance(files, Combined) and files.is_join):
         raise DataError(
-            "A cluster reads tables with the same columns. Leave out --scheduler and --workers for images, arrays and joins."
+            "A cluster reads tables with the same columns. Leave out --scheduler and --workers for images, arrays and"
+            " joins."
         )
     fresh = [dask.delayed(type(part))(part.paths[0], part.options) for part in parts]
     source = Partitioned(fresh, partial(_file_tables, parts[0].head.take(np.arange(0))))

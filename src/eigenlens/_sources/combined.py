@@ -68,18 +68,20 @@ class Combined(Source):
             unusable = np.setdiff1d(np.arange(len(table)), firsts[~np.isnat(found.values[firsts])])
             if len(unusable):
                 raise DataError(
-                    f"{table.place(int(unusable[0]), key)}: the date is repeated or empty, so the files cannot be joined on it."
+                    f"{table.place(int(unusable[0]), key)}: the date is repeated or empty, so the files cannot be"
+                    " joined on it."
                 )
             keys.append(key)
             dates.append(found.values.astype("M8[us]"))
             notes += table.noting("date_order", found.guess).notes[-1:] if found.guess else []
         every = np.unique(np.concatenate(dates))
-        columns: dict[Hashable, np.ndarray] = {}  # type: ignore[type-arg]
+        columns: dict[Hashable, np.ndarray] = {}
         for table, key, own in zip(tables, keys, dates, strict=True):
             for position, name in enumerate(table.names):
                 if name in columns:
                     raise DataError(
-                        f"{table.origin} repeats the column {quoted(name)} of an earlier file, so the files can be neither joined nor stacked."
+                        f"{table.origin} repeats the column {quoted(name)} of an earlier file, so the files can be"
+                        " neither joined nor stacked."
                     )
                 if name != key:
                     columns[name] = np.full(len(every), np.nan)
@@ -127,5 +129,5 @@ def stackable(table: Table, first: Table) -> Table:
     return replace(table, values=values, names=first.names, others=others, order=first.order, faults=faults)
 
 
-def _as_labels(table: Table, position: int) -> np.ndarray:  # type: ignore[type-arg]
+def _as_labels(table: Table, position: int) -> np.ndarray:
     return np.array([None if np.isnan(cell) else f"{cell:.15g}" for cell in table.values[:, position]], dtype=object)

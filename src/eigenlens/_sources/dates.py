@@ -26,7 +26,8 @@ _SPELLINGS = [
         rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?{_MONTH}[-/ ,]*(?P<year>\d{{4}}|\d\d)",
         rf"{_MONTH}[-/ ](?P<day>\d\d?)(?:st|nd|rd|th)?[-/, ]+(?P<year>\d{{4}}|\d\d)",
         rf"(?P<year>[12]\d{{3}})[-/ ]{_MONTH}(?:[-/ ](?P<day>\d\d?))?",
-        rf"{_MONTH}[-/ ](?P<year>\d{{4}}|\d\d)",
+        rf"{_MONTH}[-/ ](?P<year>\d{{4}})",
+        rf"{_MONTH}[-/](?P<year>\d\d)",
         r"(?P<year>(?:1[89]|2[01])\d\d)[-/m年](?P<month>0?[1-9]|1[0-2])月?",
         r"(?P<month>0?[1-9]|1[0-2])[-/](?P<year>(?:1[89]|2[01])\d\d)",
         r"(?P<year>[12]\d{3})[- ]?q(?P<quarter>[1-4])",
@@ -35,6 +36,7 @@ _SPELLINGS = [
 ]
 _ANY_DATE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", spelling) for spelling in _SPELLINGS))
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])|日期|日付", re.IGNORECASE)
+_PERIOD_NAME = re.compile(r"year|jahr|année|年份?|month|period|yyyymm", re.IGNORECASE)
 _FIELDS = ("year", "month", "day", "first", "next", "quarter", "hour", "minute", "second", "zone", "zone_minutes")
 
 
@@ -54,6 +56,8 @@ def is_date_column(cells: Array, name: Hashable, date_format: str | None = None)
     if cells.dtype.kind == "M":
         return True
     if cells.dtype.kind != "O":
+        if _PERIOD_NAME.fullmatch(str(name)):
+            return _from_periods(cells[:1000]) is not None and len(np.unique(cells[:1000])) == len(cells[:1000])
         return (
             _DATE_NAME.search(re.sub(r"(?<=[a-z])D", " D", str(name))) is not None
             and _from_numbers(cells[:1000]) is not None
@@ -100,9 +104,8 @@ def _from_text(table: Table, name: Hashable, date_format: str | None) -> Dates:
     cells = table.others[name]
     filled = np.not_equal(cells, None)  # type: ignore[call-overload]
     guess = fault = ""
-    if date_format and not (np.isnat(values := _with_format(cells, date_format)) & filled).all():
-        pass
-    else:
+    values = _with_format(cells, date_format) if date_format else None
+    if values is None or np.isnat(values).all():
         fields = _fields(cells, _SPELLINGS)
         values, day_first = _assemble(fields, "first", "next"), _assemble(fields, "next", "first")
         if date_format and not np.isnan(fields["first"]).all():
@@ -118,10 +121,45 @@ def _from_text(table: Table, name: Hashable, date_format: str | None) -> Dates:
             values, guess, fault = _choose(
                 values, day_first, cells[differ.argmax()], table.place(int(differ.argmax()), name)
             )
+        if not fault and (fields["year"] < 100).any():
+            values, guess, fault = _with_short_years(fields, values, guess, str(cells[filled][0]), table.place(0, name))
     if (unread := np.isnat(values) & filled).any():
         row = int(unread.argmax())
-        fault = f"{table.place(row, name)}: {quoted(cells[row])} is not a date like the others.\nCorrect the cell, or pass --date-format."
+        fault = (
+            f"{table.place(row, name)}: {quoted(cells[row])} is not a date like the others.\nCorrect the cell, or pass"
+            " --date-format."
+        )
     return Dates(values, guess, fault)
+
+
+def _in_order(dates: Array) -> bool:
+    steps = np.diff(dates[~np.isnat(dates)].astype(np.int64))
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _with_short_years(
+    fields: dict[str, Array], dates: Array, guess: str, example: str, place: str
+) -> tuple[Array, str, str]:
+    """24-01-15 may start with its year, and the 15 of Jan-15 may be a day."""
+    if np.isnan(fields["first"]).all():
+        unsure = np.isnan(fields["day"]).all() and not _in_order(dates)
+        return (
+            dates,
+            guess,
+            f"{place}: {quoted(example)} could end in a year or a day.\nPass --date-format." * bool(unsure),
+        )
+    other = _assemble(fields | {"year": fields["first"], "first": fields["year"]}, "next", "first")
+    if np.isnat(other).sum() > np.isnat(dates).sum() or not _in_order(other):
+        return dates, guess, ""
+    if _in_order(dates) and not (
+        "-" in example and np.nanmax(other) - np.nanmin(other) < np.nanmax(dates) - np.nanmin(dates)
+    ):
+        return (
+            dates,
+            guess or f"Dates such as {quoted(example)} were read with the year last; --date-format overrides that.",
+            "",
+        )
+    return other, f"Dates such as {quoted(example)} were read with the year first; --date-format overrides that.", ""
 
 
 def _choose(month_first: Array, day_first: Array, example: str, place: str) -> tuple[Array, str, str]:
@@ -131,10 +169,9 @@ def _choose(month_first: Array, day_first: Array, example: str, place: str) -> t
     flags = {False: f'--date-format "%m{mark}%d{mark}{year}"', True: f'--date-format "%d{mark}%m{mark}{year}"'}
 
     def disorder(dates: Array) -> tuple[bool, float]:
-        known = dates[~np.isnat(dates)].astype(np.int64)
-        steps, ordered = np.diff(known), np.diff(np.unique(known))
+        ordered = np.diff(np.unique(dates[~np.isnat(dates)].astype(np.int64)))
         unevenness = ordered.max() / ordered.min() if len(ordered) else 1.0
-        return not ((steps >= 0).all() or (steps <= 0).all()), round(unevenness)
+        return not _in_order(dates), round(unevenness)
 
     by_month, by_day = disorder(month_first), disorder(day_first)
     takes_day = by_day < by_month or (by_day == by_month and mark == ".")
@@ -143,7 +180,10 @@ def _choose(month_first: Array, day_first: Array, example: str, place: str) -> t
         fault = f"{place}: {quoted(example)} could have the day or the month first, and the dates sort both ways."
         return month_first, "", f"{fault}\nPass {flags[True]} or {flags[False]}."
     first = "day" if takes_day else "month"
-    guess = f"Dates such as {quoted(example)} were read with the {first} first; {flags[not takes_day]} reads them the other way."
+    guess = (
+        f"Dates such as {quoted(example)} were read with the {first} first; {flags[not takes_day]} reads them the other"
+        " way."
+    )
     return day_first if takes_day else month_first, guess, ""
 
 
@@ -156,8 +196,19 @@ def _with_format(cells: Array | list[str], date_format: str) -> Array:
         raise DataError(f'--date-format {quoted(date_format)} is not a format such as "%d/%m/%Y": {error}') from None
 
 
+def _from_periods(cells: Array) -> Array | None:
+    if not len(cells) or not np.isfinite(cells).all() or (cells % 1).any():
+        return None
+    years, months = (cells, np.ones(len(cells))) if cells.max() < 10_000 else np.divmod(cells, 100)
+    if years.min() < 1800 or years.max() > 2200 or months.min() < 1 or months.max() > 12:
+        return None
+    return (((years - 1970) * 12 + months - 1).astype("m8[M]") + np.datetime64("1970-01")).astype("M8[us]")
+
+
 def _from_numbers(cells: Array) -> Array | None:
-    """Dates written as 20240131, or as a spreadsheet's count of days."""
+    """Dates written as 20240131, 202401 or 2024, or as a spreadsheet's count of days."""
+    if (periods := _from_periods(cells)) is not None:
+        return periods
     known = cells[~np.isnan(cells)]
     if len(known) and (known % 1 == 0).all() and known.min() >= 18000101 and known.max() <= 22001231:
         fields = dict.fromkeys((*_FIELDS, "afternoon"), np.full(len(cells), np.nan))

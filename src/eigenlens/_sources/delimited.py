@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -115,7 +116,7 @@ class DelimitedFile(FileSource):
         return rows, lines
 
 
-def _records(text: str, separator: str) -> csv.Reader:  # type: ignore[name-defined]
+def _records(text: str, separator: str) -> Any:
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
     return csv.reader(io.StringIO(text, newline="\n"), delimiter=separator, skipinitialspace=True)
@@ -151,6 +152,10 @@ def _guess_separator(text: str, origin: str) -> str:
         # A separator that is left inside many cells was the real one.
         stronger = _SEPARATORS[: _SEPARATORS.index(separator)]
         broken = sum(any(other in cell for other in stronger) for row in even for cell in row) / len(even)
+        if separator == ",":  # "1,5 2,5" is two numbers, not three
+            broken += int(cells.str.contains(r"^\d+ +-?\d{1,2}$").sum()) / len(even)
+        elif separator == " " and readings.number.mean() > 0.5 and not re.search(r"\D,|,\D", sample):
+            broken = sum(any(other in cell for other in stronger[:-1]) for row in even for cell in row) / len(even)
         return (
             len(even)
             / len(rows)

@@ -63,11 +63,12 @@ def _pandas_column(column: Any) -> Array:
     if dtype.kind in "iufc":
         plain = isinstance(dtype, np.dtype) or not column.hasnans
         return np.asarray(column.to_numpy()) if plain else column.to_numpy(np.float64, na_value=np.nan)
-    cells = np.where(column.isna().to_numpy(), None, column.to_numpy(object))  # type: ignore[call-overload]
+    cells = column.to_numpy(object, copy=True)
+    cells[column.isna().to_numpy()] = None
     return cells.view(_Categories) if str(dtype) in ("category", "bool", "boolean") else cells
 
 
-class _Categories(np.ndarray):  # type: ignore[type-arg]
+class _Categories(np.ndarray):
     """Marks cells that are categories even if they look like numbers."""
 
 
@@ -131,7 +132,8 @@ def _table(
         if cells.dtype.kind == "c":
             numbers[name] = cells.real
             faults[name] = (
-                f"{origin}, column {quoted(name)} holds complex numbers.\nPass their real and imaginary parts as two columns."
+                f"{origin}, column {quoted(name)} holds complex numbers.\nPass their real and imaginary parts as two"
+                " columns."
             )
         elif cells.dtype.kind in "iuf":
             numbers[name] = cells
@@ -181,7 +183,7 @@ def _from_objects(
 
     if numeric is None:
         sample = read(10_000)
-        numeric = not sample.gap.all() and bool(numeric_columns(sample, lambda row, _: texts[row])[0])
+        numeric = bool(numeric_columns(sample, lambda row, _: texts[row])[0])
     if not numeric:
         return clean_texts(texts), {}
     reader = NumberReader(origin, [name], options)

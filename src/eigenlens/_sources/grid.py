@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,9 +19,12 @@ from eigenlens._sources.source import MOST_CELL_LENGTH, ReadOptions
 from eigenlens._sources.table import Array, Table
 from eigenlens._wording import counted, quoted
 
-_TOTAL = re.compile(
-    r"(?i)((grand |sub)?totals?|sums?|summe|gesamt|mean|average|avg|median|std\.? ?dev|合[计計]|[总總][计計]|平均值?):?"
+_TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sums?|summe|gesamt|合[计計]|[总總][计計])( \(.*\))?:?")
+_STATISTIC = re.compile(
+    r"(?i)(mean|average|avg|median|min(imum)?|max(imum)?|std\.?( ?dev\.?)?|stdev|standard deviation|variance|平均值?):?"
 )
+# These are also names of places and samples, so they count only next to another summary row.
+_SHORT_STATISTIC = re.compile(r"(?i)(sd|se|sem|cv|rsd|n|count|share|range):?")
 _EMPTY_TEXT = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"})
 _MOST_FOOTER_ROWS = 100
 
@@ -55,10 +59,12 @@ class GridReader:
         values, faults, guesses = self.numbers.read(readings, lambda row, column: cells[row][column], np.array(lines))
         texts = [[row[position] for row in rows] for position in self.text_positions]
         table = self.table(values, texts, np.array(lines, dtype=np.int64))
-        return Table(**vars(table) | {"faults": faults, "notes": (*notes, *guesses)})
+        return replace(table, faults=faults, notes=(*notes, *guesses))
 
     def table(self, values: Array, texts: Sequence[Sequence[str | None]], lines: Array | int) -> Table:
-        others = {self._names[at]: clean_texts(cells) for at, cells in zip(self.text_positions, texts, strict=True)}
+        others: dict[Hashable, Array] = {
+            self._names[at]: clean_texts(cells) for at, cells in zip(self.text_positions, texts, strict=True)
+        }
         return Table(values, self.numbers.names, (self.origin,), others, self.layout.names, lines=lines)
 
     def _full_rows(self, rows: list[Row], lines: list[int], notes: list[Note]) -> tuple[list[Row], list[int]]:
@@ -79,7 +85,8 @@ class GridReader:
                     else "Correct the row, or pass --separator or --header-row"
                 )
                 raise DataError(
-                    f"{self.origin}, row {line} has {counted(len(row), 'cell')}, but the table has {len(self._names)} columns.\n{advice}."
+                    f"{self.origin}, row {line} has {counted(len(row), 'cell')}, but the table has {len(self._names)}"
+                    f" columns.\n{advice}."
                 )
             if len(row) < needed:
                 short.append(line)
@@ -89,7 +96,8 @@ class GridReader:
             notes.append(
                 Note(
                     "short_rows",
-                    f"{counted(len(short), 'row')} of {self.origin} ended early, the first at row {short[0]}; the missing cells count as gaps.",
+                    f"{counted(len(short), 'row')} of {self.origin} ended early, the first at row {short[0]}; the"
+                    " missing cells count as gaps.",
                 )
             )
         return kept, kept_lines
@@ -100,20 +108,41 @@ class GridReader:
         start = 0 if whole and len(rows) * width < 200_000 else max(0, len(rows) - _MOST_FOOTER_ROWS)
         readings = read_grid([padded(row, width) for row in rows[start:]], width, self._options.missing_values)
         end, totals = len(rows), []
+
+        def label(row: int, pattern: re.Pattern[str]) -> bool:
+            """Whether the row is named so, by a word that is not an ordinary value of its column."""
+            words = [cell for cell in rows[row][:3] if pattern.fullmatch(shown(cell))]
+            return bool(words) and not any(words[0] in other[:3] for other in rows[max(0, row - 500) : row])
+
         while end > max(start, whole) and positions:
             row, reading = rows[end - 1], readings[end - 1 - start]
             words = [shown(cell) for cell, text in zip(row, reading.text, strict=False) if text]
-            if (
-                reading.number[positions].any()
-                and any(_TOTAL.fullmatch(word) for word in words[:2])
-                and not self._is_a_level(rows, end, words)
-            ):
+            above = None if start or not whole else np.fmax(readings.point, readings.comma)[:end, positions]
+            summary = reading.number[positions].any() and (
+                label(end - 1, _STATISTIC)
+                or (label(end - 1, _TOTAL) and (above is None or _could_be_totals(above)))
+                or (
+                    label(end - 1, _SHORT_STATISTIC)
+                    and any(label(at, _STATISTIC) or label(at, _TOTAL) for at in range(max(end - 3, 0), end - 1))
+                )
+                or (above is not None and end > 3 and not words and _adds_up(above))
+            )
+            apart = end > 1 and lines[end - 1] > lines[end - 2] + 1
+            if summary:
                 totals.append(end - 1)
-            elif whole and not start and end > 4 and not words and _adds_up(readings.point[:end, positions]):
-                totals.append(end - 1)
-            elif not self._is_footnote(row, words, int(reading.number[positions].sum())):
+            elif not self._is_footnote(row, words, int(reading.number[positions].sum()), apart):
                 break
             end -= 1
+        for at in range(min(end, 2000)):
+            if _TOTAL.fullmatch(rows[at][0].strip()):
+                notes.append(
+                    Note(
+                        "total_row",
+                        f"Row {lines[at]} is called {quoted(rows[at][0])}, and is analysed like the others. Remove it"
+                        " if it sums them up.",
+                    )
+                )
+                break
         for total in totals:
             notes.append(
                 Note("total_row", f"Row {lines[total]} of {self.origin} sums up the others, and was left out.")
@@ -122,33 +151,40 @@ class GridReader:
             notes.append(
                 Note(
                     "footnotes",
-                    f"Skipped {counted(footnotes, 'row')} below the table, down to {quoted(shown(' '.join(rows[-1])))}.",
+                    f"Skipped {counted(footnotes, 'row')} below the table, down to"
+                    f" {quoted(shown(' '.join(rows[-1])))}.",
                 )
             )
         return end
 
-    def _is_footnote(self, row: Row, words: list[str], numbers: int) -> bool:
+    def _is_footnote(self, row: Row, words: list[str], numbers: int, apart: bool) -> bool:
+        """`apart` says that a blank line comes before the row."""
         if not words or looks_like_date(words[0]):
             return False
+        filled = sum(bool(cell.strip()) for cell in row)
+        lead_in = re.match(r"(?i)[*†#(]|(source|note|copyright|©)|[^:]{1,30}[a-z]:", words[0]) is not None
         if self._separator == " ":  # a sentence is split into words
-            return len(words) - len(self.text_positions) > numbers or (not numbers and len(row) != self.layout.width)
-        # Beside a year or a count, only a lead-in such as "Source:" marks a note.
-        return not numbers or (
-            len(row) < self.layout.width / 2 + 1 and ":" in words[0] and len(row) < self.layout.width
-        )
+            return lead_in or (len(row) != self.layout.width and len(words) > numbers)
+        short = filled < len(self._names)
+        if numbers:
+            return (short and (apart or lead_in)) or (apart and lead_in)
+        # A row that has words in place of its numbers is a fault, not a note.
+        return lead_in or apart or filled == 1 or len(row) != self.layout.width
 
-    @staticmethod
-    def _is_a_level(rows: list[Row], end: int, words: list[str]) -> bool:
-        """Whether a word such as "average" is an ordinary value of its column."""
-        word = next(word for word in words if _TOTAL.fullmatch(word))
-        return any(word in row[:20] for row in rows[max(0, end - 500) : end - 1])
+
+def _could_be_totals(numbers: Array) -> bool:
+    """Whether the last row is, in some column, about the sum or the mean of the rest. A firm called Total is not."""
+    with np.errstate(all="ignore"):
+        sums, counts = np.nansum(numbers[:-1], axis=0), (~np.isnan(numbers[:-1])).sum(axis=0)
+        above_all = (numbers[-1] > np.fmax.reduce(numbers[:-1], initial=-np.inf)).all()
+        return bool(above_all or np.isclose(numbers[-1], [sums, sums / counts], rtol=0.01, atol=0).any())
 
 
 def _adds_up(numbers: Array) -> bool:
     filled = ~np.isnan(numbers[-1])
     with np.errstate(all="ignore"):
         sums = np.nansum(numbers[:-1, filled], axis=0)
-        return np.count_nonzero(sums) > 1 and bool(np.allclose(sums, numbers[-1, filled], rtol=1e-6, atol=0))
+        return bool(np.count_nonzero(sums) > 1 and np.allclose(sums, numbers[-1, filled], rtol=1e-6, atol=0))
 
 
 def clean_texts(cells: Sequence[str | None]) -> Array:

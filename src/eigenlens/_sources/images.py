@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -105,12 +105,14 @@ class ImageFiles(Source):
             progress.get()(self._root.name, (start + row + 1) / len(self.paths))
         relative = [path.relative_to(self._root) for path in paths]
         grouped = any(path.parent != self._root for path in self.paths)
-        others = {"folder": np.array([path.parent.as_posix() for path in relative], dtype=object)} if grouped else {}
+        others: dict[Hashable, Array] = (
+            {"folder": np.array([path.parent.as_posix() for path in relative], dtype=object)} if grouped else {}
+        )
         labels = pd.Index([path.as_posix() for path in relative], name="file")
         origin = printable(self._root.name)
         return Table(
             values, range(values.shape[1]), (origin,), others, lines=start + 1, labels=labels, notes=tuple(notes)
-        )  # type: ignore[arg-type]
+        )
 
 
 def read_image(path: Path, colour: bool, size: tuple[int, int] | None = None) -> Array:
@@ -126,7 +128,7 @@ def read_image(path: Path, colour: bool, size: tuple[int, int] | None = None) ->
             if image.has_transparency_data:
                 image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
             image = image.convert("RGB" if colour else "L")
-        pixels = np.asarray(image if size in (None, image.size) else image.resize(size, Image.Resampling.LANCZOS))  # type: ignore[arg-type]
+        pixels = np.asarray(image if size in (None, image.size) else image.resize(size, Image.Resampling.LANCZOS))
     return np.repeat(pixels[..., None], 3, axis=2) if deep and colour else pixels
 
 

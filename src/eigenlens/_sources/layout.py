@@ -27,11 +27,14 @@ Row = list[str]
 _SEARCHED_ROWS = 200
 _JUDGED_CELLS = 400_000
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|units?:?|%|pct|percent|pp[mbt]|bps?|°.?|deg ?.?|usd|eur|gbp|-|[kmµμunc]?(g|l|m|s|mol|pa|hz|w|v)(/\S+|[23²³])?|\S+/\S+",
+    r"[(\[].*[)\]]|units?:?|%|pct|percent|pp[mbt]|bps?|°.?|deg ?.?|usd|eur|gbp|-"
+    r"|[kmµμunc]?(g|l|m|s|mol|pa|hz|w|v)(/\S+|[23²³])?|\S+/\S+",
     re.IGNORECASE,
 )
+_CENSORED = re.compile(r"(?i)[<>≤≥]\s*([\d.,]+|lo[dq])$|(bdl|lo[dq]|n\.?d\.?)$")
 _HEADER_WORD = re.compile(
-    r"(?i)(sample|row|obs|subject)?[ _]?(id|name|label|sample|index|date|time|years?|months?|maturity|tenor|wavelength|nm)|.*:"
+    r"(?i)(sample|row|obs|subject)?[ _]?(id|name|label|sample|index"
+    r"|date|time|years?|months?|maturity|tenor|wavelength|nm)|.*:"
 )
 
 
@@ -86,6 +89,12 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
         usual = Counter(map(len, rows[first : len(grid)])).most_common(1)[0][0]
         if len(names) == usual - 1 and filled[usual - 1] and (names[-1] or not names[0]):
             names.insert(0, "")  # R leaves out the header cell above the row names
+        beyond = sum(filled[len(names) : usual])
+        if beyond > 1 and options.header_row is None:
+            raise DataError(
+                f"{origin}: the header in row {lines[header]} has {counted(len(names), 'cell')}, but the rows have "
+                f"{usual}.\nPut quotes around numbers with commas, or pass --separator or --header-row."
+            )
         names = padded(names, width)
         # A stray cell beyond the header is a broken row, not a column.
         last = max([usual - 1] + [position for position, name in enumerate(names) if name])
@@ -115,14 +124,14 @@ def _guess_header(
     typical = np.flatnonzero(counts)[np.count_nonzero(counts) // 2 :]
     if not len(typical):
         return 0, 1
-    numeric = readings.number[typical].sum(axis=0) > readings.text[typical].sum(axis=0)
-    numeric = numeric if numeric.any() else readings.number[typical].any(axis=0)
+    numeric: Array = readings.number[typical].sum(axis=0) > readings.text[typical].sum(axis=0)
+    numeric = numeric if numeric.any() else readings.number[typical].sum(axis=0) > 0
     dated = [
         column
         for column in np.flatnonzero(readings.text[typical].any(axis=0))[:20]
         if 2 * sum(looks_like_date(grid[row][column]) for row in typical[:20]) > len(typical[:20])
     ]
-    searched = min(len(grid), _SEARCHED_ROWS)
+    searched, labelled = min(len(grid), _SEARCHED_ROWS), readings.text[typical].all(axis=0)
     numbers, texts = (part[:searched, numeric].sum(axis=1) for part in (readings.number, readings.text))
     filled = np.array([sum(bool(cell.strip()) for cell in row) for row in grid[:searched]])
     has_date = np.array([any(looks_like_date(row[column]) for column in dated) for row in grid[:searched]])
@@ -164,13 +173,23 @@ def _guess_header(
     first = first if header is None else header + 1
     if header is None and above is not None:
         header, first = above, above + 1
-        if above > 0 and wordy[above - 1] and _names_no_columns(grid[above], grid[above - 1], readings[above]):
-            header = above - 1
-            notes.append(Note("units_row", f"Row {lines[above]}, under the header, was taken for units and skipped."))
+        if above > 0 and wordy[above - 1] and _upper_is_header(grid[above - 1], grid[above], readings[above], numeric):
+            header = first = above - 1
+            # Anything else in that row is data, whose cells will be named as faults.
+            units = _is_units(grid[above], readings[above]) or _is_partial(grid[above], ~numeric & labelled)
+            first += 1 + units
+            if units:
+                notes.append(
+                    Note("units_row", f"Row {lines[above]}, under the header, was taken for units and skipped.")
+                )
     if header is None:
         # A row of data may be sparse, so only rows without numbers count as titles.
         first = next(
-            (row for row in range(first) if numbers[row] and not readings.text[row, numeric].any() and filled[row] > 2),
+            (
+                row
+                for row in range(first)
+                if numbers[row] and not readings.text[row, numeric if filled[row] > 2 else slice(None)].any()
+            ),
             first,
         )
         notes.append(
@@ -198,12 +217,13 @@ def _is_units(row: Row, readings: Readings) -> bool:
     return not readings.number.any() and 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
 
 
-def _names_no_columns(row: Row, previous: Row, readings: Readings) -> bool:
-    """Whether, of two rows of words above the data, the upper one is the header."""
-    cells, upper = ([shown(cell) for cell in part if cell.strip()] for part in (row, previous))
-    if len(set(upper)) < len(upper) or len(upper) < len(cells) - 1:
+def _upper_is_header(upper: Row, lower: Row, readings: Readings, numeric: Array) -> bool:
+    """Of two rows of words above the data: whether the upper names every column, and the lower could not."""
+    names, cells = ([shown(row[column]) for column in np.flatnonzero(numeric)] for row in (upper, lower))
+    if not all(names) or len(set(names)) < len(names):
         return False
-    return len(set(cells)) < len(cells) or len(cells) < len(upper) - 1 or _is_units(row, readings)
+    unusable = not all(cells) or len(set(cells)) < len(cells) or any(map(_CENSORED.match, cells))
+    return unusable or _is_units(lower, readings)
 
 
 def _numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric: Array) -> bool:
@@ -231,6 +251,10 @@ def _numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric
         )
         rounder = (names * 4 % 1 == 0).all() and (body * 4 % 1 == 0).mean() < 0.25
         counts_columns = np.array_equal(names, np.arange(len(names)))
+        years = ((names % 1 == 0) & (names >= 1800) & (names <= 2100)).all() and np.abs(steps).max() <= 10
+        numbered = even and readings.text[row, corner] and np.array_equal(names, np.arange(len(names)) + 1)
+        if (years and not (np.abs(np.diff(body)) <= 10).all(axis=1).any()) or numbered:
+            return True
     return bool(
         (rounder and (len(names) > 2 or counts_columns))
         or (even and (counts_columns or far.any()))

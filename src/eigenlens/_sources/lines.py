@@ -73,7 +73,8 @@ def pieces(path: Path, origin: str, encoding: str, size: int) -> Iterator[tuple[
             pending, first = pending[cut:], False
         elif len(pending) > _LONGEST_ROW:
             raise DataError(
-                f"{origin} has a row longer than the limit of {byte_size(_LONGEST_ROW)}, or a quote that is never closed."
+                f"{origin} has a row longer than the limit of {byte_size(_LONGEST_ROW)}, or a quote that is never"
+                " closed."
             )
         pending += block
     cut = 0 if first else _last_row_end(pending, max(0, len(pending) - _LAST_PIECE))

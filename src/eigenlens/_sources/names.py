@@ -6,11 +6,15 @@ import difflib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
+
+import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._wording import listed, quoted
+
+Synonym = Callable[[Hashable, Sequence[Hashable]], Hashable | None]
 
 
 def loosely(name: Hashable) -> str:
@@ -30,8 +34,9 @@ def refuse_duplicates(names: Sequence[Hashable], origin: str) -> None:
 
 
 class Names:
-    def __init__(self, names: Sequence[Hashable], origin: str) -> None:
-        self._names, self._origin = names, origin
+    def __init__(self, names: Sequence[Hashable], origin: str, otherwise: Synonym | None = None) -> None:
+        """`otherwise` offers `find` a column for a name that matches none."""
+        self._names, self._origin, self._otherwise = names, origin, otherwise
         self._exact = {name: name for name in names}
 
     @cached_property
@@ -51,7 +56,11 @@ class Names:
         return alike[0] if alike else None
 
     def find(self, wanted: Hashable, why: str) -> Hashable:
+        if isinstance(wanted, bool | np.bool_ | slice) or not isinstance(wanted, Hashable):
+            raise DataError(f"A column is chosen by its name, or by its position in an array, not by {quoted(wanted)}.")
         name = self.get(wanted)
+        if name is None and self._otherwise:
+            name = self._otherwise(wanted, self._names)
         if name is None:
             shown = [str(name) for name in self._names[:2000] if name != ""]
             close = difflib.get_close_matches(str(wanted), shown, 1, 0.75)

@@ -18,7 +18,7 @@ def numeric_columns(readings: Readings, cell: Callable[[int, int], str]) -> Arra
     """Which columns hold measurements: those whose filled cells are at least half numbers, or numbers with units."""
     numbers, texts = readings.number.sum(axis=0), readings.text.sum(axis=0)
     numeric = numbers >= texts
-    for column in np.flatnonzero(~numeric):
+    for column in np.flatnonzero(~numeric).tolist():
         sample = [cell(row, column) for row in np.flatnonzero(readings.text[:, column])[:200]]
         quantities = [text for text in sample if is_quantity(text)]
         # "1 Mo" and "2 Yr" in the first column name the rows, and a few doses name groups.
@@ -46,13 +46,10 @@ class NumberReader:
         """The mark that every column is known to use, so that a faster parser may take over."""
         if self.options.decimal:
             return self.options.decimal
-        point, comma = self._votes.any(axis=1)
+        point, comma = self._votes[0].any(), self._votes[1].any()
         if point and comma:
             return None
         return "," if comma else "." if point or self.customary["."] else None
-
-    def saw_points(self) -> None:
-        self._votes[0] += 1
 
     def without_missing(self, values: Array) -> Array:
         return np.where(np.isin(values, self._missing), np.nan, values) if self._missing else values
@@ -64,19 +61,22 @@ class NumberReader:
         by_point, by_comma = ~np.isnan(readings.point), ~np.isnan(readings.comma)
         self._votes += [(by_point & ~by_comma).sum(axis=0), (by_comma & ~by_point).sum(axis=0)]
         faults: dict[Hashable, str] = {}
-        notes = []
+        notes: list[Note] = []
 
         def place(row: int, column: int) -> str:
-            return f"{self.origin}, row {lines[row]}, column {quoted(self.names[column])}: {quoted(shown(cell(row, column)))}"
+            return (
+                f"{self.origin}, row {lines[row]}, column {quoted(self.names[column])}:"
+                f" {quoted(shown(cell(row, column)))}"
+            )
 
         if self.options.decimal:
             commas = np.full(len(self.names), self.options.decimal == ",")
         else:
-            point, comma = self._votes.any(axis=1)
+            point, comma = self._votes[0].any(), self._votes[1].any()
             silent = ~self._votes.any(axis=0)
             commas = np.where(silent, comma and not point, self._votes[1] > self._votes[0])
             two_ways = by_point & by_comma & (readings.point != readings.comma)
-            for column in np.flatnonzero(silent & two_ways.any(axis=0)) if point == comma else ():
+            for column in np.flatnonzero(silent & two_ways.any(axis=0)).tolist() if point == comma else ():
                 row = int(two_ways[:, column].argmax())
                 mark = "," if "," in cell(row, column) else "."
                 either = f"{readings.point[row, column]:g} or {readings.comma[row, column]:g}"
@@ -95,7 +95,7 @@ class NumberReader:
 
         values = np.where(commas, readings.comma, readings.point)
         bad = np.isnan(values) & ~readings.gap
-        for column in np.flatnonzero(bad.any(axis=0)):
+        for column in np.flatnonzero(bad.any(axis=0)).tolist():
             row, name = int(bad[:, column].argmax()), self.names[column]
             good = int((~np.isnan(values[:, column])).sum())
             if readings.number[row, column]:
@@ -103,7 +103,10 @@ class NumberReader:
                 cause = f"is not a number with a decimal {mark}.\nCorrect the cell, or pass --decimal or"
             else:
                 others = f", though {good:,} other {agreeing(good, 'cell is', 'cells are')}" if good else ""
-                cause = f"is not a number{others}.\nCorrect the cell, or pass --missing-values {quoted(shown(cell(row, column)))} or"
+                cause = (
+                    f"is not a number{others}.\nCorrect the cell, or pass --missing-values"
+                    f" {quoted(shown(cell(row, column)))} or"
+                )
             flag_value = clipped(name) if str(name).isidentifier() else quoted(name)
             faults[name] = f"{place(row, column)} {cause} --exclude {flag_value}."
         return self.without_missing(values), faults, notes

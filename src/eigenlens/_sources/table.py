@@ -54,11 +54,10 @@ class Table:
         if name in self.faults:
             raise DataError(self.faults[name])
         position = self.names.index(name)
-        return (
-            self.values[:, position]
-            if isinstance(self.values, np.ndarray)
-            else self.values[:, [position]].toarray()[:, 0]
-        )
+        column = self.values[:, position : position + 1]
+        if isinstance(column, np.ndarray):
+            return column[:, 0]
+        return (column.toarray() if hasattr(column, "toarray") else np.from_dlpack(column, device="cpu"))[:, 0]
 
     def place(self, row: int, name: Hashable | None = None) -> str:
         """`lab.xlsx, row 1402, column "Weight"`."""

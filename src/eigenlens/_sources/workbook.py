@@ -100,7 +100,8 @@ class Workbook(FileSource):
                 alike = [names[int(wanted) - 1]]
             if len(alike) != 1:
                 raise DataError(
-                    f"{self.origin} has no sheet {quoted(wanted)}. --sheet takes one of {listed(map(quoted, names), 20)}."
+                    f"{self.origin} has no sheet {quoted(wanted)}. --sheet takes one of"
+                    f" {listed(map(quoted, names), 20)}."
                 )
             return alike[0], *_grid(book.get_sheet_by_name(alike[0])), []
         hidden = {sheet.name for sheet in book.sheets_metadata if "Visible" not in repr(sheet.visible).split(".")[-1]}

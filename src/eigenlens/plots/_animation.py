@@ -131,7 +131,8 @@ def _draw(ax: Axes, frame: Frame, reach: float, like: Text) -> Iterator[Any]:
     tones = np.broadcast_to(frame.tones, len(frame.points))
     order = np.argsort(tones != _scenes.FAINT, kind="stable")
     yield ax.scatter(
-        *frame.points[order].T,
+        frame.points[order, 0],
+        frame.points[order, 1],
         s=13,
         c=[_colour(int(tone)) for tone in tones[order]],
         linewidths=0,
@@ -140,11 +141,12 @@ def _draw(ax: Axes, frame: Frame, reach: float, like: Text) -> Iterator[Any]:
     )
     for tone, name, tip in frame.arrows:
         style = {"arrowstyle": "-|>", "color": _colour(tone), "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
-        yield ax.annotate("", tip, (0, 0), arrowprops=style, zorder=4)
+        yield ax.annotate("", tuple(tip), (0, 0), arrowprops=style, zorder=4)
         place = tip + 0.09 * reach * tip / (np.linalg.norm(tip) or 1.0)
         backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 1}
         yield ax.text(
-            *place,
+            place[0],
+            place[1],
             name,
             color=_colour(tone),
             ha="left" if tip[0] > 0.2 * abs(tip[1]) and len(name) < 8 else "center",

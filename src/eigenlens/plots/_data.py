@@ -76,7 +76,8 @@ def pairs(
     values = (_standardized(state, values) if view == "standardized" else values)[:, shown.positions]
     side = min(7.6, 2.6 + 1.1 * size)
     figure, (name, groups) = Drawing(side, side + 0.3), rows.groups(state)
-    grid, axes = figure.add_gridspec(size, size), {}
+    grid = figure.add_gridspec(size, size)
+    axes: dict[tuple[int, int], Any] = {}
     labels = [
         label if size < 5 or len(label) <= 14 else f"{clipped(label[:14], 14)}\n{clipped(label[14:], 14)}"
         for label in shown.labels

@@ -75,10 +75,8 @@ def scores(
     for number, chosen in outlined:
         axes.plot(*normal_ellipse(plane[chosen]).T, color=PALETTE[number % 10], linewidth=0.8, alpha=0.8)
     if outlined:
-        remarks.insert(
-            0,
-            f"{'Each ellipse encloses 95 % of its group' if len(members) > 1 else 'The ellipse encloses 95 % of the rows'}, if they are normally distributed.",
-        )
+        encloses = "Each ellipse encloses 95 % of its group" if members[1:] else "The ellipse encloses 95 % of the rows"
+        remarks.insert(0, f"{encloses}, if they are normally distributed.")
     if rows.table.labels is not None:
         far = np.argsort(-((plane / (plane.std(axis=0) + 1e-300)) ** 2).sum(axis=1))[
             : len(plane) if len(plane) <= _LABELLED_ROWS else 5
@@ -197,6 +195,8 @@ def _rows_by_group(
 
 
 def _arrows(ax: Axes, tips: Array, labels: Sequence[str], colour: str) -> None:
+    drawn = np.abs(tips).sum(axis=1) > 0  # a constant column has no arrow
+    tips, labels = tips[drawn], [label for label, shown in zip(labels, drawn, strict=True) if shown]
     style = {"arrowstyle": "-|>", "color": colour, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0, "mutation_scale": 8}
     for tip in tips:
         ax.annotate("", tip, (0, 0), arrowprops=style, zorder=4, in_layout=False)

@@ -133,7 +133,7 @@ def heatmap(
 
 def colour_bar(ax: Axes, image: Any, label: str) -> None:
     bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0.1, 0.03, 0.8)), label=label)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
 
 
 def in_units(matrix: Array) -> tuple[Array, str]:
@@ -186,7 +186,7 @@ class SpacedLabels(Artist):
         turns = np.radians([0, *(sign * step for step in range(20, 181, 20) for sign in (1, -1))])
         gaps = point * np.array([2, 6, 11, 17, 24, 32, 42, 54, 70, 90, 120])
         for text, tip in zip(self.texts, tips, strict=True):
-            half = text.get_window_extent(renderer).size / 2 + 0.8 * point
+            half = np.array(text.get_window_extent(renderer).size) / 2 + 0.8 * point
             angles = np.arctan2(*(tip - origin)[::-1]) + turns
             headings = np.column_stack([np.cos(angles), np.sin(angles)])
             reach = 1 / np.abs(headings / half).max(axis=1)
@@ -202,7 +202,7 @@ class SpacedLabels(Artist):
             for other in taken:
                 cost += 1e4 * ((boxes[:, :2] < other[2:]) & (boxes[:, 2:] > other[:2])).all(axis=1)
             best = int(cost.argmin())
-            text.set_position(to_screen.inverted().transform(centres[best]))
+            text.set_position(tuple(to_screen.inverted().transform(centres[best])))
             taken.append(boxes[best])
             if distance[best] > 5:
                 box = Bbox.from_extents(*boxes[best])

@@ -130,7 +130,8 @@ def equation(model: Model, *, view: Literal["all", "decomposition", "scores", "d
     return describe(
         figure,
         ",   ".join({"decomposition": "P = VΛVᵀ", "scores": "Y = ZV", "diagonal": "VᵀPV = Λ"}[name] for name in lines),
-        "Orange is positive and blue negative, each matrix on its own scale. Many textbooks call the directions V loadings.",
+        "Orange is positive and blue negative, each matrix on its own scale. Many textbooks call the directions V"
+        " loadings.",
         "Y and Z show the first rows." if "scores" in lines else "",
         cut,
     )

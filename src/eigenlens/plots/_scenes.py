@@ -178,7 +178,10 @@ def covariance(pair: Pair, progress: float) -> Frame:
         "negative": float(products[negative].sum()),
         "covariance": float(products[counted].sum()),
     }
-    caption = "Each rectangle is a product of two deviations: orange if positive, blue if negative. Their mean is the covariance."
+    caption = (
+        "Each rectangle is a product of two deviations: orange if positive, blue if negative. Their mean is the"
+        " covariance."
+    )
     return Frame(
         caption,
         pair.points,
@@ -219,7 +222,10 @@ def stretch_matrix(pair: Pair, progress: float) -> tuple[Array, str]:
         direct = np.eye(2) + _phase(progress, 0.03, 0.3) * ((axes * factors) @ axes.T - np.eye(2))
         return (
             direct,
-            "The covariance matrix, rescaled to fit, maps the grid. Its eigenvectors only stretch; any other vector also turns.",
+            (
+                "The covariance matrix, rescaled to fit, maps the grid. Its eigenvectors only stretch; any other vector"
+                " also turns."
+            ),
         )
     there, pull, back = _phase(progress, 0.44, 0.58), _phase(progress, 0.62, 0.76), _phase(progress, 0.8, 0.94)
     matrix = rotation(back * pair.angle) @ np.diag(1 + pull * (factors - 1)) @ rotation(-there * pair.angle)

@@ -163,6 +163,12 @@ def describe(figure: Figure, title: str, *remarks: str, ax: Axes | None = None) 
     return figure
 
 
+def strip_words(figure: Figure) -> None:
+    """Remove the title and caption, which a journal sets itself."""
+    for text, _ in figure.wrapped if isinstance(figure, Drawing) else ():
+        text.set(visible=False, in_layout=False)
+
+
 def set_width(figure: Figure, inches: float) -> None:
     """Resize for print, with text that stays at 6 points or more."""
     ratio = inches / figure.get_figwidth()
