@@ -11,6 +11,9 @@ from typing import Any
 
 import psutil
 
+# A round that takes this many seconds averages its own noise, and is not repeated.
+_LONG_RUN = 40
+
 
 def interleaved(
     rivals: Sequence[Callable[[], Any]], seconds: float = 8.0, calls: int = 1
@@ -19,7 +22,12 @@ def interleaved(
     times: list[list[float]] = [[] for _ in rivals]
     results: list[Any] = [None] * len(rivals)
     started = time.perf_counter()
-    while len(times[0]) < 3 or (time.perf_counter() - started < seconds and len(times[0]) < 15):
+
+    def wants_more() -> bool:
+        spent, rounds = time.perf_counter() - started, len(times[0])
+        return spent < (_LONG_RUN if rounds < 3 else seconds) and rounds < 15
+
+    while wants_more():
         for number, rival in enumerate(rivals):
             # OpenBLAS's threads spin for a while after a call, which would slow whoever came next.
             time.sleep(0.2)

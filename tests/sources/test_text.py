@@ -52,6 +52,7 @@ FORMS = {
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "trailing separator on the data only": "name,a,b,c\n" + BODY.replace("\n", ",\n"),
     "units row": "name,a,b,c\n,mg/L,mg/L,%\n" + BODY,
+    "units row with dashes": "name,a,b,c\n,-,mg,-\n" + BODY,
     "two header rows": ",Group 1,,Group 2\n" + CLEAN,
     "repeated header": CLEAN.replace("x4", "name,a,b,c\nx4"),
     "unnamed first cell": '"",a,b,c\n' + BODY,

@@ -176,12 +176,16 @@ def _guess_header(
         if above > 0 and wordy[above - 1] and _upper_is_header(grid[above - 1], grid[above], readings[above], numeric):
             header = first = above - 1
             # Anything else in that row is data, whose cells will be named as faults.
-            units = _is_units(grid[above], readings[above]) or _is_partial(grid[above], ~numeric & labelled)
-            first += 1 + units
-            if units:
-                notes.append(
-                    Note("units_row", f"Row {lines[above]}, under the header, was taken for units and skipped.")
-                )
+            first += 1 + (_is_units(grid[above], readings[above]) or _is_partial(grid[above], ~numeric & labelled))
+    if (
+        header == first - 1
+        and first + 1 < len(grid)
+        and readings.text[first, numeric].any()
+        and _is_units(grid[first], readings[first])
+    ):
+        first += 1
+    if header is not None and first == header + 2:
+        notes.append(Note("units_row", f"Row {lines[header + 1]}, under the header, was taken for units and skipped."))
     if header is None:
         # A row of data may be sparse, so only rows without numbers count as titles.
         first = next(

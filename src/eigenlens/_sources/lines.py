@@ -51,8 +51,8 @@ def detect_encoding(path: Path, origin: str) -> str:
     import chardet
 
     with _opened(path, origin) as (contents, _):
-        # Runs of digits say nothing about the encoding, and would drown the few words that do.
-        words = re.sub(rb"[0-9.,;\t -]{2,}", b" ", contents.read(_FIRST_PIECE))
+        # Digits and colour codes say nothing about the encoding, and would drown the few words that do.
+        words = re.sub(rb"[0-9.,;\t -]{2,}|\x1b\[[0-9;]*m", b" ", contents.read(_FIRST_PIECE))
     encoding = chardet.detect(words, include_encodings=_ENCODINGS, prefer_superset=False)["encoding"]
     if encoding is None:
         raise DataError(
