@@ -13,9 +13,9 @@ from eigenlens._core.imputation import Imputer, choose_rank, column_means, imput
 from eigenlens._core.scaling import NotFiniteError, OutOfRangeError, check_count
 from eigenlens._core.solve import solve
 from eigenlens._errors import DataError
+from eigenlens._model.cleaning import clean
 from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import Census, is_finite
-from eigenlens._model.preparation import clean
 from eigenlens._model.recipe import Recipe
 from eigenlens._sources.table import concatenate
 from eigenlens._wording import agreeing, counted, percent, quoted

@@ -19,7 +19,7 @@ from eigenlens._core.projection import Projection
 from eigenlens._errors import DataError
 from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import is_finite
-from eigenlens._model.preparation import prepare_new
+from eigenlens._model.new_data import prepare_new
 from eigenlens._model.recipe import Recipe
 from eigenlens._model.tenors import curve_shapes, same_maturity, tenors
 from eigenlens._notes import Note

@@ -18,7 +18,8 @@ from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._report.methods import methods_paragraph
 from eigenlens._report.panels import component_pictures
 from eigenlens._report.parts import Part
-from eigenlens._report.sections import SECTIONS, Subject
+from eigenlens._report.sections import SECTIONS
+from eigenlens._report.subject import Subject
 from eigenlens._wording import percent, printable
 from eigenlens.plots._style import PALETTE
 

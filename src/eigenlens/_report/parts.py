@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from eigenlens._wording import printable
 from eigenlens.plots._style import Drawing, save
 
+TABLE_ROWS = 12
 _DPI = 170
 
 

@@ -13,6 +13,8 @@ import polars as pl
 
 from eigenlens._sources.table import Array
 
+Row = list[str]
+
 GAPS = (
     *("", ".", "-", "--", "..", "...", "…", "?", "–", "—", "NA", "N/A", "n/a", "na", "n.a.", "ND", "nd", "n.d."),
     *("NaN", "nan", "NAN", "-nan", "NULL", "null", "None", "NaT", "<NA>", "#N/A", "#NA", "\\N"),

@@ -11,9 +11,9 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._notes import Note
-from eigenlens._sources.cells import read_grid, shown
+from eigenlens._sources.cells import Row, read_grid, shown
 from eigenlens._sources.dates import looks_like_date
-from eigenlens._sources.layout import Layout, Row, padded
+from eigenlens._sources.layout import Layout, padded
 from eigenlens._sources.numbers import NumberReader
 from eigenlens._sources.source import MOST_CELL_LENGTH, ReadOptions
 from eigenlens._sources.table import Array, Table

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from eigenlens._errors import DataError
-from eigenlens._sources.cells import NATIVE, read_grid
+from eigenlens._sources.cells import NATIVE, Row, read_grid
 from eigenlens._sources.files import FileSource
 from eigenlens._sources.grid import GridReader, is_blank
-from eigenlens._sources.layout import Row, find_layout
+from eigenlens._sources.layout import find_layout
 from eigenlens._sources.names import loosely
 from eigenlens._sources.table import Table
 from eigenlens._wording import byte_size, listed, printable, quoted
