@@ -148,3 +148,11 @@ def test_progress_shows_on_a_terminal_only(write):
     os.write(theirs, b".")
     assert b"Reading table.csv" in os.read(ours, 1 << 16)
     assert subprocess.run(command, capture_output=True, check=True).stderr == b""
+
+
+def test_scale_auto(cli, write):
+    path = write("a,b\n1,5\n4,2\n2,2\n")
+    assert [json.loads(cli("fit", path, "--json", *flags).out)["scaled"] for flags in ([], ["--scale", "auto"])] == [
+        True,
+        False,
+    ]

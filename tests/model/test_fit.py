@@ -151,12 +151,10 @@ def test_weights():
 
 def test_a_series_of_weights_follows_the_frames_own_index():
     frame = FRAME.assign(id=np.arange(60)[::-1], w=np.arange(60.0))
-    by_name, by_series = (
-        el.fit(frame, index="id", weights="w"),
-        el.fit(frame, index="id", weights=frame["w"], exclude="w")
+    by_name = el.fit(frame, index="id", weights="w")
+    by_series = el.fit(frame, index="id", weights=frame["w"], exclude="w")
     with pytest.raises(el.DataError, match="another order"):
-        el.fit(frame, weights=frame["w"][::-1]),
-    )
+        el.fit(frame, weights=frame["w"][::-1])
     np.testing.assert_allclose(eigenvalues(by_series), eigenvalues(by_name))
 
 
@@ -206,6 +204,12 @@ def test_a_mask_means_gaps_and_the_input_is_unchanged():
     np.testing.assert_allclose(eigenvalues(el.fit(masked, missing="drop")), by_svd(X[5:], scale=True)[0], rtol=1e-10)
     assert "imputed" in codes(el.fit(masked))
     np.testing.assert_array_equal(masked.data, X)
+
+
+@pytest.mark.parametrize("memory", [None, "8kB"])
+def test_an_array_that_loses_rows_warns(memory):
+    with pytest.warns(UserWarning, match="fewer rows"):
+        assert len(el.fit(X, missing="drop", memory=memory).transform(np.where(np.eye(60, 5), np.nan, X))) == 55
 
 
 def changed(row, column, value):

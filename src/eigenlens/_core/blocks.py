@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from eigenlens._core.backend import EPS, EPS32, Array, Backend, Matrix, backend_of, is_float32, to_host
-from eigenlens._core.threads import thread_map, thread_spans
+from eigenlens._core.threads import SMALLEST_THREADED, thread_map, thread_spans
 
 Summary = TypeVar("Summary")
 Fold = Callable[[Callable[["Block"], Any], Callable[[Any, Any], Any]], Any]
@@ -101,12 +101,13 @@ class Blocks:
     fold: Fold
     rounding: float = EPS  # the relative precision of the stored values; 0 for integers
     whole: Block | None = None  # the only block, when all rows can be addressed at once
-    threaded: bool = True  # False where a scheduler already runs one block per core
+    threaded: bool = True  # False for small data, and where a scheduler already runs one block per core
 
     @classmethod
     def of(cls, values: Matrix, weights: Array | None = None, backend: Backend | None = None) -> Blocks:
         block = Block(values, weights, backend or backend_of(values))
-        return cls(block.width, lambda step, _: step(block), rounding_of(values), block)
+        threaded = len(block) * block.width >= SMALLEST_THREADED
+        return cls(block.width, lambda step, _: step(block), rounding_of(values), block, threaded)
 
     def reduce(
         self, step: Callable[[Block], Summary], merge: Callable[[Summary, Summary], Summary], scratch_cells: int = 0

@@ -75,7 +75,7 @@ class Decomposition:
 
     @property
     def total(self) -> float:
-        return float(self.scaling.variances.sum())
+        return self.scaling.total
 
     def value_after(self, count: int) -> float:
         return float(self.values[count]) if count < len(self.values) else self.following

@@ -21,7 +21,7 @@ def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, 
     most = request.most(scaling.n_rows, width)
     matrix = scaling.matrix(moments, request.center)
     values, vectors = leading_eigenpairs(matrix, None if request.count is None else _with_margin(request.count) + 1)
-    kept = request.kept(values, variances.sum(), most)
+    kept = request.kept(values, scaling.total, most)
     held = most if width <= HOLD_ALL_COLUMNS else kept
 
     errors = np.full(held, eigh_error(values[0], width))
@@ -31,7 +31,7 @@ def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, 
     goal = promise(scaling.rounding)
     # Constant columns and too few rows give eigenvalues that are known to be zero.
     judged = min(kept, int(np.count_nonzero(variances)), scaling.n_rows - request.center)
-    if blocks is None or (errors[:judged] <= goal * values[:judged]).all():
+    if blocks is None or not np.count_nonzero(errors[:judged] > goal * values[:judged]):
         return _first(held, Eigenpairs(values, vectors, errors))
 
     # What lies outside the leading directions disturbs them only to second order, so they may be enough.

@@ -8,7 +8,6 @@ scaled to 1. The SVD of that matrix's square root then gives every eigenvalue as
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import nullcontext
 
 import numpy as np
 
@@ -32,9 +31,11 @@ def leading_eigenpairs(matrix: Array, count: int | None = None) -> tuple[Array, 
         from scipy.linalg import eigh
 
         values, vectors = eigh(matrix.T, subset_by_index=(size - count, size - 1), check_finite=False)
-    else:
-        with single_threaded_blas() if 64 < size < _THREADED_FROM else nullcontext():
+    elif 64 < size < _THREADED_FROM:
+        with single_threaded_blas():
             values, vectors = np.linalg.eigh(matrix)
+    else:
+        values, vectors = np.linalg.eigh(matrix)
     return np.maximum(values[::-1], 0.0), vectors[:, ::-1]
 
 

@@ -36,7 +36,7 @@ def gram_eigenpairs(blocks: Blocks, request: Request) -> tuple[Scaling, Eigenpai
     scaling = scaling_from(moments, request.center, request.scale, request.ddof, blocks.rounding)
     gram /= scaling.divisor
     values, left = leading_eigenpairs(gram, None if request.count is None else request.count + 1)
-    kept = request.kept(values, scaling.variances.sum(), most)
+    kept = request.kept(values, scaling.total, most)
 
     errors = np.full(len(values), eigh_error(values[0], len(block)))
     judged, goal = min(kept, len(block) - request.center), promise(blocks.rounding)
@@ -67,7 +67,7 @@ def _over_columns(block: Block, work: Callable[[slice], Result]) -> list[Result]
 def _column_slabs(block: Block, columns: slice, origin: Array | None) -> Iterator[tuple[slice, Matrix]]:
     """Float64 slabs of `values - origin`, converted as they come. A slab is overwritten by the next one."""
     backend, n_rows = block.backend, len(block)
-    step = min(max(backend.slab_bytes // (8 * n_rows), min(2 * n_rows, 2048), 64), columns.stop - columns.start)
+    step = min(max(backend.slab_bytes // (8 * n_rows), min(2 * n_rows, 1536), 64), columns.stop - columns.start)
     buffer = np.empty((n_rows, step)) if backend.on_host else None
     shift = None if origin is None else backend.put(origin)
     for span in spans(columns.stop, step, columns.start):

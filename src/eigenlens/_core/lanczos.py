@@ -68,7 +68,7 @@ class _Search:
 
     def wanted(self, values: Array) -> int:
         most = self.request.most(self.scaling.n_rows, self.width)
-        return self.request.kept(values, self.scaling.variances.sum(), most)
+        return self.request.kept(values, self.scaling.total, most)
 
     def all_stages(self, block: int) -> Eigenpairs | None:
         """None if this block size missed a copy of a repeated eigenvalue."""

@@ -94,7 +94,7 @@ def _summarise(block: Block, full: bool, allow_single: bool) -> Moments:
         zeros = np.zeros(block.width)
         return Moments(len(block), 0.0, zeros, zeros, _outer(zeros, full))
     # Small inputs gain nothing from float32 products.
-    single = allow_single and block.backend.on_host and block.values.dtype == np.float32 and len(block) > 4096
+    single = allow_single and len(block) > 4096 and block.backend.on_host and block.values.dtype == np.float32
     with np.errstate(all="ignore"):
         moments = _about(block, _typical_row(block), full, np.float32 if single else np.float64)
         if single and not _within_float32(block, moments):
@@ -121,12 +121,12 @@ def _typical_row(block: Block) -> Array:
     else:
         counted = np.flatnonzero(block.weights)
         sample = block.values[counted[:: max(1, len(counted) // size)]]
-    return np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
+    return np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64, copy=False)
 
 
 def _about(block: Block, origin: Array, full: bool, dtype: Any) -> Moments:
     backend, width, count = block.backend, block.width, block.count
-    origin = origin.astype(dtype).astype(np.float64, copy=False)
+    origin = origin.astype(dtype, copy=False).astype(np.float64, copy=False)
     # A slab of few rows would spend its time adding up p x p results.
     fewest = min(8 * width, 8192, max(len(block) // 8, width, 256)) if full else 1
     single, products, total, precision = dtype is np.float32, None, None, EPS

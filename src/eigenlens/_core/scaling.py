@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -46,11 +45,13 @@ class Scaling:
     scale: Array = field(init=False)
     multiplier: Array = field(init=False)  # 1 / scale, and 0 for constant columns
     variances: Array = field(init=False)  # of the columns of Z
+    total: float = field(init=False)  # their sum
 
     def __post_init__(self) -> None:
         varies = np.sign(self.spread)
-        scale = np.where(varies, self.spread, 1.0) if self.scaled else np.full(len(varies), 1.0)
-        vars(self).update(scale=scale, multiplier=varies / scale, variances=varies if self.scaled else self.spread**2)
+        scale = np.where(varies, self.spread, 1.0) if self.scaled else varies * 0.0 + 1.0
+        variances = varies if self.scaled else self.spread * self.spread
+        vars(self).update(scale=scale, multiplier=varies / scale, variances=variances, total=float(variances.sum()))
 
     @property
     def noise(self) -> Array:
@@ -94,11 +95,12 @@ def scaling_from(
     moments: Moments, center: bool, scale: bool | Literal["auto"], ddof: float, rounding: float
 ) -> Scaling:
     check_count(moments.n_rows, moments.count, ddof)
-    if not math.isfinite(moments.squares.max()):
+    if np.count_nonzero(np.isfinite(moments.squares)) < len(moments.origin):
         raise NotFiniteError("The data holds NaN or infinity, or values too large to square.")
     spread = spreads(moments, center, ddof, rounding)
-    varying = np.sort(spread[spread > 0])
-    least, most = (float(varying[0]), float(varying[-1])) if len(varying) else (1.0, 1.0)
+    least, most = float(spread.min()), float(spread.max())
+    if not least:
+        least, most = (float(spread[spread > 0].min()), most) if most else (1.0, 1.0)
     if least < _SQUARES_RANGE[0] ** 0.5 or most > _SQUARES_RANGE[1] ** 0.5:
         large = most > _SQUARES_RANGE[1] ** 0.5
         raise OutOfRangeError(

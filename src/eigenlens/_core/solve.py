@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from eigenlens._core import lanczos
-from eigenlens._core.backend import Array, is_sparse
+from eigenlens._core.backend import EPS, Array, is_sparse
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, Request
 from eigenlens._core.covariance import covariance_eigenpairs
@@ -87,10 +87,12 @@ def solve_lanczos(blocks: Blocks, request: Request, budget: float = np.inf) -> D
 def _finish(
     solver: str, scaling: Scaling, pairs: Eigenpairs, request: Request, moments: Moments | None = None
 ) -> Decomposition:
-    values, vectors, noise, variances = pairs.values, pairs.vectors, scaling.noise, scaling.variances
+    values, vectors, variances = pairs.values, pairs.vectors, scaling.variances
     real = values > pairs.errors
-    if values[-1] <= noise.max():
-        real &= values > along(vectors, noise)
+    # The rounding of stored values is tiny beside most eigenvalues, and one cheap bound shows when.
+    coarsest = max(64 * EPS, 4 * scaling.rounding) ** 2
+    if values[-1] <= coarsest * (scaling.total + (offsets := scaling.centre * scaling.multiplier) @ offsets):
+        real &= values > along(vectors, scaling.noise)
     rank = min(
         len(values) if np.count_nonzero(real) == len(real) else int(real.argmin()), scaling.n_rows - request.center
     )
@@ -99,7 +101,7 @@ def _finish(
         vectors[variances == 0, :rank] = 0.0
     kept = len(values) if request.count is None else request.count
     if request.share is not None:
-        kept = max(1, min(request.kept(values, variances.sum(), kept), rank))
+        kept = max(1, min(request.kept(values, scaling.total, kept), rank))
 
     def orient(span: slice) -> None:
         part = vectors[:, span]
@@ -112,7 +114,7 @@ def _finish(
 
     thread_map(orient, thread_spans(len(values), vectors.size))
     judged = min(kept, rank)
-    error = float((pairs.errors[:judged] / values[:judged]).max(initial=0.0))
+    error = max((pairs.errors[:judged] / values[:judged]).tolist(), default=0.0)
     return Decomposition(scaling, values, vectors, kept, rank, pairs.following, solver, error, moments)
 
 

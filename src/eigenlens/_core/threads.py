@@ -11,7 +11,7 @@ Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 # Below this many cells a pass is over before a thread has started.
-_SMALLEST_THREADED = 500_000
+SMALLEST_THREADED = 500_000
 
 
 class _BlasLimit:
@@ -69,9 +69,9 @@ single_threaded_blas = _LIMIT.held
 
 def thread_spans(length: int, cells: int, most: int | None = None) -> list[slice]:
     """`range(length)` in one span per thread, for a pass over so many cells."""
-    if cells < _SMALLEST_THREADED:
+    if cells < SMALLEST_THREADED:
         return [slice(0, length)]
-    count = min(_LIMIT.allowed_threads(), 2 * cells // _SMALLEST_THREADED)
+    count = min(_LIMIT.allowed_threads(), 2 * cells // SMALLEST_THREADED)
     count = max(1, min(count, length, count if most is None else most))
     return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
 

@@ -46,6 +46,6 @@ class Recipe:
 
 
 def check_choice(value: object, choices: Sequence[object], argument: str) -> None:
-    if not isinstance(value, Hashable) or value not in choices:
+    if value.__hash__ is None or value not in choices:
         shown = listed([quoted(choice) for choice in choices if choice is not None], 20).replace(" and ", " or ")
         raise DataError(f"{argument} takes {shown}, not {quoted(value)}.")

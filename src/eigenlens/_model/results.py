@@ -47,10 +47,12 @@ class RowResult:
             )
         if self.image_shape is None and (self.as_frame or not dataset.source.returns_arrays):
             return self._labelled()
-        if dataset.source.returns_arrays and any(note.code == "dropped_rows" for note in dataset.notes):
-            warnings.warn("Rows with gaps were left out, so the result has fewer rows than the array.", stacklevel=3)
         parts = list(self._within_memory(self.compute(table) for table in dataset.tables()))
         result = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        given = dataset.source.resident
+        dropping = not dataset.keeps_rows or any(note.code == "dropped_rows" for note in dataset.notes)
+        if dropping and given is not None and result.shape[0] < len(given):
+            warnings.warn("Rows with gaps were left out, so the result has fewer rows than the array.", stacklevel=3)
         if is_host(result) and not dataset.home.on_host:
             result = dataset.home.put(result)
         return (

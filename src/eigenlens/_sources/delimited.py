@@ -207,4 +207,4 @@ def _read_clean(piece: bytes, separator: str, reader: GridReader, options: ReadO
     if b'"' in piece and piece.count(b"\n") != len(frame):
         return None
     values = reader.numbers.without_missing(frame.select(numeric).to_numpy()) if numeric else np.empty((len(frame), 0))
-    return reader.table(values, [frame[name].to_list() for name in textual], 0)
+    return reader.table(values, [frame[name] for name in textual], 0)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from eigenlens._errors import DataError
 from eigenlens._notes import Note
-from eigenlens._sources.cells import Row, read_grid, shown
+from eigenlens._sources.cells import NATIVE, Row, read_grid, shown
 from eigenlens._sources.dates import looks_like_date
 from eigenlens._sources.layout import Layout, padded
 from eigenlens._sources.numbers import NumberReader
@@ -25,7 +25,7 @@ _STATISTIC = re.compile(
 )
 # These are also names of places and samples, so they count only next to another summary row.
 _SHORT_STATISTIC = re.compile(r"(?i)(sd|se|sem|cv|rsd|n|count|share|range):?")
-_EMPTY_TEXT = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"})
+_EMPTY_TEXT = ["", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"]
 _MOST_FOOTER_ROWS = 100
 
 
@@ -61,7 +61,7 @@ class GridReader:
         table = self.table(values, texts, np.array(lines, dtype=np.int64))
         return replace(table, faults=faults, notes=(*notes, *guesses))
 
-    def table(self, values: Array, texts: Sequence[Sequence[str | None]], lines: Array | int) -> Table:
+    def table(self, values: Array, texts: Sequence[Sequence[str | None] | pl.Series], lines: Array | int) -> Table:
         others: dict[Hashable, Array] = {
             self._names[at]: clean_texts(cells) for at, cells in zip(self.text_positions, texts, strict=True)
         }
@@ -187,16 +187,14 @@ def _adds_up(numbers: Array) -> bool:
         return bool(np.count_nonzero(sums) > 1 and np.allclose(sums, numbers[-1, filled], rtol=1e-6, atol=0))
 
 
-def clean_texts(cells: Sequence[str | None]) -> Array:
+def clean_texts(cells: Sequence[str | None] | pl.Series) -> Array:
     """Text without stray spaces and in one Unicode form, with None for gaps."""
-    cleaned: dict[str | None, str | None] = {None: None}
-    for cell in cells:
-        if cell not in cleaned:
-            assert cell is not None
-            if len(cell) > MOST_CELL_LENGTH:
-                raise DataError(
-                    f"The cell {quoted(cell[:80])} is longer than the limit of {MOST_CELL_LENGTH:,} characters."
-                )
-            text = unicodedata.normalize("NFC", shown(cell))
-            cleaned[cell] = None if text in _EMPTY_TEXT else text
-    return np.array([cleaned[cell] for cell in cells], dtype=object)
+    raw = pl.Series(cells, dtype=pl.String)
+    if (long := raw.filter(raw.str.len_chars() > MOST_CELL_LENGTH)).len():
+        raise DataError(f"The cell {quoted(long[0][:80])} is longer than the limit of {MOST_CELL_LENGTH:,} characters.")
+    text = (
+        raw.str.replace_all(f"[\\x00{NATIVE}]", "").str.replace_all(r"\s+", " ").str.strip_chars().str.normalize("NFC")
+    )
+    cleaned = text.to_numpy(writable=True).astype(object, copy=False)
+    cleaned[text.is_in(_EMPTY_TEXT).fill_null(True).to_numpy()] = None
+    return cleaned
