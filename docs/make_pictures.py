@@ -63,7 +63,7 @@ def main() -> None:
         figure.savefig(PICTURES / f"{name}.png", dpi=100)
         shrink(PICTURES / f"{name}.png")
     for scene in ("sweep", "decorrelation"):
-        el.animate(lab, scene, PICTURES / f"{scene}.gif", columns=["Ca", "Mg"], frames=24)
+        el.animate(lab, scene, PICTURES / f"{scene}.gif", columns=["Ca", "Mg"], frames=16)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         report = el.report(lab, Path(folder) / "report.html", title="Simulated water samples")
         browser = playwright.chromium.launch(
