@@ -84,9 +84,9 @@ def test_controls_work_and_text_stays_text(open_report):
     assert scenes.locator(".tab").count() == 7
     for tab in scenes.locator(".tab").all():
         tab.click()
-        assert changes_picture(scenes, lambda: scenes.locator("input").fill("20"))
+        assert changes_picture(scenes, lambda: scenes.locator("input").fill("60"))
     scenes.get_by_role("button", name="Play").click()
-    page.wait_for_function("() => document.querySelector('#panel-scenes input').value > 22")
+    page.wait_for_function("() => document.querySelector('#panel-scenes input').value > 62")
 
     page.set_viewport_size({"width": 380, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
