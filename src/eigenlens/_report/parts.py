@@ -6,14 +6,18 @@ import base64
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from eigenlens._wording import printable
-from eigenlens.plots._style import Drawing, save
+from eigenlens.plots._style import Drawing
 
 TABLE_ROWS = 12
-_DPI = 170
+_DPI = 160
 
 
 @dataclass(frozen=True)
@@ -58,14 +62,11 @@ def data_uri(content: bytes) -> str:
 
 
 def picture(figure: Figure, reading: str, photo: bool = False) -> Picture:
-    from PIL import Image
-
-    drawn, packed = io.BytesIO(), io.BytesIO()
-    save(figure, drawn, "png", _DPI)
-    # A palette makes a chart a third of the size, and looks the same.
-    Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        packed, "PNG"
-    )
+    # One draw straight to pixels: savefig would draw twice, and drawing is most of the report's time.
+    figure.set_dpi(_DPI)
+    figure.canvas.draw()
+    pixels = Image.fromarray(np.asarray(cast(FigureCanvasAgg, figure.canvas).buffer_rgba()))
+    pixels.convert("RGB").save(packed := io.BytesIO(), "PNG", compress_level=4)
     width, height = (round(108 * inches) for inches in figure.get_size_inches())
     title = figure.wrapped[0][1] if isinstance(figure, Drawing) else ""
     return Picture(data_uri(packed.getvalue()), title, printable(reading), width, height, photo)
