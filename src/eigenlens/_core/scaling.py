@@ -54,10 +54,14 @@ class Scaling:
         vars(self).update(scale=scale, multiplier=varies / scale, variances=variances, total=float(variances.sum()))
 
     @property
+    def resolution(self) -> float:
+        """The part of a column's spread that rounding alone could make."""
+        return max(64 * EPS, 4 * self.rounding)
+
+    @property
     def noise(self) -> Array:
         """Variance that each column of Z could owe to the rounding of its stored values."""
-        relative = max(64 * EPS, 4 * self.rounding)
-        return relative**2 * self.variances + (self.rounding * self.centre * self.multiplier) ** 2
+        return self.resolution**2 * self.variances + (self.rounding * self.centre * self.multiplier) ** 2
 
     def standardise(self, values: Matrix) -> Array:
         return (to_host(values) - self.centre - self.remainder) * self.multiplier

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from eigenlens._core import lanczos
-from eigenlens._core.backend import EPS, Array, is_sparse
+from eigenlens._core.backend import Array, is_sparse
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, Request
 from eigenlens._core.covariance import covariance_eigenpairs
@@ -90,8 +90,8 @@ def _finish(
     values, vectors, variances = pairs.values, pairs.vectors, scaling.variances
     real = values > pairs.errors
     # The rounding of stored values is tiny beside most eigenvalues, and one cheap bound shows when.
-    coarsest = max(64 * EPS, 4 * scaling.rounding) ** 2
-    if values[-1] <= coarsest * (scaling.total + (offsets := scaling.centre * scaling.multiplier) @ offsets):
+    offsets = scaling.centre * scaling.multiplier
+    if values[-1] <= scaling.resolution**2 * (scaling.total + offsets @ offsets):
         real &= values > along(vectors, scaling.noise)
     rank = min(
         len(values) if np.count_nonzero(real) == len(real) else int(real.argmin()), scaling.n_rows - request.center
