@@ -1,0 +1,35 @@
+"""Files that earlier releases wrote keep giving the numbers that those releases gave."""
+
+import json
+
+import numpy as np
+import pytest
+from saved_models import KINDS, answers
+from support import ROOT
+
+import eigenlens as el
+
+FILES = sorted((ROOT / "tests/fixtures").glob("version*/*.pca"))
+every_file = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+
+
+def assert_as_frozen(model, path, tolerance):
+    frozen, found = json.loads(path.with_suffix(".json").read_text()), answers(model, KINDS[path.stem][1]())
+    assert found["columns"] == frozen["columns"]
+    assert found["numbers"].keys() == frozen["numbers"].keys()
+    for name, numbers in frozen["numbers"].items():
+        np.testing.assert_allclose(found["numbers"][name], numbers, rtol=tolerance, atol=tolerance, err_msg=name)
+    return found["notes"], frozen["notes"]
+
+
+@every_file
+def test_a_released_file_opens_whole_and_survives_saving_again(path, tmp_path):
+    el.load(path).save(tmp_path / "again.pca")
+    for model in (el.load(path), el.load(tmp_path / "again.pca")):
+        notes, frozen_notes = assert_as_frozen(model, path, 1e-11)
+        assert notes == frozen_notes
+
+
+@every_file
+def test_a_fresh_fit_still_gives_the_released_numbers(path):
+    assert_as_frozen(KINDS[path.stem][0](), path, 1e-7)

@@ -1,0 +1,94 @@
+"""One simulated model of each kind, and the answers that a saved copy of it must keep giving.
+
+To freeze a format version, run this file with the release that writes it:
+
+    python tests/saved_models.py tests/fixtures/version2
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import eigenlens as el
+
+
+def factors(rows, columns, seed):
+    # RandomState's stream is the same in every NumPy release.
+    loadings, rng = np.random.RandomState(0).standard_normal((3, columns)), np.random.RandomState(seed)
+    return (rng.standard_normal((rows, 3)) @ loadings + 0.3 * rng.standard_normal((rows, columns)) + 20).round(4)
+
+
+def table(rows, seed):
+    return pd.DataFrame(factors(rows, 6, seed), columns=list("abcdef"))
+
+
+def curve(rows, seed):
+    levels = (factors(rows, 5, seed) - 20).cumsum(axis=0) / 50 + 4
+    dates = pd.bdate_range("2024-01-01", periods=rows).strftime("%Y-%m-%d")
+    return pd.DataFrame(levels, columns=["10Y", "1Y", "2Y", "30Y", "5Y"]).assign(date=dates).iloc[::-1]
+
+
+def genes(samples, seed):
+    upright = pd.DataFrame(factors(samples, 12, seed).T, columns=[f"s{number}" for number in range(samples)])
+    return upright.assign(gene=[f"g{number}" for number in range(12)], length=np.arange(12) ** 2 + 300.5)
+
+
+def gappy(rows, seed):
+    values = table(rows, seed)
+    return values.mask(np.random.RandomState(seed).random_sample(values.shape) < 0.08).assign(rare=np.nan)
+
+
+def coded(rows, seed):
+    return gappy(rows, seed).drop(columns="rare").fillna(-999)
+
+
+def sites(rows, seed):
+    ids = [f"S{number:03}" for number in range(rows)]
+    return table(rows, seed).assign(id=ids, site=np.resize(["x", "y", "z"], rows), batch=np.resize([1, 2], rows))
+
+
+def images(count, seed):
+    return factors(count, 48, seed).reshape(count, 4, 4, 3)
+
+
+# Each kind's fit, and new rows for it.
+KINDS = {
+    "changes": (lambda: el.fit(curve(60, 1), 3, changes="diff", scale=False), lambda: curve(6, 2)),
+    "transposed": (lambda: el.fit(genes(20, 1), 3, transpose=True, exclude="length"), lambda: genes(4, 2)),
+    "images": (lambda: el.fit(images(30, 1), 4), lambda: images(3, 2)),
+    "gaps": (lambda: el.fit(gappy(80, 1), 3), lambda: gappy(8, 2)),
+    "dropped": (lambda: el.fit(gappy(80, 1), 3, missing="drop"), lambda: gappy(8, 2)),
+    "groups": (lambda: el.fit(sites(60, 1), 2, groups=["site", "batch"], supplementary="f"), lambda: sites(5, 2)),
+    "weights": (lambda: el.fit(table(60, 1).assign(w=np.linspace(0.5, 2, 60)), 2, weights="w"), lambda: table(5, 2)),
+    "missing_values": (lambda: el.fit(el.read(coded(80, 1), missing_values=-999), 3), lambda: coded(8, 2)),
+    "wide": (lambda: el.fit(factors(25, 210, 1), 3), lambda: factors(4, 210, 2)),
+    "whitened": (lambda: el.fit(table(60, 1), variance=0.95, whiten=True, ddof=0), lambda: table(5, 2)),
+    "positions": (lambda: el.fit(factors(60, 6, 1), 2, columns=[5, 2, 0], center=False), lambda: factors(4, 6, 2)),
+}
+
+
+def answers(model, new):
+    judged = el.outliers(model, new)
+    found = {
+        "eigenvalues": model.variance["eigenvalue"],
+        "scores": model.transform(new),
+        "first_rebuilt_row": np.asarray(model.reconstruct(new))[0].ravel()[:12],
+        "t2_and_q": judged[["t2", "q"]],
+        "limits": judged[["t2_limit", "q_limit"]].iloc[0],
+    }
+    if "grouped by" in model.summary():
+        found |= {"v_test": el.describe_groups(model).v_test, "supplementary": el.supplementary(model)}
+    numbers = {name: np.asarray(values).tolist() for name, values in found.items()}
+    return {"numbers": numbers, "columns": model.columns[:12], "notes": model.to_dict()["notes"]}
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir()
+    for kind, (fit, new) in KINDS.items():
+        model = fit()
+        model.save(folder / f"{kind}.pca")
+        (folder / f"{kind}.json").write_text(json.dumps(answers(model, new())) + "\n", encoding="utf-8")
