@@ -134,7 +134,7 @@ def passes(work: Workload, values: Any) -> int:
     """How often a Lanczos fit reads the data."""
     from unittest.mock import patch
 
-    from eigenlens._core import lanczos
+    from eigenlens._core.solvers import lanczos
 
     build, count = lanczos.covariance_product, [1]
 

@@ -8,10 +8,10 @@ if _TYPE_CHECKING:
     from eigenlens._analysis.choosing import adequacy, choose_components
     from eigenlens._analysis.contributions import contributions, cos2, describe_groups, supplementary
     from eigenlens._analysis.conventions import translate
+    from eigenlens._analysis.curves.portfolio import hedge, risk, shock
+    from eigenlens._analysis.curves.rolling import rolling
     from eigenlens._analysis.outliers import outliers
-    from eigenlens._analysis.portfolio import hedge, risk, shock
     from eigenlens._analysis.recovery import impute, reconstruction_error
-    from eigenlens._analysis.rolling import rolling
     from eigenlens._analysis.rotation import rotate
     from eigenlens._analysis.stability import stability
     from eigenlens._errors import DataError
@@ -36,7 +36,7 @@ _HOMES = {
     "cos2": "_analysis.contributions",
     "describe_groups": "_analysis.contributions",
     "fit": "_model.fitting",
-    "hedge": "_analysis.portfolio",
+    "hedge": "_analysis.curves.portfolio",
     "impute": "_analysis.recovery",
     "load": "_model.model",
     "outliers": "_analysis.outliers",
@@ -44,10 +44,10 @@ _HOMES = {
     "read": "_sources.opening",
     "reconstruction_error": "_analysis.recovery",
     "report": "_report.page",
-    "risk": "_analysis.portfolio",
-    "rolling": "_analysis.rolling",
+    "risk": "_analysis.curves.portfolio",
+    "rolling": "_analysis.curves.rolling",
     "rotate": "_analysis.rotation",
-    "shock": "_analysis.portfolio",
+    "shock": "_analysis.curves.portfolio",
     "stability": "_analysis.stability",
     "supplementary": "_analysis.contributions",
     "translate": "_analysis.conventions",

@@ -13,19 +13,19 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from eigenlens._core.backend import EPS, EPS32, Array, is_float32, is_host, is_sparse, to_host
 from eigenlens._core.blocks import Blocks, spans
-from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Request, promise
-from eigenlens._core.minka import minka_rank
-from eigenlens._core.moments import Moments, moments_of
 from eigenlens._core.projection import Projection
-from eigenlens._core.scaling import NotFiniteError
-from eigenlens._core.solve import signs, solve, solve_moments
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request, promise
+from eigenlens._core.solvers.solve import signs, solve, solve_moments
+from eigenlens._core.statistics.minka import minka_rank
+from eigenlens._core.statistics.moments import Moments, moments_of
+from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import is_finite
 from eigenlens._model.recipe import WEIGHT, check_choice
 from eigenlens._model.results import RowResult
-from eigenlens._sources.arrays import numeric_array
+from eigenlens._sources.formats.arrays import numeric_array
 from eigenlens._sources.opening import open_source
 
 _SOLVER_NAMES = ("auto", "full", "covariance_eigh", "arpack", "randomized")

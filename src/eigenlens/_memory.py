@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from eigenlens._errors import DataError
-from eigenlens._wording import byte_size, quoted
+from eigenlens._text.wording import byte_size, quoted
 
 _SIZE = re.compile(r"\s*(\d+\.?\d*(?:e\+?\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")

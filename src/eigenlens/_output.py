@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from eigenlens._errors import DataError
-from eigenlens._wording import listed, printable
+from eigenlens._text.wording import listed, printable
 
 PathLike = str | os.PathLike[str]
 

@@ -8,9 +8,9 @@ from support import by_svd, factor_data
 from threadpoolctl import threadpool_info
 
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.contract import Request
-from eigenlens._core.moments import Moments, moments_of
-from eigenlens._core.solve import solve
+from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.moments import Moments, moments_of
 
 
 @given(cuts=st.lists(st.integers(0, 80), max_size=6), offset=st.sampled_from([0.0, 1e9]), seed=st.integers(0, 99))

@@ -10,8 +10,8 @@ from support import assert_same_up_to_sign, by_svd, factor_data, with_spectrum
 
 from eigenlens._core.backend import EPS
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.contract import Request
-from eigenlens._core.solve import solve, solve_covariance, solve_gram, solve_lanczos
+from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.solve import solve, solve_covariance, solve_gram, solve_lanczos
 from eigenlens._errors import DataError
 
 SOLVERS = {

@@ -55,7 +55,7 @@ def test_gaps_beside_an_offset_and_a_constant():
 
 
 def test_not_converging_is_noted(monkeypatch):
-    monkeypatch.setattr("eigenlens._core.imputation.MOST_ROUNDS", 2)
+    monkeypatch.setattr("eigenlens._core.statistics.imputation.MOST_ROUNDS", 2)
     assert "not_converged" in codes(el.fit(with_gaps(factor_data(40, 6)), 2))
 
 

@@ -49,7 +49,7 @@ def test_mixed_sizes_broken_and_vast_files(folder, monkeypatch):
     (folder / "a/big.png").write_bytes(b"not a picture")
     with pytest.raises(el.DataError, match=r"big\.png cannot be read"):
         el.fit(folder)
-    monkeypatch.setattr("eigenlens._sources.images.MOST_PIXELS", 10)
+    monkeypatch.setattr("eigenlens._sources.formats.images.MOST_PIXELS", 10)
     with pytest.raises(el.DataError, match="more pixels than the limit"):
         el.fit(folder)
 

@@ -9,14 +9,14 @@ import pandas as pd
 
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.contract import Request
-from eigenlens._core.limits import spectrum
-from eigenlens._core.minka import minka_rank
-from eigenlens._core.solve import solve
+from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.limits import spectrum
+from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import State
-from eigenlens._wording import counted
+from eigenlens._text.wording import counted
 
 _FOLDS = 7
 _SAMPLED_CELLS = 4_000_000

@@ -17,10 +17,10 @@ from eigenlens._model.model import Model, state_of
 from eigenlens._model.recipe import check_choice
 from eigenlens._model.results import RowResult
 from eigenlens._model.state import component_names
-from eigenlens._notes import Note
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
-from eigenlens._wording import listed
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import listed
 
 Side = Literal["columns", "rows"]
 

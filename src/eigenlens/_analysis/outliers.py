@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._core.backend import Array, to_host
-from eigenlens._core.contract import Decomposition
-from eigenlens._core.limits import distances
+from eigenlens._core.solvers.decomposition import Decomposition
+from eigenlens._core.statistics.limits import distances
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.results import RowResult
 from eigenlens._model.screening import DEFAULT_ALPHA, chance_note, has_residuals, limits, screening_notes
 from eigenlens._model.state import State
 from eigenlens._sources.table import Table
-from eigenlens._wording import rounded
+from eigenlens._text.wording import rounded
 
 COLUMNS = ["t2", "q", "t2_limit", "q_limit", "outlier", "reason"]
 _MOST_REASONS = 3

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._core.backend import Array, to_host
-from eigenlens._core.contract import Decomposition
+from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._model.dataset import pieces, weights_of
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.recipe import check_choice

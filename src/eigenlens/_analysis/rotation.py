@@ -9,13 +9,13 @@ import pandas as pd
 
 from eigenlens._core.backend import Array
 from eigenlens._core.projection import Projection
-from eigenlens._core.solve import signs
+from eigenlens._core.solvers.solve import signs
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.recipe import check_choice
 from eigenlens._model.results import RowResult
 from eigenlens._model.state import State
-from eigenlens._notes import Note
+from eigenlens._text.notes import Note
 
 _MOST_SWEEPS = 2000
 _PROMAX_POWER = 4

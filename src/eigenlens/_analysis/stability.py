@@ -9,13 +9,13 @@ import pandas as pd
 
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.contract import Decomposition
-from eigenlens._core.solve import solve
+from eigenlens._core.solvers.decomposition import Decomposition
+from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
 from eigenlens._model.changes import DATE
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import component_names
-from eigenlens._notes import Note
+from eigenlens._text.notes import Note
 
 _MOST_ROWS = 20_000
 _FEWEST_ROWS = 8

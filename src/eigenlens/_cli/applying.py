@@ -12,7 +12,7 @@ from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, opened
 from eigenlens._cli.terminal import show, tell
 from eigenlens._memory import memory_limit
-from eigenlens._wording import clipped, printable, shown_label
+from eigenlens._text.wording import clipped, printable, shown_label
 
 Output = Annotated[
     Path | None,

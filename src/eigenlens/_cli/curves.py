@@ -10,7 +10,7 @@ import eigenlens as el
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, opened
 from eigenlens._cli.terminal import show, show_table
-from eigenlens._wording import listed, percent, printable, rounded, shown_label
+from eigenlens._text.wording import listed, percent, printable, rounded, shown_label
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 _EXPOSURES = "Profit from a rise of 1 in each column, such as 2Y=-1,5Y=2."

@@ -17,7 +17,7 @@ from eigenlens._cli.inputs import check_outputs, fitted, opened
 from eigenlens._cli.terminal import tell
 from eigenlens._errors import DataError
 from eigenlens._output import replacing
-from eigenlens._wording import quoted
+from eigenlens._text.wording import quoted
 
 Sources = Annotated[
     list[str], Argument(metavar="[M.pca] FILE...", help="Data to fit, or a saved model and any data to show with it.")

@@ -12,7 +12,7 @@ from eigenlens._cli.flags import Values
 from eigenlens._cli.terminal import progress_bar
 from eigenlens._errors import DataError
 from eigenlens._output import check_target
-from eigenlens._wording import printable
+from eigenlens._text.wording import printable
 
 _CONNECT_SECONDS = 5
 
@@ -24,7 +24,7 @@ def opened(files: list[str], read: Values, cluster: Values | None = None) -> Ite
         source = el.read(files, **read)
         if cluster:
             stack.enter_context(_client(**cluster))
-            from eigenlens._sources.cluster import on_cluster
+            from eigenlens._sources.formats.cluster import on_cluster
 
             source = on_cluster(source)
         yield source

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from eigenlens._wording import aligned, clipped, printable, shown_label
+from eigenlens._text.wording import aligned, clipped, printable, shown_label
 
 _QUIET_SECONDS = 0.5
 

@@ -12,7 +12,7 @@ import pandas as pd
 from eigenlens._errors import DataError
 from eigenlens._model.results import RowResult
 from eigenlens._output import replacing
-from eigenlens._wording import printable
+from eigenlens._text.wording import printable
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".npy", ".xlsx")
 

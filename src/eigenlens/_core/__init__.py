@@ -1,1 +1,1 @@
-"""Arrays only: moments, solvers and statistics. Nothing here sees a label, a file or a figure."""
+"""The mathematics, on arrays. It knows nothing of files, names or labels."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import HOST, Array, Backend, Matrix, backend_of, is_float32, is_sparse, to_host
 from eigenlens._core.blocks import Block
-from eigenlens._core.contract import Decomposition
+from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.threads import thread_map, thread_spans
 
 _FEW_CELLS = 1 << 14

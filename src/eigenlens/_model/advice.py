@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from eigenlens._core.contract import Decomposition, promise
-from eigenlens._core.scaling import UNLIKE_SPREADS, Scaling
+from eigenlens._core.solvers.decomposition import Decomposition, promise
+from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling
 from eigenlens._model.recipe import Recipe
-from eigenlens._notes import Note
 from eigenlens._sources.table import Table
-from eigenlens._wording import agreeing, clipped, counted, listed, percent, rounded
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import agreeing, clipped, counted, listed, percent, rounded
 
 
 def fit_notes(fitted: Decomposition, recipe: Recipe, head: Table, whiten: bool) -> Iterator[Note]:

@@ -14,7 +14,7 @@ from eigenlens._model.recipe import CHANGES, Recipe
 from eigenlens._model.roles import has_own_dates
 from eigenlens._sources.dates import Dates, read_dates
 from eigenlens._sources.table import Table
-from eigenlens._wording import agreeing, counted
+from eigenlens._text.wording import agreeing, counted
 
 # The key of the dates among a prepared table's other columns.
 DATE = "\0date"

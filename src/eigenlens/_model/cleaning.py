@@ -15,7 +15,7 @@ from eigenlens._model.gaps import Census, usable_rows
 from eigenlens._model.recipe import Recipe
 from eigenlens._sources.source import InMemory
 from eigenlens._sources.table import Table
-from eigenlens._wording import agreeing, counted, listed, percent
+from eigenlens._text.wording import agreeing, counted, listed, percent
 
 
 def clean(dataset: Dataset, recipe: Recipe, named: bool, memory: int) -> tuple[Dataset, Recipe, Census]:

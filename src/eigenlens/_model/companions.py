@@ -11,8 +11,8 @@ import numpy as np
 
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.moments import Moments, moments_of
 from eigenlens._core.projection import Projection
+from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._model.dataset import pieces, weights_of
 from eigenlens._model.recipe import Recipe
 from eigenlens._model.state import State

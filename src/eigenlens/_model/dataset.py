@@ -14,9 +14,9 @@ from eigenlens._core.backend import HOST, Array, Backend, backend_of, to_host
 from eigenlens._core.blocks import Block, Blocks, rounding_of, spans
 from eigenlens._model.gaps import weight_totals
 from eigenlens._model.recipe import WEIGHT
-from eigenlens._notes import Note
 from eigenlens._sources.source import Source, Summary
 from eigenlens._sources.table import Table, concatenate
+from eigenlens._text.notes import Note
 
 Step = Callable[[Table], Table]
 

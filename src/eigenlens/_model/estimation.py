@@ -8,17 +8,17 @@ import numpy as np
 
 from eigenlens._core.backend import HOST, Backend, to_host
 from eigenlens._core.blocks import Block
-from eigenlens._core.contract import Decomposition, Request
-from eigenlens._core.imputation import Imputer, choose_rank, column_means, impute
-from eigenlens._core.scaling import NotFiniteError, OutOfRangeError, check_count
-from eigenlens._core.solve import solve
+from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.imputation import Imputer, choose_rank, column_means, impute
+from eigenlens._core.statistics.scaling import NotFiniteError, OutOfRangeError, check_count
 from eigenlens._errors import DataError
 from eigenlens._model.cleaning import clean
 from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import Census, is_finite
 from eigenlens._model.recipe import Recipe
 from eigenlens._sources.table import concatenate
-from eigenlens._wording import agreeing, counted, percent, quoted
+from eigenlens._text.wording import agreeing, counted, percent, quoted
 
 # The rank for imputing is chosen on a sample of about this many cells.
 _CHOOSING_CELLS = 200_000

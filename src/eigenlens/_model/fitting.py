@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from eigenlens._core.backend import named_backend
-from eigenlens._core.contract import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._model.advice import fit_notes
@@ -22,7 +22,7 @@ from eigenlens._model.roles import Choices
 from eigenlens._model.state import State
 from eigenlens._sources.names import Names
 from eigenlens._sources.opening import open_source
-from eigenlens._wording import quoted
+from eigenlens._text.wording import quoted
 
 Columns = Hashable | Iterable[Hashable] | None
 

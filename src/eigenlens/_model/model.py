@@ -15,13 +15,13 @@ from eigenlens._model.results import rows_of, scores_of
 from eigenlens._model.state import State, component_names
 from eigenlens._model.storage import load_state, save_state
 from eigenlens._model.summary import summarise
-from eigenlens._notes import Note
 from eigenlens._output import PathLike
-from eigenlens._sources.arrays import numeric_array
-from eigenlens._sources.frames import frame_table, is_frame
+from eigenlens._sources.formats.arrays import numeric_array
+from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.names import Names
 from eigenlens._sources.source import ReadOptions
-from eigenlens._wording import counted, percent
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import counted, percent
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -18,12 +18,12 @@ from eigenlens._model.preparation import loaded_rows, selected
 from eigenlens._model.recipe import Recipe
 from eigenlens._model.roles import guess_labelling
 from eigenlens._model.selection import Selection, select_new, transposed
-from eigenlens._sources.images import ImageFiles
+from eigenlens._sources.formats.images import ImageFiles
 from eigenlens._sources.names import Names
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.source import ReadOptions, Source
 from eigenlens._sources.table import Table
-from eigenlens._wording import agreeing, counted
+from eigenlens._text.wording import agreeing, counted
 
 
 def prepare_new(data: Any, recipe: Recipe, memory: int) -> Dataset:

@@ -13,10 +13,10 @@ from eigenlens._model.dataset import Dataset
 from eigenlens._model.recipe import MISSING, WEIGHT, Recipe, check_choice
 from eigenlens._model.roles import Choices, decide_roles
 from eigenlens._model.selection import Selection, select_for_fit, transposed, with_row_values
-from eigenlens._notes import Note
 from eigenlens._sources.names import Names
 from eigenlens._sources.source import Source
 from eigenlens._sources.table import Table
+from eigenlens._text.notes import Note
 
 # Wider files are loaded where they fit, since the solvers for wide data need many passes.
 _WIDEST_STREAMED = 2000

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from eigenlens._errors import DataError
-from eigenlens._wording import listed, quoted
+from eigenlens._text.wording import listed, quoted
 
 CHANGES = {"diff": "differences", "relative": "relative changes", "log": "log changes"}
 MISSING = ("impute", "drop", "error")

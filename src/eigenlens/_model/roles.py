@@ -14,12 +14,12 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.recipe import WEIGHT, Recipe
 from eigenlens._model.tenors import same_maturity, tenors
-from eigenlens._notes import Note
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names, loosely
 from eigenlens._sources.source import Source
 from eigenlens._sources.table import UNNAMED, Table
-from eigenlens._wording import agreeing, listed, quoted
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import agreeing, listed, quoted
 
 # The same rows decide whether a file is loaded or streamed.
 _JUDGED_ROWS = 1000

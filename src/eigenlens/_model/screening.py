@@ -8,12 +8,12 @@ import numpy as np
 
 from eigenlens._core.backend import HOST, Array, to_host
 from eigenlens._core.blocks import Block
-from eigenlens._core.limits import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
+from eigenlens._core.statistics.limits import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
 from eigenlens._model.results import row_labels
 from eigenlens._model.state import State, filled
-from eigenlens._notes import Note
 from eigenlens._sources.table import Table
-from eigenlens._wording import agreeing, counted, listed, percent, rounded, shown_label
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import agreeing, counted, listed, percent, rounded, shown_label
 
 DEFAULT_ALPHA = 0.01
 _SAMPLED_CELLS = 20_000_000

@@ -15,7 +15,7 @@ from eigenlens._model.roles import guess_labelling
 from eigenlens._sources.dates import is_date_column
 from eigenlens._sources.names import Names, refuse_duplicates
 from eigenlens._sources.table import UNNAMED, Table
-from eigenlens._wording import counted, listed, quoted
+from eigenlens._text.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True)

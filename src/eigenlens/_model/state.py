@@ -12,20 +12,20 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import HOST, Array, Backend, to_host
-from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Request
-from eigenlens._core.imputation import Imputer
-from eigenlens._core.moments import moments_of
 from eigenlens._core.projection import Projection
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
+from eigenlens._core.statistics.imputation import Imputer
+from eigenlens._core.statistics.moments import moments_of
 from eigenlens._errors import DataError
 from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import is_finite
 from eigenlens._model.new_data import prepare_new
 from eigenlens._model.recipe import Recipe
 from eigenlens._model.tenors import curve_shapes, same_maturity, tenors
-from eigenlens._notes import Note
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
-from eigenlens._wording import quoted
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,19 +14,19 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._core.contract import Decomposition, Request
-from eigenlens._core.imputation import Imputer
-from eigenlens._core.limits import ResidualLaw
-from eigenlens._core.scaling import Scaling
+from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.statistics.imputation import Imputer
+from eigenlens._core.statistics.limits import ResidualLaw
+from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._model.companions import Companions, Grouping, companions
 from eigenlens._model.recipe import CHANGES, MISSING, Recipe
 from eigenlens._model.screening import residual_law, screening_notes
 from eigenlens._model.state import State
-from eigenlens._notes import Note
 from eigenlens._output import PathLike, replacing
-from eigenlens._wording import byte_size, printable
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import byte_size, printable
 
 FORMAT_VERSION = 1
 _DOCUMENT = "model.json"

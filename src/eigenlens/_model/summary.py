@@ -11,7 +11,7 @@ from eigenlens._model.roles import shown_name
 from eigenlens._model.screening import screening_notes
 from eigenlens._model.state import State
 from eigenlens._model.tenors import axis_positions
-from eigenlens._wording import agreeing, aligned, clipped, counted, listed, percent, printable
+from eigenlens._text.wording import agreeing, aligned, clipped, counted, listed, percent, printable
 
 _SHOWN_COMPONENTS = 12
 _NAMED_COLUMNS = 5

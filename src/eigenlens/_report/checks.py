@@ -14,8 +14,8 @@ from eigenlens._analysis.outliers import Screen
 from eigenlens._analysis.recovery import reconstruction_error
 from eigenlens._analysis.stability import stability
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.limits import distances
-from eigenlens._core.solve import solve
+from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.limits import distances
 from eigenlens._model.dataset import pieces
 from eigenlens._model.model import Model
 from eigenlens._model.screening import DEFAULT_ALPHA, screening_notes
@@ -24,7 +24,7 @@ from eigenlens._report import panels
 from eigenlens._report.parts import TABLE_ROWS, Grid, Paragraph, Part, picture
 from eigenlens._report.subject import Subject
 from eigenlens._sources.table import Table
-from eigenlens._wording import clipped, counted, percent, rounded
+from eigenlens._text.wording import clipped, counted, percent, rounded
 from eigenlens.plots import _diagnostics
 from eigenlens.plots._shown import shown_rows
 

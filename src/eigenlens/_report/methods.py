@@ -3,7 +3,7 @@
 from eigenlens import __version__
 from eigenlens._model.recipe import WEIGHT
 from eigenlens._model.state import State
-from eigenlens._wording import agreeing, counted, listed, percent
+from eigenlens._text.wording import agreeing, counted, listed, percent
 
 _SOLVERS = {
     "covariance": "eigendecomposition of the {matrix} matrix",

@@ -20,7 +20,7 @@ from eigenlens._report.panels import component_pictures
 from eigenlens._report.parts import Part
 from eigenlens._report.sections import SECTIONS
 from eigenlens._report.subject import Subject
-from eigenlens._wording import percent, printable
+from eigenlens._text.wording import percent, printable
 from eigenlens.plots._style import PALETTE
 
 _OVERVIEW_COMPONENTS = 7

@@ -13,7 +13,7 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.state import State
 from eigenlens._report.parts import data_uri
-from eigenlens._wording import rounded
+from eigenlens._text.wording import rounded
 from eigenlens.plots._images import as_picture, gallery_rows, pixel_range
 from eigenlens.plots._scenes import SCENES, Frame, make_scene
 from eigenlens.plots._shown import (

@@ -13,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from eigenlens._wording import printable
+from eigenlens._text.wording import printable
 from eigenlens.plots._style import Drawing
 
 TABLE_ROWS = 12

@@ -12,16 +12,16 @@ import pandas as pd
 from eigenlens import plots
 from eigenlens._analysis.choosing import adequacy, choose_components
 from eigenlens._analysis.contributions import describe_groups, supplementary
-from eigenlens._analysis.rolling import roll
+from eigenlens._analysis.curves.rolling import roll
 from eigenlens._analysis.rotation import rotate
-from eigenlens._core.windows import Windows
+from eigenlens._core.solvers.windows import Windows
 from eigenlens._errors import DataError
 from eigenlens._model.summary import describe_companions
 from eigenlens._report import panels
 from eigenlens._report.checks import outliers, reconstruction, sampling_error
 from eigenlens._report.parts import TABLE_ROWS, Grid, Paragraph, Part, picture
 from eigenlens._report.subject import Subject
-from eigenlens._wording import clipped, counted
+from eigenlens._text.wording import clipped, counted
 from eigenlens.plots import _diagnostics
 from eigenlens.plots._shown import column_axis, shown_rows
 

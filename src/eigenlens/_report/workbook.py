@@ -21,8 +21,8 @@ from eigenlens._model.model import Model, state_of
 from eigenlens._model.results import scores_of
 from eigenlens._model.screening import DEFAULT_ALPHA, screening_notes
 from eigenlens._model.summary import describe_companions, describe_data, describe_kept
-from eigenlens._notes import Note
 from eigenlens._output import PathLike, replacing
+from eigenlens._text.notes import Note
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
 

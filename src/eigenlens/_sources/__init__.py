@@ -1,1 +1,1 @@
-"""Anything a person has, turned into tables of numbers and labels."""
+"""Turns files, frames and arrays into tables."""

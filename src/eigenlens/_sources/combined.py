@@ -14,7 +14,7 @@ from eigenlens._sources.dates import is_date_column, read_dates
 from eigenlens._sources.names import Names, loosely
 from eigenlens._sources.source import Source
 from eigenlens._sources.table import Table, concatenate
-from eigenlens._wording import listed, quoted
+from eigenlens._text.wording import listed, quoted
 
 
 class Combined(Source):

@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._sources.table import Array, Table
-from eigenlens._wording import quoted
+from eigenlens._text.wording import quoted
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<name>(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\.?"

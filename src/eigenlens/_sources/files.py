@@ -8,7 +8,7 @@ from pathlib import Path
 from eigenlens._errors import DataError
 from eigenlens._sources.source import ReadOptions, Source
 from eigenlens._sources.table import Table
-from eigenlens._wording import printable
+from eigenlens._text.wording import printable
 
 
 class FileSource(Source):

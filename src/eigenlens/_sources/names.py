@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._wording import listed, quoted
+from eigenlens._text.wording import listed, quoted
 
 Synonym = Callable[[Hashable, Sequence[Hashable]], Hashable | None]
 

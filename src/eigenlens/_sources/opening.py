@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from eigenlens._errors import DataError
-from eigenlens._sources.arrays import array_file, array_source
-from eigenlens._sources.frames import frame_table, is_frame
-from eigenlens._sources.images import IMAGE_SUFFIXES, MOST_PIXELS, ImageFiles
+from eigenlens._sources.formats.arrays import array_file, array_source
+from eigenlens._sources.formats.frames import frame_table, is_frame
+from eigenlens._sources.formats.images import IMAGE_SUFFIXES, MOST_PIXELS, ImageFiles
 from eigenlens._sources.source import InMemory, ReadOptions, Source, as_texts
-from eigenlens._wording import printable, quoted
+from eigenlens._text.wording import printable, quoted
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _COLUMNAR = (".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows")
@@ -76,7 +76,7 @@ def open_source(data: Any, options: ReadOptions | None = None) -> Source:
     if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
         return _standard_input(options) if list(data) == ["-"] else _files(data, options)
     if hasattr(data, "__dask_graph__"):
-        from eigenlens._sources.cluster import dask_source
+        from eigenlens._sources.formats.cluster import dask_source
 
         return dask_source(data, options)
     if (
@@ -180,14 +180,14 @@ def _file(path: Path, options: ReadOptions, origin: str | None = None) -> Source
         return array_file(path, options)
     # Downloads called .xls are often text, so a workbook is known by its first bytes.
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from eigenlens._sources.workbook import Workbook
+        from eigenlens._sources.formats.workbook import Workbook
 
         return Workbook(path, options, origin)
     if suffix in _COLUMNAR or magic.startswith((b"PAR1\x15", b"ARROW1")):
-        from eigenlens._sources.columnar import ColumnarFile
+        from eigenlens._sources.formats.columnar import ColumnarFile
 
         return ColumnarFile(path, options, origin)
-    from eigenlens._sources.delimited import DelimitedFile
+    from eigenlens._sources.text.delimited import DelimitedFile
 
     return DelimitedFile(path, options, origin)
 

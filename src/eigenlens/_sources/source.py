@@ -13,8 +13,8 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from eigenlens._memory import require_memory
-from eigenlens._notes import Note
 from eigenlens._sources.table import Table, concatenate
+from eigenlens._text.notes import Note
 
 Summary = TypeVar("Summary")
 

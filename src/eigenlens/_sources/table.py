@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._errors import DataError
-from eigenlens._notes import Note
-from eigenlens._wording import listed, quoted, shown_label
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import listed, quoted, shown_label
 
 Array: TypeAlias = NDArray[Any]
 

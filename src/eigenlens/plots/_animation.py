@@ -18,7 +18,7 @@ from PIL import Image
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._output import PathLike, check_target, replacing
-from eigenlens._wording import printable, rounded
+from eigenlens._text.wording import printable, rounded
 from eigenlens.plots import _scenes
 from eigenlens.plots._marks import origin_lines
 from eigenlens.plots._scenes import Frame, Scene, make_scene

@@ -13,7 +13,7 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import State
-from eigenlens._wording import percent
+from eigenlens._text.wording import percent
 from eigenlens.plots._marks import colour_bar, heatmap, in_units, legend
 from eigenlens.plots._shown import column_axis, column_label, component_label, shares_remark, shown_columns
 from eigenlens.plots._style import BLUE, FAINT, MARKERS, MUTED, PALETTE, RED, describe, panel, styled

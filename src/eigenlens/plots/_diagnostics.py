@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from eigenlens._analysis.rolling import Rolling
+from eigenlens._analysis.curves.rolling import Rolling
 from eigenlens._analysis.rotation import Rotation
 from eigenlens._analysis.stability import Stability
 from eigenlens._model.state import State
-from eigenlens._wording import clipped, shown_label
+from eigenlens._text.wording import clipped, shown_label
 from eigenlens.plots._components import component_heatmap
 from eigenlens.plots._marks import legend, over_rows
 from eigenlens.plots._shown import component_label, plain_scores, shares_remark, shown_columns, shown_rows

@@ -11,7 +11,7 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import State
-from eigenlens._wording import clipped, percent
+from eigenlens._text.wording import clipped, percent
 from eigenlens.plots._shown import ShownRows, reconstructed, shares_remark, shown_rows
 from eigenlens.plots._style import Drawing, describe, styled
 

@@ -19,9 +19,9 @@ from eigenlens._model.companions import companions
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.results import row_labels
 from eigenlens._model.state import State
-from eigenlens._sources.images import IMAGE_SUFFIXES, read_image
+from eigenlens._sources.formats.images import IMAGE_SUFFIXES, read_image
 from eigenlens._sources.names import loosely
-from eigenlens._wording import clipped, printable, quoted, shown_label
+from eigenlens._text.wording import clipped, printable, quoted, shown_label
 from eigenlens.plots._images import as_picture, pixel_range
 from eigenlens.plots._marks import SpacedLabels, legend, origin_lines, points
 from eigenlens.plots._shown import (

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from eigenlens._core.limits import distances
+from eigenlens._core.statistics.limits import distances
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.screening import DEFAULT_ALPHA, limits
-from eigenlens._wording import clipped, counted, percent, rounded
+from eigenlens._text.wording import clipped, counted, percent, rounded
 from eigenlens.plots._marks import SpacedLabels, legend, over_rows, points
 from eigenlens.plots._shown import reconstructed, shown_columns, shown_rows
 from eigenlens.plots._style import BLUE, FAINT, MUTED, RED, Drawing, describe, panel, styled

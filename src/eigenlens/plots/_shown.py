@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._core.limits import distances
 from eigenlens._core.projection import Projection
+from eigenlens._core.statistics.limits import distances
 from eigenlens._errors import DataError
 from eigenlens._model.changes import DATE, find_dates, with_dates
 from eigenlens._model.results import row_labels
 from eigenlens._model.state import State, filled
 from eigenlens._model.tenors import axis_positions
 from eigenlens._sources.table import Table, concatenate
-from eigenlens._wording import clipped, percent, quoted, shown_label
+from eigenlens._text.wording import clipped, percent, quoted, shown_label
 
 _POOL_ROWS, _POOL_CELLS, _EXTREMES = 20_000, 20_000_000, 60
 _MOST_GROUPS = 10

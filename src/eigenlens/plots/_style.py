@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
-from eigenlens._wording import printable
+from eigenlens._text.wording import printable
 from eigenlens.plots._fonts import BASE, families_for
 
 Arguments = ParamSpec("Arguments")

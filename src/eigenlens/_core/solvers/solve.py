@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from eigenlens._core import lanczos
 from eigenlens._core.backend import Array, is_sparse
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.contract import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, Request
-from eigenlens._core.covariance import covariance_eigenpairs
-from eigenlens._core.eigen import along
-from eigenlens._core.gram import gram_eigenpairs
-from eigenlens._core.moments import Moments, moments_of
-from eigenlens._core.scaling import Scaling, scaling_from
+from eigenlens._core.solvers import lanczos
+from eigenlens._core.solvers.covariance import covariance_eigenpairs
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, Request
+from eigenlens._core.solvers.eigen import along
+from eigenlens._core.solvers.gram import gram_eigenpairs
+from eigenlens._core.statistics.moments import Moments, moments_of
+from eigenlens._core.statistics.scaling import Scaling, scaling_from
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._memory import require_memory
 

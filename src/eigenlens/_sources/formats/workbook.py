@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import Any
 
 from eigenlens._errors import DataError
-from eigenlens._sources.cells import NATIVE, Row, read_grid
 from eigenlens._sources.files import FileSource
-from eigenlens._sources.grid import GridReader, is_blank
-from eigenlens._sources.layout import find_layout
 from eigenlens._sources.names import loosely
 from eigenlens._sources.table import Table
-from eigenlens._wording import byte_size, listed, printable, quoted
+from eigenlens._sources.text.cells import NATIVE, Row, read_grid
+from eigenlens._sources.text.grid import GridReader, is_blank
+from eigenlens._sources.text.layout import find_layout
+from eigenlens._text.wording import byte_size, listed, printable, quoted
 
 MOST_UNPACKED = 2_000_000_000
 MOST_SHEET_CELLS = 100_000_000

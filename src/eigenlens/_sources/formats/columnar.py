@@ -9,10 +9,10 @@ from typing import Any
 
 from eigenlens._errors import DataError
 from eigenlens._sources.files import FileSource
-from eigenlens._sources.frames import frame_table
+from eigenlens._sources.formats.frames import frame_table
 from eigenlens._sources.source import progress
 from eigenlens._sources.table import Table
-from eigenlens._wording import printable
+from eigenlens._text.wording import printable
 
 _BATCH_CELLS = 1_500_000
 

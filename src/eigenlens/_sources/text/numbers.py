@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from eigenlens._notes import Note
-from eigenlens._sources.cells import Readings, is_quantity, missing_numbers, shown
 from eigenlens._sources.source import ReadOptions
 from eigenlens._sources.table import Array
-from eigenlens._wording import agreeing, clipped, quoted
+from eigenlens._sources.text.cells import Readings, is_quantity, missing_numbers, shown
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import agreeing, clipped, quoted
 
 
 def numeric_columns(readings: Readings, cell: Callable[[int, int], str]) -> Array:

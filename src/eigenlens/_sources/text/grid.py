@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 
 from eigenlens._errors import DataError
-from eigenlens._notes import Note
-from eigenlens._sources.cells import NATIVE, Row, read_grid, shown
 from eigenlens._sources.dates import looks_like_date
-from eigenlens._sources.layout import Layout, padded
-from eigenlens._sources.numbers import NumberReader
 from eigenlens._sources.source import MOST_CELL_LENGTH, ReadOptions
 from eigenlens._sources.table import Array, Table
-from eigenlens._wording import counted, quoted
+from eigenlens._sources.text.cells import NATIVE, Row, read_grid, shown
+from eigenlens._sources.text.layout import Layout, padded
+from eigenlens._sources.text.numbers import NumberReader
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import counted, quoted
 
 _TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sums?|summe|gesamt|合[计計]|[总總][计計])( \(.*\))?:?")
 _STATISTIC = re.compile(

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from eigenlens._core.backend import EPS32, Array
-from eigenlens._core.moments import Moments
-from eigenlens._core.scaling import Scaling
+from eigenlens._core.statistics.moments import Moments
+from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
-from eigenlens._wording import counted
+from eigenlens._text.wording import counted
 
 # Up to this many columns every eigenpair is held, kept or not.
 HOLD_ALL_COLUMNS = 200

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._core.backend import Array, to_host
-from eigenlens._core.contract import HOLD_ALL_COLUMNS
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS
 from eigenlens._errors import DataError
 from eigenlens._model.dataset import weights_of
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import State, component_names
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
-from eigenlens._wording import counted, listed, quoted
+from eigenlens._text.wording import counted, listed, quoted
 
 Amounts: TypeAlias = Mapping[Any, float] | pd.Series | Sequence[float] | Array
 Labelled = TypeVar("Labelled", pd.Series, pd.DataFrame)

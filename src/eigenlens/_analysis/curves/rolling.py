@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._core.backend import Array, to_host
-from eigenlens._core.contract import Request
-from eigenlens._core.windows import WindowFits, Windows, fit_windows, track
+from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.windows import WindowFits, Windows, fit_windows, track
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._model.changes import in_date_order, take_changes
@@ -24,10 +24,10 @@ from eigenlens._model.recipe import WEIGHT, Recipe, check_choice
 from eigenlens._model.results import row_labels
 from eigenlens._model.roles import Choices
 from eigenlens._model.state import component_names
-from eigenlens._notes import Note
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
-from eigenlens._wording import agreeing, counted, listed, quoted, shown_label
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import agreeing, counted, listed, quoted, shown_label
 
 _SHARP_TURN = 30.0  # degrees
 

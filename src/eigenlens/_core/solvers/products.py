@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array, Matrix, is_sparse, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
-from eigenlens._core.scaling import Scaling
+from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import thread_map, thread_spans
 
 # Takes vectors as rows, (count, columns), and returns each times the covariance matrix.

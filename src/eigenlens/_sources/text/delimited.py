@@ -21,14 +21,14 @@ import numpy as np
 import polars as pl
 
 from eigenlens._errors import DataError
-from eigenlens._sources.cells import GAPS, Row, read_cells
 from eigenlens._sources.files import FileSource
-from eigenlens._sources.grid import GridReader, is_blank
-from eigenlens._sources.layout import find_layout
-from eigenlens._sources.lines import detect_encoding, is_gzipped, pieces
 from eigenlens._sources.source import MOST_CELL_LENGTH, MOST_COLUMNS, ReadOptions, read_ahead
 from eigenlens._sources.table import Table
-from eigenlens._wording import quoted
+from eigenlens._sources.text.cells import GAPS, Row, read_cells
+from eigenlens._sources.text.grid import GridReader, is_blank
+from eigenlens._sources.text.layout import find_layout
+from eigenlens._sources.text.lines import detect_encoding, is_gzipped, pieces
+from eigenlens._text.wording import quoted
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "comma": ",", "semicolon": ";"}

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eigenlens._notes import Note
-from eigenlens._sources.cells import Readings, Row, shown
 from eigenlens._sources.dates import looks_like_date
 from eigenlens._sources.table import Array
-from eigenlens._wording import counted, quoted
+from eigenlens._sources.text.cells import Readings, Row, shown
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import counted, quoted
 
 _SEARCHED_ROWS = 200
 

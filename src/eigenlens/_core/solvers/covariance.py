@@ -9,10 +9,10 @@ import numpy as np
 
 from eigenlens._core.backend import EPS, Array, to_host
 from eigenlens._core.blocks import Block, Blocks
-from eigenlens._core.contract import HOLD_ALL_COLUMNS, Eigenpairs, Request, promise
-from eigenlens._core.eigen import along, eigh_error, leading_eigenpairs, refine, rotation_error
-from eigenlens._core.moments import Moments
-from eigenlens._core.scaling import Scaling
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Eigenpairs, Request, promise
+from eigenlens._core.solvers.eigen import along, eigh_error, leading_eigenpairs, refine, rotation_error
+from eigenlens._core.statistics.moments import Moments
+from eigenlens._core.statistics.scaling import Scaling
 
 
 def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, blocks: Blocks | None) -> Eigenpairs:

@@ -8,8 +8,8 @@ import numpy as np
 
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
-from eigenlens._core.contract import Decomposition, Request
-from eigenlens._core.solve import solve
+from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
 
 # With fewer rows per column than this, fitted residuals are much smaller than those of new rows.

@@ -15,10 +15,10 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
-from eigenlens._notes import Note
 from eigenlens._sources.source import ReadOptions, Source, progress
 from eigenlens._sources.table import Array, Table
-from eigenlens._wording import counted, listed, printable
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import counted, listed, printable
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm"})
 MOST_PIXELS = 100_000_000

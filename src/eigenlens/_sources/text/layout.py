@@ -12,14 +12,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._notes import Note
-from eigenlens._sources.cells import Row, read_grid, shown
-from eigenlens._sources.header import guess_header, is_units
 from eigenlens._sources.names import refuse_duplicates
-from eigenlens._sources.numbers import numeric_columns
 from eigenlens._sources.source import MOST_COLUMNS, ReadOptions
 from eigenlens._sources.table import UNNAMED, Array
-from eigenlens._wording import counted
+from eigenlens._sources.text.cells import Row, read_grid, shown
+from eigenlens._sources.text.header import guess_header, is_units
+from eigenlens._sources.text.numbers import numeric_columns
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import counted
 
 _JUDGED_CELLS = 400_000
 

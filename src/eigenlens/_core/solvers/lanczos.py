@@ -14,10 +14,10 @@ import numpy as np
 
 from eigenlens._core.backend import EPS, Array, is_sparse
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.contract import Eigenpairs, Request, promise
-from eigenlens._core.krylov import KrylovSpace
-from eigenlens._core.products import Product, covariance_product
-from eigenlens._core.scaling import Scaling
+from eigenlens._core.solvers.decomposition import Eigenpairs, Request, promise
+from eigenlens._core.solvers.krylov import KrylovSpace
+from eigenlens._core.solvers.products import Product, covariance_product
+from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import single_threaded_blas
 from eigenlens._memory import require_memory
 

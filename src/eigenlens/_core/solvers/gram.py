@@ -10,10 +10,10 @@ import numpy as np
 
 from eigenlens._core.backend import Array, Matrix, is_sparse, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
-from eigenlens._core.contract import Eigenpairs, Request, promise
-from eigenlens._core.eigen import eigh_error, leading_eigenpairs, refine, rotation_error
-from eigenlens._core.moments import Moments, flag_underflow, moments_of
-from eigenlens._core.scaling import Scaling, check_count, scaling_from, spreads
+from eigenlens._core.solvers.decomposition import Eigenpairs, Request, promise
+from eigenlens._core.solvers.eigen import eigh_error, leading_eigenpairs, refine, rotation_error
+from eigenlens._core.statistics.moments import Moments, flag_underflow, moments_of
+from eigenlens._core.statistics.scaling import Scaling, check_count, scaling_from, spreads
 from eigenlens._core.threads import thread_map, thread_spans
 
 Result = TypeVar("Result")

@@ -13,7 +13,7 @@ from typing import IO
 
 from eigenlens._errors import DataError
 from eigenlens._sources.source import progress
-from eigenlens._wording import byte_size, quoted
+from eigenlens._text.wording import byte_size, quoted
 
 _FIRST_PIECE = 1 << 20
 _LAST_PIECE = 1 << 16

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._sources.arrays import inexact_integers, without_missing
+from eigenlens._sources.formats.arrays import inexact_integers, without_missing
 from eigenlens._sources.names import refuse_duplicates
 from eigenlens._sources.source import ReadOptions
 from eigenlens._sources.table import UNNAMED, Array, Table
-from eigenlens._wording import printable, quoted
+from eigenlens._text.wording import printable, quoted
 
 
 def is_frame(data: object) -> bool:
@@ -165,9 +165,9 @@ def _from_objects(
     """Text and mixed objects follow the rules for the cells of a file."""
     import polars as pl
 
-    from eigenlens._sources.cells import NATIVE, read_cells
-    from eigenlens._sources.grid import clean_texts
-    from eigenlens._sources.numbers import NumberReader, numeric_columns
+    from eigenlens._sources.text.cells import NATIVE, read_cells
+    from eigenlens._sources.text.grid import clean_texts
+    from eigenlens._sources.text.numbers import NumberReader, numeric_columns
 
     def as_text(cell: object) -> str:
         if isinstance(cell, int | float | np.number) and not isinstance(cell, bool):

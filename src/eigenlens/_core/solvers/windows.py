@@ -12,11 +12,11 @@ import numpy as np
 
 from eigenlens._core.backend import EPS, Array
 from eigenlens._core.blocks import Blocks, spans
-from eigenlens._core.contract import Request
-from eigenlens._core.imputation import Imputer, column_means, impute
-from eigenlens._core.moments import Moments, moments_of
-from eigenlens._core.scaling import UNLIKE_SPREADS
-from eigenlens._core.solve import signs, solve
+from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.solve import signs, solve
+from eigenlens._core.statistics.imputation import Imputer, column_means, impute
+from eigenlens._core.statistics.moments import Moments, moments_of
+from eigenlens._core.statistics.scaling import UNLIKE_SPREADS
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
 

@@ -13,7 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.source import InMemory, ReadOptions
 from eigenlens._sources.table import Array, Table
-from eigenlens._wording import listed, printable
+from eigenlens._text.wording import listed, printable
 
 _EXACT_INTEGERS = 2**53
 
@@ -96,7 +96,7 @@ def without_missing(values: Any, options: ReadOptions) -> Any:
     """With the numbers in `missing_values` turned into NaN, in a copy."""
     if not options.missing_values or not isinstance(values, np.ndarray):
         return values
-    from eigenlens._sources.cells import missing_numbers
+    from eigenlens._sources.text.cells import missing_numbers
 
     numbers = np.array(missing_numbers(options.missing_values), values.dtype if values.dtype.kind == "f" else None)
     return np.where(np.isin(values, numbers), np.nan, values)

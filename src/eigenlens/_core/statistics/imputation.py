@@ -13,8 +13,8 @@ import numpy as np
 
 from eigenlens._core.backend import Array, Matrix, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
-from eigenlens._core.contract import Decomposition, Request
-from eigenlens._core.solve import solve
+from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.solve import solve
 from eigenlens._core.threads import thread_map, thread_spans
 
 MOST_ROUNDS = 2000

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from eigenlens._core.backend import EPS, Array, Matrix, to_host
-from eigenlens._core.moments import Moments
+from eigenlens._core.statistics.moments import Moments
 from eigenlens._errors import DataError
-from eigenlens._wording import counted
+from eigenlens._text.wording import counted
 
 # "auto" standardises when standard deviations differ by more than this factor.
 UNLIKE_SPREADS = 2.0

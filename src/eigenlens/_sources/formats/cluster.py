@@ -13,8 +13,8 @@ import dask
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._sources.arrays import numeric_array, without_missing
-from eigenlens._sources.frames import frame_table
+from eigenlens._sources.formats.arrays import numeric_array, without_missing
+from eigenlens._sources.formats.frames import frame_table
 from eigenlens._sources.source import ReadOptions, Source, Summary
 from eigenlens._sources.table import Table, concatenate
 

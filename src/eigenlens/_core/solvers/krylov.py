@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens._core.backend import EPS, Array
 from eigenlens._core.blocks import spans
-from eigenlens._core.products import Product
+from eigenlens._core.solvers.products import Product
 from eigenlens._core.threads import thread_map, thread_spans
 
 

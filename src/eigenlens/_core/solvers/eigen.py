@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from eigenlens._core.backend import EPS, Array
-from eigenlens._core.contract import Eigenpairs
+from eigenlens._core.solvers.decomposition import Eigenpairs
 from eigenlens._core.threads import single_threaded_blas
 
 # From this size, finding a few eigenpairs saves more than waking SciPy's BLAS pool costs.

@@ -1,0 +1,1 @@
+"""Questions about curves and dated tables: portfolios and rolling fits."""

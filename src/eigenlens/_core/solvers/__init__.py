@@ -1,0 +1,1 @@
+"""The exact solvers, one to a file, and the choice between them."""

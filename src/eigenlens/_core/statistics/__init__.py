@@ -1,0 +1,1 @@
+"""Moments, scaling, estimates of gaps, and the laws behind the limits."""

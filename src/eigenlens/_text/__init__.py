@@ -1,0 +1,1 @@
+"""What the product says: templates with their values, and how each value is put into words."""
