@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import EPS, EPS32, Array, is_float32, is_host, is_sparse, to_host
 from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.projection import Projection
@@ -23,7 +24,7 @@ from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._model.dataset import Dataset
 from eigenlens._model.gaps import is_finite
-from eigenlens._model.recipe import WEIGHT, check_choice
+from eigenlens._model.recipe import WEIGHT
 from eigenlens._model.results import RowResult
 from eigenlens._sources.formats.arrays import numeric_array
 from eigenlens._sources.opening import open_source

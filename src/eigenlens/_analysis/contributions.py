@@ -9,12 +9,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.companions import companions
 from eigenlens._model.dataset import weights_of
 from eigenlens._model.model import Model, state_of
-from eigenlens._model.recipe import check_choice
 from eigenlens._model.results import RowResult
 from eigenlens._model.state import component_names
 from eigenlens._sources.names import Names

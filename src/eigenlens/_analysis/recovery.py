@@ -8,11 +8,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._model.dataset import pieces, weights_of
 from eigenlens._model.model import Model, state_of
-from eigenlens._model.recipe import check_choice
 from eigenlens._model.results import RowResult, rows_of
 from eigenlens._sources.table import Table
 

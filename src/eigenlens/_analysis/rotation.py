@@ -7,12 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.solve import signs
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
-from eigenlens._model.recipe import check_choice
 from eigenlens._model.results import RowResult
 from eigenlens._model.state import State
 from eigenlens._text.notes import Note

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from eigenlens._arguments import check_choice
 from eigenlens._model.fitting import fit
 from eigenlens._model.model import Model
-from eigenlens._model.recipe import check_choice
 
 _MATURITIES = {"3M": 0.25, "6M": 0.5, "1Y": 1, "2Y": 2, "3Y": 3, "5Y": 5, "7Y": 7, "10Y": 10, "20Y": 20, "30Y": 30}
 

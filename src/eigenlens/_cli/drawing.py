@@ -52,7 +52,7 @@ def plot(
     read: flags.Values,
 ) -> None:
     """Draw a figure."""
-    from eigenlens._model.recipe import check_choice
+    from eigenlens._arguments import check_choice
     from eigenlens.plots._style import save, set_width, strip_words
 
     check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "plot")

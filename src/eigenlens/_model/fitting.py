@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import named_backend
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._errors import DataError
@@ -17,7 +18,7 @@ from eigenlens._model.advice import fit_notes
 from eigenlens._model.estimation import estimate
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.preparation import prepare_fit
-from eigenlens._model.recipe import Recipe, check_choice
+from eigenlens._model.recipe import Recipe
 from eigenlens._model.roles import Choices
 from eigenlens._model.state import State
 from eigenlens._sources.names import Names

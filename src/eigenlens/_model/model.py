@@ -186,7 +186,7 @@ class Model:
             "shares": state.shares.tolist(),
             "directions": state.fitted.vectors[:, : state.kept].T.tolist(),
             "solver": asdict(self.solver),
-            "notes": [asdict(note) for note in state.notes],
+            "notes": [{"code": note.code, "message": note.message} for note in state.notes],
         }
 
     def save(self, path: PathLike) -> None:

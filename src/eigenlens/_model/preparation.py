@@ -6,11 +6,12 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._model.changes import find_dates, with_dates
 from eigenlens._model.dataset import Dataset
-from eigenlens._model.recipe import MISSING, WEIGHT, Recipe, check_choice
+from eigenlens._model.recipe import MISSING, WEIGHT, Recipe
 from eigenlens._model.roles import Choices, decide_roles
 from eigenlens._model.selection import Selection, select_for_fit, transposed, with_row_values
 from eigenlens._sources.names import Names

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from eigenlens._errors import DataError
-from eigenlens._text.wording import listed, quoted
-
 CHANGES = {"diff": "differences", "relative": "relative changes", "log": "log changes"}
 MISSING = ("impute", "drop", "error")
 # The key of the row weights among a prepared table's other columns.
@@ -43,9 +40,3 @@ class Recipe:
     def keeping(self, kept: Sequence[int]) -> Recipe:
         positions = None if self.positions is None else [self.positions[at] for at in kept]
         return replace(self, columns=[self.columns[at] for at in kept], positions=positions)
-
-
-def check_choice(value: object, choices: Sequence[object], argument: str) -> None:
-    if value.__hash__ is None or value not in choices:
-        shown = listed([quoted(choice) for choice in choices if choice is not None], 20).replace(" and ", " or ")
-        raise DataError(f"{argument} takes {shown}, not {quoted(value)}.")

@@ -7,7 +7,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Hashable
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -99,8 +99,8 @@ def _flatten(state: State) -> tuple[dict[str, Any], dict[str, Array]]:
         "imputer_rank": None if state.fitted_imputer is None else state.fitted_imputer.basis.shape[1],
         "residual_law": None if law is None else astuple(law),
         "group_levels": [[_plain(level) for level in grouping.levels] for grouping in found.groups.values()],
-        "notes": [asdict(note) for note in state.notes],
-        "screening": [asdict(note) for note in screening_notes(state)],
+        "notes": [{"code": note.code, "message": note.message} for note in state.notes],
+        "screening": [{"code": note.code, "message": note.message} for note in screening_notes(state)],
     }
     return document, arrays
 

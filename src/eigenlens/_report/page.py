@@ -10,9 +10,9 @@ import jinja2
 from markupsafe import Markup
 
 from eigenlens import __version__
+from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
-from eigenlens._model.recipe import check_choice
 from eigenlens._model.summary import IN_HEADLINE, describe_companions, describe_components, describe_data, describe_kept
 from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._report.methods import methods_paragraph

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
 from eigenlens._model.advice import scaling_advice
 from eigenlens._model.model import Model, state_of
-from eigenlens._model.recipe import check_choice
 from eigenlens._text.wording import clipped, counted, rounded
 from eigenlens.plots._marks import legend, over_rows, points
 from eigenlens.plots._shown import reconstructed, shown_columns, shown_rows

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, state_of
-from eigenlens._model.recipe import check_choice
 from eigenlens._model.state import State
 from eigenlens.plots._marks import colour_bar, heatmap, in_units
 from eigenlens.plots._shown import ShownColumns, plain_scores, shown_columns, shown_rows

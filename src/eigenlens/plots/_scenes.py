@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.recipe import check_choice
 from eigenlens._model.state import State
 from eigenlens.plots._shown import (
     column_label,

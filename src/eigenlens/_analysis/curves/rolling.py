@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.windows import WindowFits, Windows, fit_windows, track
@@ -20,7 +21,7 @@ from eigenlens._model.dataset import Dataset
 from eigenlens._model.fitting import Columns
 from eigenlens._model.gaps import usable_rows
 from eigenlens._model.preparation import prepare_fit
-from eigenlens._model.recipe import WEIGHT, Recipe, check_choice
+from eigenlens._model.recipe import WEIGHT, Recipe
 from eigenlens._model.results import row_labels
 from eigenlens._model.roles import Choices
 from eigenlens._model.state import component_names

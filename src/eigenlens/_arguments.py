@@ -1,0 +1,50 @@
+"""Checks of the arguments that users pass, so that a wrong type is a DataError that names the argument."""
+
+import math
+import numbers
+import os
+from collections.abc import Sequence
+
+from eigenlens._errors import DataError
+from eigenlens._text.wording import listed, quoted
+
+
+def check_choice(value: object, choices: Sequence[object], argument: str) -> None:
+    if value.__hash__ is None or getattr(value, "shape", ()) != () or value not in choices:
+        shown = listed([quoted(choice) for choice in choices if choice is not None], 20).replace(" and ", " or ")
+        raise DataError(f"{argument} takes {shown}, not {quoted(value)}.")
+
+
+def check_switch(value: object, argument: str) -> None:
+    """Text such as "no" would count as true."""
+    check_choice(value, (True, False, None), argument)
+
+
+def is_count(value: object, least: int = 0) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) >= least
+
+
+def check_count(value: object, argument: str, least: int = 0) -> None:
+    if not is_count(value, least):
+        raise DataError(f"{argument} takes a count from {least}, not {quoted(value)}.")
+
+
+def check_number(value: object, argument: str, least: float = 0) -> None:
+    if not isinstance(value, numbers.Real) or not least <= float(value) < math.inf:
+        raise DataError(f"{argument} takes a number from {least:g}, not {quoted(value)}.")
+
+
+def check_probability(value: object, argument: str, example: float) -> None:
+    if not isinstance(value, numbers.Real) or not 0 < float(value) < 1:
+        raise DataError(f"{argument} takes a probability between 0 and 1, such as {example}, not {quoted(value)}.")
+
+
+def check_text(value: object, argument: str) -> None:
+    """None, for an argument that was left out, passes too."""
+    if value is not None and not isinstance(value, str):
+        raise DataError(f"{argument} takes text, not {quoted(value)}.")
+
+
+def check_path(value: object) -> None:
+    if not isinstance(value, str | os.PathLike):
+        raise DataError(f"The name of a file is needed here, not {quoted(value)}.")
