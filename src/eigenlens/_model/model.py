@@ -14,7 +14,6 @@ from eigenlens._errors import DataError
 from eigenlens._model.results import rows_of, scores_of
 from eigenlens._model.state import State, component_names
 from eigenlens._model.storage import load_state, save_state
-from eigenlens._model.summary import summarise
 from eigenlens._output import PathLike
 from eigenlens._sources.formats.arrays import numeric_array
 from eigenlens._sources.formats.frames import frame_table, is_frame
@@ -172,7 +171,9 @@ class Model:
 
     def summary(self) -> str:
         """What was analysed, what each component means, and every note."""
-        return summarise(self._state)
+        from eigenlens._views.summary import summarise
+
+        return summarise(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as JSON can hold it: eigenvalues and shares of every component held, directions of the kept ones."""

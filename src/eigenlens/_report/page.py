@@ -13,17 +13,20 @@ from eigenlens import __version__
 from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
-from eigenlens._model.summary import IN_HEADLINE, describe_companions, describe_components, describe_data, describe_kept
 from eigenlens._output import PathLike, check_target, replacing
-from eigenlens._report.methods import methods_paragraph
 from eigenlens._report.panels import component_pictures
 from eigenlens._report.parts import Part
 from eigenlens._report.sections import SECTIONS
 from eigenlens._report.subject import Subject
 from eigenlens._text.wording import percent, printable
+from eigenlens._views.findings import findings
+from eigenlens._views.headline import describe_data, describe_kept, further_notes
+from eigenlens._views.meanings import meanings
+from eigenlens._views.methods import methods_paragraph
 from eigenlens.plots._style import PALETTE
 
 _OVERVIEW_COMPONENTS = 7
+_OVERVIEW_FINDINGS = 2
 
 
 def report(
@@ -48,22 +51,22 @@ def report(
             undefined.append(f"{heading}: {str(reason).splitlines()[0]}")
         sections += [(heading, parts)] if parts else []
 
-    shown = min(state.kept, _OVERVIEW_COMPONENTS)
+    components = meanings(model, _OVERVIEW_COMPONENTS)
     page = _template().render(
         title=printable(title or (origin if state.paths else "Principal components")),
-        headline=describe_kept(state),
-        data=describe_data(state),
+        headline=str(describe_kept(model)),
+        data=str(describe_data(model)),
         components=[
-            (f"PC{k + 1}", percent(state.shares[k]), 100 * state.shares[k], meaning)
-            for k, meaning in enumerate(describe_components(state, shown))
+            (str(meaning.name), percent(meaning.share), 100 * meaning.share, str(meaning.message or ""))
+            for meaning in components
         ],
-        pictures=component_pictures(state, shown) if subject.images else [],
-        more=state.kept - shown,
-        findings=list(describe_companions(state))[:2],
-        notes=[printable(note.message) for note in state.notes if note.code not in IN_HEADLINE],
+        pictures=component_pictures(state, len(components)) if subject.images else [],
+        more=model.n_components - len(components),
+        findings=[str(finding.message) for finding in findings(model)[:_OVERVIEW_FINDINGS]],
+        notes=[printable(note.message) for note in further_notes(model)],
         sections=sections,
         undefined=undefined,
-        methods=methods_paragraph(state),
+        methods=str(methods_paragraph(model, __version__)),
         solver=model.solver,
         version=__version__,
         panels=subject.data | {"palette": PALETTE},

@@ -16,12 +16,12 @@ from eigenlens._analysis.curves.rolling import roll
 from eigenlens._analysis.rotation import rotate
 from eigenlens._core.solvers.windows import Windows
 from eigenlens._errors import DataError
-from eigenlens._model.summary import describe_companions
 from eigenlens._report import panels
 from eigenlens._report.checks import outliers, reconstruction, sampling_error
 from eigenlens._report.parts import TABLE_ROWS, Grid, Paragraph, Part, picture
 from eigenlens._report.subject import Subject
 from eigenlens._text.wording import clipped, counted
+from eigenlens._views.findings import findings
 from eigenlens.plots import _diagnostics
 from eigenlens.plots._shown import column_axis, shown_rows
 
@@ -164,8 +164,8 @@ def the_rows(subject: Subject) -> Iterator[Part]:
         )
         yield _numbers(groups.v_test.assign(rows=groups.sizes)[["rows", *groups.v_test.columns]], clipped(name), "+.1f")
         yield from (Paragraph(note.message) for note in groups.notes)
-    if findings := " ".join(describe_companions(state)):
-        yield Paragraph(findings)
+    if found := findings(model):
+        yield Paragraph(" ".join(str(finding.message) for finding in found))
 
 
 def through_time(subject: Subject) -> Iterator[Part]:

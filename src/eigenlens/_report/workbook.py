@@ -20,9 +20,11 @@ from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.results import scores_of
 from eigenlens._model.screening import DEFAULT_ALPHA, screening_notes
-from eigenlens._model.summary import describe_companions, describe_data, describe_kept
 from eigenlens._output import PathLike, replacing
-from eigenlens._text.notes import Note
+from eigenlens._text.notes import Note, note_of
+from eigenlens._views.captions import sentences
+from eigenlens._views.findings import findings
+from eigenlens._views.headline import describe_data, describe_kept
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
 
@@ -42,14 +44,14 @@ def export_workbook(
             f"A sheet holds at most {_MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet."
         )
     notes = [
-        Note("summary", f"{describe_data(state)} {describe_kept(state)}"),
+        note_of("summary", sentences(describe_data(model), describe_kept(model))),
         Note(
             "terms",
             "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times"
             " the root of the eigenvalue.",
         ),
         *model.notes,
-        *(Note("finding", sentence) for sentence in describe_companions(state)),
+        *(note_of("finding", finding.message) for finding in findings(model)),
         *screening_notes(state),
     ]
     flagged = (

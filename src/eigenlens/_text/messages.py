@@ -21,6 +21,7 @@ from typing import Any
 from eigenlens._text.wording import clipped, listed, percent, quoted, rounded, shown_label
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _STYLES: dict[str, Callable[[Any], str]] = {
     "count": "{:,}".format,
@@ -28,13 +29,19 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "rough": partial(rounded, digits=2),
     "percent": percent,
     "whole percent": partial(percent, decimals=0),
+    "exact percent": lambda share: f"{100 * share:g} %",
+    "percent list": lambda shares: listed(map(percent, shares)),
+    "superscript": lambda power: str(power).translate(_SUPERSCRIPTS),
+    "dimensions": lambda shape: " x ".join(map(str, shape)),
     "label": lambda label: clipped(shown_label(label)),
     "clipped": clipped,
     "quoted": quoted,
     "list": listed,
     "short list": partial(listed, most=3),
+    "medium list": partial(listed, most=4),
     "quoted list": lambda names: listed(map(quoted, names), 12),
     "commas": lambda parts: ", ".join(map(str, parts)),
+    "formulas": lambda parts: ",   ".join(map(str, parts)),
     "clauses": lambda parts: "; ".join(map(str, parts)),
     "sentences": lambda parts: " ".join(map(str, parts)),
 }

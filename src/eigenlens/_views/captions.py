@@ -1,0 +1,33 @@
+"""The words that go with a view's numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from eigenlens._text.messages import Message
+from eigenlens._text.notes import Note
+
+# The user's own text, such as a column's name, or our words in its place, such as "no group".
+Label: TypeAlias = str | Message
+
+
+@dataclass(frozen=True)
+class Caption:
+    title: Message
+    remarks: tuple[Message, ...]
+
+
+def captioned(title: Message, *remarks: Message | None) -> Caption:
+    """None stands for a remark that does not apply."""
+    return Caption(title, tuple(remark for remark in remarks if remark is not None))
+
+
+def sentences(*parts: Message | None) -> Message:
+    """One after another. None stands for a sentence that does not apply."""
+    return Message("{parts:sentences}", parts=[part for part in parts if part is not None])
+
+
+def quoting(note: Note | str) -> Message:
+    """A note that a lower layer has worded."""
+    return Message("{note}", note=note)

@@ -1,0 +1,97 @@
+"""What each component means, by its large loadings only."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import State
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import clipped, printable
+from eigenlens._views.captions import Label
+from eigenlens._views.columns import column_axis
+from eigenlens._views.terms import component_name, shape_name
+
+# A loading is large when it is at least this fraction of the component's largest.
+_LARGE = 0.6
+_NAMED_COLUMNS = 5
+_NAMED_RUNS = 3
+_NAME_LENGTH = 32
+
+
+@dataclass(frozen=True)
+class Meaning:
+    name: Message
+    share: float
+    high: Array  # positions of the columns with large positive loadings, the largest first
+    low: Array  # likewise, negative
+    message: Message | None  # none for images, whose pixels have no names worth listing
+
+
+def meanings(model: Model, most: int) -> list[Meaning]:
+    """Of the first kept components."""
+    state = state_of(model)
+    ordered, found = column_axis(state) is not None, []
+    for k in range(min(state.kept, most)):
+        high, low = large_loadings(state.fitted.vectors[:, k])
+        found.append(Meaning(component_name(k), state.shares[k], high, low, _worded(state, k, high, low, ordered)))
+    return found
+
+
+def large_loadings(direction: Array) -> tuple[Array, Array]:
+    """Positions of the positive ones and of the negative ones, the largest first."""
+    sizes = np.abs(direction)
+    large = np.flatnonzero(sizes >= _LARGE * sizes.max())
+    large = large[np.argsort(-sizes[large], kind="stable")]
+    return large[direction[large] > 0], large[direction[large] < 0]
+
+
+def _worded(state: State, k: int, high: Array, low: Array, ordered: bool) -> Message | None:
+    if state.recipe.image_shape:
+        return None
+    if k >= state.fitted.rank:
+        return Message("no variance")
+    names, sides = state.recipe.columns, []
+    if len(high):
+        sides.append(Message("high {columns}", columns=_columns(names, high, ordered)))
+    if len(low):
+        sides.append(Message("low {columns}", columns=_columns(names, low, ordered)))
+    shape = shape_name(state, k)
+    if shape is None:
+        return Message("{sides:clauses}", sides=sides)
+    return Message("{shape}: {sides:clauses}", shape=shape, sides=sides)
+
+
+def _columns(names: Sequence[Hashable], chosen: Array, ordered: bool) -> Message:
+    if len(chosen) == len(names) > 2:
+        return Message("in every column")
+    return _as_runs(names, np.sort(chosen)) if ordered else _as_list(names, chosen)
+
+
+def _as_runs(names: Sequence[Hashable], chosen: Array) -> Message:
+    """The longest runs of neighbouring columns, in the columns' order."""
+    runs = sorted(np.split(chosen, np.flatnonzero(np.diff(chosen) > 1) + 1), key=len, reverse=True)
+    spans: list[Label] = []
+    for run in sorted(runs[:_NAMED_RUNS], key=min):
+        labels = [printable(names[at]) for at in run]
+        spans += [Message("{first} to {last}", first=labels[0], last=labels[-1])] if len(run) > 2 else labels
+    if len(runs) > _NAMED_RUNS:
+        return Message("{spans:commas} and more", spans=spans)
+    return Message("{spans:commas}", spans=spans)
+
+
+def _as_list(names: Sequence[Hashable], chosen: Array) -> Message:
+    # "and 1 more" would take as much room as the name.
+    named = chosen[:_NAMED_COLUMNS] if len(chosen) > _NAMED_COLUMNS + 1 else chosen
+    labels = [clipped(names[at], _NAME_LENGTH) for at in named]
+    if isinstance(names[0], int):
+        listing = Message("{labels:column|columns} {labels:commas}", labels=labels)
+    else:
+        listing = Message("{labels:commas}", labels=labels)
+    if len(named) < len(chosen):
+        return Message("{listing} and {more:count} more", listing=listing, more=len(chosen) - len(named))
+    return listing
