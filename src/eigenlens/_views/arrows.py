@@ -1,0 +1,129 @@
+"""The columns as arrows on two components: the biplot and the correlation circle."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._model.companions import companions
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import State
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import clipped
+from eigenlens._views.captions import Caption, Label, captioned
+from eigenlens._views.columns import ShownColumns, shown_columns
+from eigenlens._views.groups import Groups, row_groups
+from eigenlens._views.plane import Plane, plane_of, scores_on
+from eigenlens._views.rows import SHORT_LABEL_LENGTH, NamedRows, shown_rows
+from eigenlens._views.terms import shares_remark
+
+_MOST_ARROWS, _MOST_SUPPLEMENTARY = 16, 6
+_MANY_ARROWS = 3 * _MOST_ARROWS
+_BIPLOT_ROWS, _MOST_LABELLED_ROWS = 5000, 15
+# The longest arrow reaches about as far as this share of the points.
+_REACHED_SHARE = 0.95
+
+
+@dataclass(frozen=True)
+class Arrows:
+    tips: Array  # (columns, 2); zero for a constant column
+    labels: list[Label]
+
+
+@dataclass(frozen=True)
+class Biplot:
+    plane: Plane
+    points: Array  # (rows, 2)
+    groups: Groups
+    named: NamedRows | None
+    arrows: Arrows  # the loadings times `factor`
+    factor: float
+    caption: Caption
+
+
+@dataclass(frozen=True)
+class CorrelationCircle:
+    plane: Plane
+    arrows: Arrows
+    supplementary: Arrows | None
+    caption: Caption
+
+
+def biplot(
+    model: Model, components: Sequence[int] = (1, 2), columns: Any = None, groups: Hashable | None = None
+) -> Biplot:
+    state = state_of(model)
+    plane, rows = plane_of(state, components), shown_rows(state, _BIPLOT_ROWS)
+    points, loadings = scores_on(plane, state, rows.values), _loadings_on(plane, state)
+    shown = _arrow_columns(state, loadings, columns)
+    factor = _stretch(points, loadings[shown.positions])
+    labelled = rows.labelled and len(points) <= _MOST_LABELLED_ROWS
+    return Biplot(
+        plane=plane,
+        points=points,
+        groups=row_groups(state, rows, groups),
+        named=rows.named(np.arange(len(points))) if labelled else None,
+        arrows=Arrows(factor * loadings[shown.positions], shown.labels),
+        factor=factor,
+        caption=captioned(
+            Message("Biplot"),
+            Message("Points are scores, and arrows are loadings × {factor:g}.", factor=factor),
+            shares_remark(state),
+            shown.remark,
+            rows.remark,
+        ),
+    )
+
+
+def _stretch(points: Array, tips: Array) -> float:
+    """Rounded to one digit, since the caption states it."""
+    reach = np.quantile(np.linalg.norm(points, axis=1), _REACHED_SHARE)
+    longest = np.linalg.norm(tips, axis=1).max() or 1.0
+    return float(f"{reach / longest:.1g}") or 1.0
+
+
+def correlation_circle(model: Model, components: Sequence[int] = (1, 2), columns: Any = None) -> CorrelationCircle:
+    state = state_of(model)
+    plane, deviations = plane_of(state, components), np.sqrt(state.fitted.scaling.variances)
+    tips = _loadings_on(plane, state) / np.where(deviations > 0, deviations, np.inf)[:, None]
+    shown, supplementary = _arrow_columns(state, tips, columns), _supplementary_arrows(state, plane)
+    caption = captioned(
+        Message("Correlation circle"),
+        Message("Arrows are correlations with the two components; one that reaches the circle is fully shown by them."),
+        None if supplementary is None else Message("Green columns were not fitted."),
+        shares_remark(state),
+        shown.remark,
+    )
+    return CorrelationCircle(plane, Arrows(tips[shown.positions], shown.labels), supplementary, caption)
+
+
+def _supplementary_arrows(state: State, plane: Plane) -> Arrows | None:
+    # Their correlations are known for the kept components only.
+    if not state.recipe.supplementary or max(plane.components) >= state.kept:
+        return None
+    shown = list(companions(state).correlations.items())[:_MOST_SUPPLEMENTARY]
+    if not shown:
+        return None
+    tips = np.nan_to_num([correlations[plane.components] for _, correlations in shown])
+    return Arrows(tips, [clipped(name, SHORT_LABEL_LENGTH) for name, _ in shown])
+
+
+def _loadings_on(plane: Plane, state: State) -> Array:
+    return state.fitted.vectors[:, plane.components] * np.sqrt(state.fitted.values[plane.components])
+
+
+def _arrow_columns(state: State, tips: Array, columns: Any) -> ShownColumns:
+    lengths, why = np.linalg.norm(tips, axis=1), Message("with the longest arrows")
+    if len(tips) > _MANY_ARROWS:
+        # The longest of many arrows all point one way, so each direction first gets its own longest.
+        sectors = np.round(np.arctan2(tips[:, 1], tips[:, 0]) / np.pi * _MOST_ARROWS) % (2 * _MOST_ARROWS)
+        by_length = np.argsort(-lengths)
+        longest_in_sector = by_length[np.unique(sectors[by_length], return_index=True)[1]]
+        lengths[longest_in_sector] += lengths.max()
+        why = Message("with the longest arrows in their direction")
+    # Maturities are spaced evenly instead, to show the whole curve.
+    return shown_columns(state, _MOST_ARROWS, columns, lengths if state.tenors is None else None, why)

@@ -1,0 +1,105 @@
+"""P = VΛVᵀ, Y = ZV and VᵀPV = Λ, in the model's own numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._arguments import check_choice
+from eigenlens._core.backend import Array
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import State
+from eigenlens._text.messages import Message
+from eigenlens._views.captions import Caption, Label, captioned
+from eigenlens._views.columns import shown_columns
+from eigenlens._views.heatmaps import Cells, shortened
+from eigenlens._views.projection import plain_scores
+from eigenlens._views.rows import shown_rows
+from eigenlens._views.terms import component_name
+
+_LARGEST_SIDE = 13
+_KEY = Message(
+    "Orange is positive and blue negative, each matrix on its own scale. Many textbooks call the directions V loadings."
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    title: Message
+    cells: Cells
+    row_labels: Sequence[Label]
+
+
+@dataclass(frozen=True)
+class Identity:
+    formula: Message
+    terms: tuple[Term, ...]
+    signs: tuple[str, ...]  # between the terms
+
+
+@dataclass(frozen=True)
+class Equation:
+    identities: dict[str, Identity]
+    exact: bool  # no column is left out, so the terms multiply out
+    caption: Caption
+
+
+def equation(model: Model, view: str = "all") -> Equation:
+    check_choice(view, ("all", "decomposition", "scores", "diagonal"), "--view")
+    state = state_of(model)
+    fitted, shown = state.fitted, shown_columns(state, _LARGEST_SIDE)
+    count, equals = min(len(fitted.values), _LARGEST_SIDE), "=" if shown.complete else "≈"
+    vectors, eigenvalues = fitted.vectors[shown.positions, :count], np.diag(fitted.values[:count])
+    if fitted.scaling.scaled:
+        matrix, matrix_title = state.correlation_matrix(shown.positions), Message("P: correlations")
+    else:
+        matrix, matrix_title = state.covariance_matrix(shown.positions), Message("P: covariances")
+
+    identities = {}
+    if view in ("all", "decomposition"):
+        terms = (
+            _term(matrix_title, matrix, shown.labels),
+            _term(Message("V: directions"), vectors),
+            _term(Message("Λ: eigenvalues"), eigenvalues),
+            _term(Message("Vᵀ"), vectors.T),
+        )
+        identities["decomposition"] = Identity(Message("P = VΛVᵀ"), terms, (equals, "×", "×"))
+    if view == "scores" or (view == "all" and state.dataset is not None):
+        identities["scores"] = Identity(Message("Y = ZV"), _score_terms(state, shown.positions, vectors), (equals, "×"))
+    if view in ("all", "diagonal"):
+        terms = (
+            _term(Message("Vᵀ"), vectors.T, [component_name(k) for k in range(count)]),
+            _term(Message("P"), matrix),
+            _term(Message("V"), vectors),
+            _term(Message("Λ: diagonal"), eigenvalues),
+        )
+        identities["diagonal"] = Identity(Message("VᵀPV = Λ"), terms, ("×", "×", equals))
+
+    inexact = Message("Only {count} components are drawn, so the parts shown do not multiply out exactly.", count=count)
+    caption = captioned(
+        Message("{formulas:formulas}", formulas=[identity.formula for identity in identities.values()]),
+        _KEY,
+        Message("Y and Z show the first rows.") if "scores" in identities else None,
+        shown.remark,
+        None if shown.complete else inexact,
+    )
+    return Equation(identities, shown.complete, caption)
+
+
+def _score_terms(state: State, columns: Array, vectors: Array) -> tuple[Term, ...]:
+    """With as many rows as columns, so that Z is square."""
+    rows, scaling = shown_rows(state), state.fitted.scaling
+    first, count = rows.values[: len(columns)], min(vectors.shape[1], max(state.kept, 2))
+    title = Message("Z: standardised rows") if scaling.scaled else Message("Z: centred rows")
+    return (
+        _term(Message("Y: scores"), plain_scores(state, first, count), rows.labels[: len(first)]),
+        _term(title, scaling.standardise(first)[:, columns]),
+        _term(Message("V"), vectors[:, :count]),
+    )
+
+
+def _term(title: Message, matrix: Array, row_labels: Sequence[Label] = ()) -> Term:
+    cells = shortened(matrix)
+    return Term(cells.titled(title), cells, row_labels)

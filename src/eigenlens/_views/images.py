@@ -1,0 +1,128 @@
+"""Components and reconstructions of images, as pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import State
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import clipped
+from eigenlens._views.captions import Caption, captioned
+from eigenlens._views.projection import reconstructed
+from eigenlens._views.rows import shown_rows
+from eigenlens._views.terms import component_name, shares_remark
+
+_EIGENIMAGES = 30
+_GALLERY_IMAGES = 8
+_LABEL_LENGTH = 15
+# The usual values of white, each with the brightness that some pixel must pass to be on that scale.
+_USUAL_WHITES = ((1.0, 0.25), (255.0, 64))
+_GREY, _RGB, _RGBA = 1, 3, 4  # counts of channels
+
+
+@dataclass(frozen=True)
+class TitledPicture:
+    title: Message
+    picture: Array  # (height, width, 3), from 0 to 1
+
+
+@dataclass(frozen=True)
+class Eigenimages:
+    mean: TitledPicture
+    components: list[TitledPicture]
+    caption: Caption
+
+
+@dataclass(frozen=True)
+class Strip:
+    title: Message
+    pictures: list[Array]
+
+
+@dataclass(frozen=True)
+class Gallery:
+    originals: Strip
+    rebuilt: list[Strip]  # one for each count of components
+    labels: list[str]
+    caption: Caption
+
+
+def pixel_range(values: Array) -> tuple[float, float]:
+    """Black and white for these pixels: 0 to 1 or 0 to 255 where they use that scale, and otherwise their own range."""
+    low, high = float(values.min()), float(values.max())
+    for white, bright in _USUAL_WHITES:
+        if low >= 0 and bright < high <= white:
+            return 0.0, white
+    return min(low, 0.0), high or 1.0
+
+
+def as_picture(state: State, row: Array, limits: tuple[float, float]) -> Array:
+    """RGB from 0 to 1, clipped and not stretched."""
+    assert state.recipe.image_shape is not None
+    black, white = limits
+    pixels = np.clip((row.reshape(state.recipe.image_shape) - black) / (white - black), 0, 1)
+    if pixels.ndim == 3 and pixels.shape[2] > _RGBA and pixels.shape[0] in (_GREY, _RGB):
+        pixels = np.moveaxis(pixels, 0, 2)  # channels first
+    if pixels.ndim == 3 and pixels.shape[2] in (_RGB, _RGBA):
+        return pixels[..., :_RGB]
+    grey = pixels if pixels.ndim == 2 else pixels.mean(axis=2)
+    return np.repeat(grey[..., None], _RGB, axis=2)
+
+
+def eigenimages(model: Model, most: int = _EIGENIMAGES) -> Eigenimages:
+    state = _image_state(model)
+    mean, components = state.fitted.scaling.centre, []
+    for k, direction in enumerate(state.fitted.vectors[:, :most].T):
+        reach = float(np.abs(direction).max())
+        title = Message("{name}, {share:percent}", name=component_name(k), share=state.shares[k])
+        components.append(TitledPicture(title, as_picture(state, direction, (-reach, reach))))
+    caption = captioned(
+        Message("The mean and the components as images"),
+        Message("A component adds its light parts and subtracts its dark ones; mid-grey is zero."),
+        shares_remark(state),
+    )
+    return Eigenimages(TitledPicture(Message("mean"), as_picture(state, mean, pixel_range(mean))), components, caption)
+
+
+def gallery(model: Model, n_components: int | Sequence[int] | None = None) -> Gallery:
+    state = _image_state(model)
+    counts, rows = _gallery_counts(state, n_components), shown_rows(state)
+    chosen = np.unique(np.linspace(0, len(rows.table) - 1, _GALLERY_IMAGES).round().astype(int))
+    originals, limits, labels = rows.values[chosen], pixel_range(rows.values), rows.labels
+
+    def strip(title: Message, images: Array) -> Strip:
+        return Strip(title, [as_picture(state, image, limits) for image in images])
+
+    return Gallery(
+        originals=strip(Message("original"), originals),
+        rebuilt=[
+            strip(Message("k = {count}", count=count), reconstructed(state, originals, count)) for count in counts
+        ],
+        # File names differ at the end.
+        labels=[clipped(labels[row][-_LABEL_LENGTH:], _LABEL_LENGTH) for row in chosen],
+        caption=captioned(
+            Message("Originals above their reconstructions"),
+            Message("k is the number of components."),
+            Message("Shows {shown} of the {total:count} images.", shown=len(chosen), total=rows.n_rows),
+        ),
+    )
+
+
+def _gallery_counts(state: State, asked: int | Sequence[int] | None) -> list[int]:
+    """By default a tenth, a third and all of the kept components."""
+    if asked is None:
+        return sorted({max(1, state.kept // 10), max(1, state.kept // 3), state.kept})
+    return [state.count(count, 1) for count in (asked if isinstance(asked, list | tuple | range) else [asked])]
+
+
+def _image_state(model: Model) -> State:
+    state = state_of(model)
+    if state.recipe.image_shape is None:
+        raise DataError("This figure is for images: a folder of pictures, or an array of three or four dimensions.")
+    return state

@@ -1,0 +1,116 @@
+"""What some number of components give back, column by column and cell by cell."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._model.model import Model, state_of
+from eigenlens._text.messages import Message
+from eigenlens._views.captions import Caption, Label, captioned
+from eigenlens._views.columns import shown_columns
+from eigenlens._views.projection import reconstructed
+from eigenlens._views.rows import RowAxis, shown_rows
+
+_MOST_ROWS, _MOST_COLUMNS = 3000, 8
+_PARITY_CELLS, _PARITY_COLUMNS = 20_000, 200
+# Columns cannot share axes if their spreads differ by this factor, or their means by this many spreads.
+_UNLIKE_SPREADS, _UNLIKE_MEANS = 4, 10
+
+
+@dataclass(frozen=True)
+class RebuiltColumn:
+    label: Label
+    original: Array
+    rebuilt: Array
+    error: Array
+    recovered: float | None  # the share of the column's variance; None if it has none
+    rmse: float
+
+    @property
+    def title(self) -> Message:
+        if self.recovered is None:
+            return Message("{column}: all recovered", column=self.label)
+        return Message("{column}: {share:whole percent} recovered", column=self.label, share=self.recovered)
+
+    @property
+    def error_title(self) -> Message:
+        return Message("RMSE {rmse:rounded}", rmse=self.rmse)
+
+
+@dataclass(frozen=True)
+class Reconstruction:
+    along: RowAxis
+    columns: list[RebuiltColumn]
+    legend: tuple[Message, Message, Message]  # for the original, the reconstruction and the error
+    caption: Caption
+
+
+@dataclass(frozen=True)
+class Parity:
+    original: Array  # (rows, columns)
+    rebuilt: Array
+    standardised: bool
+    labels: list[Label]
+    x_title: Message
+    y_title: Message
+    caption: Caption
+
+
+def reconstruction(model: Model, n_components: int | None = None, columns: Any = None) -> Reconstruction:
+    state = state_of(model)
+    count, rows = state.count(n_components, 1), shown_rows(state, _MOST_ROWS)
+    shown = shown_columns(state, _MOST_COLUMNS, columns)
+    values, centre = rows.values, state.fitted.scaling.centre
+    rebuilt = reconstructed(state, values, count)
+    return Reconstruction(
+        along=rows.along,
+        columns=[
+            _rebuilt_column(label, values[:, at], rebuilt[:, at], centre[at], rows.random)
+            for at, label in zip(shown.positions, shown.labels, strict=True)
+        ],
+        legend=(Message("original"), Message("reconstruction"), Message("error")),
+        caption=captioned(
+            Message("Reconstruction from {count:# component|# components}", count=count),
+            Message("Percentages are of each column's own variance."),
+            shown.remark,
+            rows.remark,
+        ),
+    )
+
+
+def _rebuilt_column(label: Label, original: Array, rebuilt: Array, centre: float, fair: Array) -> RebuiltColumn:
+    """The statistics are of the `fair` rows, since those added for being extreme would inflate them."""
+    error = original - rebuilt
+    squares, total = error[fair] ** 2, ((original - centre)[fair] ** 2).sum()
+    recovered = float(1 - squares.sum() / total) if total else None
+    return RebuiltColumn(label, original, rebuilt, error, recovered, float(np.sqrt(squares.mean())))
+
+
+def parity(model: Model, n_components: int | None = None, columns: Any = None) -> Parity:
+    state = state_of(model)
+    count, shown = state.count(n_components, 1), shown_columns(state, _PARITY_COLUMNS, columns)
+    rows, scaling = shown_rows(state, _PARITY_CELLS // len(shown.positions)), state.fitted.scaling
+    original, rebuilt = rows.values[:, shown.positions], reconstructed(state, rows.values, count)[:, shown.positions]
+    centre, scale = scaling.centre[shown.positions], scaling.scale[shown.positions]
+    standardised = scaling.scaled and _unlike(centre, scaling.spread[shown.positions])
+    if standardised:
+        original, rebuilt = (original - centre) / scale, (rebuilt - centre) / scale
+        x_title, y_title = Message("original, standardised"), Message("reconstruction, standardised")
+    else:
+        x_title, y_title = Message("original"), Message("reconstruction")
+    caption = captioned(
+        Message("Reconstruction from {count:# component|# components} against the original", count=count),
+        Message("A point on the line is recovered exactly."),
+        shown.remark,
+        rows.remark,
+    )
+    return Parity(original, rebuilt, standardised, shown.labels, x_title, y_title, caption)
+
+
+def _unlike(centre: Array, spread: Array) -> bool:
+    widest, narrowest = spread.max(), spread[spread > 0].min(initial=np.inf)
+    return bool(widest > _UNLIKE_SPREADS * narrowest or np.ptp(centre) > _UNLIKE_MEANS * widest)
