@@ -15,9 +15,9 @@ from support import factor_data
 
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
+from eigenlens._views.scores import normal_ellipse
 from eigenlens.plots import _fonts
 from eigenlens.plots._marks import SpacedLabels
-from eigenlens.plots._shown import normal_ellipse
 from eigenlens.plots._style import set_width
 
 IMAGE_KINDS = {"eigenimages", "gallery"}

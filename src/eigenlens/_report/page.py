@@ -21,6 +21,7 @@ from eigenlens._report.subject import Subject
 from eigenlens._text.wording import percent, printable
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, further_notes
+from eigenlens._views.images import eigenimages
 from eigenlens._views.meanings import meanings
 from eigenlens._views.methods import methods_paragraph
 from eigenlens.plots._style import PALETTE
@@ -60,7 +61,7 @@ def report(
             (str(meaning.name), percent(meaning.share), 100 * meaning.share, str(meaning.message or ""))
             for meaning in components
         ],
-        pictures=component_pictures(state, len(components)) if subject.images else [],
+        pictures=component_pictures(eigenimages(model, len(components))) if subject.images else [],
         more=model.n_components - len(components),
         findings=[str(finding.message) for finding in findings(model)[:_OVERVIEW_FINDINGS]],
         notes=[printable(note.message) for note in further_notes(model)],

@@ -1,33 +1,27 @@
-"""The numbers behind the report's interactive panels."""
+"""Views packed as JSON for the page's interactive panels."""
 
 from __future__ import annotations
 
 import io
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from PIL import Image
 
 from eigenlens._core.backend import Array
-from eigenlens._errors import DataError
-from eigenlens._model.state import State
 from eigenlens._report.parts import data_uri
-from eigenlens._text.wording import rounded
-from eigenlens.plots._images import as_picture, gallery_rows, pixel_range
-from eigenlens.plots._scenes import SCENES, Frame, make_scene
-from eigenlens.plots._shown import (
-    component_label,
-    plain_scores,
-    reconstructed,
-    shares_remark,
-    shown_columns,
-    shown_rows,
-)
+from eigenlens._text.wording import percent, rounded
+from eigenlens._views.captions import worded
+from eigenlens._views.images import Eigenimages
+from eigenlens._views.recovery import ColumnSlider, GallerySlider
+from eigenlens._views.scenes.frames import Frame, Scene
+from eigenlens._views.scores import ScoreExplorer
 
 _SCENE_FRAMES = 73
 _SCENE_STEPS = 500  # coordinates are whole numbers, this many to the edge of the view
-_MOST_SLIDER = 40
+_SECONDS_A_DAY = 86_400
+_LARGEST_STRIP = (1000, 200)  # pixels
 
 
 def _short(values: Array) -> list[Any]:
@@ -36,79 +30,59 @@ def _short(values: Array) -> list[Any]:
     return np.round(values, decimals).tolist()
 
 
-def score_panel(state: State) -> dict[str, Any]:
-    rows, count = shown_rows(state, 6000), min(state.fitted.rank, max(state.kept, 4), 10)
-    name, members = rows.groups(state)
+def score_panel(view: ScoreExplorer) -> dict[str, Any]:
     return {
-        "titles": [component_label(state, k) for k in range(count)],
-        "scores": [_short(column) for column in plain_scores(state, rows.values, count).T],
-        "labels": rows.labels,
-        "groups": [label for label, _ in members] if name else [],
-        "member": np.argmax([chosen for _, chosen in members], axis=0).tolist(),
-        "remark": f"{shares_remark(state)} {rows.remark}".strip(),
+        "titles": worded(view.titles),
+        "scores": [_short(column) for column in view.scores.T],
+        "labels": view.labels,
+        "groups": worded(view.groups.labels) if view.groups.column else [],
+        "member": view.groups.member.tolist(),
+        "remark": str(view.remark),
     }
 
 
-def recovery_panel(state: State, errors: pd.DataFrame) -> dict[str, Any]:
-    rows, shown, count = (
-        shown_rows(state, 1500),
-        shown_columns(state, 30),
-        min(len(errors), max(_MOST_SLIDER, min(state.kept, 100))),
-    )
-    scaling, dates = state.fitted.scaling, rows.dates
-    directions = state.fitted.vectors[:, :count] * scaling.scale[:, None]
+def recovery_panel(view: ColumnSlider) -> dict[str, Any]:
     return {
-        "kept": min(state.kept, count),
-        "names": shown.labels,
-        "labels": rows.labels,
-        "days": None
-        if dates is None or np.isnat(dates).any()
-        else (dates.astype("M8[s]").astype(float) / 86400).tolist(),
-        "columns": [_short(column) for column in rows.values[:, shown.positions].T],
-        "means": scaling.centre[shown.positions].tolist(),
-        "directions": directions[shown.positions].tolist(),
-        "scores": [_short(column) for column in plain_scores(state, rows.values, count).T],
-        **_error_texts(errors.iloc[:count]),
-        "remark": f"{shown.remark} {rows.remark}".strip(),
+        "kept": view.start,
+        "names": worded(view.column_labels),
+        "labels": view.row_labels,
+        "days": None if view.dates is None else (view.dates.astype("M8[s]").astype(float) / _SECONDS_A_DAY).tolist(),
+        "columns": [_short(column) for column in view.values.T],
+        "means": view.means.tolist(),
+        "directions": view.directions.tolist(),
+        "scores": [_short(column) for column in view.scores.T],
+        **_error_texts(view),
+        "remark": str(view.remark),
     }
 
 
-def _error_texts(errors: pd.DataFrame) -> dict[str, list[str]]:
-    return {
-        "recovered": [f"{100 * share:.1f} %" for share in errors["share_recovered"]],
-        "rmse": [rounded(value) for value in errors["rmse"]],
-    }
+def _error_texts(view: ColumnSlider | GallerySlider) -> dict[str, list[str]]:
+    return {"recovered": [percent(share) for share in view.recovered], "rmse": [rounded(value) for value in view.rmse]}
 
 
-def _strip(state: State, images: Array, limits: tuple[float, float]) -> str:
-    """Images side by side, as one picture."""
-    pixels = np.hstack([as_picture(state, image, limits) for image in images])
-    sheet = Image.fromarray(np.round(255 * pixels).astype(np.uint8))
-    sheet.thumbnail((1000, 200))
+def _strip(pictures: Sequence[Array]) -> str:
+    """Pictures side by side, as one."""
+    sheet = Image.fromarray(np.round(255 * np.hstack(pictures)).astype(np.uint8))
+    sheet.thumbnail(_LARGEST_STRIP)
     sheet.save(packed := io.BytesIO(), "PNG")
     return data_uri(packed.getvalue())
 
 
-def component_pictures(state: State, count: int) -> list[str]:
-    directions = state.fitted.vectors[:, :count].T
-    return [_strip(state, direction[None] / np.abs(direction).max(), (-1, 1)) for direction in directions]
+def component_pictures(view: Eigenimages) -> list[str]:
+    return [_strip([component.picture]) for component in view.components]
 
 
-def gallery_panel(state: State, errors: pd.DataFrame) -> dict[str, Any]:
-    rows, held = shown_rows(state), len(errors)
-    counts = sorted({*np.geomspace(1, held, 12).round().astype(int).tolist(), min(state.kept, held)})
-    originals, limits = rows.values[gallery_rows(rows)], pixel_range(rows.values)
-
+def gallery_panel(view: GallerySlider) -> dict[str, Any]:
     return {
-        "counts": counts,
-        "start": counts.index(min(state.kept, held)),
-        "original": _strip(state, originals, limits),
-        "strips": [_strip(state, reconstructed(state, originals, count), limits) for count in counts],
-        **_error_texts(errors.loc[counts]),
+        "counts": view.counts,
+        "start": view.start,
+        "original": _strip(view.gallery.originals.pictures),
+        "strips": [_strip(strip.pictures) for strip in view.gallery.rebuilt],
+        **_error_texts(view),
     }
 
 
-def scene_panel(state: State) -> dict[str, Any]:
+def scene_panel(scenes: Mapping[str, Scene]) -> dict[str, Any]:
     """Frames refer by number to a pool of arrays, since most of a picture stays the same from one to the next."""
     pool: dict[tuple[int, ...], int] = {}
 
@@ -117,34 +91,25 @@ def scene_panel(state: State) -> dict[str, Any]:
 
     def packed(frame: Frame, unit: float) -> dict[str, Any]:
         return {
-            "caption": frame.caption,
+            "caption": str(frame.caption),
             "points": pooled(frame.points * unit),
             "tones": pooled(np.atleast_1d(frame.tones)),
             "lines": [[tone, pooled(segments * unit)] for tone, segments in frame.lines],
             "boxes": [[tone, pooled(corners * unit)] for tone, corners in frame.boxes],
-            "arrows": [[tone, label, *np.round(tip * unit).tolist()] for tone, label, tip in frame.arrows],
-            "readout": [[name, rounded(value, 4)] for name, value in frame.readout.items()],
+            "arrows": [[tone, str(label), *np.round(tip * unit).tolist()] for tone, label, tip in frame.arrows],
+            "readout": [[str(name), rounded(value, 4)] for name, value in frame.readout],
             "axes": bool(frame.axes_shown),
         }
 
-    scenes = []
-    for name in SCENES:
-        try:
-            scene = make_scene(state, name)
-        except DataError:  # no groups, or no two columns that vary
-            continue
-        frames = [
-            packed(scene.frame(float(progress)), _SCENE_STEPS / scene.reach)
-            for progress in np.linspace(0, 1, _SCENE_FRAMES)
-        ]
-        scenes.append(
-            {
-                "name": name,
-                "title": scene.title,
-                "reach": scene.reach,
-                "titles": scene.axis_titles,
-                "remark": scene.remark,
-                "frames": frames,
-            }
-        )
-    return {"scenes": scenes, "pool": list(pool), "steps": _SCENE_STEPS}
+    packed_scenes = [
+        {
+            "name": name,
+            "title": str(scene.title),
+            "reach": scene.reach,
+            "titles": worded(scene.axis_titles),
+            "remark": str(scene.remark),
+            "frames": [packed(frame, _SCENE_STEPS / scene.reach) for frame in scene.frames(_SCENE_FRAMES)],
+        }
+        for name, scene in scenes.items()
+    ]
+    return {"scenes": packed_scenes, "pool": list(pool), "steps": _SCENE_STEPS}

@@ -13,6 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import printable
 from eigenlens.plots._style import Drawing
 
@@ -61,7 +62,7 @@ def data_uri(content: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(content).decode()
 
 
-def picture(figure: Figure, reading: str, photo: bool = False) -> Picture:
+def picture(figure: Figure, reading: str | Message, photo: bool = False) -> Picture:
     # One draw straight to pixels: savefig would draw twice, and drawing is most of the report's time.
     figure.set_dpi(_DPI)
     figure.canvas.draw()

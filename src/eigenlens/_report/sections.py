@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,18 +11,21 @@ import pandas as pd
 from eigenlens import plots
 from eigenlens._analysis.choosing import adequacy, choose_components
 from eigenlens._analysis.contributions import describe_groups, supplementary
-from eigenlens._analysis.curves.rolling import roll
 from eigenlens._analysis.rotation import rotate
-from eigenlens._core.solvers.windows import Windows
 from eigenlens._errors import DataError
 from eigenlens._report import panels
 from eigenlens._report.checks import outliers, reconstruction, sampling_error
 from eigenlens._report.parts import TABLE_ROWS, Grid, Paragraph, Part, picture
 from eigenlens._report.subject import Subject
-from eigenlens._text.wording import clipped, counted
+from eigenlens._text.wording import clipped
+from eigenlens._views.columns import column_axis
 from eigenlens._views.findings import findings
+from eigenlens._views.loadings import rotated_loadings
+from eigenlens._views.scenes.staging import possible_scenes
+from eigenlens._views.scores import score_explorer
+from eigenlens._views.through_time import rolling_fit, scores_over_time
+from eigenlens._views.units import IN_THE_DATAS_OWN_UNITS
 from eigenlens.plots import _diagnostics
-from eigenlens.plots._shown import column_axis, shown_rows
 
 _TABLE_COMPONENTS = 5
 
@@ -61,8 +63,8 @@ def the_data(subject: Subject) -> Iterator[Part]:
         " weight."
         if state.fitted.scaling.scaled
         else (
-            "The columns were not scaled, so the components are in the data's own units, and a column that varies more"
-            " counts for more."
+            f"The columns were not scaled, so the components are {IN_THE_DATAS_OWN_UNITS}, and a column that varies"
+            " more counts for more."
         )
     )
     yield picture(plots.spread(model), "Without scaling, a column's weight is the square of its bar.")
@@ -119,8 +121,8 @@ def the_components(subject: Subject) -> Iterator[Part]:
     if state.tenors is not None and state.fitted.scaling.scaled:
         yield picture(
             plots.moves(model),
-            "The same components in the data's own units: how far each maturity moves when the component moves by one"
-            " standard deviation.",
+            f"The same components {IN_THE_DATAS_OWN_UNITS}: how far each maturity moves when the component moves by"
+            " one standard deviation.",
         )
     if len(state.fitted.values) > 1 and column_axis(state) is None:
         yield picture(
@@ -142,11 +144,9 @@ def the_components(subject: Subject) -> Iterator[Part]:
 
 def the_rows(subject: Subject) -> Iterator[Part]:
     model, state = subject.model, subject.state
-    if state.fitted.rank < 2:
-        raise DataError("A map of the rows needs two components.")
     yield subject.panel(
         "scores",
-        panels.score_panel(state),
+        panels.score_panel(score_explorer(model)),
         "Rows that lie close together are alike on these two components. Drag a box to zoom, point at a row for its"
         " label, and choose a group to hide or show it.",
     )
@@ -169,36 +169,21 @@ def the_rows(subject: Subject) -> Iterator[Part]:
 
 
 def through_time(subject: Subject) -> Iterator[Part]:
-    state, rows = subject.state, shown_rows(subject.state)
-    if rows.dates is None or np.isnat(rows.dates).any():
+    scores = scores_over_time(subject.model)
+    if scores is None:
+        return
+    yield picture(_diagnostics.scores_over_time(scores), scores.reading)
+    rolled = rolling_fit(subject.model)
+    if rolled is None:
         return
     yield picture(
-        _diagnostics.scores_over_time(state),
-        f"Each line is one component's score. The analysis is of {state.recipe.basis}.",
-    )
-    window, count = min(250, len(rows.table) // 4), min(3, state.kept, len(state.recipe.columns) - 1)
-    if rows.remark or window < 20 or not count >= 1 or len(state.recipe.columns) > 100:
-        return
-    rolled = roll(
-        rows.table,
-        Windows(window),
-        replace(state.request, count=count, share=None, scale=state.fitted.scaling.scaled),
-        state.recipe.basis,
-    )
-    yield picture(
-        _diagnostics.rolling_shares(state, rolled, window),
+        _diagnostics.rolling_shares(rolled.shares),
         "Steady shares and little drift mean that one model serves the whole period. A spike in drift is a component"
         " changing its shape.",
     )
-    said = [note.message for note in rolled.notes if note.code in ("swap", "sharp_turn")]
-    if state.fitted_imputer is not None:
-        said.append("Gaps here carry the whole fit's estimates; eigenlens rolling estimates them window by window.")
-    yield from [Paragraph(" ".join(said))] if said else []
-    meaning = " For yields, above zero is cheap and below is rich." if state.tenors is not None else ""
-    yield picture(
-        _diagnostics.latest_residuals(state, rolled),
-        f"How far each column stood from where {counted(count, 'component')} put it, in standard deviations.{meaning}",
-    )
+    if rolled.cautions is not None:
+        yield Paragraph(str(rolled.cautions))
+    yield picture(_diagnostics.latest_residuals(rolled.residuals), rolled.residuals.reading)
 
 
 def rotation(subject: Subject) -> Iterator[Part]:
@@ -207,7 +192,7 @@ def rotation(subject: Subject) -> Iterator[Part]:
         return
     rotated = rotate(subject.model, subject.rotation or "varimax")
     yield picture(
-        _diagnostics.rotated_loadings(state, rotated),
+        _diagnostics.rotated_loadings(rotated_loadings(subject.model, rotated)),
         "The kept components, turned so that each loads on few columns. Together they hold the same variance, and are"
         " often easier to name.",
     )
@@ -216,11 +201,10 @@ def rotation(subject: Subject) -> Iterator[Part]:
 
 
 def geometry(subject: Subject) -> Iterator[Part]:
-    data = panels.scene_panel(subject.state)
-    if data["scenes"]:
+    if scenes := possible_scenes(subject.model):
         yield subject.panel(
             "scenes",
-            data,
+            panels.scene_panel(scenes),
             "Choose a scene, then play it or move the slider. Two columns can be drawn exactly; with more, PCA does the"
             " same in more dimensions.",
         )

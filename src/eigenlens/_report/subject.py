@@ -11,7 +11,7 @@ from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import State
 from eigenlens._report.parts import Panel
 from eigenlens._sources.source import InMemory
-from eigenlens.plots._shown import shown_rows
+from eigenlens._views.rows import shown_rows
 
 
 @dataclass

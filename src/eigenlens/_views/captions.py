@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -26,6 +27,11 @@ def captioned(title: Message, *remarks: Message | None) -> Caption:
 def sentences(*parts: Message | None) -> Message:
     """One after another. None stands for a sentence that does not apply."""
     return Message("{parts:sentences}", parts=[part for part in parts if part is not None])
+
+
+def worded(labels: Iterable[Label]) -> list[str]:
+    """For the figure or page that shows them."""
+    return [str(label) for label in labels]
 
 
 def quoting(note: Note | str) -> Message:

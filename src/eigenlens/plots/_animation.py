@@ -16,12 +16,14 @@ from matplotlib.text import Text
 from PIL import Image
 
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.model import Model
 from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._text.wording import printable, rounded
-from eigenlens.plots import _scenes
+from eigenlens._views.scenes import frames as scene_tones
+from eigenlens._views.scenes.frames import Frame, Scene
+from eigenlens._views.scenes.staging import make_scene
+from eigenlens._views.sources import source_paths
 from eigenlens.plots._marks import origin_lines
-from eigenlens.plots._scenes import Frame, Scene, make_scene
 from eigenlens.plots._style import FAINT, INK, MUTED, PALETTE, Drawing, set_fonts, settings
 
 _RATE = 12
@@ -37,15 +39,15 @@ def animate(model: Model, scene: str, path: PathLike, *, columns: Any = None, fr
         columns: The two columns to draw; by default the most correlated pair of like spread.
         frames: How many frames, at 12 a second.
     """
-    state = state_of(model)
-    target = check_target(path, state.paths, (".gif", ".mp4"))
+    inputs = source_paths(model)
+    target = check_target(path, inputs, (".gif", ".mp4"))
     if not 2 <= frames <= _MOST_FRAMES:
         raise DataError(f"--frames takes a count from 2 to {_MOST_FRAMES:,}, not {frames}.")
     video = target.suffix.lower() == ".mp4"
     if video and not shutil.which("ffmpeg"):
         raise DataError("MP4 needs ffmpeg, which is not installed. Install it, or write a .gif.")
-    pictures = _pictures(make_scene(state, scene, columns), frames)
-    with replacing(target, state.paths) as draft, settings():
+    pictures = _pictures(make_scene(model, scene, columns), frames)
+    with replacing(target, inputs) as draft, settings():
         if video:
             _write_video(pictures, draft)
         else:
@@ -75,11 +77,11 @@ def _write_video(pictures: Iterator[Image.Image], path: Path) -> None:
 
 
 def _colour(tone: int) -> str:
-    return {_scenes.FAINT: FAINT, _scenes.INK: INK}.get(tone) or PALETTE[tone % len(PALETTE)]
+    return {scene_tones.FAINT: FAINT, scene_tones.INK: INK}.get(tone) or PALETTE[tone % len(PALETTE)]
 
 
 def _pictures(scene: Scene, count: int) -> Iterator[Image.Image]:
-    frames = [scene.frame(float(progress)) for progress in np.linspace(0, 1, count)]
+    frames = scene.frames(count)
     figure = Drawing(*_SIZE)
     figure.set(layout_engine="none", dpi=100)
     ax = figure.add_axes(
@@ -87,21 +89,21 @@ def _pictures(scene: Scene, count: int) -> Iterator[Image.Image]:
         xlim=(-scene.reach, scene.reach),
         ylim=(-scene.reach, scene.reach),
     )
-    ax.set(xlabel=scene.axis_titles[0], ylabel=scene.axis_titles[1])
+    ax.set(xlabel=str(scene.axis_titles[0]), ylabel=str(scene.axis_titles[1]))
     ax.locator_params(nbins=5)
     origin_lines(ax)
-    figure.text(0.04, 0.975, scene.title, va="top", fontsize=11, fontweight="bold")
-    figure.text(0.04, 0.012, textwrap.fill(scene.remark, 88), fontsize=7.5, color=MUTED)
+    figure.text(0.04, 0.975, str(scene.title), va="top", fontsize=11, fontweight="bold")
+    figure.text(0.04, 0.012, textwrap.fill(str(scene.remark), 88), fontsize=7.5, color=MUTED)
     caption = figure.text(0.04, 0.932, "", va="top")
     # Fixed places, so that the numbers do not jump about as their widths change.
     slots = max(len(frame.readout) for frame in frames) or 1
     readouts = [figure.text(0.04 + 0.94 * slot / slots, 0.066, "", fontsize=8) for slot in range(slots)]
-    set_fonts(figure, "".join(frame.caption for frame in frames))
+    set_fonts(figure, "".join(str(frame.caption) for frame in frames))
     for frame in frames:
-        caption.set_text(textwrap.fill(frame.caption, 76))
+        caption.set_text(textwrap.fill(str(frame.caption), 76))
         texts = [
-            f"{textwrap.shorten(name, 160 // slots // 2 + 4, placeholder='…')}\n{rounded(value, 4)}"
-            for name, value in frame.readout.items()
+            f"{textwrap.shorten(str(name), 160 // slots // 2 + 4, placeholder='…')}\n{rounded(value, 4)}"
+            for name, value in frame.readout
         ]
         for slot, text in enumerate(readouts):
             text.set_text(texts[slot] if slot < len(texts) else "")
@@ -129,7 +131,7 @@ def _draw(ax: Axes, frame: Frame, reach: float, like: Text) -> Iterator[Any]:
             autolim=False,
         )
     tones = np.broadcast_to(frame.tones, len(frame.points))
-    order = np.argsort(tones != _scenes.FAINT, kind="stable")
+    order = np.argsort(tones != scene_tones.FAINT, kind="stable")
     yield ax.scatter(
         frame.points[order, 0],
         frame.points[order, 1],
@@ -139,7 +141,8 @@ def _draw(ax: Axes, frame: Frame, reach: float, like: Text) -> Iterator[Any]:
         alpha=0.85,
         zorder=3,
     )
-    for tone, name, tip in frame.arrows:
+    for tone, arrow_label, tip in frame.arrows:
+        name = str(arrow_label)
         style = {"arrowstyle": "-|>", "color": _colour(tone), "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
         yield ax.annotate("", tuple(tip), (0, 0), arrowprops=style, zorder=4)
         place = tip + 0.09 * reach * tip / (np.linalg.norm(tip) or 1.0)

@@ -9,162 +9,113 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from eigenlens._core.backend import Array
-from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
-from eigenlens._text.wording import percent
-from eigenlens.plots._marks import colour_bar, heatmap, in_units, legend
-from eigenlens.plots._shown import column_axis, column_label, component_label, shares_remark, shown_columns
+from eigenlens._model.model import Model
+from eigenlens._views import loadings as loading_views
+from eigenlens._views.heatmaps import Heatmap
+from eigenlens._views.loadings import Curves
+from eigenlens._views.scree import scree as scree_view
+from eigenlens.plots._marks import colour_bar, heatmap, legend
 from eigenlens.plots._style import BLUE, FAINT, MARKERS, MUTED, PALETTE, RED, describe, panel, styled
 
-_MOST_COMPONENTS = 10
-_MOST_CURVES = 5
+_MOST_TICKS = 24  # that an axis has room for
 
 
 @styled
 def scree(model: Model, *, ax: Axes | None = None) -> Figure:
     """Eigenvalues as bars and their cumulative share as a line, with the kept count and the target marked."""
-    state = state_of(model)
-    held, kept, target = len(state.fitted.values), state.kept, state.request.share
-    count = min(held, max(30, kept + 10))
-    numbers, values, cumulative = np.arange(1, count + 1), state.fitted.values[:count], state.shares.cumsum()[:count]
+    view = scree_view(model)
+    values, cumulative, kept, count = view.eigenvalues, view.cumulative, view.kept, len(view.eigenvalues)
+    numbers = np.arange(1, count + 1)
     figure, axes = panel(ax, height=3.9)
     if count <= 150:
         axes.bar(numbers, values, 0.75, color=[BLUE if number <= kept else FAINT for number in numbers])
     else:
         axes.fill_between(numbers, values, step="mid", color=BLUE, linewidth=0)
-    axes.set(xlabel="component", xlim=(0.4, count + 0.6 + count / 100), ylim=(0, values[0] * 1.12))
-    axes.set_ylabel("eigenvalue", color=BLUE)
+    axes.set(xlabel=str(view.x_title), xlim=(0.4, count + 0.6 + count / 100), ylim=(0, values[0] * 1.12))
+    axes.set_ylabel(str(view.eigenvalue_title), color=BLUE)
     axes.locator_params(axis="x", integer=True, nbins=min(count + 1, 14), min_n_ticks=1)
     right = axes.twinx()
     right.plot(numbers, cumulative, color=RED, marker="o" if count <= 40 else "", markersize=3.5)
     right.plot([kept], [cumulative[kept - 1]], marker="o", markersize=9, markerfacecolor="none", color=RED)
     right.set(ylim=(0, 1.12), yticks=np.linspace(0, 1, 6))
-    right.set_ylabel("cumulative share", color=RED)
+    right.set_ylabel(str(view.cumulative_title), color=RED)
     right.spines["right"].set_visible(True)
     right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0, symbol=" %"))
-    late, low = kept > 0.6 * count, kept > 1 and not kept > 0.6 * count
+    late = kept > 0.6 * count
+    low = kept > 1 and not late
     right.annotate(
-        f"{kept} kept: {percent(cumulative[kept - 1])}",
+        str(view.kept_label),
         (kept, cumulative[kept - 1]),
         (-4 if late else 8, -16 if low else 9),
         textcoords="offset points",
         ha="right" if late else "left",
         color=RED,
     )
-    if target is not None:
-        right.axhline(target, color=MUTED, linewidth=0.7, linestyle="--", zorder=1)
-    marked = "" if target is None else f"The dashed line is the target of {100 * target:g} %."
-    most = min(len(state.recipe.columns), state.fitted.scaling.n_rows - state.request.center)
-    return describe(
-        figure,
-        "How much each component holds",
-        shares_remark(state),
-        marked,
-        f"Shows the first {count:,} of {most:,} components." * (count < most),
-        ax=ax,
-    )
+    if view.target is not None:
+        right.axhline(view.target, color=MUTED, linewidth=0.7, linestyle="--", zorder=1)
+    return describe(figure, view.caption, ax)
 
 
 @styled
 def loadings(model: Model, *, columns: Any = None, n_components: int | None = None, ax: Axes | None = None) -> Figure:
     """The loadings V·√λ: as curves if the columns are maturities or wavelengths, and otherwise as a heatmap."""
-    state = state_of(model)
-    count = state.count(n_components, 1)
-    matrix = state.fitted.vectors[:, :count] * np.sqrt(state.fitted.values[:count])
-    meaning = (
-        "Each loading is the correlation of a column with a component."
-        if state.fitted.scaling.scaled and state.request.center
-        else "Loadings are in the columns' own units."
-    )
-    if columns is None and column_axis(state) is not None:
-        return _curves(state, matrix, "Loadings", "loading", meaning, ax)
-    return component_heatmap(
-        state, matrix, "Loadings", "loading", meaning, columns, ax, 1.0 if state.fitted.scaling.scaled else None
-    )
+    view = loading_views.loadings(model, columns, n_components)
+    return _curves(view, ax) if isinstance(view, Curves) else component_heatmap(view, ax)
 
 
 @styled
 def moves(model: Model, *, n_components: int | None = None, ax: Axes | None = None) -> Figure:
     """Each component as a move of one standard deviation along the curve, in the data's own units."""
-    state = state_of(model)
-    if column_axis(state) is None:
-        raise DataError(
-            "Moves are drawn along maturities or wavelengths, and these columns are neither. Draw the loadings."
-        )
-    matrix = state.moves[:, : state.count(n_components, 1)]
-    return _curves(state, matrix, "A move of one standard deviation", f"move, in {state.recipe.basis}", "", ax)
+    return _curves(loading_views.moves(model, n_components), ax)
 
 
 @styled
 def contributions(model: Model, *, columns: Any = None, ax: Axes | None = None) -> Figure:
     """Each column's part in each component, in percent."""
-    state = state_of(model)
-    matrix = 100 * state.fitted.vectors[:, : state.kept] ** 2
-    even = f"Each component's parts add up to 100; equal parts would be {100 / len(matrix):.3g}."
-    return component_heatmap(state, matrix, "Contributions of the columns", "contribution, %", even, columns, ax)
+    return component_heatmap(loading_views.contributions(model, columns), ax)
 
 
-def component_heatmap(
-    state: State,
-    matrix: Array,
-    title: str,
-    unit: str,
-    remark: str,
-    columns: Any = None,
-    ax: Axes | None = None,
-    limit: float | None = None,
-    names: list[str] | None = None,
-) -> Figure:
-    """Columns by components. `names` replaces the components' own names and shares."""
-    count = min(matrix.shape[1], _MOST_COMPONENTS)
-    shown = shown_columns(state, 36, columns)
-    cells, units = (matrix[shown.positions, :count], "") if limit else in_units(matrix[shown.positions, :count])
-    figure, axes = panel(
-        ax, float(np.clip(3.4 + 0.5 * count, 5.2, 7.6)), 1.8 + (0.24 if len(cells) <= 20 else 0.17) * len(cells)
-    )
-    heads = [f"PC{k + 1}\n{percent(state.shares[k], 0)}" for k in range(count)] if names is None else names[:count]
-    image = heatmap(axes, cells, shown.labels, heads, limit, 8 if len(cells) <= 20 else 6.5)
-    colour_bar(axes, image, unit + units)
-    if cells.min() >= 0 and not limit:
+def component_heatmap(view: Heatmap, ax: Axes | None = None) -> Figure:
+    """Columns by components."""
+    cells = view.cells.values
+    down, across = cells.shape
+    line_height, font = (0.24, 8) if down <= 20 else (0.17, 6.5)
+    figure, axes = panel(ax, float(np.clip(3.4 + 0.5 * across, 5.2, 7.6)), 1.8 + line_height * down)
+    image = heatmap(axes, cells, view.row_labels, view.column_labels, view.limit, font)
+    colour_bar(axes, image, view.colour_title)
+    if cells.min() >= 0 and view.limit is None:
         image.colorbar.ax.set_ylim(bottom=0)
-    cut = f"Shows the first {count} of {matrix.shape[1]} components." if count < matrix.shape[1] else ""
-    return describe(figure, title + units, remark, "" if names else shares_remark(state), shown.remark, cut, ax=ax)
+    return describe(figure, view.caption, ax)
 
 
-def _curves(state: State, matrix: Array, title: str, unit: str, remark: str, ax: Axes | None) -> Figure:
-    positions, axis_name = column_axis(state) or (np.arange(len(matrix)), "")
+def _curves(view: Curves, ax: Axes | None) -> Figure:
     figure, axes = panel(ax, 6.8, 4.0)
-    count = min(matrix.shape[1], _MOST_CURVES)
     axes.axhline(0, color=FAINT, linewidth=0.8)
+    marked = len(view.positions) <= 30
     lines = [
-        axes.plot(
-            positions, matrix[:, k], color=PALETTE[k], marker=MARKERS[k] if len(positions) <= 30 else "", markersize=4
-        )[0]
-        for k in range(count)
+        axes.plot(view.positions, curve, color=PALETTE[k], marker=MARKERS[k] if marked else "", markersize=4)[0]
+        for k, curve in enumerate(view.values.T)
     ]
-    if state.tenors is not None and len(positions) <= 16:
-        # A square-root axis gives the short maturities room.
-        axes.set_xscale("function", functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: np.sign(x) * x**2))
-        roots, ticks = positions**0.5, [0]
-        for at in range(1, len(positions)):
-            ticks += [at] if roots[at] - roots[ticks[-1]] > np.ptp(roots) / 24 else []
-        axes.set_xticks(
-            positions[ticks], [column_label(state, at) for at in ticks], rotation=45, ha="right", rotation_mode="anchor"
-        )
-        axis_name += ", on a square-root scale"
-    elif state.tenors is not None:
-        axis_name += ", years"
-    axes.set(xlabel=axis_name, ylabel=unit)
+    if view.root_scale:
+        _root_axis(axes, view)
+    axes.set(xlabel=str(view.x_title), ylabel=str(view.y_title))
     legend(
         axes,
         lines,
-        [component_label(state, k) for k in range(count)],
+        view.labels,
         loc="lower left",
         bbox_to_anchor=(0, 1.01 if ax is None else 0.02),
-        ncols=2 if count in (2, 4) else 3,
+        ncols=2 if len(lines) in (2, 4) else 3,
         columnspacing=1.0,
     )
-    cut = f"Shows the first {count} of {matrix.shape[1]} components." if count < matrix.shape[1] else ""
-    return describe(figure, title, remark, shares_remark(state), cut, ax=ax)
+    return describe(figure, view.caption, ax)
+
+
+def _root_axis(ax: Axes, view: Curves) -> None:
+    ax.set_xscale("function", functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: np.sign(x) * x**2))
+    roots, ticks = view.positions**0.5, [0]
+    for at in range(1, len(roots)):
+        if roots[at] - roots[ticks[-1]] > np.ptp(roots) / _MOST_TICKS:
+            ticks.append(at)
+    labels = [str(view.tick_labels[at]) for at in ticks]
+    ax.set_xticks(view.positions[ticks], labels, rotation=45, ha="right", rotation_mode="anchor")

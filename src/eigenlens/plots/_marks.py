@@ -15,15 +15,15 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from eigenlens._core.backend import Array
+from eigenlens._views.captions import Label, worded
+from eigenlens._views.rows import RowAxis
 from eigenlens.plots._style import DIVERGING, FAINT, IN_CELL, INK, MARKERS, MUTED, PALETTE
 
 _RASTER_FROM = 1500
 
 
-def points(
-    ax: Axes, x: Array, y: Array, groups: Sequence[tuple[str, Array]], size: float = 18.0, alpha: float = 0.85
-) -> list[Any]:
-    """One colour and marker for each group; smaller and fainter as they crowd."""
+def points(ax: Axes, x: Array, y: Array, masks: Sequence[Array], size: float = 18.0, alpha: float = 0.85) -> list[Any]:
+    """One colour and marker for each mask of rows; smaller and fainter as they crowd."""
     crowding = float(np.clip((300 / max(len(x), 1)) ** 0.5, 0.15, 1.0))
     return [
         ax.scatter(
@@ -36,12 +36,12 @@ def points(
             linewidths=0,
             rasterized=len(x) >= _RASTER_FROM,
         )
-        for number, (_, rows) in enumerate(groups)
+        for number, rows in enumerate(masks)
     ]
 
 
 def legend(
-    owner: Axes | Figure, handles: Sequence[Any], labels: Sequence[str], title: str = "", **options: Any
+    owner: Axes | Figure, handles: Sequence[Any], labels: Sequence[Label], title: str = "", **options: Any
 ) -> None:
     """Labels are set afterwards, since Matplotlib drops any that start with an underscore."""
     if isinstance(owner, Axes):
@@ -57,7 +57,7 @@ def legend(
         **options,
     )
     for text, label, handle in zip(made.get_texts(), labels, made.legend_handles, strict=True):
-        text.set_text(label)
+        text.set_text(str(label))
         if handle is not None and hasattr(handle, "set_sizes"):
             handle.set_sizes([22])
             handle.set_alpha(1)
@@ -89,10 +89,20 @@ def over_rows(ax: Axes, along: Array, values: Array, colour: str, **options: Any
     return line
 
 
+def title_rows(ax: Axes, along: RowAxis) -> None:
+    ax.set_xlabel("" if along.title is None else str(along.title))
+
+
 def heatmap(
-    ax: Axes, matrix: Array, rows: Sequence[str], columns: Sequence[str], limit: float | None = None, font: float = 8.0
+    ax: Axes,
+    matrix: Array,
+    row_labels: Sequence[Label],
+    column_labels: Sequence[Label],
+    limit: float | None = None,
+    font: float = 8.0,
 ) -> Any:
     """Colours diverge from zero. Cells carry their numbers in `font` points, unless that is too small to read."""
+    rows, columns = worded(row_labels), worded(column_labels)
     limit = limit or float(np.abs(matrix).max()) or 1.0
     image = ax.imshow(matrix, cmap=DIVERGING, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest")
     slanted = (
@@ -131,25 +141,22 @@ def heatmap(
     return image
 
 
-def colour_bar(ax: Axes, image: Any, label: str) -> None:
-    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0.1, 0.03, 0.8)), label=label)
+def colour_bar(ax: Axes, image: Any, title: Label) -> None:
+    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0.1, 0.03, 0.8)), label=str(title))
     bar.outline.set_visible(False)
-
-
-def in_units(matrix: Array) -> tuple[Array, str]:
-    """Divided by a power of ten, if that is needed to keep the numbers short, and the words that say so."""
-    largest = float(np.abs(matrix).max())
-    if not largest or 0.5 <= largest < 100_000:
-        return matrix, ""
-    power = int(np.floor(np.log10(largest)))
-    return matrix / 10.0**power, f" (×10{str(power).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))})"
 
 
 class SpacedLabels(Artist):
     """Labels beside their points, placed each time the figure is drawn so that they suit its final size."""
 
     def __init__(
-        self, ax: Axes, places: Array, labels: Sequence[str], colour: str = INK, size: float = 8.0, arrows: bool = False
+        self,
+        ax: Axes,
+        places: Array,
+        labels: Sequence[Label],
+        colour: str = INK,
+        size: float = 8.0,
+        arrows: bool = False,
     ) -> None:
         super().__init__()
         self._ax, self._places, self._arrows = ax, places, arrows
@@ -167,7 +174,7 @@ class SpacedLabels(Artist):
                 in_layout=False,
                 zorder=6,
             )
-            for (x, y), label in zip(places, labels, strict=True)
+            for (x, y), label in zip(places, worded(labels), strict=True)
         ]
         self._leaders = ax.add_collection(
             LineCollection([], colors=MUTED, linewidths=0.4, linestyles=":", zorder=5, in_layout=False), autolim=False

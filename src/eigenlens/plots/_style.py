@@ -20,6 +20,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from eigenlens._text.wording import printable
+from eigenlens._views.captions import Caption
 from eigenlens.plots._fonts import BASE, families_for
 
 Arguments = ParamSpec("Arguments")
@@ -145,20 +146,18 @@ def panel(ax: Axes | None, width: float = 6.2, height: float = 4.2) -> tuple[Fig
     return cast(Figure, ax.get_figure(root=True)), ax
 
 
-def describe(figure: Figure, title: str, *remarks: str, ax: Axes | None = None) -> Figure:
+def describe(figure: Figure, caption: Caption, ax: Axes | None = None) -> Figure:
     """A title above, and remarks below: on the figure if it is ours alone, and otherwise on the user's axes."""
-    caption = " ".join(printable(remark) for remark in remarks if remark)
+    title, remarks = printable(caption.title), " ".join(map(printable, caption.remarks))
     if ax is not None:
-        ax.set_title(printable(title), loc="left")
+        ax.set_title(title, loc="left")
         below = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points", "va": "top"}
-        ax.annotate(textwrap.fill(caption, 60), (0, 0), (0, -6), fontsize=7, color=MUTED, **below)  # type: ignore[arg-type]
+        ax.annotate(textwrap.fill(remarks, 60), (0, 0), (0, -6), fontsize=7, color=MUTED, **below)  # type: ignore[arg-type]
         return figure
     assert isinstance(figure, Drawing)
-    figure.wrapped.append(
-        (figure.suptitle(" ", x=0.012, ha="left", fontsize=10.5, fontweight="bold"), printable(title))
-    )
-    if caption:
-        figure.wrapped.append((figure.supxlabel(" ", x=0.012, ha="left", fontsize=8, color=MUTED), caption))
+    figure.wrapped.append((figure.suptitle(" ", x=0.012, ha="left", fontsize=10.5, fontweight="bold"), title))
+    if remarks:
+        figure.wrapped.append((figure.supxlabel(" ", x=0.012, ha="left", fontsize=8, color=MUTED), remarks))
     figure.rewrap()
     return figure
 
