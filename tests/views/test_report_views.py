@@ -1,0 +1,85 @@
+"""The numbers that only the report shows."""
+
+import numpy as np
+import pytest
+from support import by_svd, factor_data
+
+import eigenlens as el
+from eigenlens._cli.demos import simulated_curve
+from eigenlens._views.compression import held_out_error, storage
+from eigenlens._views.images import gallery, pixel_range
+from eigenlens._views.recovery import column_slider, recovery
+from eigenlens._views.through_time import rolling_fit, scores_over_time
+from eigenlens._views.thumbnails import with_room
+
+PIXELS = np.random.default_rng(1).integers(0, 256, (50, 16)).astype(float)
+
+
+def rebuilt(rows, fitted, count):
+    kept = by_svd(fitted)[1][:, :count]
+    return fitted.mean(axis=0) + (rows - fitted.mean(axis=0)) @ kept @ kept.T
+
+
+def rmse(rows, fitted, count):
+    return np.sqrt(np.mean((rows - rebuilt(rows, fitted, count)) ** 2))
+
+
+@pytest.fixture(scope="module")
+def images():
+    return el.fit(PIXELS.reshape(50, 4, 4), 3)
+
+
+def test_the_slider_rebuilds_what_its_errors_say():
+    values = factor_data(60, 4) * [1, 10, 100, 3] + 7
+    model = el.fit(values, 2, scale=True)
+    view = column_slider(model, recovery(model, model))
+    for count in range(1, 5):
+        error = values - view.means - view.scores[:, :count] @ view.directions[:, :count].T
+        assert view.rmse[count - 1] == pytest.approx(np.sqrt(np.mean(error**2)), abs=1e-9)
+        assert view.recovered[count - 1] == pytest.approx(1 - error.var(axis=0).sum() / values.var(axis=0).sum())
+    assert view.rmse[-1] == pytest.approx(0, abs=1e-9)
+
+
+def test_held_out_images_take_no_part_in_the_second_fit(images):
+    view, held = held_out_error(images), np.random.default_rng(0).permutation(50) % 5 == 0
+    assert view.fitted == pytest.approx([rmse(PIXELS[~held], PIXELS[~held], count) for count in (1, 2, 3)])
+    assert view.held_out == pytest.approx([rmse(PIXELS[held], PIXELS[~held], count) for count in (1, 2, 3)])
+    assert held_out_error(el.fit(PIXELS[:9].reshape(9, 4, 4), 3)) is None
+
+
+def test_storage(images):
+    assert storage(images).ratio == PIXELS.size / (images.scores.size + images.directions.size + images.mean.size)
+
+
+def test_gallery(images):
+    view = gallery(images, 2)
+    np.testing.assert_allclose(255 * view.originals.pictures[-1][..., 0].ravel(), PIXELS[-1])
+    np.testing.assert_allclose(
+        255 * view.rebuilt[0].pictures[-1][..., 0].ravel(), rebuilt(PIXELS[-1], PIXELS, 2).clip(0, 255)
+    )
+
+
+@pytest.mark.parametrize(
+    ("pixels", "expected"), [([0.1, 0.9], (0, 1)), ([3, 200], (0, 255)), ([0, 16], (0, 16)), ([-2, 100], (-2, 100))]
+)
+def test_black_and_white(pixels, expected):
+    assert pixel_range(np.array(pixels)) == expected
+
+
+def test_thumbnails_do_not_overlap_and_the_outermost_win():
+    points = np.array([[9.9, 0], [10, 0], [0, 0], [-5, 0]])
+    assert with_room(points, np.array([True, True, True, False])) == [1, 2]
+
+
+def test_the_rolling_fit_ends_on_the_last_window():
+    curve = simulated_curve(201)
+    view, changes = rolling_fit(el.fit(curve, 3, changes="diff", scale=False)).shares, curve.diff().dropna()
+    values = by_svd(changes.iloc[-50:])[0]
+    assert (view.window, len(view.dates), view.dates[-1]) == (50, 151, curve.index[-1])
+    assert view.shares[-1] == pytest.approx(values[:3] / values.sum())
+
+
+def test_views_through_time_need_dates_and_enough_rows(lab):
+    assert scores_over_time(lab) is None
+    assert rolling_fit(lab) is None
+    assert rolling_fit(el.fit(simulated_curve(60), 3)) is None
