@@ -86,10 +86,19 @@ class NumberReader:
                         'Pass --decimal "." or --decimal ",".'
                     )
                 elif mark == "," and not notes:
-                    guess = (
-                        f'{place(row, column)} could be {either}. The first was taken; --decimal "," takes the other.'
+                    notes.append(
+                        Note(
+                            "thousands",
+                            "{origin}, row {line}, column {name:quoted}: {cell:quoted} could be {by_point:g} or"
+                            ' {by_comma:g}. The first was taken; --decimal "," takes the other.',
+                            origin=self.origin,
+                            line=lines[row],
+                            name=self.names[column],
+                            cell=shown(cell(row, column)),
+                            by_point=readings.point[row, column],
+                            by_comma=readings.comma[row, column],
+                        )
                     )
-                    notes.append(Note("thousands", guess))
             if commas.any():
                 notes.append(Note("decimal_comma", "Numbers were read with decimal commas; --decimal overrides that."))
 
