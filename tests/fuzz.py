@@ -19,7 +19,7 @@ import pandas as pd
 
 import eigenlens as el
 
-MODEL = Path(__file__).parent / "fixtures/version1.pca"
+MODELS = sorted((Path(__file__).parent / "fixtures").rglob("*.pca"))
 TEXTS = [
     b"Date,6 Mo,1 Yr,site\n01/02/2024,1.5,2,a\n01/03/2024,1.25,NA,b\n01/14/2024,1.75,2.5,a\n01/15/2024,1,3,b\n",
     b'Title\n\n;a;b\n"x 1";1,5;1.000\nx2;2,5;7\nx3;-3;9\nTotal;1;1016\nSource: none\n',
@@ -57,6 +57,15 @@ def mutated(content, rng):
     return content
 
 
+def parts_of(document):
+    """Every dict inside a model's document."""
+    for value in document.values() if isinstance(document, dict) else document:
+        if value and isinstance(value, dict):
+            yield value
+        if isinstance(value, dict | list):
+            yield from parts_of(value)
+
+
 def inside_zip(content, rng):
     """Damage one member and keep the archive sound, which reaches the code behind the checksums."""
     packed = io.BytesIO()
@@ -68,7 +77,7 @@ def inside_zip(content, rng):
             member = old.read(name)
             if name == victim == "model.json":
                 document = json.loads(member)
-                part = rng.choice([document, document["recipe"]])
+                part = rng.choice([document, *parts_of(document)])
                 part[rng.choice(list(part))] = rng.choice(VALUES)
                 member = json.dumps(document)
             elif name == victim:
@@ -78,11 +87,11 @@ def inside_zip(content, rng):
 
 
 def binary_seeds(folder):
-    frame = pd.DataFrame(np.random.default_rng(0).random((6, 4)), columns=list("abcd"))
+    frame = pd.DataFrame(np.random.default_rng(0).random((8, 6)), columns=list("abcdef"))
     frame.to_excel(folder / "t.xlsx")
     frame.to_parquet(folder / "t.parquet")
     np.save(folder / "t.npy", frame)
-    return frame, {path.suffix: path.read_bytes() for path in folder.iterdir()} | {".pca": MODEL.read_bytes()}
+    return frame, {path.suffix: path.read_bytes() for path in folder.iterdir()}
 
 
 def main(seconds, seed=0):
@@ -91,7 +100,8 @@ def main(seconds, seed=0):
     with tempfile.TemporaryDirectory() as name:
         frame, seeds = binary_seeds(Path(name))
         while time.monotonic() < end:
-            suffix, options, runs = rng.choice([".csv"] * 6 + [".pca", *seeds]), rng.choice(OPTIONS), runs + 1
+            suffix, options, runs = rng.choice([".csv"] * 6 + [".pca", ".pca", *seeds]), rng.choice(OPTIONS), runs + 1
+            seeds[".pca"] = rng.choice(MODELS).read_bytes()
             content = rng.choice(TEXTS) if suffix == ".csv" else seeds[suffix]
             content = (inside_zip if content[:2] == b"PK" and rng.random() < 0.8 else mutated)(content, rng)
             path = Path(name) / f"{runs}{suffix}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -22,15 +22,23 @@ from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
-from eigenlens._model.dataset import Dataset
-from eigenlens._model.gaps import is_finite
-from eigenlens._model.recipe import WEIGHT
 from eigenlens._model.results import RowResult
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.gaps import is_finite
+from eigenlens._prepare.row_values import WeightTotals, weight_totals, with_weights
 from eigenlens._sources.formats.arrays import numeric_array
 from eigenlens._sources.opening import open_source
 
 _SOLVER_NAMES = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 _NOT_FINITE = "Input X contains NaN or infinity, or values too large to square. eigenlens.fit can estimate gaps."
+
+
+@dataclass(frozen=True)
+class _Batch:
+    blocks: Blocks
+    single: bool  # results should be float32
+    fractional: bool  # some weight is not a whole number
+    weight_factor: float  # by which the blocks' weights have been multiplied
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -72,7 +80,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the components. A whole-number weight equals repeating the row."""
         request = self._request()
-        blocks, single = self._blocks(X, sample_weight, reset=True, rescale=True)
+        batch = self._batch(X, sample_weight, reset=True, rescale=True)
+        blocks = batch.blocks
         width, whole = blocks.n_columns, blocks.whole
         if whole is not None:
             if len(whole) < 2:
@@ -88,10 +97,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             fitted = solve(blocks, request)
         except NotFiniteError:
             raise DataError(_NOT_FINITE) from None
-        self._adopt(fitted, single)
+        self._adopt(fitted, batch.single)
         # partial_fit carries on from the weights as they were given.
-        factor, moments = self._mean_weight, fitted.moments
-        self._fractional = factor != 1
+        factor, moments = 1 / batch.weight_factor, fitted.moments
+        self._fractional = batch.fractional
         self._moments = (
             moments
             if moments is None or factor == 1
@@ -107,8 +116,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise DataError(
                 "This fit did not form the covariance matrix, so it cannot be added to. Use partial_fit from the start."
             )
-        blocks, single = self._blocks(X, sample_weight, reset=first, rescale=False)
-        width = blocks.n_columns
+        batch = self._batch(X, sample_weight, reset=first, rescale=False)
+        blocks, single, width = batch.blocks, batch.single, batch.blocks.n_columns
         if (request.count or 0) > width:
             raise DataError(f"n_components={request.count} must be between 0 and n_features={width}")
         if 48 * width**2 > request.memory:
@@ -118,9 +127,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise DataError(_NOT_FINITE)
         if earlier is not None:
             moments, single = earlier.merge(moments), single and self.components_.dtype == np.float32
-        self._fractional = (not first and self._fractional) or bool(
-            sample_weight is not None and np.any(np.asarray(sample_weight) % 1)
-        )
+        self._fractional = (not first and self._fractional) or batch.fractional
         count = None if request.count is None else min(request.count, max(moments.n_rows, 2))
         fitted = solve_moments(_solvable(moments, self._fractional), replace(request, count=count), blocks.rounding)
         self._adopt(fitted, single)
@@ -139,7 +146,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         projection = self._projection(self.whiten)
         if hasattr(X, "__dask_graph__"):
             dataset, names = self._lazy(X, reset=False), self.get_feature_names_out()
-            return RowResult(dataset, lambda table: _finite(projection.scores(table.values, True)), names, 0).collect()
+            return RowResult(dataset, lambda table: _finite(projection.scores(table.values, True)), names).collect()
         return _finite(projection.scores(self._checked(X, reset=False), single=True))
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
@@ -248,29 +255,25 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if source.head.others:
             raise DataError("PCA takes numeric columns only. eigenlens.fit sets the others aside.")
         validate_data(self, empty, reset=reset, skip_check_array=True)
-        return Dataset(source if weights is None else source.with_column(WEIGHT, weights), None)  # type: ignore[attr-defined]
+        rows = Dataset.of(source, memory_limit(None), training=reset)
+        return rows if weights is None else with_weights(rows, weights)
 
-    def _blocks(self, X: Any, sample_weight: Any, reset: bool, rescale: bool) -> tuple[Blocks, bool]:
-        """The rows, and whether results should be float32."""
-        if rescale:
-            self._mean_weight = 1.0
+    def _batch(self, X: Any, sample_weight: Any, reset: bool, rescale: bool) -> _Batch:
+        """`rescale` brings fractional weights to mean 1."""
         if hasattr(X, "__dask_graph__"):
-            dataset = self._lazy(X, reset, sample_weight)
-            blocks = (dataset.weighted() if rescale else dataset).blocks()
-            return blocks, blocks.rounding == EPS32
-        values, weights = self._checked(X, reset), None
-        if sample_weight is not None:
-            given = to_host(sample_weight) if hasattr(sample_weight, "__dlpack__") else sample_weight
-            weights = np.asarray(given, dtype=np.float64)
-            weights = np.full(values.shape[0], weights) if weights.ndim == 0 else weights
-            if weights.shape != (values.shape[0],):
-                raise DataError(f"sample_weight has the shape {weights.shape}, but X has {values.shape[0]} rows.")
-            if not np.isfinite(weights).all() or (weights < 0).any() or (rescale and not weights.any()):
-                raise DataError("Sample weights must be finite and not negative, and not all of them zero.")
-            if rescale and (weights % 1).any():
-                self._mean_weight = float(weights.mean())
-                weights = weights / self._mean_weight
-        return Blocks.of(values, weights), values.dtype == np.float32 or (not is_host(values) and is_float32(values))
+            rows = self._lazy(X, reset, sample_weight)
+            totals = weight_totals(rows)
+            factor = totals.factor if rescale else 1.0
+            blocks = replace(rows, weight_factor=factor).blocks()
+            return _Batch(blocks, blocks.rounding == EPS32, totals.fractional, factor)
+        values = self._checked(X, reset)
+        single = values.dtype == np.float32 or (not is_host(values) and is_float32(values))
+        if sample_weight is None:
+            return _Batch(Blocks.of(values), single, fractional=False, weight_factor=1.0)
+        weights = _checked_weights(sample_weight, values.shape[0], may_all_be_zero=not rescale)
+        totals = WeightTotals.of(weights)
+        factor = totals.factor if rescale else 1.0
+        return _Batch(Blocks.of(values, weights * factor), single, totals.fractional, factor)
 
     def _adopt(self, fitted: Decomposition, single: bool) -> None:
         scaling, width, total = fitted.scaling, len(fitted.vectors), fitted.total
@@ -304,11 +307,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         forward, backward = components.T, components
         if self.scale_ is not None:
             forward, backward = forward / self._scale[:, None], backward * self._scale
-        if whiten:
-            deviations = np.sqrt(self.explained_variance_, dtype=np.float64) * (np.arange(len(components)) < self._rank)
-            forward = forward / np.where(deviations > 0, deviations, np.inf)
-            backward = backward * deviations[:, None]
-        return Projection(self.mean_.astype(np.float64), forward, self._remainder @ forward, backward, self._spread)
+        plain = Projection(self.mean_.astype(np.float64), forward, backward, self._spread, self._remainder)
+        return plain.whitened(self.explained_variance_, self._rank) if whiten else plain
 
     def _gaussian(self, invertible: bool = False) -> tuple[Array, Array, float]:
         """Components, the variance along each, and the variance in every other direction."""
@@ -318,6 +318,19 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         floor = EPS * max(variances.max(initial=noise), np.finfo(float).tiny / EPS) if invertible else 0.0
         noise = max(noise, floor) if len(variances) < self.n_features_in_ else 0.0
         return self.components_.astype(np.float64), np.maximum(variances, max(noise, floor)), noise
+
+
+def _checked_weights(given: Any, n_rows: int, may_all_be_zero: bool) -> Array:
+    try:
+        weights = np.asarray(to_host(given) if hasattr(given, "__dlpack__") else given, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise DataError("sample_weight takes one number for each row.") from None
+    weights = np.full(n_rows, weights) if weights.ndim == 0 else weights
+    if weights.shape != (n_rows,):
+        raise DataError(f"sample_weight has the shape {weights.shape}, but X has {n_rows} rows.")
+    if not np.isfinite(weights).all() or (weights < 0).any() or not (may_all_be_zero or weights.any()):
+        raise DataError("Sample weights must be finite and not negative, and not all of them zero.")
+    return weights
 
 
 def _finite(result: Any) -> Any:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from eigenlens._arguments import check_path
 from eigenlens._errors import DataError
 from eigenlens._text.wording import listed, printable
 
@@ -15,6 +16,7 @@ PathLike = str | os.PathLike[str]
 
 def check_target(path: PathLike, inputs: Iterable[Path] = (), suffixes: Collection[str] = ()) -> Path:
     """The path to write, once it is known to be usable."""
+    check_path(path)
     target = Path(path).expanduser()
     name = printable(target)
     if suffixes and target.suffix.lower() not in suffixes:

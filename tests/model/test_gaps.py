@@ -76,6 +76,6 @@ def test_streamed_gaps_give_the_in_memory_answer(tmp_path, missing, suffix):
         path, index=False
     )
     streamed, loaded = el.fit(path, 3, missing=missing, memory="300kB"), el.fit(values, 3, missing=missing)
-    assert streamed._state.dataset.table is None
+    assert streamed._rows.held is None
     np.testing.assert_allclose(streamed.variance, loaded.variance, rtol=1e-9)
     np.testing.assert_allclose(streamed.scores, loaded.scores, atol=1e-8)

@@ -1,13 +1,17 @@
 import io
 import json
+import re
 import zipfile
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
 from support import ROOT, factor_data
 
 import eigenlens as el
+from eigenlens._model.file import version1, version2
+from eigenlens._text.notes import wording_of
 
 VERSION_1 = ROOT / "tests/fixtures/version1.pca"
 
@@ -90,7 +94,7 @@ def array_claiming(shape, descr="<f8"):
         (lambda: VERSION_1.read_bytes()[:900], "truncated"),
         (lambda: b"a,b\n1,2\n", "not an eigenlens model"),
         (lambda: rewritten({"format": "other"}), "not an eigenlens model"),
-        (lambda: rewritten({"format_version": 2}), "newer"),
+        (lambda: rewritten({"format_version": 3}), "newer"),
         (lambda: rewritten(mean=bytes(60_000_000)), "claims to unpack"),
         (lambda: rewritten(mean=array_claiming((10**12,))), "size of mean"),
         (lambda: rewritten({"n_columns": 10**12}, mean=array_claiming((10**12,))), "size of mean"),
@@ -101,6 +105,43 @@ def array_claiming(shape, descr="<f8"):
 def test_bad_files_are_refused(write, make, message):
     with pytest.raises(el.DataError, match=message):
         el.load(write(make(), "bad.pca"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda document: document["steps"].append({"step": "from a later release"}),
+        lambda document: document["steps"][0].update(surprise=1),
+        lambda document: document["steps"][0].update(names=["a"]),
+        lambda document: document["steps"].pop(0),
+        lambda document: document["reading"].update(decimal=5),
+        lambda document: document.update(ddof=float("nan")),
+    ],
+)
+def test_a_document_outside_the_schema_is_refused(lab, tmp_path, damage):
+    lab.save(tmp_path / "m.pca")
+    with zipfile.ZipFile(tmp_path / "m.pca") as old, zipfile.ZipFile(tmp_path / "bad.pca", "w") as new:
+        document = json.loads(old.read("model.json"))
+        damage(document)
+        for name in old.namelist():
+            new.writestr(name, json.dumps(document) if name == "model.json" else old.read(name))
+    with pytest.raises(el.DataError, match="damaged"):
+        el.load(tmp_path / "bad.pca")
+
+
+def test_the_docs_name_every_field_of_every_version():
+    page = (ROOT / "docs/model-file.md").read_text(encoding="utf-8")
+    _, schemas = msgspec.json.schema_components([version1.Document, version2.Document])
+    fields = {name for schema in schemas.values() for name in schema["properties"]}
+    assert len(fields) > 50
+    assert [name for name in fields if not re.search(rf"[`.]{name}[`.]", page)] == []
+
+
+def test_notes_keep_their_templates(lab, tmp_path):
+    lab.save(tmp_path / "m.pca")
+    loaded = el.load(tmp_path / "m.pca").notes
+    assert [str(wording_of(note)) for note in loaded] == [note.message for note in lab.notes]
+    assert all("{" in wording_of(note).template for note in loaded)
 
 
 def test_a_failed_save_leaves_the_old_file(lab, write, monkeypatch):

@@ -133,7 +133,7 @@ def test_streaming_gives_the_in_memory_answer(tmp_path, monkeypatch, name, order
         frame = frame.assign(site=list("xyz") * 4000)
     frame.to_parquet(path) if "parquet" in name else frame.to_csv(path, index=False, sep=" " if "txt" in name else ",")
     streamed, loaded = el.fit(path, 2, memory="1MB"), el.fit(frame, 2)
-    assert streamed._state.dataset.table is None
+    assert streamed._rows.held is None
     assert_fits(streamed, values)
     np.testing.assert_allclose(streamed.scores, loaded.scores, atol=1e-9)
     np.testing.assert_allclose(el.describe_groups(streamed).eta2, el.describe_groups(loaded).eta2, atol=1e-9)

@@ -17,7 +17,6 @@ from eigenlens._views.meanings import large_loadings, meanings
 from eigenlens._views.reconstruction import reconstruction
 from eigenlens._views.scenes.staging import possible_scenes
 from eigenlens._views.summary import summary
-from eigenlens._views.terms import basis_name, variance_name
 
 SITES = np.repeat(["north", "middle", "south"], 30)
 # The sites differ along the first component alone.
@@ -82,14 +81,6 @@ def test_the_moves_of_a_curve():
     model = demo_model("rates")[0]
     values, vectors = by_svd(model.prepared())
     np.testing.assert_allclose(np.abs(summary(model).moves.moves), np.abs(vectors * np.sqrt(values)).T[:3], atol=1e-10)
-
-
-@pytest.mark.parametrize(
-    "options", [{"scale": True}, {"scale": False, "changes": "diff"}, {"center": False, "changes": "log"}]
-)
-def test_views_use_the_models_own_terms(options):
-    state = el.fit(TABLE + 50, 2, **options)._state
-    assert (str(variance_name(state)), str(basis_name(state))) == (state.variance_name, state.recipe.basis)
 
 
 def templates(view):

@@ -14,8 +14,10 @@ from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.limits import spectrum
 from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from eigenlens._model.covariance import correlation_matrix
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, fit_of, has_rows, rows_for_covariances
+from eigenlens._prepare.sampling import sample, seeded
 from eigenlens._text.wording import counted
 
 _FOLDS = 7
@@ -37,16 +39,19 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
 
     `.attrs["notes"]` explains why the rules disagree, and names any rule that is undefined here.
     """
-    state, rng = state_of(model), np.random.default_rng(seed)
-    fitted, notes = state.fitted, []
-    values, n_rows, width = spectrum(fitted, state.request.center), round(fitted.scaling.count), len(fitted.vectors)
+    fit, rng = fit_of(model), seeded(seed)
+    fitted, notes = fit.decomposition, []
+    values, n_rows, width = spectrum(fitted, fit.request.center), round(fitted.scaling.count), len(fitted.vectors)
     most_rows = 20_000 if width <= 200 else int(np.clip(_SAMPLED_CELLS // width, 200, 1000))
-    sample = None if state.dataset is None and values is not None else state.sample(most_rows)
-    rows = None if sample is None else state.standardised(sample) * np.sqrt(state.rows().weights_of(sample))[:, None]
+    rows = None
+    if has_rows(model) or values is None:
+        every = rows_for_covariances(model)
+        some = sample(every, most_rows)
+        rows = fit.scaling.standardise(some.values) * np.sqrt(every.weights_of(some))[:, None]
     if values is None:
         assert rows is not None
         n_rows = round(n_rows * len(rows) / fitted.scaling.n_rows)
-        values = np.linalg.eigvalsh(rows @ rows.T)[::-1].clip(0) / (n_rows - state.request.ddof)
+        values = np.linalg.eigvalsh(rows @ rows.T)[::-1].clip(0) / (n_rows - fit.request.ddof)
     if rows is not None and len(rows) < fitted.scaling.n_rows:
         notes.append(f"Rules that need the rows used a sample of {len(rows):,}.")
     variances = fitted.scaling.variances[fitted.scaling.spread > 0]
@@ -62,7 +67,7 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
             "Cross-validation is left out: it needs at least 5 rows and 2 columns, and a loaded model holds no rows."
         )
     else:
-        counts["cross-validation"] = _cross_validated(rows, state, rng)
+        counts["cross-validation"] = _cross_validated(rows, fit, rng)
         if counts["cross-validation"] == _MOST_CROSS_VALIDATED:
             notes.append(f"Cross-validation was still improving at {_MOST_CROSS_VALIDATED}, the most that it tries.")
     if n_rows > len(variances) == len(values):
@@ -70,11 +75,11 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
     else:
         notes.append("Minka's rule is left out: it needs more rows than columns.")
 
-    purposes = [_PURPOSES[rule].format(variance=state.variance_name) for rule in counts]
+    purposes = [_PURPOSES[rule].format(variance=fit.variance_name) for rule in counts]
     frame = pd.DataFrame(
         {"n_components": list(counts.values()), "purpose": purposes}, pd.Index(list(counts), name="rule")
     )
-    frame.attrs["notes"] = [*_disagreements(counts, state), *notes]
+    frame.attrs["notes"] = [*_disagreements(counts, fit), *notes]
     return frame
 
 
@@ -93,20 +98,20 @@ def _chance_spectrum(variances: Array, n_rows: int, scaled: bool, rng: np.random
     return np.quantile(draws, 0.95, axis=0)
 
 
-def _cross_validated(rows: Array, state: State, rng: np.random.Generator) -> int:
+def _cross_validated(rows: Array, fit: Fit, rng: np.random.Generator) -> int:
     """Each cell of a left-out row is predicted from the row's other cells (Bro, Kjeldahl, Smilde and Kiers, 2008)."""
     folds = rng.permutation(len(rows)) % _FOLDS
     most = max(
         1,
         min(
-            int(np.count_nonzero(state.fitted.scaling.spread)) - 1,
+            int(np.count_nonzero(fit.scaling.spread)) - 1,
             len(rows) * (_FOLDS - 1) // _FOLDS - 2,
             _MOST_CROSS_VALIDATED,
         ),
     )
     errors = np.zeros(most + 1)
     for fold in np.unique(folds):
-        refit = solve(Blocks.of(rows[folds != fold]), replace(state.request, count=most, share=None, scale=False))
+        refit = solve(Blocks.of(rows[folds != fold]), replace(fit.request, count=most, share=None, scale=False))
         left, leverage = rows[folds == fold] - refit.scaling.centre, np.zeros(rows.shape[1])
         errors[0] += (left**2).sum()
         for k, direction in enumerate(refit.vectors[:, :most].T, 1):
@@ -116,7 +121,7 @@ def _cross_validated(rows: Array, state: State, rng: np.random.Generator) -> int
     return int(np.argmax(errors <= errors.min() + 1e-12 * errors[0]))
 
 
-def _disagreements(counts: dict[str, int], state: State) -> list[str]:
+def _disagreements(counts: dict[str, int], fit: Fit) -> list[str]:
     if len(set(counts.values())) == 1:
         return [f"Every rule keeps {counted(counts['Kaiser'], 'component')}."]
     said = [
@@ -131,7 +136,7 @@ def _disagreements(counts: dict[str, int], state: State) -> list[str]:
         said.append("No component is larger than unrelated columns would give, so there may be no structure to find.")
     elif looser:
         who = " and ".join("the 90 % rule" if rule == "90 %" else rule for rule in looser)
-        shape = state.shapes[strict] if strict < len(state.shapes) else ""
+        shape = fit.shapes[strict] if strict < len(fit.shapes) else ""
         meaning = f", the {shape}, which a hedge or a risk report needs" if shape else ""
         said.append(
             f"Parallel analysis keeps {strict}, while {who} also {'keep' if len(looser) > 1 else 'keeps'}"
@@ -172,14 +177,14 @@ def adequacy(model: Model) -> Adequacy:
     """Whether the columns are related enough for components to summarise them. Constant columns are left out."""
     from scipy.special import chdtrc
 
-    state = state_of(model)
-    varying, count = state.fitted.scaling.spread > 0, state.fitted.scaling.count
+    fit = fit_of(model)
+    varying, count = fit.scaling.spread > 0, fit.scaling.count
     width = int(varying.sum())
-    if width < 2 or not state.request.center:
+    if width < 2 or not fit.request.center:
         raise DataError(
             "KMO and Bartlett's test are undefined here: they need a centred fit of at least 2 columns that vary."
         )
-    correlation = state.correlation_matrix(np.flatnonzero(varying)) if count > width else np.zeros((1, 1))
+    correlation = correlation_matrix(model, np.flatnonzero(varying)) if count > width else np.zeros((1, 1))
     values = np.linalg.eigvalsh(correlation)
     if values[0] <= 1e-12 * values[-1]:
         raise DataError(
@@ -196,7 +201,5 @@ def adequacy(model: Model) -> Adequacy:
     if not both.sum():
         raise DataError("KMO is undefined: the columns are exactly uncorrelated.")
     chi_square, df = float(-(count - 1 - (2 * width + 5) / 6) * np.log(values).sum()), width * (width - 1) // 2
-    by_column = pd.Series(
-        plain.sum(axis=0) / np.where(both > 0, both, np.nan), state.column_index()[varying], name="kmo"
-    )
+    by_column = pd.Series(plain.sum(axis=0) / np.where(both > 0, both, np.nan), fit.column_index()[varying], name="kmo")
     return Adequacy(float(plain.sum() / both.sum()), by_column, chi_square, df, float(chdtrc(df, max(chi_square, 0.0))))

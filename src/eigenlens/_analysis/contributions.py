@@ -10,17 +10,15 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._arguments import check_choice
-from eigenlens._core.backend import Array
+from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.companions import companions
-from eigenlens._model.dataset import weights_of
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.fitted import component_names
+from eigenlens._model.model import Model, fit_of, rows_of, supplementary_of
 from eigenlens._model.results import RowResult
-from eigenlens._model.state import component_names
+from eigenlens._prepare.dataset import weights_of
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import listed
 
 Side = Literal["columns", "rows"]
 
@@ -28,49 +26,42 @@ Side = Literal["columns", "rows"]
 def contributions(model: Model, of: Side = "columns") -> pd.DataFrame:
     """Each column's or row's part in each component's variance, in percent."""
     check_choice(of, ("columns", "rows"), "of")
-    state = state_of(model)
-    vectors, scaling = state.fitted.vectors[:, : state.kept], state.fitted.scaling
+    fit = fit_of(model)
     if of == "columns":
-        return state.by_column(100 * vectors**2)
-    rows = state.rows()
+        return fit.by_column(100 * fit.directions[:, : fit.kept] ** 2)
+    rows, white = rows_of(model), fit.projection(fit.kept, whiten=True)
     factor = rows.weight_factor
-    totals = (
-        np.where(np.arange(state.kept) < state.fitted.rank, state.fitted.values[: state.kept], np.inf) * scaling.divisor
-    )
 
     def compute(table: Table) -> Array:
-        return 100 * weights_of(table, factor)[:, None] * (scaling.standardise(table.values) @ vectors) ** 2 / totals
+        return 100 * weights_of(table, factor)[:, None] * to_host(white.scores(table.values)) ** 2 / fit.scaling.divisor
 
-    return RowResult(rows, compute, component_names(state.kept), state.request.memory, as_frame=True).collect()
+    return RowResult(rows, compute, component_names(fit.kept), as_frame=True).collect()
 
 
 def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
     """How much of each column or row each component shows, from 0 to 1. `data` gives rows projected afterwards."""
     check_choice(of, ("columns", "rows"), "of")
-    state = state_of(model)
+    fit = fit_of(model)
     if of == "columns":
         if data is not None:
             raise DataError('cos2 takes data only with of="rows".')
-        return state.by_column(state.correlations**2)
-    vectors, scaling = state.fitted.vectors[:, : state.kept], state.fitted.scaling
+        return fit.by_column(fit.correlations**2)
+    projection = fit.projection(fit.kept)
 
     def compute(table: Table) -> Array:
-        standardised = scaling.standardise(table.values)
-        lengths = (standardised**2).sum(axis=1, keepdims=True)
-        return (standardised @ vectors) ** 2 / np.where(lengths > 0, lengths, np.inf)
+        lengths = (fit.scaling.standardise(table.values) ** 2).sum(axis=1, keepdims=True)
+        return to_host(projection.scores(table.values)) ** 2 / np.where(lengths > 0, lengths, np.inf)
 
-    return RowResult(
-        state.rows(data), compute, component_names(state.kept), state.request.memory, as_frame=True
-    ).collect()
+    return RowResult(rows_of(model, data), compute, component_names(fit.kept), as_frame=True).collect()
 
 
 def supplementary(model: Model) -> pd.DataFrame:
     """The correlation of each supplementary column with each component, over the rows where it has a value."""
-    state = state_of(model)
-    found = companions(state).correlations
+    fit = fit_of(model)
+    found = supplementary_of(model).correlations
     if not found:
         raise DataError("The model has no supplementary columns. Name them with --supplementary when fitting.")
-    return pd.DataFrame(list(found.values()), list(found), component_names(state.kept))
+    return pd.DataFrame(list(found.values()), list(found), component_names(fit.kept))
 
 
 @dataclass(frozen=True)
@@ -84,8 +75,8 @@ class Groups:
 
 def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
     """Where each group lies on the components. With several group columns and no `by`, rows are (column, group)."""
-    state = state_of(model)
-    found = companions(state).groups
+    fit = fit_of(model)
+    found = supplementary_of(model).groups
     if not found:
         raise DataError("The model has no groups. Name a column of categories with --groups when fitting.")
     if by is not None:
@@ -97,7 +88,7 @@ def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
         if len(found) > 1
         else pd.Index([level for _, level in keys], name=next(iter(found)))
     )
-    names = component_names(state.kept)
+    names = component_names(fit.kept)
     centroids, v_test, sizes = (
         np.concatenate([getattr(grouping, part) for grouping in found.values()])
         for part in ("centroids", "v_test", "sizes")
@@ -107,11 +98,12 @@ def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
         notes.append(
             Note(
                 "group_of_one",
-                f"{listed(lone)}: a group of one row has no spread, and its v-test only restates that row's score.",
+                "{levels:list}: a group of one row has no spread, and its v-test only restates that row's score.",
+                levels=lone,
             )
         )
     if whole := [name for name, grouping in found.items() if len(grouping.levels) == 1]:
-        notes.append(Note("one_group", f"{listed(whole)} has one group, so its v-test is undefined."))
+        notes.append(Note("one_group", "{names:list} has one group, so its v-test is undefined.", names=whole))
     return Groups(
         pd.DataFrame(centroids, index, names),
         pd.DataFrame(v_test, index, names),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,11 +11,10 @@ import pandas as pd
 
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._core.projection import Projection
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.results import RowResult
-from eigenlens._model.state import State, component_names
+from eigenlens._model.fitted import component_names
+from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.results import score_rows
 
 
 @dataclass(frozen=True)
@@ -37,36 +36,29 @@ _CONVENTIONS = {
 class Translation:
     """`eigenvalues` of every component held, and `loadings` (columns by components) and `scores` of the kept ones."""
 
-    def __init__(self, state: State, eigenvalues: Array, loadings: Array, score_factors: Array) -> None:
-        self._state, self._score_factors = state, score_factors
+    def __init__(self, model: Model, eigenvalues: Array, loadings: Array, score_units: Array) -> None:
+        self._model, self._score_units = model, score_units
         self.eigenvalues = pd.Series(eigenvalues, component_names(len(eigenvalues)), name="eigenvalue")
-        self.loadings: pd.DataFrame = state.by_column(loadings)
+        self.loadings: pd.DataFrame = fit_of(model).by_column(loadings)
 
     @cached_property
     def scores(self) -> Any:
-        state, plain = self._state, Projection.of(self._state.fitted, self._state.kept)
-        scaled = replace(plain, forward=plain.forward * self._score_factors, bias=plain.bias * self._score_factors)
-        return RowResult(
-            state.rows(), lambda table: scaled.scores(table.values), self.loadings.columns, state.request.memory
-        ).collect()
+        fit = fit_of(self._model)
+        return score_rows(rows_of(self._model), fit.projection(fit.kept).in_units_of(self._score_units)).collect()
 
 
 def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "factominer"]) -> Translation:
     """The eigenvalues, loadings and scores that another tool gives for this fit, signs aside."""
     check_choice(str(to).lower(), list(_CONVENTIONS), "to")
-    state, convention = state_of(model), _CONVENTIONS[to.lower()]
-    if not state.request.center and to.lower() in ("sklearn", "factominer"):
+    fit, convention = fit_of(model), _CONVENTIONS[to.lower()]
+    if not fit.request.center and to.lower() in ("sklearn", "factominer"):
         raise DataError(f"{to} always centres the data, so it has no numbers for a fit with --no-center.")
-    fitted, scaling, kept = state.fitted, state.fitted.scaling, state.kept
+    fitted, scaling, kept = fit.decomposition, fit.scaling, fit.kept
     stretch = (scaling.count - convention.scaling_ddof) / scaling.divisor if scaling.scaled else 1.0
     squares = fitted.values * scaling.divisor * stretch
     eigenvalues = (
         squares if convention.eigenvalue_ddof is None else squares / (scaling.count - convention.eigenvalue_ddof)
     )
     loadings = fitted.vectors[:, :kept] * (np.sqrt(eigenvalues[:kept]) if convention.stretched_loadings else 1.0)
-    lengths = (
-        np.where(np.arange(kept) < fitted.rank, np.sqrt(squares[:kept]), np.inf)
-        if convention.unit_scores
-        else np.ones(kept)
-    )
-    return Translation(state, eigenvalues, loadings, stretch**0.5 / lengths)
+    lengths = np.sqrt(squares[:kept]) * (np.arange(kept) < fitted.rank) if convention.unit_scores else np.ones(kept)
+    return Translation(model, eigenvalues, loadings, lengths / stretch**0.5)

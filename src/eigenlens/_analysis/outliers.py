@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,15 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenlens._arguments import check_probability
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.limits import distances
-from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, chance_note, has_residuals, limits
+from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
 from eigenlens._model.results import RowResult
-from eigenlens._model.screening import DEFAULT_ALPHA, chance_note, has_residuals, limits, screening_notes
-from eigenlens._model.state import State
+from eigenlens._prepare.dataset import Dataset
 from eigenlens._sources.table import Table
+from eigenlens._text.messages import Message
+from eigenlens._text.notes import Note
 from eigenlens._text.wording import rounded
 
 COLUMNS = ["t2", "q", "t2_limit", "q_limit", "outlier", "reason"]
@@ -31,47 +32,57 @@ def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA) -> pd
     An ordinary row exceeds each limit with probability `alpha`. `.attrs["notes"]` says how many flags chance alone
     would give, whether a few rows dominate the fit, and whether a limit is undefined.
     """
-    state = state_of(model)
-    screen = Screen.of(state, alpha, new=data is not None)
-    frame = screen.rows(state, data).collect()
+    screen = Screen.of(model, alpha, new=data is not None)
+    frame = screen.result(rows_of(model, data)).collect()
     if isinstance(frame, pd.DataFrame):
-        dominance = [note.message for note in screening_notes(state) if note.code != "outliers" and data is None]
-        preparation = [] if data is None else frame.attrs.get("notes", [])
-        frame.attrs["notes"] = [*screen.notes(state, int(frame["outlier"].sum()), len(frame)), *dominance, *preparation]
+        said = screen.notes(int(frame["outlier"].sum()), len(frame))
+        further = dominance_notes(model) if data is None else frame.attrs.get("notes", [])
+        frame.attrs["notes"] = [str(note) for note in (*said, *further)]
     return frame
+
+
+def dominance_notes(model: Model) -> tuple[Note, ...]:
+    return diagnostics_of(model).screening.dominance
 
 
 @dataclass(frozen=True)
 class Screen:
+    """The limits of one model at one alpha. It holds no rows, so it can be sent to workers."""
+
     fitted: Decomposition
     names: Sequence[Hashable]
     image_shape: tuple[int, ...] | None
     alpha: float
     t2_limit: float
     q_limit: float
+    why_no_q_limit: Message
 
     @classmethod
-    def of(cls, state: State, alpha: float, new: bool) -> Screen:
-        if not isinstance(alpha, numbers.Real) or not 0 < float(alpha) < 1:
-            raise DataError(f"--alpha takes a probability between 0 and 1, such as 0.01, not {alpha}.")
+    def of(cls, model: Model, alpha: float, new: bool) -> Screen:
+        fit, diagnostics = fit_of(model), diagnostics_of(model)
+        check_probability(alpha, "--alpha", 0.01)
         if not new:
-            state.rows()
-        return cls(state.fitted, state.recipe.columns, state.recipe.image_shape, alpha, *limits(state, alpha, new))
+            rows_of(model)  # which says so, if there are none
+        law = diagnostics.new_row_law if new else diagnostics.fitted_row_law
+        if "new_row_law" in diagnostics.lost:
+            why = Message("the fitted rows had changed or gone when the model was saved; fit it again")
+        elif has_residuals(fit):
+            why = Message("too few rows show how large it gets")
+        else:
+            why = Message("the kept components leave no residual; keep fewer")
+        return cls(fit.decomposition, fit.columns, fit.recipe.image_shape, alpha, *limits(fit, law, alpha, new), why)
 
-    def rows(self, state: State, data: Any) -> RowResult:
-        return RowResult(state.rows(data), self.judge, COLUMNS, state.request.memory, as_frame=True)
+    def result(self, rows: Dataset) -> RowResult:
+        return RowResult(rows, self.judge, COLUMNS, as_frame=True)
 
-    def notes(self, state: State, flagged: int, n_rows: int) -> list[str]:
-        said = [chance_note(flagged, n_rows, self.alpha, int(np.isfinite([self.t2_limit, self.q_limit]).sum())).message]
+    def notes(self, flagged: int, n_rows: int) -> list[Note]:
+        said = [chance_note(flagged, n_rows, self.alpha, int(np.isfinite([self.t2_limit, self.q_limit]).sum()))]
         if np.isnan(self.q_limit):
-            cause = (
-                "too few rows show how large it gets"
-                if has_residuals(state)
-                else "the kept components leave no residual; keep fewer"
-            )
-            said.append(f"The limit for Q is undefined: {cause}.")
+            said.append(Note("no_limit", "The limit for Q is undefined: {why}.", why=self.why_no_q_limit))
         if np.isnan(self.t2_limit):
-            said.append("The limit for T² is undefined: there are too few rows for so many components.")
+            said.append(
+                Note("no_limit", "The limit for T² is undefined: there are too few rows for so many components.")
+            )
         return said
 
     def judge(self, table: Table) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any, Literal
 
@@ -10,13 +11,14 @@ import pandas as pd
 
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array, to_host
-from eigenlens._core.solvers.decomposition import Decomposition
-from eigenlens._model.dataset import pieces, weights_of
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.results import RowResult, rows_of
+from eigenlens._core.projection import Projection
+from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.results import prepared_rows
+from eigenlens._prepare.dataset import pieces, weights_of
 from eigenlens._sources.table import Table
 
-_Sums = tuple[Array, Array, float]
+# The cells are passed over once for each component, so a piece should stay in the cache.
+_CACHED_CELLS = 1 << 16
 
 
 def reconstruction_error(
@@ -33,13 +35,13 @@ def reconstruction_error(
     `by="column"` gives each column's fit with `n_components`, by default the kept ones.
     """
     check_choice(by, ("components", "column"), "by")
-    state = state_of(model)
-    count = state.count("all" if n_components is None and by == "components" else n_components, 1)
-    rows = state.rows(data)
-    step = partial(_error_sums, state.fitted, count, rows.weight_factor)
-    squares, distances, weight = rows.fold(lambda table: reduce(_add, map(step, pieces(table, 1 << 16))), _add)
+    fit = fit_of(model)
+    count = fit.count("all" if n_components is None and by == "components" else n_components, 1)
+    rows = rows_of(model, data)
+    sums = rows.fold(partial(error_sums, fit.projection(count), rows.weight_factor), ErrorSums.merge)
+    squares, distances, weight = sums.squares, sums.distances, sums.weight
     if by == "column":
-        left, total, cells, index = squares[-1], squares[0], weight, state.column_index()
+        left, total, cells, index = squares[-1], squares[0], weight, fit.column_index()
         columns = {"squared_error": left}
     else:
         left, total, cells = squares[1:].sum(axis=1), squares[0].sum(), weight * squares.shape[1]
@@ -50,29 +52,39 @@ def reconstruction_error(
     return pd.DataFrame(columns | {"rmse": np.sqrt(left / (cells or np.nan)), "share_recovered": share}, index)
 
 
-def _error_sums(fitted: Decomposition, count: int, weight_factor: float, table: Table) -> _Sums:
-    """With 0 to `count` components: squared error by column, and the sum of distances."""
-    scaling, values = fitted.scaling, to_host(table.values)
+@dataclass(frozen=True)
+class ErrorSums:
+    """With 0, 1, 2, ... components."""
+
+    squares: Array  # (counts, columns)
+    distances: Array  # (counts,)
+    weight: float
+
+    def merge(self, other: ErrorSums) -> ErrorSums:
+        return ErrorSums(self.squares + other.squares, self.distances + other.distances, self.weight + other.weight)
+
+
+def error_sums(projection: Projection, weight_factor: float, table: Table) -> ErrorSums:
+    parts = (_error_sums(projection, weight_factor, piece) for piece in pieces(table, _CACHED_CELLS))
+    return reduce(ErrorSums.merge, parts)
+
+
+def _error_sums(projection: Projection, weight_factor: float, table: Table) -> ErrorSums:
+    values, count = to_host(table.values), len(projection.backward)
     known = ~np.isnan(values).any(axis=1)
-    weights, left = weights_of(table, weight_factor)[known], values[known] - scaling.centre - scaling.remainder
-    scores = (left * scaling.multiplier) @ fitted.vectors[:, :count]
-    squares, distances, scale = np.empty((count + 1, left.shape[1])), np.empty(count + 1), scaling.scale
+    weights, scores = weights_of(table, weight_factor)[known], projection.scores(values[known])
+    left = projection.centred(values[known])
+    squares, distances = np.empty((count + 1, left.shape[1])), np.empty(count + 1)
     for k in range(count + 1):
         if k:
-            left -= scores[:, k - 1, None] * (fitted.vectors[:, k - 1] * scale)
+            left -= scores[:, k - 1, None] * projection.backward[k - 1]
         squared = left * left
         squares[k], distances[k] = weights @ squared, weights @ np.sqrt(squared.sum(axis=1))
-    return squares, distances, float(weights.sum())
-
-
-def _add(first: _Sums, second: _Sums) -> _Sums:
-    return first[0] + second[0], first[1] + second[1], first[2] + second[2]
+    return ErrorSums(squares, distances, float(weights.sum()))
 
 
 def impute(model: Model, data: Any = None) -> Any:
     """The rows as analysed, with each gap estimated from the rest of its row. Other cells are unchanged."""
-    state = state_of(model)
-    if data is not None:
-        state = state.with_missing("impute")
-    table = rows_of(state, data, "prepared")
-    return RowResult(table.dataset, table.compute, table.columns, table.memory, state.recipe.image_shape).collect()
+    fit = fit_of(model)
+    rows = rows_of(model) if data is None else fit.filled(fit.prepare(data, keep_gaps=True))
+    return replace(prepared_rows(fit, rows), image_shape=fit.recipe.image_shape, as_frame=False).collect()

@@ -9,12 +9,10 @@ import pandas as pd
 
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.solve import signs
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.results import RowResult
-from eigenlens._model.state import State
+from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.results import score_rows
 from eigenlens._text.notes import Note
 
 _MOST_SWEEPS = 2000
@@ -24,28 +22,22 @@ _PROMAX_POWER = 4
 class Rotation:
     """Rotated components RC1, RC2, ..., in order of variance."""
 
-    def __init__(self, state: State, method: str, turn: Array, converged: bool) -> None:
-        self._state, self._turn = state, turn
+    def __init__(self, model: Model, method: str, turn: Array, converged: bool) -> None:
+        self._model, self._turn, fit = model, turn, fit_of(model)
         names = [f"RC{number + 1}" for number in range(len(turn))]
         self.method = method
-        self.loadings: pd.DataFrame = state.by_column(state.loadings @ turn).set_axis(names, axis=1)
+        self.loadings: pd.DataFrame = fit.by_column(fit.loadings @ turn).set_axis(names, axis=1)
         # Sums of squared loadings, as R reports them. After promax they overlap, so they need not add up.
         self.variance: pd.Series = (self.loadings**2).sum().rename("variance")
         self.correlations = pd.DataFrame(np.linalg.inv(turn.T @ turn), names, names)
-        self.notes = (
-            () if converged else (Note("not_converged", f"Varimax did not converge in {_MOST_SWEEPS:,} sweeps."),)
-        )
+        unfinished = Note("not_converged", "Varimax did not converge in {sweeps:count} sweeps.", sweeps=_MOST_SWEEPS)
+        self.notes = () if converged else (unfinished,)
 
     def transform(self, data: Any = None) -> Any:
         """Scores of unit variance on the rotated components, for new rows or the fitted ones."""
-        state, back = self._state, np.linalg.inv(self._turn).T
-        white = Projection.of(state.fitted, state.kept, whiten=True)
-        turned = Projection(
-            white.centre, white.forward @ back, white.bias @ back, self._turn.T @ white.backward, white.spread
-        )
-        return RowResult(
-            state.rows(data), lambda table: turned.scores(table.values), self.loadings.columns, state.request.memory
-        ).collect()
+        fit = fit_of(self._model)
+        turned = fit.projection(fit.kept, whiten=True).turned(self._turn)
+        return score_rows(rows_of(self._model, data), turned, self.loadings.columns).collect()
 
     def __repr__(self) -> str:
         return f"{self.method} loadings\n{self.loadings.round(3)}"
@@ -54,22 +46,21 @@ class Rotation:
 def rotate(model: Model, method: Literal["varimax", "promax"] = "varimax") -> Rotation:
     """Rotate the kept loadings, with Kaiser normalisation. Varimax keeps components uncorrelated; promax does not."""
     check_choice(method, ("varimax", "promax"), "--rotate")
-    state = state_of(model)
-    if state.kept < 2:
+    fit = fit_of(model)
+    if fit.kept < 2:
         raise DataError("Rotation is undefined for one component. Keep at least 2 with n_components (-k).")
-    if state.fitted.rank < state.kept:
+    if fit.rank < fit.kept:
         raise DataError(
-            f"Rotation is undefined for components without variance. Keep at most {state.fitted.rank} with n_components"
-            " (-k)."
+            f"Rotation is undefined for components without variance. Keep at most {fit.rank} with n_components (-k)."
         )
-    loadings = state.loadings / np.sqrt(state.fitted.values[0])
+    loadings = fit.loadings / np.sqrt(fit.eigenvalues[0])
     turn, converged = _varimax(loadings)
     if method == "promax":
         simple = loadings @ turn
         oblique = np.linalg.lstsq(simple, simple * np.abs(simple) ** (_PROMAX_POWER - 1))[0]
         turn = turn @ (oblique * np.sqrt(np.linalg.inv(oblique.T @ oblique).diagonal()))
     turn = turn[:, np.argsort(-((loadings @ turn) ** 2).sum(axis=0), kind="stable")]
-    return Rotation(state, method, turn * signs(loadings @ turn), converged)
+    return Rotation(model, method, turn * signs(loadings @ turn), converged)
 
 
 def _varimax(loadings: Array) -> tuple[Array, bool]:

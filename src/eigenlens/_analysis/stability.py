@@ -7,18 +7,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from eigenlens._arguments import check_count, check_probability
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
-from eigenlens._model.changes import DATE
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import component_names
+from eigenlens._model.fitted import component_names
+from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._prepare import sampling
+from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 
 _MOST_ROWS = 20_000
 _FEWEST_ROWS = 8
+_FEWEST_DRAWS = 20
 
 
 @dataclass(frozen=True)
@@ -37,20 +40,20 @@ def stability(
     Each draw's components are matched to the model's and given their signs. Dated rows are drawn in blocks, which
     keeps their dependence. Beyond `max_rows`, a sample is resampled and the intervals narrowed to the full size.
     """
-    state, rng = state_of(model), np.random.default_rng(seed)
-    if not 0 < level < 1 or not isinstance(draws, int) or draws < 20:
-        raise DataError("stability needs a level between 0 and 1, and at least 20 draws.")
-    sample, n_rows = state.sample(max_rows), state.fitted.scaling.n_rows
+    fit, rng = fit_of(model), sampling.seeded(seed)
+    check_probability(level, "level", 0.95)
+    check_count(draws, "draws", _FEWEST_DRAWS)
+    check_count(max_rows, "max_rows", _FEWEST_ROWS)
+    rows, n_rows = rows_of(model), fit.scaling.n_rows
+    sample = sampling.sample(rows, max_rows)
     if len(sample) < _FEWEST_ROWS:
         raise DataError(f"Bootstrap intervals are undefined for fewer than {_FEWEST_ROWS} rows.")
-    dated = DATE in sample.others and len(sample) == n_rows
-    sample = sample.take(np.argsort(sample.others[DATE], kind="stable")) if dated else sample
-    weights, count = state.rows().weights_of(sample), min(state.kept, state.fitted.rank)
+    dated = sample.dates is not None and len(sample) == n_rows
+    sample = sample.by_date() if dated else sample
+    weights, count = rows.weights_of(sample), min(fit.kept, fit.rank)
     # Two spare components, since a kept one may change places with its neighbour.
-    request = replace(
-        state.request, count=min(count + 2, *sample.values.shape), share=None, scale=state.fitted.scaling.scaled
-    )
-    reference, block = state.fitted.vectors[:, :count], round(len(sample) ** (1 / 3)) if dated else 1
+    request = replace(fit.request, count=min(count + 2, *sample.values.shape), share=None, scale=fit.scaling.scaled)
+    reference, block = fit.directions[:, :count], round(len(sample) ** (1 / 3)) if dated else 1
 
     def measured(drawn: Array) -> Array:
         return _matched(solve(Blocks.of(sample.values, drawn), request), reference)
@@ -62,7 +65,7 @@ def stability(
             np.float64
         )  # as if rows were repeated
 
-    estimate = _matched(state.fitted, reference)
+    estimate = _matched(fit.decomposition, reference)
     centre = estimate if len(sample) == n_rows else measured(weights)
     results = np.array([measured(draw()) for _ in range(draws)])
     low, high = (
@@ -70,23 +73,21 @@ def stability(
         + (np.quantile(results, [(1 - level) / 2, (1 + level) / 2], axis=0) - centre) * (len(sample) / n_rows) ** 0.5
     )
 
-    notes = [
-        Note(
-            "bootstrap",
-            f"{100 * level:g} % intervals from {draws:,} draws of "
-            + (f"blocks of {block} consecutive rows." if dated else "single rows."),
-        )
-    ]
+    drawn = Message("blocks of {block} consecutive rows", block=block) if dated else Message("single rows")
+    template = "{level:exact percent} intervals from {draws:count} draws of {drawn}."
+    notes = [Note("bootstrap", template, level=level, draws=draws, drawn=drawn)]
     if len(sample) < n_rows:
         notes.append(
             Note(
                 "sampled",
-                f"The draws came from a sample of {len(sample):,} rows, taken as independent; the intervals are"
-                f" narrowed to all {n_rows:,}.",
+                "The draws came from a sample of {sampled:count} rows, taken as independent; the intervals are narrowed"
+                " to all {rows:count}.",
+                sampled=len(sample),
+                rows=n_rows,
             )
         )
     names = component_names(count)
-    index = pd.MultiIndex.from_product([names, state.column_index().to_flat_index()], names=["component", "column"])
+    index = pd.MultiIndex.from_product([names, fit.column_index().to_flat_index()], names=["component", "column"])
     shares = pd.DataFrame({"share": estimate[0], "low": low[0], "high": high[0]}, names)
     loadings = pd.DataFrame(
         {"loading": estimate[1:].T.ravel(), "low": low[1:].T.ravel(), "high": high[1:].T.ravel()}, index

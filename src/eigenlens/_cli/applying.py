@@ -1,7 +1,7 @@
 """Commands that apply a saved model to new data."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +21,16 @@ Output = Annotated[
 Memory = Annotated[str | None, Option(metavar="SIZE", help="Working memory, such as 2GB.")]
 
 
+@dataclass(frozen=True)
+class Job:
+    model: Path
+    files: list[str]
+    output: Path | None
+    memory: str | None
+    read: flags.Values
+    cluster: flags.Values
+
+
 @flags.taking(read=flags.reading, cluster=flags.cluster)
 def transform(
     model: flags.ModelFile,
@@ -34,10 +44,15 @@ def transform(
 ) -> None:
     """Score new rows with a saved model."""
     from eigenlens._core.backend import named_backend
-    from eigenlens._model.results import scores_of
+    from eigenlens._model.model import fit_of
+    from eigenlens._model.results import score_rows
 
-    state = replace(_loaded(model, memory), backend=named_backend(device) if device else None)
-    _apply(lambda source: scores_of(state, source), model, files, output, read, cluster)
+    fit, backend = fit_of(el.load(model)), named_backend(device) if device else None
+    _apply(
+        lambda rows: score_rows(replace(rows, device=backend), fit.scoring),
+        fit,
+        Job(model, files, output, memory, read, cluster),
+    )
 
 
 @flags.taking(read=flags.reading, cluster=flags.cluster)
@@ -56,19 +71,13 @@ def reconstruct(
     cluster: flags.Values,
 ) -> None:
     """Rebuild rows or images from their first components."""
-    from eigenlens._model.results import rows_of
+    from eigenlens._model.model import fit_of
+    from eigenlens._model.results import reconstructed_rows, residual_rows
 
-    state, part = _loaded(model, memory), "residual" if residuals else "reconstruction"
-    pictures = bool(state.recipe.image_shape) and not (residuals or standardized)
-    _apply(
-        lambda source: rows_of(state, source, part, flags.count(n_components), standardized),
-        model,
-        files,
-        output,
-        read,
-        cluster,
-        pictures,
-    )
+    fit, rebuild = fit_of(el.load(model)), residual_rows if residuals else reconstructed_rows
+    pictures = bool(fit.recipe.image_shape) and not (residuals or standardized)
+    job = Job(model, files, output, memory, read, cluster)
+    _apply(lambda rows: rebuild(fit, rows, flags.count(n_components), standardized), fit, job, pictures)
 
 
 @flags.taking(read=flags.reading, cluster=flags.cluster)
@@ -87,9 +96,10 @@ def outliers(
 
     from eigenlens._analysis.outliers import Screen
     from eigenlens._cli.writers import write_frames
+    from eigenlens._model.model import fit_of
 
-    state = _loaded(model, memory)
-    screen, counts = Screen.of(state, alpha, new=True), [0, 0]
+    loaded = el.load(model)
+    screen, counts = Screen.of(loaded, alpha, new=True), [0, 0]
 
     def tallied(frames: Iterator[Any]) -> Iterator[Any]:
         for frame in frames:
@@ -104,41 +114,25 @@ def outliers(
             for label, reason in frame.loc[frame["outlier"], "reason"].items():
                 show(f"{clipped(shown_label(label))}: {printable(reason)}")
 
-    _apply(
-        lambda source: screen.rows(state, source),
-        model,
-        files,
-        output,
-        read,
-        cluster,
-        write=None if cluster and output else write,
-    )
-    tell(screen.notes(state, *counts) if counts[1] else [])
-
-
-def _loaded(path: Path, memory: str | None) -> Any:
-    from eigenlens._model.model import state_of
-
-    state = state_of(el.load(path))
-    return replace(state, request=replace(state.request, memory=memory_limit(memory)))
+    job = Job(model, files, output, memory, read, cluster)
+    _apply(screen.result, fit_of(loaded), job, write=None if cluster and output else write)
+    tell(screen.notes(*counts) if counts[1] else [])
 
 
 def _apply(
     result_of: Callable[[Any], Any],
-    model: Path,
-    files: list[str],
-    output: Path | None,
-    read: flags.Values,
-    cluster: flags.Values,
+    fit: Any,
+    job: Job,
     pictures: bool = False,
     write: Callable[[Any, Path | None, list[Path]], None] | None = None,
 ) -> None:
+    """`result_of` is given the new rows, prepared and with their gaps estimated."""
     from eigenlens._cli.writers import TABLE_SUFFIXES, write_result
 
-    with opened(files, read, cluster) as source:
-        inputs = [*source.paths, model]
-        folder = output is not None and not output.suffix and (pictures or bool(cluster))
+    with opened(job.files, job.read, job.cluster) as source:
+        inputs, output = [*source.paths, job.model], job.output
+        folder = output is not None and not output.suffix and (pictures or bool(job.cluster))
         check_outputs([(output, () if folder else TABLE_SUFFIXES)], inputs)
-        result = result_of(source)
+        result = result_of(fit.filled(fit.prepare(source, memory_limit(job.memory))))
         (write or write_result)(result, output, inputs)
         tell(result.dataset.all_notes)

@@ -84,10 +84,10 @@ def hedge(
     as_json: AsJson = False,
 ) -> None:
     """Weights that make a position neutral to the first components."""
-    from eigenlens._model.model import state_of
+    from eigenlens._model.model import fit_of
 
     loaded = el.load(model)
-    weights, shapes = el.hedge(loaded, target, using[0] if len(using) == 1 else using), state_of(loaded).shapes
+    weights, shapes = el.hedge(loaded, target, using[0] if len(using) == 1 else using), fit_of(loaded).shapes
     names = [f"PC{k + 1}" + (f" ({shape})" if shape else "") for k, shape in enumerate(shapes)]
     count = len(weights) - 1
     still = listed([name for name, shape in zip(names[count:], shapes[count:], strict=True) if shape])

@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -109,7 +108,7 @@ def _model(
     read: flags.Values,
 ) -> Iterator[tuple[Any, list[Path]]]:
     """A fit of the files or, if the first is a saved model, that model with the others as its rows."""
-    from eigenlens._model.model import Model, state_of
+    from eigenlens._model.model import fit_of, over
 
     saved = Path(files[0]) if files[0].lower().endswith(".pca") else None
     with warnings.catch_warnings(record=True) as raised:
@@ -120,8 +119,8 @@ def _model(
             with opened(files[bool(saved) :], read) as source:
                 check_outputs([(output, suffixes)], [*source.paths, saved])
                 if saved:
-                    state = state_of(el.load(saved))
-                    model = Model(replace(state, dataset=state.rows(source, fill=False), foreign_rows=True))
+                    loaded = el.load(saved)
+                    model = over(loaded, fit_of(loaded).prepare(source))
                 else:
                     model = fitted(source, prepare, keep)
                 yield model, list(source.paths)

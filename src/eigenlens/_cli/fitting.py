@@ -62,10 +62,10 @@ def fit(
             model.save(save)
         if scores:
             from eigenlens._cli.writers import write_result
-            from eigenlens._model.model import state_of
-            from eigenlens._model.results import scores_of
+            from eigenlens._model.model import fit_of, rows_of
+            from eigenlens._model.results import score_rows
 
-            write_result(scores_of(state_of(model), None), scores, source.paths)
+            write_result(score_rows(rows_of(model), fit_of(model).scoring), scores, source.paths)
         if export:
             from eigenlens._report.workbook import export_workbook
 

@@ -3,13 +3,14 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from eigenlens._errors import DataError
+from eigenlens._prepare.options import DECLARED, flag_of
 
 Values = dict[str, Any]
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")]
@@ -37,31 +38,30 @@ def reading(
     return _given(locals() | {"missing_values": parts or None, "parts": None})
 
 
-def preparing(
-    columns: Annotated[List, Option(help="The columns to analyse.")] = None,
-    exclude: Annotated[List, Option(help="Columns to leave out.")] = None,
-    index: Annotated[Text, Option(help="The column of row labels.")] = None,
-    groups: Annotated[List, Option(help="Columns of categories.")] = None,
-    supplementary: Annotated[List, Option(help="Numeric columns to show but not fit.")] = None,
-    weights: Annotated[Text, Option(help="The column of row weights.")] = None,
-    transpose: Annotated[bool, Option("--transpose", help="The variables are in rows.")] = False,
-    changes: Annotated[
-        Text, Option(metavar="diff|relative|log", help="Analyse changes between rows, in date order.")
-    ] = None,
-    missing: Annotated[
-        Text, Option(metavar="impute|drop|error", help="What to do with gaps; impute by default.")
-    ] = None,
-    scale: Annotated[
-        bool | None, Option("--scale/--no-scale", help="Standardise; the default except for images.")
-    ] = None,
-    auto_scale: Annotated[bool, Option("--auto-scale", help="Standardise if spreads differ over twofold.")] = False,
-    center: Annotated[bool, Option("--center/--no-center", help="Subtract the mean.")] = True,
-    ddof: Annotated[int, Option(help="Variances divide by n - ddof.")] = 1,
-    memory: Annotated[
-        Text, Option(metavar="SIZE", help="Working memory, such as 2GB; half the machine's by default.")
-    ] = None,
-) -> Values:
-    return _given(locals() | {"scale": "auto" if auto_scale else scale, "auto_scale": None})
+def preparing(auto_scale: bool, **given: Any) -> Values:
+    """The options of `fit` and `rolling`. Its flags are made from their declarations, below."""
+    return _given(given | ({"scale": "auto"} if auto_scale else {}))
+
+
+def _declared_flags() -> Iterator[inspect.Parameter]:
+    def parameter(name: str, kind: Any, option: Any, default: Any) -> inspect.Parameter:
+        return inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+        )
+
+    for name, declared in DECLARED.items():
+        flag = flag_of(name)
+        spelling = f"{flag}/--no-{flag[2:]}" if declared.takes == "toggle" else flag
+        kind = {"texts": List, "text": Text, "count": int, "switch": bool, "toggle": bool | None}[declared.takes]
+        # A text that is not given is left to the library's default, which the help states.
+        default = None if declared.takes == "text" else declared.default
+        yield parameter(name, kind, Option(spelling, metavar=declared.metavar, help=declared.help), default)
+        if name == "scale":
+            auto = Option("--auto-scale", help="Standardise if spreads differ over twofold.")
+            yield parameter("auto_scale", bool, auto, False)
+
+
+preparing.__signature__ = inspect.Signature(list(_declared_flags()))  # type: ignore[attr-defined]
 
 
 def keeping(

@@ -23,7 +23,7 @@ _NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 
 def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -> None:
     """To standard output without a path; to a folder for images, and for Parquet from a cluster."""
-    if path is not None and result.dataset.source.distributed:
+    if path is not None and result.dataset.distributed:
         if path.suffix.lower() not in ("", ".parquet"):
             raise DataError("A cluster writes a folder of Parquet files. Give -o a folder name.")
         with replacing(path, inputs, folder=True) as draft:

@@ -14,10 +14,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens._core.column_view import ColumnView
 from eigenlens._errors import DataError
 
 Array: TypeAlias = NDArray[Any]
-Matrix: TypeAlias = Any  # NumPy, SciPy sparse or array API
+Matrix: TypeAlias = Any  # NumPy, SciPy sparse, array API or a ColumnView
 
 EPS = float(np.finfo(np.float64).eps)
 EPS32 = float(np.finfo(np.float32).eps)
@@ -66,7 +67,7 @@ def is_sparse(values: Matrix) -> bool:
 
 
 def is_host(values: Matrix) -> bool:
-    return isinstance(values, np.ndarray | np.generic) or is_sparse(values)
+    return isinstance(values, np.ndarray | np.generic | ColumnView) or is_sparse(values)
 
 
 def is_float32(values: Matrix) -> bool:
@@ -108,6 +109,8 @@ def to_host(values: Matrix) -> Array:
     """A dense NumPy array, without a copy where there already is one."""
     if isinstance(values, np.ndarray):
         return values
+    if isinstance(values, ColumnView):
+        return values.gathered()
     if is_sparse(values):
         return values.toarray()
     if hasattr(values, "cpu"):  # PyTorch

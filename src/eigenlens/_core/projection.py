@@ -1,8 +1,9 @@
-"""Rows to scores and back."""
+"""Rows to scores and back. Every score, reconstruction and residual comes from here."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,13 @@ _FEW_CELLS = 1 << 14
 
 @dataclass(frozen=True)
 class Projection:
-    """scores = (rows - centre)·forward - bias, and rows ≈ scores·backward + centre."""
+    """scores = (rows - centre - remainder)·forward, and rows ≈ scores·backward + centre."""
 
     centre: Array  # (columns,)
     forward: Array  # (columns, components)
-    bias: Array  # (components,) the score of what rounding took from the centre
     backward: Array  # (components, columns)
     spread: Array  # (columns,)
+    remainder: Array  # (columns,) what rounding took from the centre
 
     @classmethod
     def of(cls, fitted: Decomposition, count: int, whiten: bool = False) -> Projection:
@@ -31,12 +32,26 @@ class Projection:
         forward, backward = vectors, vectors.T
         if scaling.scaled or not scaling.spread.all():
             forward, backward = vectors * scaling.multiplier[:, None], backward * scaling.scale
-        if whiten:
-            # A null direction has nothing but rounding to stretch, so it scores 0.
-            deviations = np.sqrt(fitted.values[:count]) * (np.arange(count) < fitted.rank)
-            forward = forward * np.divide(1.0, deviations, out=np.zeros(count), where=deviations > 0)
-            backward = backward * deviations[:, None]
-        return cls(scaling.centre, forward, scaling.remainder @ forward, backward, scaling.spread)
+        plain = cls(scaling.centre, forward, backward, scaling.spread, scaling.remainder)
+        return plain.whitened(fitted.values[:count], fitted.rank) if whiten else plain
+
+    @cached_property
+    def bias(self) -> Array:
+        return self.remainder @ self.forward
+
+    def whitened(self, variances: Array, rank: int) -> Projection:
+        """With scores of unit variance. A null direction has nothing but rounding to stretch, so it scores 0."""
+        deviations = np.sqrt(variances, dtype=np.float64) * (np.arange(len(variances)) < rank)
+        return self.in_units_of(deviations)
+
+    def in_units_of(self, units: Array) -> Projection:
+        """With each score divided by its unit, or made 0 where that is 0."""
+        factors = np.divide(1.0, units, out=np.zeros(len(units)), where=units > 0)
+        return replace(self, forward=self.forward * factors, backward=self.backward * units[:, None])
+
+    def turned(self, turn: Array) -> Projection:
+        """For components whose loadings are these ones' times `turn`."""
+        return replace(self, forward=self.forward @ np.linalg.inv(turn).T, backward=turn.T @ self.backward)
 
     def scores(self, rows: Matrix, single: bool = False, backend: Backend | None = None) -> Matrix:
         """On the backend that holds the rows. `single` keeps float32 rows in float32."""
@@ -58,10 +73,29 @@ class Projection:
         return home.xp.astype(scores, home.xp.float32) if dtype is np.float32 else scores
 
     def restore(self, scores: Matrix) -> Matrix:
-        backend = backend_of(scores)
-        rows = backend.put(scores) @ backend.put(self.backward)
-        rows += backend.put(self.centre)
+        rows = self.explained(scores)
+        rows += backend_of(scores).put(self.centre)
         return rows
+
+    def explained(self, scores: Matrix) -> Matrix:
+        """How far the scores put each row from the centre."""
+        backend = backend_of(scores)
+        return backend.put(scores) @ backend.put(self.backward)
+
+    def reconstruct(self, rows: Matrix) -> Matrix:
+        return self.restore(self.scores(rows))
+
+    def centred(self, rows: Matrix) -> Matrix:
+        backend = backend_of(rows)
+        centred = backend.put(rows) - backend.put(self.centre)
+        centred -= backend.put(self.remainder)
+        return centred
+
+    def residuals(self, rows: Matrix, scores: Matrix | None = None) -> Matrix:
+        """Taken about the centre, which keeps small residuals from being rounded at a large offset."""
+        left = self.centred(rows)
+        left -= self.explained(self.scores(rows) if scores is None else scores)
+        return left
 
     def _host_scores(self, rows: Array, dtype: Any) -> Array:
         centre, forward = self.centre.astype(dtype), self.forward.astype(dtype, copy=False)

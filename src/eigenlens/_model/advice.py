@@ -8,90 +8,106 @@ import numpy as np
 
 from eigenlens._core.solvers.decomposition import Decomposition, promise
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling
-from eigenlens._model.recipe import Recipe
-from eigenlens._sources.table import Table
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.recipe import Recipe
+from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import agreeing, clipped, counted, listed, percent, rounded
+from eigenlens._text.wording import clipped
+
+_EXACT_INTEGERS = 2**53
+_TIED_SETS_NAMED = 3
+# A trend is looked for in so many rows and columns, and needs this many complete rows to show.
+_TREND_ROWS, _TREND_COLUMNS, _FEWEST_TREND_ROWS = 1000, 12, 30
 
 
-def fit_notes(fitted: Decomposition, recipe: Recipe, head: Table, whiten: bool) -> Iterator[Note]:
-    scaling, names = fitted.scaling, recipe.columns
-    if not scaling.spread.all():
-        constant = np.flatnonzero(scaling.spread == 0)
-        which = (
-            counted(len(constant), "pixel")
-            if recipe.image_shape
-            else listed([_name(names, at) for at in constant.tolist()])
-        )
-        yield Note(
-            "constant_columns",
-            f"{which} {agreeing(len(constant), 'is constant and has', 'are constant and have')} no weight.",
-        )
+def fit_notes(fitted: Decomposition, recipe: Recipe, rows: Dataset, whiten: bool) -> Iterator[Note]:
+    yield from _constant_columns(fitted.scaling, recipe)
     if recipe.image_shape is None:
-        if len(names) > 1:
-            yield scaling_advice(scaling, names)
-        yield from _trending(head, recipe)
-    if (coarse := np.abs(scaling.centre) > 2**53).any() and (
-        coarse := coarse & (scaling.spread > 0) & (np.abs(scaling.centre) > 1e6 * scaling.spread)
-    ).any():
-        yield Note(
-            "coarse_values",
-            f"{_name(names, int(coarse.argmax()))} lies beyond 2^53, where float64 rounds whole numbers; subtract an"
-            " offset first.",
-        )
-    if fitted.rank < fitted.kept:
-        null = (
-            f"PC{fitted.kept} has" if fitted.kept == fitted.rank + 1 else f"PC{fitted.rank + 1} to PC{fitted.kept} have"
-        )
-        effect = "whitened scores there are 0" if whiten else "such directions are arbitrary"
-        yield Note(
-            "null_components", f"The data has rank {fitted.rank}: {null} no variance beyond rounding, and {effect}."
-        )
+        if len(recipe.columns) > 1:
+            yield scaling_advice(fitted.scaling, recipe.columns)
+        yield from _trending(rows, recipe)
+    yield from _coarse_values(fitted.scaling, recipe.columns)
+    yield from _null_components(fitted, whiten)
     yield from _ties(fitted)
-    if fitted.error > promise(scaling.rounding):
+    if fitted.error > promise(fitted.scaling.rounding):
         yield Note(
             "accuracy",
-            f"The smallest kept eigenvalue may be off by {fitted.error:.0e} of its size, more than the usual"
-            f" {promise(scaling.rounding):.0e}. Keeping fewer components, or standardising, helps.",
+            "The smallest kept eigenvalue may be off by {error:.0e} of its size, more than the usual {promise:.0e}."
+            " Keeping fewer components, or standardising, helps.",
+            error=fitted.error,
+            promise=promise(fitted.scaling.rounding),
         )
 
 
-def _name(names: Sequence[Hashable], position: int) -> str:
+def _name(names: Sequence[Hashable], position: int) -> str | Message:
     name = names[position]
-    return clipped(name) if isinstance(name, str) else f"column {name}"
+    return clipped(name) if isinstance(name, str) else Message("column {name}", name=name)
+
+
+def _constant_columns(scaling: Scaling, recipe: Recipe) -> Iterator[Note]:
+    if scaling.spread.all():
+        return
+    constant = np.flatnonzero(scaling.spread == 0).tolist()
+    if recipe.image_shape:
+        template = "{count:# pixel is constant and has|# pixels are constant and have} no weight."
+        yield Note("constant_columns", template, count=len(constant))
+    else:
+        template = "{names:list} {names:is constant and has|are constant and have} no weight."
+        yield Note("constant_columns", template, names=[_name(recipe.columns, at) for at in constant])
 
 
 def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
     spread = scaling.spread
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
-    extremes = (
-        f"from {rounded(spread[narrowest])} ({_name(names, narrowest)}) to {rounded(spread[widest])}"
-        f" ({_name(names, widest)})"
-    )
     unlike = spread[widest] > UNLIKE_SPREADS * spread[narrowest]
-    if scaling.scaled:
-        if unlike:
-            return Note(
-                "scaling",
-                f"Standard deviations run {extremes}, so standardising matters: it gives each column equal weight.",
-            )
-        return Note(
-            "scaling", f"Standard deviations are alike, {extremes}; if the columns share a unit, --no-scale keeps it."
-        )
     share = spread[widest] ** 2 / (spread**2).sum()
-    if unlike and share > (0.5 if len(spread) > 2 else 0.9):
+    if not scaling.scaled and unlike and share > (0.5 if len(spread) > 2 else 0.9):
         return Note(
             "dominant_column",
-            f"{_name(names, widest)} alone has {percent(share)} of the variance and dominates the unscaled fit. Unless"
-            " that is meant, standardise with --scale.",
+            "{name} alone has {share:percent} of the variance and dominates the unscaled fit. Unless that is meant,"
+            " standardise with --scale.",
+            name=_name(names, widest),
+            share=share,
         )
-    if unlike:
-        return Note(
-            "scaling",
-            f"Standard deviations run {extremes}, and unscaled the wider columns count for more; --scale evens them"
-            " out.",
+    template = {
+        (
+            True,
+            True,
+        ): "Standard deviations run {extremes}, so standardising matters: it gives each column equal weight.",
+        (True, False): "Standard deviations are alike, {extremes}; if the columns share a unit, --no-scale keeps it.",
+        (False, True): (
+            "Standard deviations run {extremes}, and unscaled the wider columns count for more; --scale evens them out."
+        ),
+        (False, False): "Standard deviations are alike, {extremes}, so the columns do not need scaling.",
+    }[scaling.scaled, bool(unlike)]
+    extremes = Message(
+        "from {least:rounded} ({narrowest}) to {most:rounded} ({widest})",
+        least=spread[narrowest],
+        narrowest=_name(names, narrowest),
+        most=spread[widest],
+        widest=_name(names, widest),
+    )
+    return Note("scaling", template, extremes=extremes)
+
+
+def _coarse_values(scaling: Scaling, names: Sequence[Hashable]) -> Iterator[Note]:
+    size = np.abs(scaling.centre)
+    coarse = (size > _EXACT_INTEGERS) & (scaling.spread > 0) & (size > 1e6 * scaling.spread)
+    if coarse.any():
+        template = "{name} lies beyond 2^53, where float64 rounds whole numbers; subtract an offset first."
+        yield Note("coarse_values", template, name=_name(names, int(coarse.argmax())))
+
+
+def _null_components(fitted: Decomposition, whiten: bool) -> Iterator[Note]:
+    if fitted.rank < fitted.kept:
+        first, last = fitted.rank + 1, fitted.kept
+        yield Note(
+            "null_components",
+            "The data has rank {rank}: {which} no variance beyond rounding, and {effect}.",
+            rank=fitted.rank,
+            which=Message("PC{last} has" if first == last else "PC{first} to PC{last} have", first=first, last=last),
+            effect=Message("whitened scores there are 0" if whiten else "such directions are arbitrary"),
         )
-    return Note("scaling", f"Standard deviations are alike, {extremes}, so the columns do not need scaling.")
 
 
 def _ties(fitted: Decomposition) -> Iterator[Note]:
@@ -102,31 +118,39 @@ def _ties(fitted: Decomposition) -> Iterator[Note]:
     if cut:
         yield Note(
             "tied_cut",
-            f"PC{kept} and PC{kept + 1} are tied, so keeping {kept} picks an arbitrary direction from the tie. Keep"
-            " more or fewer.",
+            "PC{kept} and PC{next} are tied, so keeping {kept} picks an arbitrary direction from the tie. Keep more or"
+            " fewer.",
+            kept=kept,
+            next=kept + 1,
         )
     # An eigenvalue's sampling error is about λ·√(2/n) (North, Bell, Cahalan and Moeng, 1982).
     close = np.flatnonzero(gaps[: kept - cut] < (2 / fitted.scaling.count) ** 0.5) + 1
-    if len(close):
-        runs = np.split(close, np.flatnonzero(np.diff(close) > 1) + 1)
-        sets = [f"PC{run[0]} {'and' if len(run) == 1 else 'to'} PC{run[-1] + 1}" for run in runs]
-        others = f" So are {'; '.join(sets[1:4])}{' and more' if len(sets) > 4 else ''}." if len(sets) > 1 else ""
-        yield Note(
-            "close_components",
-            f"{sets[0]} are nearly tied: read them {'as a pair' if len(runs[0]) == 1 else 'together'}.{others}",
-        )
-
-
-def _trending(head: Table, recipe: Recipe) -> Iterator[Note]:
-    if recipe.changes or len(head) < 30 or not isinstance(head.values, np.ndarray):
+    if not len(close):
         return
-    rows = head.values[:1000, :12].astype(np.float64)
+    runs = np.split(close, np.flatnonzero(np.diff(close) > 1) + 1)
+    first, *others = (
+        Message("PC{first} and PC{last}" if len(run) == 1 else "PC{first} to PC{last}", first=run[0], last=run[-1] + 1)
+        for run in runs
+    )
+    template = "{first} are nearly tied: read them {how}."
+    if others:
+        template += (
+            " So are {others:clauses} and more." if len(others) > _TIED_SETS_NAMED else " So are {others:clauses}."
+        )
+    how = Message("as a pair" if len(runs[0]) == 1 else "together")
+    yield Note("close_components", template, first=first, how=how, others=others[:_TIED_SETS_NAMED])
+
+
+def _trending(dataset: Dataset, recipe: Recipe) -> Iterator[Note]:
+    if recipe.changes or not isinstance(dataset.head.values, np.ndarray):
+        return
+    rows = dataset.corner(_TREND_ROWS, _TREND_COLUMNS).astype(np.float64)
     rows = rows[np.isfinite(rows).all(axis=1)]
-    if len(rows) < 30:
+    if len(rows) < _FEWEST_TREND_ROWS:
         return
     # Von Neumann's ratio is 2 for independent rows, and near 0 for a series that wanders.
     steps, spread = (np.diff(rows, axis=0) ** 2).mean(axis=0), rows.var(axis=0)
-    if 2 * np.count_nonzero(steps < (0.3 if recipe.dated else 0.1) * spread) > rows.shape[1]:
+    if 2 * np.count_nonzero(steps < (0.3 if recipe.roles.dated else 0.1) * spread) > rows.shape[1]:
         yield Note(
             "trending_levels",
             "These are levels of trending series, which inflates PC1: eight unrelated random walks give it about 65 % "

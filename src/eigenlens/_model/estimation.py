@@ -1,102 +1,130 @@
-"""Solving a Dataset, with its gaps estimated and the core's refusals put in the user's terms."""
+"""Solving the prepared rows, with their gaps estimated and the core's refusals put in the user's terms."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens._core.backend import HOST, Backend, to_host
-from eigenlens._core.blocks import Block
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.backend import HOST, is_sparse
+from eigenlens._core.blocks import Block, Blocks
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.imputation import Imputer, choose_rank, column_means, impute
-from eigenlens._core.statistics.scaling import NotFiniteError, OutOfRangeError, check_count
+from eigenlens._core.statistics.scaling import NotFiniteError, OutOfRangeError, TooFewRowsError, check_count
 from eigenlens._errors import DataError
-from eigenlens._model.cleaning import clean
-from eigenlens._model.dataset import Dataset
-from eigenlens._model.gaps import Census, is_finite
-from eigenlens._model.recipe import Recipe
-from eigenlens._sources.table import concatenate
-from eigenlens._text.wording import agreeing, counted, percent, quoted
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.gaps import Census, is_finite
+from eigenlens._prepare.learning import CLEANING, Draft, learn
+from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.row_values import weighted
+from eigenlens._prepare.sampling import sample
+from eigenlens._text.wording import listed, quoted
 
-# The rank for imputing is chosen on a sample of about this many cells.
-_CHOOSING_CELLS = 200_000
+# The rank for imputing is chosen on a sample of about this many cells, and no fewer rows than this.
+_CHOOSING_CELLS, _FEWEST_CHOOSING_ROWS = 200_000, 200
+_ROWS_GLANCED_AT = 64
+# From this many rows for each column, the one-pass solver's matrices take under a quarter of the data's memory.
+_BATCHED_FROM = 20
 
 
-def estimate(
-    dataset: Dataset, recipe: Recipe, request: Request, named: bool, backend: Backend | None
-) -> tuple[Decomposition, Dataset, Recipe, Imputer | None]:
+@dataclass(frozen=True)
+class Estimate:
+    recipe: Recipe
+    rows: Dataset
+    decomposition: Decomposition
+    imputer: Imputer | None = None
+
+
+def estimate(draft: Draft, request: Request) -> Estimate:
     """Most data has no gaps, so the fit is tried first and the cells are searched only if a sum is not finite."""
-    head = dataset.head
-    if not recipe.changes and is_finite(
-        head.values[: min(len(head), 64 if dataset.table is not None else len(head)), :]
-    ):
+    if _worth_trying_unsearched(draft):
         try:
-            dataset = dataset.weighted()
-            return _solved(dataset, recipe, request, backend), replace(dataset, complete=True), recipe, None
+            return _estimated(learn(replace(draft, rows=replace(draft.rows, complete=True)), CLEANING), request)
         except NotFiniteError:
             pass
-    dataset, recipe, census = clean(dataset, recipe, named, request.memory)
-    dataset, imputer = dataset.weighted(), None
     try:
-        if not dataset.complete:
-            dataset, imputer = _imputed(dataset, request, census, backend)
-        return _solved(dataset, recipe, request, backend, imputer), dataset, recipe, imputer
+        return _estimated(learn(draft, CLEANING), request)
     except NotFiniteError:
-        raise DataError(f"{head.origin} has values too large to square in float64. Change the units.") from None
-
-
-def _solved(
-    dataset: Dataset, recipe: Recipe, request: Request, backend: Backend | None, imputer: Imputer | None = None
-) -> Decomposition:
-    origin, blocks = dataset.head.origin, dataset.blocks(backend)
-    try:
-        fitted = solve(blocks if imputer is None else blocks.map(imputer.fill), request)
-    except OutOfRangeError as error:
-        raise DataError(f"{origin}, column {quoted(recipe.columns[error.args[1]])}: {error}") from None
-    except NotFiniteError:
-        raise
-    except DataError as error:
-        raise (
-            error if str(error).startswith(origin) or not dataset.source.paths else DataError(f"{origin}: {error}")
+        raise DataError(
+            f"{draft.rows.head.origin} has values too large to square in float64. Change the units."
         ) from None
-    if not fitted.rank:
-        raise DataError(f"{origin}: all rows are equal, so there is no variance to analyse.")
-    return fitted
 
 
-def _imputed(dataset: Dataset, request: Request, census: Census, backend: Backend | None) -> tuple[Dataset, Imputer]:
+def _worth_trying_unsearched(draft: Draft) -> bool:
+    """Not if a gap could fail to reach the sums, as in a change that is left out, or if one is already in sight."""
+    head = draft.rows.head
+    glanced = len(head) if draft.rows.held is None else min(len(head), _ROWS_GLANCED_AT)
+    return draft.options["changes"] is None and is_finite(head.values[:glanced, :])
+
+
+def _estimated(draft: Draft, request: Request) -> Estimate:
+    rows, recipe = draft.rows, draft.recipe
+    census = None if rows.complete else rows.counted().census
+    if census is None or not census.gaps.any():
+        rows = weighted(_within_reach(replace(rows, complete=True)))
+        return Estimate(recipe, rows, _solved(rows, rows.blocks(), request))
+    if (empty := np.flatnonzero(census.gaps == census.n_rows)).size:
+        raise DataError(
+            f"{rows.head.origin}: {listed([recipe.columns[at] for at in empty.tolist()])} has no"
+            f" {'changes' if recipe.changes else 'values'} to analyse.\nPass --exclude, or leave it out of --columns."
+        )
+    # Every round is a pass that copies its rows: at once where they fit, which also parses a file only once.
+    fits = not rows.distributed and 4 * rows.size <= rows.memory
+    rows = weighted(rows.whole("Estimating gaps") if fits else rows)
+    blocks = rows.blocks(in_batches=not fits)
+    rows, imputer = _imputed(rows, blocks, request, census)
+    return Estimate(recipe, rows, _solved(rows, blocks.map(imputer.fill), request), imputer)
+
+
+def _within_reach(rows: Dataset) -> Dataset:
+    """Rows in memory are prepared a batch at a time, unless they are wide or sparse: those solvers need them whole."""
+    if rows.held is None or rows.is_addressable:
+        return rows
+    width = len(rows.head.names)
+    tall = width <= HOLD_ALL_COLUMNS or len(rows.held) >= _BATCHED_FROM * width
+    fits = 2 * rows.size <= rows.memory
+    return rows.whole("Preparing the rows") if fits and (is_sparse(rows.head.values) or not tall) else rows
+
+
+def _solved(rows: Dataset, blocks: Blocks, request: Request) -> Decomposition:
+    head = rows.head
+    try:
+        decomposition = solve(blocks, request)
+    except OutOfRangeError as error:
+        raise DataError(f"{head.origin}, column {quoted(head.names[error.args[1]])}: {error}") from None
+    except TooFewRowsError as error:
+        raise DataError(f"{head.origin}: {error}" if rows.source.paths else str(error)) from None
+    if not decomposition.rank:
+        raise DataError(f"{head.origin}: all rows are equal, so there is no variance to analyse.")
+    return decomposition
+
+
+def _imputed(rows: Dataset, blocks: Blocks, request: Request, census: Census) -> tuple[Dataset, Imputer]:
+    width = len(census.gaps)
     check_count(census.n_rows, np.inf, request.ddof)
-    source, width = dataset.source, len(census.gaps)
     request.most(census.n_rows, width)
-    if (
-        dataset.table is None
-        and source.resident is None
-        and not source.distributed
-        and 4 * source.size <= request.memory
-    ):
-        # Every round is a pass, so a file that fits is parsed only once.
-        dataset = replace(dataset, table=concatenate(list(dataset.tables())), steps=())
-    blocks = dataset.blocks(backend)
     start = column_means(blocks)
     if request.count is not None and request.count < min(width, census.n_rows - 1):
         rank = request.count
     else:
-        sample = dataset.sample(max(_CHOOSING_CELLS // width, 200))
-        rank = choose_rank(Block(to_host(sample.values), dataset.weights_of(sample), HOST), request, start)
-    outcome = impute(blocks, request, rank, start)
-    cells = int(census.gaps.sum())
-    dataset = dataset.noting(
+        some = sample(replace(rows, known_rows=census.n_rows), max(_CHOOSING_CELLS // width, _FEWEST_CHOOSING_ROWS))
+        rank = choose_rank(Block(some.values, rows.weights_of(some), HOST), request, start)
+    outcome, cells = impute(blocks, request, rank, start), int(census.gaps.sum())
+    rows = rows.noting(
         "imputed",
-        f"{counted(cells, 'empty cell')} ({percent(cells / census.n_rows / width)}) {agreeing(cells, 'was', 'were')} "
-        f"estimated at rank {rank}, which overstates the shares; --missing drop leaves "
-        f"{agreeing(cells, 'its', 'their')} {counted(census.n_incomplete, 'row')} out instead.",
+        "{cells:# empty cell|# empty cells} ({share:percent}) {cells:was|were} estimated at rank {rank}, which"
+        " overstates the shares; --missing drop leaves {cells:its|their} {rows:# row|# rows} out instead.",
+        cells=cells,
+        share=cells / census.n_rows / width,
+        rank=rank,
+        rows=census.n_incomplete,
     )
     if not outcome.converged:
-        dataset = dataset.noting(
+        rows = rows.noting(
             "not_converged",
-            f"The estimates of the gaps did not converge in {outcome.rounds:,} rounds. Keep fewer components, or"
-            " exclude the emptiest columns.",
+            "The estimates of the gaps did not converge in {rounds:count} rounds. Keep fewer components, or exclude the"
+            " emptiest columns.",
+            rounds=outcome.rounds,
         )
-    return dataset, outcome.imputer
+    return rows, outcome.imputer

@@ -3,29 +3,43 @@
 from __future__ import annotations
 
 import html
+import warnings
 from collections.abc import Hashable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import numpy as np
 
+from eigenlens._arguments import check_switch
 from eigenlens._core.backend import backend_of
 from eigenlens._errors import DataError
-from eigenlens._model.results import rows_of, scores_of
-from eigenlens._model.state import State, component_names
-from eigenlens._model.storage import load_state, save_state
+from eigenlens._model.diagnostics.sets import Diagnostics, Measured, Stored
+from eigenlens._model.diagnostics.supplementary import Supplementary
+from eigenlens._model.fitted import Fit, component_names
+from eigenlens._model.results import prepared_rows, reconstructed_rows, residual_rows, score_rows
 from eigenlens._output import PathLike
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.recipe import run_on_array
 from eigenlens._sources.formats.arrays import numeric_array
 from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.names import Names
 from eigenlens._sources.source import ReadOptions
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import counted, percent
+from eigenlens._text.wording import counted, listed, percent
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Count = int | Literal["all"] | None
+
+# A service scores a row at a time. Up to this many cells, building a table around them would be most of the cost.
+_FEW_CELLS = 1 << 14
+_LOST = {
+    "supplementary": "its groups and supplementary columns",
+    "new_row_law": "the limit for Q",
+    "screening": "the count of outliers",
+}
 
 
 @dataclass(frozen=True)
@@ -37,15 +51,18 @@ class Solver:
 class Model:
     """Principal components and the recipe that led to them. Made by `fit` or `load`, and immutable.
 
-    Wherever `data=None` is taken it means the fitted rows, which the Model refers to without a copy. New data is
-    matched by column name and prepared as the fitted data was.
+    Wherever `data=None` is taken it means the fitted rows, of which the Model keeps no copy if they are many.
+    New data is matched by column name and prepared as the fitted data was.
     """
 
     __module__ = "eigenlens"
-    _state: State
+    _fit: Fit
+    _rows: Dataset | None  # None once loaded from a file
+    _diagnostics: Diagnostics
 
-    def __init__(self, state: State, /) -> None:
-        object.__setattr__(self, "_state", state)
+    def __init__(self, fit: Fit, rows: Dataset | None = None, diagnostics: Diagnostics | None = None, /) -> None:
+        measured = Stored() if rows is None else Measured(fit, rows)
+        vars(self).update(_fit=fit, _rows=rows, _diagnostics=diagnostics or measured)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A Model is immutable. Fit again with other arguments.")
@@ -53,121 +70,113 @@ class Model:
     @property
     def n_rows(self) -> int:
         """How many rows were analysed."""
-        return self._state.fitted.scaling.n_rows
+        return self._fit.scaling.n_rows
 
     @property
     def columns(self) -> list[Hashable]:
         """The names of the analysed columns; positions for an array."""
-        return list(self._state.recipe.columns)
+        return list(self._fit.columns)
 
     @property
     def n_components(self) -> int:
         """How many components are kept."""
-        return self._state.kept
+        return self._fit.kept
 
     @property
     def mean(self) -> pd.Series:
         """What is subtracted from each column; zeros with `center=False`."""
-        return self._state.by_column(self._state.fitted.scaling.centre[:, None]).iloc[:, 0].rename("mean")
+        return self._fit.by_column(self._fit.scaling.centre[:, None]).iloc[:, 0].rename("mean")
 
     @property
     def scale(self) -> pd.Series:
         """What each column is divided by; 1 if it is unscaled or constant."""
-        return self._state.by_column(self._state.fitted.scaling.scale[:, None]).iloc[:, 0].rename("scale")
+        return self._fit.by_column(self._fit.scaling.scale[:, None]).iloc[:, 0].rename("scale")
 
     @property
     def variance(self) -> pd.DataFrame:
         """`eigenvalue`, `share` and `cumulative` share of every component held, kept or not."""
         import pandas as pd
 
-        values, shares = self._state.fitted.values, self._state.shares
+        values, shares = self._fit.eigenvalues, self._fit.shares
         columns = {"eigenvalue": values, "share": shares, "cumulative": np.minimum(shares.cumsum(), 1.0)}
         return pd.DataFrame(columns, index=component_names(len(values)), copy=True)
 
     @property
     def directions(self) -> pd.DataFrame:
         """The unit eigenvectors V, columns by components. Many textbooks call these loadings."""
-        return self._state.by_column(self._state.fitted.vectors[:, : self._state.kept])
+        return self._fit.by_column(self._fit.directions[:, : self._fit.kept])
 
     @property
     def loadings(self) -> pd.DataFrame:
         """V·√λ: each direction times its component's standard deviation."""
-        return self._state.by_column(self._state.loadings)
+        return self._fit.by_column(self._fit.loadings)
 
     @property
     def correlations(self) -> pd.DataFrame:
         """The correlation of each column with each score; 0 for a constant column."""
-        return self._state.by_column(self._state.correlations)
+        return self._fit.by_column(self._fit.correlations)
 
     @property
     def notes(self) -> tuple[Note, ...]:
         """Every guess, decision and warning, each with a stable `code` and a `message`."""
-        return self._state.notes
+        return self._fit.notes
 
     @property
     def solver(self) -> Solver:
         """The solver's `name`, and its `error_estimate`: the relative error of the worst kept eigenvalue."""
-        return Solver(self._state.fitted.solver, self._state.fitted.error)
+        return Solver(self._fit.decomposition.solver, self._fit.decomposition.error)
 
     @property
     def scores(self) -> Any:
         """The fitted rows' coordinates on the kept components, computed each time they are asked for."""
-        return scores_of(self._state, None).collect()
+        return score_rows(rows_of(self), self._fit.scoring).collect()
 
     def transform(self, data: Any) -> Any:
         """The scores of new rows: a frame for a table or file, an array for an array, one row for one row."""
-        state, recipe = self._state, self._state.recipe
-        # A service scores one row at a time, and should not pay for preparing what needs no preparation.
-        if (
-            type(data) is np.ndarray
-            and data.dtype.kind == "f"
-            and data.ndim in (1, 2)
-            and data.size <= 1 << 14
-            and data.shape[-1] == len(recipe.columns)
-            and isinstance(recipe.positions, range | None)
-            and not (recipe.changes or recipe.missing_values or recipe.transpose or recipe.reordered)
-            and np.isfinite(data).all()
-        ):
-            return state.projection.scores(data)
-        scores = scores_of(state, data).collect()
+        fit = self._fit
+        few = type(data) is np.ndarray and data.dtype.kind == "f" and data.ndim in (1, 2) and data.size <= _FEW_CELLS
+        if few and (values := run_on_array(fit.recipe, data)) is not None:
+            return fit.scoring.scores(values)
+        scores = score_rows(rows_of(self, data), fit.scoring).collect()
         return scores[0] if isinstance(scores, np.ndarray) and np.ndim(data) == 1 and len(scores) == 1 else scores
 
     def inverse_transform(self, scores: Any) -> Any:
         """Rows in the data's units, from scores on the first components."""
-        from eigenlens._core.projection import Projection
-
-        state, labels = self._state, None
+        fit, labels = self._fit, None
         if hasattr(scores, "__dask_graph__"):
             raise DataError("inverse_transform does not take a Dask collection. Use reconstruct, which stays lazy.")
         if framed := is_frame(scores):
             table = frame_table(scores, ReadOptions(), "The scores")
             names, labels, scores = Names(table.names, "The scores"), table.labels, table.values
-            if any(names.get(name) is not None for name in component_names(len(state.fitted.values))):
+            if any(names.get(name) is not None for name in component_names(len(fit.eigenvalues))):
                 wanted = component_names(len(table.names))
                 scores = scores[:, [table.names.index(names.find(name, "is needed")) for name in wanted]]
         values = numeric_array(scores, "The scores")
         if values.ndim not in (1, 2):
             raise DataError(f"The scores have the shape {tuple(values.shape)}, but should be rows by components.")
-        rows = Projection.of(state.fitted, state.count(int(values.shape[-1]), 1), state.whiten).restore(values)
-        if state.recipe.image_shape:
-            return backend_of(rows).xp.reshape(rows, (*rows.shape[:-1], *state.recipe.image_shape))
+        rows = fit.projection(fit.count(int(values.shape[-1]), 1), fit.whiten).restore(values)
+        if fit.recipe.image_shape:
+            return backend_of(rows).xp.reshape(rows, (*rows.shape[:-1], *fit.recipe.image_shape))
         if not framed:
             return rows
         import pandas as pd
 
-        return pd.DataFrame(rows, labels, state.column_index(), copy=False)
+        return pd.DataFrame(rows, labels, fit.column_index(), copy=False)
 
     def reconstruct(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> Any:
         """The rows as the first components give them, in the data's units. Images keep their shape."""
-        return rows_of(self._state, data, "reconstruction", n_components, standardized).collect()
+        check_switch(standardized, "standardized")
+        return reconstructed_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
 
     def residuals(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> Any:
         """The rows less their reconstruction."""
-        return rows_of(self._state, data, "residual", n_components, standardized).collect()
+        check_switch(standardized, "standardized")
+        return residual_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
 
     def prepared(self, data: Any = None, standardized: bool = False) -> pd.DataFrame:
         """The table as analysed, so that `.cov()` and `.corr()` give its matrices."""
-        return rows_of(self._state, data, "prepared", standardized=standardized).collect()
+        check_switch(standardized, "standardized")
+        return prepared_rows(self._fit, rows_of(self, data), standardized).collect()
 
     def summary(self) -> str:
         """What was analysed, what each component means, and every note."""
@@ -177,29 +186,38 @@ class Model:
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as JSON can hold it: eigenvalues and shares of every component held, directions of the kept ones."""
-        state = self._state
+        fit = self._fit
         return {
             "n_rows": self.n_rows,
-            "columns": [str(name) for name in state.recipe.columns],
-            "n_components": state.kept,
-            "scaled": bool(state.fitted.scaling.scaled),
-            "eigenvalues": state.fitted.values.tolist(),
-            "shares": state.shares.tolist(),
-            "directions": state.fitted.vectors[:, : state.kept].T.tolist(),
+            "columns": [str(name) for name in fit.columns],
+            "n_components": fit.kept,
+            "scaled": bool(fit.scaling.scaled),
+            "eigenvalues": fit.eigenvalues.tolist(),
+            "shares": fit.shares.tolist(),
+            "directions": fit.directions[:, : fit.kept].T.tolist(),
             "solver": asdict(self.solver),
-            "notes": [{"code": note.code, "message": note.message} for note in state.notes],
+            "notes": [{"code": note.code, "message": note.message} for note in fit.notes],
         }
 
     def save(self, path: PathLike) -> None:
         """Write the model, without its rows, to a file that `load` reads."""
-        save_state(self._state, path)
+        from eigenlens._model.file import conversion
+
+        diagnostics = self._diagnostics.stored()
+        conversion.save(self._fit, diagnostics, path, input_paths(self))
+        if diagnostics.lost:
+            warnings.warn(
+                "The fitted rows had changed or gone before they could be measured, so the model was saved without"
+                f" {listed(_LOST[part] for part in diagnostics.lost)}. It scores new rows as before.",
+                stacklevel=2,
+            )
 
     def __repr__(self) -> str:
-        state = self._state
-        size = f"{counted(self.n_rows, 'row')} x {counted(len(state.recipe.columns), 'column')}"
+        fit = self._fit
+        size = f"{counted(self.n_rows, 'row')} x {counted(len(fit.columns), 'column')}"
         return (
-            f"<Model of {size}: {counted(state.kept, 'component')}, {percent(state.shares[: state.kept].sum())} of the"
-            f" {state.variance_name}>"
+            f"<Model of {size}: {counted(fit.kept, 'component')}, {percent(fit.shares[: fit.kept].sum())} of the"
+            f" {fit.variance_name}>"
         )
 
     def _repr_html_(self) -> str:
@@ -214,10 +232,67 @@ class Model:
 
 def load(path: PathLike) -> Model:
     """Read a model that `Model.save` wrote. It can score new data, but holds no rows of its own."""
-    return Model(load_state(path))
+    from eigenlens._model.file import conversion
+
+    fit, diagnostics = conversion.load(path)
+    return Model(fit, None, diagnostics)
 
 
-def state_of(model: Model) -> State:
+def fit_of(model: Model) -> Fit:
     if not isinstance(model, Model):
         raise DataError(f"A Model from eigenlens.fit or eigenlens.load is needed here, not {type(model).__name__}.")
-    return model._state
+    return model._fit
+
+
+def diagnostics_of(model: Model) -> Diagnostics:
+    fit_of(model)
+    return model._diagnostics
+
+
+def supplementary_of(model: Model) -> Supplementary:
+    """For a question about the groups or the supplementary columns."""
+    diagnostics = diagnostics_of(model)
+    if "supplementary" in diagnostics.lost:
+        raise DataError(
+            f"The model was saved without {_LOST['supplementary']}, since its rows had changed or gone. Fit it again."
+        )
+    return diagnostics.supplementary
+
+
+def has_rows(model: Model) -> bool:
+    return model._rows is not None
+
+
+def input_paths(model: Model) -> tuple[Path, ...]:
+    """The files that no output may replace."""
+    fit_of(model)
+    return () if model._rows is None else model._rows.source.paths
+
+
+def rows_of(model: Model, data: Any = None) -> Dataset:
+    """The model's own rows or new ones: prepared, and with their gaps estimated."""
+    fit, own = fit_of(model), model._rows
+    if data is not None:
+        return fit.filled(replace(fit.prepare(data), device=None if own is None else own.device))
+    if own is None:
+        raise DataError(
+            "A loaded model holds no rows, and this needs them. Fit the data again, or pass it where it is taken."
+        )
+    return fit.filled(own)
+
+
+def rows_for_covariances(model: Model) -> Dataset:
+    """The rows, for a question about all the variance when the fit holds only its kept components."""
+    fit = fit_of(model)
+    if model._rows is None:
+        raise DataError(
+            f"This needs the covariances of the columns. The saved model has {len(fit.columns):,} columns, and so holds"
+            f" only its {counted(len(fit.eigenvalues), 'kept component')}, and no rows.\n"
+            'Ask a fresh fit of the data, or save a fit with n_components="all" (-k all).'
+        )
+    return rows_of(model)
+
+
+def over(model: Model, rows: Dataset) -> Model:
+    """The same fit and diagnostics, with a sample or new rows in place of its own."""
+    return Model(fit_of(model), rows, model._diagnostics)

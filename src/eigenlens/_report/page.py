@@ -10,9 +10,9 @@ import jinja2
 from markupsafe import Markup
 
 from eigenlens import __version__
-from eigenlens._arguments import check_choice
-from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
+from eigenlens._arguments import check_choice, check_text
+from eigenlens._errors import ChangedError, DataError
+from eigenlens._model.model import Model, input_paths, rows_of
 from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._report.panels import component_pictures
 from eigenlens._report.parts import Part
@@ -40,21 +40,25 @@ def report(
         rotate: The rotation to show; by default varimax, where the columns are not curves or pixels.
     """
     check_choice(rotate, (None, "varimax", "promax"), "--rotate")
-    state, subject = state_of(model), Subject(model, rotate)
-    target, origin = check_target(path, state.paths), state.rows(fill=False).head.origin
+    check_text(title, "title")
+    subject = Subject(model, rotate)
+    target, origin = check_target(path, input_paths(model)), rows_of(model).head.origin
+    rows_of(model).verify()
     sections, undefined = [], []
     for heading, write in SECTIONS.items():
         parts: list[Part] = []
         try:
             for part in write(subject):
                 parts.append(part)  # one by one, to keep those before an undefined part
+        except ChangedError:
+            raise
         except DataError as reason:
             undefined.append(f"{heading}: {str(reason).splitlines()[0]}")
         sections += [(heading, parts)] if parts else []
 
     components = meanings(model, _OVERVIEW_COMPONENTS)
     page = _template().render(
-        title=printable(title or (origin if state.paths else "Principal components")),
+        title=printable(title or (origin if input_paths(model) else "Principal components")),
         headline=str(describe_kept(model)),
         data=str(describe_data(model)),
         components=[
@@ -74,7 +78,7 @@ def report(
         style=_asset("report.css"),
         script=Markup("\n").join(_asset(name) for name in ("chart.js", "panels.js")),
     )
-    with replacing(target, state.paths) as draft:
+    with replacing(target, input_paths(model)) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
     return target
 

@@ -46,31 +46,31 @@ def _numbers(frame: pd.DataFrame, first: str, spec: str = ".2f") -> Grid:
 
 
 def the_data(subject: Subject) -> Iterator[Part]:
-    model, state = subject.model, subject.state
+    model, fit = subject.model, subject.fit
     if subject.images:
         how = (
             "Each pixel was standardised, so quiet pixels count as much as busy ones."
-            if state.fitted.scaling.scaled
+            if fit.scaling.scaled
             else (
                 "Pixels share one unit, so they were not scaled: scaling would give a blank corner the weight of the"
                 " subject."
             )
         )
-        yield Paragraph(f"Each image is one row of {len(state.recipe.columns):,} numbers. {how}")
+        yield Paragraph(f"Each image is one row of {len(fit.columns):,} numbers. {how}")
         return
     yield Paragraph(
         "The columns were standardised: each was divided by its standard deviation, so that its units do not decide its"
         " weight."
-        if state.fitted.scaling.scaled
+        if fit.scaling.scaled
         else (
             f"The columns were not scaled, so the components are {IN_THE_DATAS_OWN_UNITS}, and a column that varies"
             " more counts for more."
         )
     )
     yield picture(plots.spread(model), "Without scaling, a column's weight is the square of its bar.")
-    if state.recipe.dated:
+    if fit.recipe.roles.dated:
         yield picture(plots.series(model), "Columns that rise and fall together will share a component.")
-    if len(state.recipe.columns) > 1:
+    if len(fit.columns) > 1:
         yield picture(
             plots.correlation(model),
             "Blocks of strong colour are columns that say much the same thing, which is what PCA condenses.",
@@ -99,7 +99,7 @@ def how_many(subject: Subject) -> Iterator[Part]:
 
 
 def the_components(subject: Subject) -> Iterator[Part]:
-    model, state = subject.model, subject.state
+    model, fit = subject.model, subject.fit
     if subject.images:
         yield picture(
             plots.eigenimages(model),
@@ -118,13 +118,13 @@ def the_components(subject: Subject) -> Iterator[Part]:
         "Columns with loadings of one sign rise together along the component, and those of the other sign fall. The"
         " overall sign is arbitrary.",
     )
-    if state.tenors is not None and state.fitted.scaling.scaled:
+    if fit.tenors is not None and fit.scaling.scaled:
         yield picture(
             plots.moves(model),
             f"The same components {IN_THE_DATAS_OWN_UNITS}: how far each maturity moves when the component moves by"
             " one standard deviation.",
         )
-    if len(state.fitted.values) > 1 and column_axis(state) is None:
+    if len(fit.eigenvalues) > 1 and column_axis(fit) is None:
         yield picture(
             plots.correlation_circle(model),
             "Long arrows that point the same way are correlated columns; opposite ones are negatively correlated.",
@@ -132,9 +132,9 @@ def the_components(subject: Subject) -> Iterator[Part]:
         yield picture(
             plots.contributions(model), "The stronger the colour, the more of the component that column supplies."
         )
-    if state.recipe.supplementary:
+    if fit.recipe.roles.supplementary:
         yield _numbers(supplementary(model), "Correlation of columns not fitted")
-    if len(state.recipe.columns) > 1:
+    if len(fit.columns) > 1:
         yield picture(
             plots.equation(model),
             "The matrix P splits into directions V and variances Λ. Multiplying the rows by V gives their scores, and"
@@ -143,7 +143,7 @@ def the_components(subject: Subject) -> Iterator[Part]:
 
 
 def the_rows(subject: Subject) -> Iterator[Part]:
-    model, state = subject.model, subject.state
+    model, fit = subject.model, subject.fit
     yield subject.panel(
         "scores",
         panels.score_panel(score_explorer(model)),
@@ -156,7 +156,7 @@ def the_rows(subject: Subject) -> Iterator[Part]:
         )
     else:
         yield picture(plots.biplot(model), "A row that lies far along an arrow tends to be high in that column.")
-    for name in state.recipe.groups[:3]:
+    for name in fit.recipe.roles.groups[:3]:
         groups = describe_groups(model, by=name)
         yield Paragraph(
             f"Where the groups of {clipped(name)} lie: each number is the group's mean score in standard errors (its"
@@ -187,8 +187,8 @@ def through_time(subject: Subject) -> Iterator[Part]:
 
 
 def rotation(subject: Subject) -> Iterator[Part]:
-    state = subject.state
-    if subject.rotation is None and (subject.images or column_axis(state) is not None or state.kept > 12):
+    fit = subject.fit
+    if subject.rotation is None and (subject.images or column_axis(fit) is not None or fit.kept > 12):
         return
     rotated = rotate(subject.model, subject.rotation or "varimax")
     yield picture(

@@ -17,9 +17,9 @@ from eigenlens._analysis.outliers import Screen
 from eigenlens._analysis.rotation import Rotation
 from eigenlens._analysis.stability import Stability
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.results import scores_of
-from eigenlens._model.screening import DEFAULT_ALPHA, screening_notes
+from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
+from eigenlens._model.model import Model, diagnostics_of, fit_of, input_paths, rows_of
+from eigenlens._model.results import score_rows
 from eigenlens._output import PathLike, replacing
 from eigenlens._text.notes import Note, note_of
 from eigenlens._views.captions import sentences
@@ -38,8 +38,8 @@ def export_workbook(
 ) -> None:
     from eigenlens._analysis.choosing import adequacy
 
-    state = state_of(model)
-    if max(model.n_rows, len(state.recipe.columns)) > _MOST_ROWS:
+    fit = fit_of(model)
+    if max(model.n_rows, len(fit.columns)) > _MOST_ROWS:
         raise DataError(
             f"A sheet holds at most {_MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet."
         )
@@ -52,25 +52,25 @@ def export_workbook(
         ),
         *model.notes,
         *(note_of("finding", finding.message) for finding in findings(model)),
-        *screening_notes(state),
+        *diagnostics_of(model).screening.notes,
     ]
     flagged = (
         frame[frame["outlier"]].drop(columns="outlier")
-        for frame in Screen.of(state, DEFAULT_ALPHA, False).rows(state, None).frames()
+        for frame in Screen.of(model, DEFAULT_ALPHA, False).result(rows_of(model)).frames()
     )
     sheets: dict[str, Iterable[pd.DataFrame]] = {
         "variance": [model.variance],
         "loadings": [model.loadings],
-        "scores": scores_of(state, None).frames(),
+        "scores": score_rows(rows_of(model), fit.scoring).frames(),
         "directions": [model.directions],
         "contributions": [contributions(model)],
         "outliers": flagged,
     }
-    if state.recipe.groups:
+    if fit.recipe.roles.groups:
         groups = describe_groups(model)
         sheets |= {"group centroids": [groups.centroids], "group v-tests": [groups.v_test], "group eta2": [groups.eta2]}
         notes += groups.notes
-    if state.recipe.supplementary:
+    if fit.recipe.roles.supplementary:
         sheets["supplementary"] = [supplementary(model)]
     if rules is not None:
         sheets["how many"] = [rules]
@@ -85,7 +85,7 @@ def export_workbook(
     if intervals is not None:
         sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
         notes += intervals.notes
-    with replacing(path, state.paths) as draft:
+    with replacing(path, input_paths(model)) as draft:
         write_sheets(draft, sheets | {"notes": [notes_sheet(notes)]})
 
 

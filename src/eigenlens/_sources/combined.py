@@ -12,8 +12,8 @@ from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._sources.dates import is_date_column, read_dates
 from eigenlens._sources.names import Names, loosely
-from eigenlens._sources.source import Source
-from eigenlens._sources.table import Table, concatenate
+from eigenlens._sources.source import ReadOptions, Source
+from eigenlens._sources.table import Table
 from eigenlens._text.wording import listed, quoted
 
 
@@ -44,7 +44,19 @@ class Combined(Source):
         first = self.parts[0].head
         for part in self.parts:
             for table in part.tables():
-                yield stackable(table, first).noting("stacked", f"Stacked the rows of {len(self.parts):,} files.")
+                yield stackable(table, first).noting(
+                    "stacked", "Stacked the rows of {files:count} files.", files=len(self.parts)
+                )
+
+    def verify(self) -> None:
+        for part in self.parts:
+            part.verify()
+
+    def applicable(self, options: ReadOptions) -> ReadOptions:
+        return self.parts[0].applicable(options)
+
+    def reopened(self, options: ReadOptions) -> Combined:
+        return Combined([part.reopened(options) for part in self.parts])
 
     def _date_name(self, table: Table) -> Hashable | None:
         candidates = [*table.others, *table.names[:1]]
@@ -55,7 +67,7 @@ class Combined(Source):
 
     @cached_property
     def _joined(self) -> Table:
-        tables = [concatenate([part.load(memory_limit(None), "Joining files on their dates")]) for part in self.parts]
+        tables = [part.load(memory_limit(None), "Joining files on their dates") for part in self.parts]
         keys, dates, notes = [], [], [note for table in tables for note in table.notes]
         for table in tables:
             key = self._date_name(table)
@@ -73,7 +85,7 @@ class Combined(Source):
                 )
             keys.append(key)
             dates.append(found.values.astype("M8[us]"))
-            notes += table.noting("date_order", found.guess).notes[-1:] if found.guess else []
+            notes += [found.guess] if found.guess else []
         every = np.unique(np.concatenate(dates))
         columns: dict[Hashable, np.ndarray] = {}
         for table, key, own in zip(tables, keys, dates, strict=True):
@@ -96,7 +108,7 @@ class Combined(Source):
             lines=1,
             notes=tuple(dict.fromkeys(notes)),
         )
-        return joined.noting("joined", f"Joined {len(tables)} files on their dates.")
+        return joined.noting("joined", "Joined {files} files on their dates.", files=len(tables))
 
 
 def stackable(table: Table, first: Table) -> Table:

@@ -11,6 +11,8 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._sources.table import Array, Table
+from eigenlens._text.messages import Message
+from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -43,7 +45,7 @@ _FIELDS = ("year", "month", "day", "first", "next", "quarter", "hour", "minute",
 @dataclass(frozen=True)
 class Dates:
     values: Array  # datetime64; NaT where the cell is empty
-    guess: str = ""  # what was assumed
+    guess: Note | None = None  # what was assumed
     # Why the rows cannot be put in order. It matters only to a fit that needs the order.
     fault: str = ""
 
@@ -80,7 +82,8 @@ def read_dates(table: Table, name: Hashable, date_format: str | None = None) -> 
                 np.full(len(cells), "NaT", "M8[us]"),
                 fault=f"{table.origin}: {quoted(name)} holds numbers that are not dates.",
             )
-        dates = Dates(values, f"The numbers in {quoted(name)} were read as dates, from {str(values[0])[:10]}.")
+        template = "The numbers in {name:quoted} were read as dates, from {first}."
+        dates = Dates(values, Note("date_order", template, name=name, first=str(values[0])[:10]))
     else:
         dates = _from_text(table, name, date_format)
     clock = clock_column(table, name)
@@ -103,7 +106,7 @@ def clock_column(table: Table, name: Hashable) -> Hashable | None:
 def _from_text(table: Table, name: Hashable, date_format: str | None) -> Dates:
     cells = table.others[name]
     filled = np.not_equal(cells, None)  # type: ignore[call-overload]
-    guess = fault = ""
+    guess, fault = None, ""
     values = _with_format(cells, date_format) if date_format else None
     if values is None or np.isnat(values).all():
         fields = _fields(cells, _SPELLINGS)
@@ -138,8 +141,8 @@ def _in_order(dates: Array) -> bool:
 
 
 def _with_short_years(
-    fields: dict[str, Array], dates: Array, guess: str, example: str, place: str
-) -> tuple[Array, str, str]:
+    fields: dict[str, Array], dates: Array, guess: Note | None, example: str, place: str
+) -> tuple[Array, Note | None, str]:
     """24-01-15 may start with its year, and the 15 of Jan-15 may be a day."""
     if np.isnan(fields["first"]).all():
         unsure = np.isnan(fields["day"]).all() and not _in_order(dates)
@@ -156,13 +159,18 @@ def _with_short_years(
     ):
         return (
             dates,
-            guess or f"Dates such as {quoted(example)} were read with the year last; --date-format overrides that.",
+            guess or _order_note(example, Message("year last")),
             "",
         )
-    return other, f"Dates such as {quoted(example)} were read with the year first; --date-format overrides that.", ""
+    return other, _order_note(example, Message("year first")), ""
 
 
-def _choose(month_first: Array, day_first: Array, example: str, place: str) -> tuple[Array, str, str]:
+def _order_note(example: str, order: Message) -> Note:
+    template = "Dates such as {example:quoted} were read with the {order}; --date-format overrides that."
+    return Note("date_order", template, example=example, order=order)
+
+
+def _choose(month_first: Array, day_first: Array, example: str, place: str) -> tuple[Array, Note | None, str]:
     """Between two readings that both give valid dates: the one in which the file is in order, at even steps."""
     mark = re.sub(r"[^-/.]", "", example)[0]
     year = "%Y" if re.search(r"\d{4}", example) else "%y"
@@ -178,11 +186,13 @@ def _choose(month_first: Array, day_first: Array, example: str, place: str) -> t
     same_order = np.array_equal(month_first.argsort(kind="stable"), day_first.argsort(kind="stable"))
     if by_month[0] and by_day[0] and not same_order:
         fault = f"{place}: {quoted(example)} could have the day or the month first, and the dates sort both ways."
-        return month_first, "", f"{fault}\nPass {flags[True]} or {flags[False]}."
-    first = "day" if takes_day else "month"
-    guess = (
-        f"Dates such as {quoted(example)} were read with the {first} first; {flags[not takes_day]} reads them the other"
-        " way."
+        return month_first, None, f"{fault}\nPass {flags[True]} or {flags[False]}."
+    guess = Note(
+        "date_order",
+        "Dates such as {example:quoted} were read with the {order}; {flag} reads them the other way.",
+        example=example,
+        order=Message("day first") if takes_day else Message("month first"),
+        flag=flags[not takes_day],
     )
     return day_first if takes_day else month_first, guess, ""
 

@@ -1,30 +1,75 @@
-"""What all sources that are read from one file share."""
+"""What all sources that are read from files share: noticing when a file changes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
-from eigenlens._errors import DataError
+from eigenlens._errors import ChangedError
 from eigenlens._sources.source import ReadOptions, Source
 from eigenlens._sources.table import Table
 from eigenlens._text.wording import printable
 
 
+class Stamps:
+    """Each file as it was when first read. A Model reads a large file again, and must find the same rows."""
+
+    def __init__(self) -> None:
+        self._first: dict[Path, tuple[int, ...]] = {}
+
+    def verify(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            try:
+                status = path.stat()
+            except OSError:
+                raise _changed(path) from None
+            # Copying can keep the time of modification, but not that of the last change.
+            stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            if self._first.setdefault(path, stamp) != stamp:
+                raise _changed(path)
+
+    @contextmanager
+    def unchanged(self, paths: Sequence[Path]) -> Iterator[None]:
+        """A file that is rewritten while it is read can fail in any way, and the change is the cause to report."""
+        self.verify(paths)
+        try:
+            yield
+        except Exception:
+            self.verify(paths)
+            raise
+        self.verify(paths)
+
+
+def _changed(path: Path) -> ChangedError:
+    return ChangedError(f"{printable(path.name)} has changed or gone since it was first read. Fit it again.")
+
+
 class FileSource(Source):
+    _first_opened: Source | None = None
+
     def __init__(self, path: Path, options: ReadOptions, origin: str | None = None) -> None:
         self.path, self.paths, self.options = path.absolute(), (path.absolute(),), options
         self.origin = origin or printable(path.name)
-        self._stamp: tuple[int, int] | None = None
+        self._stamps = Stamps()
 
     def batches(self) -> Iterator[Table]:
         raise NotImplementedError
 
     def tables(self) -> Iterator[Table]:
-        """A Model reads a large file again for its scores, which would be wrong if the file had changed."""
-        status = self.path.stat() if self.path.is_file() else None
-        stamp = None if status is None else (status.st_size, status.st_mtime_ns)
-        if stamp is None or self._stamp not in (None, stamp):
-            raise DataError(f"{self.origin} has changed or gone since it was first read. Fit it again.")
-        self._stamp = stamp
-        return self.batches()
+        batches = self.batches()
+        while True:
+            with self._stamps.unchanged(self.paths):
+                table = next(batches, None)
+            if table is None:
+                return
+            yield table
+
+    def verify(self) -> None:
+        self._stamps.verify(self.paths)
+
+    def reopened(self, options: ReadOptions) -> Self:
+        source = type(self)(self.path, options, self.origin)
+        source._first_opened = self  # the copy of standard input lasts only as long as that source
+        return source

@@ -10,14 +10,16 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from eigenlens._arguments import check_choice, check_text, is_count
 from eigenlens._errors import DataError
-from eigenlens._sources.formats.arrays import array_file, array_source
+from eigenlens._sources.formats.arrays import array_source
 from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, MOST_PIXELS, ImageFiles
+from eigenlens._sources.formats.npy import array_file
 from eigenlens._sources.source import InMemory, ReadOptions, Source, as_texts
 from eigenlens._text.wording import printable, quoted
 
@@ -51,26 +53,24 @@ def read(
         date_format: As for `strptime`, such as `"%d/%m/%Y"`.
         resize: The size to bring images to: `"64x48"` or `(64, 48)`, width first.
     """
-    if decimal not in (None, ".", ","):
-        raise DataError(f'--decimal takes "." or ",", not {quoted(decimal)}.')
-    if header_row is not None and header_row < 0:
+    check_choice(decimal, (None, ".", ","), "--decimal")
+    if header_row is not None and not is_count(header_row):
         raise DataError("--header-row counts from 1, and is 0 for a file without a header.")
+    if not is_count(sheet):
+        check_text(sheet, "--sheet")
+    for text, flag in ((separator, "--separator"), (encoding, "--encoding"), (date_format, "--date-format")):
+        check_text(text, flag)
     options = ReadOptions(
         sheet, separator, decimal, encoding, header_row, as_texts(missing_values), date_format, _size(resize)
     )
-    return open_source(path, options)
+    return path.reopened(options.over(path.options)) if isinstance(path, Source) else open_source(path, options)
 
 
 def open_source(data: Any, options: ReadOptions | None = None) -> Source:
-    """With a Source, `options` adds only its missing values and image size."""
+    """A Source is returned as it is, and takes no options."""
     options = options or ReadOptions()
     if isinstance(data, Source):
-        merged = replace(
-            data.options,
-            missing_values=tuple(dict.fromkeys(data.options.missing_values + options.missing_values)),
-            resize=data.options.resize or options.resize,
-        )
-        return data if merged == data.options or not data.paths else _files(list(data.paths), merged)
+        return data
     if isinstance(data, str | os.PathLike):
         data = [data]
     if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
@@ -79,23 +79,29 @@ def open_source(data: Any, options: ReadOptions | None = None) -> Source:
         from eigenlens._sources.formats.cluster import dask_source
 
         return dask_source(data, options)
-    if (
-        isinstance(data, dict)
-        or (isinstance(data, list) and data and isinstance(data[0], dict))
-        or getattr(getattr(data, "dtype", None), "names", None)
-    ):
-        import pandas as pd
-
-        data = (
-            pd.Series(data)
-            if isinstance(data, dict) and all(map(pd.api.types.is_scalar, data.values()))
-            else pd.DataFrame(data)
-        )
+    if _is_records(data):
+        data = _as_frame(data)
     if is_frame(data):
-        source = InMemory(frame_table(data, options))
-        source.options = options
+        source = InMemory(partial(frame_table, data), options)
+        source.borrowed = not source.resident.values.flags.owndata
         return source
     return array_source(data, options)
+
+
+def _is_records(data: Any) -> bool:
+    """A dict of columns or of one row's values, a list of such rows, or a structured array."""
+    first = data[0] if isinstance(data, list) and data else data
+    return isinstance(first, dict) or bool(getattr(getattr(data, "dtype", None), "names", None))
+
+
+def _as_frame(records: Any) -> Any:
+    import pandas as pd
+
+    one_row = isinstance(records, dict) and all(map(pd.api.types.is_scalar, records.values()))
+    try:
+        return pd.Series(records) if one_row else pd.DataFrame(records)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise DataError(f"The data is not a table: {printable(error)}.") from None
 
 
 def _size(resize: str | int | tuple[int, int] | None) -> tuple[int, int] | None:
@@ -121,7 +127,8 @@ def _files(patterns: Sequence[str | os.PathLike[str]], options: ReadOptions) -> 
     if images and len(images) >= len(tables):
         return ImageFiles(images, [path for path in found if path.suffix.lower() not in IMAGE_SUFFIXES], options)
     usable = {*named, *tables} or {path for path in found if path.suffix.lower() == ".txt"}
-    parts = [_file(path, options) for path in dict.fromkeys(found) if path in usable]
+    paths = [path for path in dict.fromkeys(found) if path in usable]
+    parts = [_file(path, options, origin) for path, origin in zip(paths, _distinct_names(paths), strict=True)]
     if not parts:
         raise DataError(f"{printable(os.fspath(patterns[0]))} holds no images and no tables.")
     if len(parts) == 1:
@@ -129,6 +136,14 @@ def _files(patterns: Sequence[str | os.PathLike[str]], options: ReadOptions) -> 
     from eigenlens._sources.combined import Combined
 
     return Combined(parts)
+
+
+def _distinct_names(paths: Sequence[Path]) -> list[str]:
+    """The files' names or, if two are alike, their paths from the folder that holds them all."""
+    if len({path.name for path in paths}) == len(paths):
+        return [printable(path.name) for path in paths]
+    root = os.path.commonpath([path.absolute().parent for path in paths])
+    return [printable(path.absolute().relative_to(root).as_posix()) for path in paths]
 
 
 def _expand(pattern: str) -> tuple[list[Path], bool]:
@@ -177,7 +192,7 @@ def _file(path: Path, options: ReadOptions, origin: str | None = None) -> Source
     if suffix == ".pca":
         raise DataError(f"{printable(path.name)} is a saved model, where data was expected.")
     if suffix in (".npy", ".npz") or magic.startswith(b"\x93NUMPY"):
-        return array_file(path, options)
+        return array_file(path, options, origin)
     # Downloads called .xls are often text, so a workbook is known by its first bytes.
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from eigenlens._sources.formats.workbook import Workbook

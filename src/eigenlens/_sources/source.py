@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-import numpy as np
-
 from eigenlens._memory import require_memory
 from eigenlens._sources.table import Table, concatenate
-from eigenlens._text.notes import Note
 
 Summary = TypeVar("Summary")
 
@@ -39,6 +37,12 @@ class ReadOptions:
     date_format: str | None = None
     resize: tuple[int, int] | None = None  # (width, height)
 
+    def over(self, earlier: ReadOptions) -> ReadOptions:
+        """These options, with the earlier ones wherever these say nothing. The missing values of both count."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        given["missing_values"] = tuple(dict.fromkeys(self.missing_values + earlier.missing_values))
+        return replace(earlier, **given)
+
 
 class Source:
     """A re-readable sequence of tables with the same columns."""
@@ -52,8 +56,10 @@ class Source:
     returns_arrays = False
     # True where the rows live on other machines.
     distributed = False
-    # What a pass over a streamed source had to say about rows after its head, such as a row of totals.
-    later_notes: tuple[Note, ...] = ()
+    # True where the rows are not ours, and so may change after the fit: the caller's array, or a mapped file.
+    borrowed = False
+    # The count of rows, where it is known without reading them.
+    n_rows: int | None = None
 
     def tables(self) -> Iterator[Table]:
         raise NotImplementedError
@@ -76,18 +82,32 @@ class Source:
         """The first rows, enough to tell what each column is."""
         return next(self.tables())
 
+    def can_load(self, memory: int) -> bool:
+        return 2 * self.size <= memory
+
     def load(self, memory: int, why: str) -> Table:
+        """All the rows, or a refusal that starts with `why`."""
         if self.resident is not None:
             return self.resident
         require_memory(2 * self.size, memory, why)
         return concatenate(list(self.tables()))
 
     def fold(self, step: Callable[[Table], Summary], merge: Callable[[Summary, Summary], Summary]) -> Summary:
-        def noted(table: Table) -> Summary:
-            self.later_notes = tuple(dict.fromkeys(self.later_notes + table.notes))[:100]
-            return step(table)
+        """`step` on each table, with the results merged in the order of the rows."""
+        return functools.reduce(merge, map(step, read_ahead(self.tables())))
 
-        return functools.reduce(merge, map(noted, read_ahead(self.tables())))
+    def verify(self) -> None:
+        """Raise ChangedError if a file has changed since it was first read."""
+
+    def applicable(self, options: ReadOptions) -> ReadOptions:
+        """Those of another source's options that could mean anything for this one."""
+        return ReadOptions(
+            decimal=options.decimal, missing_values=options.missing_values, date_format=options.date_format
+        )
+
+    def reopened(self, options: ReadOptions) -> Source:
+        """The same data, read with other options."""
+        raise NotImplementedError
 
     def __repr__(self) -> str:
         return f"<eigenlens source: {', '.join(path.name for path in self.paths[:3]) or 'data in memory'}>"
@@ -104,10 +124,11 @@ def read_ahead(items: Iterator[Summary]) -> Iterator[Summary]:
 
 
 class InMemory(Source):
-    """A table that is already in memory, or mapped into it."""
+    """An array or a frame. `read` gives its table under some options."""
 
-    def __init__(self, table: Table, kind: Literal["table", "array"] = "table") -> None:
-        self._table, self.kind = table, kind
+    def __init__(self, read: Callable[[ReadOptions], Table], options: ReadOptions) -> None:
+        self._read, self.options, self._table = read, options, read(options)
+        self.n_rows = len(self._table)
 
     @property
     def resident(self) -> Table:
@@ -115,20 +136,19 @@ class InMemory(Source):
 
     @property
     def size(self) -> int:
-        values = self._table.values
-        return 12 * values.nnz if hasattr(values, "nnz") else 8 * len(self._table) * values.shape[1]
+        return self._table.size
 
-    @functools.cached_property
+    @property
     def head(self) -> Table:
         return self._table
 
-    def streams(self, memory: int) -> bool:
-        return isinstance(self._table.values, np.ndarray) and self.size > memory // 4
-
     def tables(self) -> Iterator[Table]:
-        step = max(16, (1 << 20) // max(self._table.values.shape[1], 1))
-        for start in range(0, max(len(self._table), 1), step):
-            yield self._table.take(slice(start, min(start + step, len(self._table))))
+        yield self._table
+
+    def reopened(self, options: ReadOptions) -> InMemory:
+        source = copy.copy(self)
+        source.options, source._table = options, self._read(options)
+        return source
 
 
 def as_texts(values: Any) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ UNNAMED = ""
 class Table:
     values: Any  # (rows, numeric columns): NumPy, SciPy sparse or array API; NaN marks a gap
     names: Sequence[Hashable]  # of the numeric columns; a range where the source has no names
-    origins: tuple[str, ...] = ("The data",)  # the files, for messages
+    origins: tuple[str, ...] = ("The data",)  # the files, each under a name of its own
     others: Mapping[Hashable, Array] = field(default_factory=dict)  # text (None marks a gap) and datetime64 columns
     order: Sequence[Hashable] | None = None  # all names as they came, where there are others
     # What is wrong with a numeric column. It is raised only if the column is used, so excluding it mends it.
@@ -32,6 +32,10 @@ class Table:
     parts: Array | None = None  # each row's position in `origins`, where there are several
     labels: Any = None  # a pandas Index, once the rows have labels
     notes: tuple[Note, ...] = ()
+    headed: bool = True  # false where the names were made up, for a file without a header
+    weights: Array | None = None  # (rows,)
+    dates: Array | None = None  # (rows,) datetime64, once the rows' dates have been read
+    date_fault: str = ""  # why the dates could not be read; raised only by a step that needs them
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -39,6 +43,16 @@ class Table:
     @property
     def origin(self) -> str:
         return listed(self.origins, 2) if len(self.origins) > 1 else self.origins[0]
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that the values take as float64."""
+        return 12 * self.values.nnz if hasattr(self.values, "nnz") else 8 * len(self) * self.values.shape[1]
+
+    @property
+    def positional(self) -> bool:
+        """Whether the columns are known only by their positions."""
+        return isinstance(self.names, range) or not self.headed
 
     @property
     def all_names(self) -> Sequence[Hashable]:
@@ -80,10 +94,16 @@ class Table:
             lines=lines,
             parts=None if self.parts is None else self.parts[rows],
             labels=None if self.labels is None else self.labels[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            dates=None if self.dates is None else self.dates[rows],
         )
 
-    def noting(self, code: str, message: str) -> Table:
-        return replace(self, notes=(*self.notes, Note(code, message)))
+    def by_date(self) -> Table:
+        """Oldest first, if the rows have dates."""
+        return self if self.dates is None else self.take(np.argsort(self.dates, kind="stable"))
+
+    def noting(self, code: str, template: str, /, **values: Any) -> Table:
+        return replace(self, notes=(*self.notes, Note(code, template, **values)))
 
 
 def concatenate(tables: Sequence[Table]) -> Table:
@@ -113,6 +133,8 @@ def concatenate(tables: Sequence[Table]) -> Table:
         parts=np.concatenate([parts(table) for table in tables]) if len(origins) > 1 else None,
         labels=None if first.labels is None else first.labels.append([table.labels for table in tables[1:]]),
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
+        weights=None if first.weights is None else np.concatenate([table.weights for table in tables]),
+        dates=None if first.dates is None else np.concatenate([table.dates for table in tables]),
     )
 
 

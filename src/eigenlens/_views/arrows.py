@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.companions import companions
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped
 from eigenlens._views.captions import Caption, Label, captioned
@@ -56,23 +55,23 @@ class CorrelationCircle:
 def biplot(
     model: Model, components: Sequence[int] = (1, 2), columns: Any = None, groups: Hashable | None = None
 ) -> Biplot:
-    state = state_of(model)
-    plane, rows = plane_of(state, components), shown_rows(state, _BIPLOT_ROWS)
-    points, loadings = scores_on(plane, state, rows.values), _loadings_on(plane, state)
-    shown = _arrow_columns(state, loadings, columns)
+    fit = fit_of(model)
+    plane, rows = plane_of(fit, components), shown_rows(model, _BIPLOT_ROWS)
+    points, loadings = scores_on(plane, fit, rows.values), _loadings_on(plane, fit)
+    shown = _arrow_columns(fit, loadings, columns)
     factor = _stretch(points, loadings[shown.positions])
     labelled = rows.labelled and len(points) <= _MOST_LABELLED_ROWS
     return Biplot(
         plane=plane,
         points=points,
-        groups=row_groups(state, rows, groups),
+        groups=row_groups(fit, rows, groups),
         named=rows.named(np.arange(len(points))) if labelled else None,
         arrows=Arrows(factor * loadings[shown.positions], shown.labels),
         factor=factor,
         caption=captioned(
             Message("Biplot"),
             Message("Points are scores, and arrows are loadings × {factor:g}.", factor=factor),
-            shares_remark(state),
+            shares_remark(fit),
             shown.remark,
             rows.remark,
         ),
@@ -87,36 +86,36 @@ def _stretch(points: Array, tips: Array) -> float:
 
 
 def correlation_circle(model: Model, components: Sequence[int] = (1, 2), columns: Any = None) -> CorrelationCircle:
-    state = state_of(model)
-    plane, deviations = plane_of(state, components), np.sqrt(state.fitted.scaling.variances)
-    tips = _loadings_on(plane, state) / np.where(deviations > 0, deviations, np.inf)[:, None]
-    shown, supplementary = _arrow_columns(state, tips, columns), _supplementary_arrows(state, plane)
+    fit = fit_of(model)
+    plane, deviations = plane_of(fit, components), np.sqrt(fit.scaling.variances)
+    tips = _loadings_on(plane, fit) / np.where(deviations > 0, deviations, np.inf)[:, None]
+    shown, supplementary = _arrow_columns(fit, tips, columns), _supplementary_arrows(model, plane)
     caption = captioned(
         Message("Correlation circle"),
         Message("Arrows are correlations with the two components; one that reaches the circle is fully shown by them."),
         None if supplementary is None else Message("Green columns were not fitted."),
-        shares_remark(state),
+        shares_remark(fit),
         shown.remark,
     )
     return CorrelationCircle(plane, Arrows(tips[shown.positions], shown.labels), supplementary, caption)
 
 
-def _supplementary_arrows(state: State, plane: Plane) -> Arrows | None:
+def _supplementary_arrows(model: Model, plane: Plane) -> Arrows | None:
     # Their correlations are known for the kept components only.
-    if not state.recipe.supplementary or max(plane.components) >= state.kept:
+    if max(plane.components) >= model.n_components:
         return None
-    shown = list(companions(state).correlations.items())[:_MOST_SUPPLEMENTARY]
+    shown = list(diagnostics_of(model).supplementary.correlations.items())[:_MOST_SUPPLEMENTARY]
     if not shown:
         return None
     tips = np.nan_to_num([correlations[plane.components] for _, correlations in shown])
     return Arrows(tips, [clipped(name, SHORT_LABEL_LENGTH) for name, _ in shown])
 
 
-def _loadings_on(plane: Plane, state: State) -> Array:
-    return state.fitted.vectors[:, plane.components] * np.sqrt(state.fitted.values[plane.components])
+def _loadings_on(plane: Plane, fit: Fit) -> Array:
+    return fit.directions[:, plane.components] * np.sqrt(fit.eigenvalues[plane.components])
 
 
-def _arrow_columns(state: State, tips: Array, columns: Any) -> ShownColumns:
+def _arrow_columns(fit: Fit, tips: Array, columns: Any) -> ShownColumns:
     lengths, why = np.linalg.norm(tips, axis=1), Message("with the longest arrows")
     if len(tips) > _MANY_ARROWS:
         # The longest of many arrows all point one way, so each direction first gets its own longest.
@@ -126,4 +125,4 @@ def _arrow_columns(state: State, tips: Array, columns: Any) -> ShownColumns:
         lengths[longest_in_sector] += lengths.max()
         why = Message("with the longest arrows in their direction")
     # Maturities are spaced evenly instead, to show the whole curve.
-    return shown_columns(state, _MOST_ARROWS, columns, lengths if state.tenors is None else None, why)
+    return shown_columns(fit, _MOST_ARROWS, columns, lengths if fit.tenors is None else None, why)

@@ -34,6 +34,6 @@ def worded(labels: Iterable[Label]) -> list[str]:
     return [str(label) for label in labels]
 
 
-def quoting(note: Note | str) -> Message:
-    """A note that a lower layer has worded."""
+def quoting(note: Note) -> Message:
+    """A note among other sentences. A template from a model file is not ours to fill in, so its words are used."""
     return Message("{note}", note=note)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens._analysis.recovery import reconstruction_error
+from eigenlens._analysis.recovery import error_sums
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
+from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.solve import solve
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.model import Model, fit_of
+from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.rows import shown_rows
@@ -58,18 +60,21 @@ class Storage:
 
 def held_out_error(model: Model) -> HeldOutError | None:
     """From a second fit that leaves some images out. None if there are too few to spare any."""
-    state = state_of(model)
-    values = shown_rows(state, _MOST_IMAGES, extremes=False).values
+    fit = fit_of(model)
+    values = shown_rows(model, _MOST_IMAGES, extremes=False).values
     if len(values) < _FEWEST_IMAGES:
         return None
     held = np.random.default_rng(0).permutation(len(values)) % _ONE_HELD_OUT_IN == 0
     seen, unseen = values[~held], values[held]
-    count = min(state.kept, len(seen) - 1)
-    request = replace(state.request, count=count, share=None)
-    refit = Model(replace(state, fitted=solve(Blocks.of(seen), request), dataset=None, memo={}))
-    fitted, held_out = (
-        reconstruction_error(refit, images, n_components=count)["rmse"].to_numpy() for images in (seen, unseen)
-    )
+    count = min(fit.kept, len(seen) - 1)
+    request = replace(fit.request, count=count, share=None)
+    refit = Projection.of(solve(Blocks.of(seen), request), count)
+
+    def rmse(images: Array) -> Array:
+        squares = error_sums(refit, 1.0, Table(images, fit.columns)).squares
+        return np.sqrt(squares[1:].sum(axis=1) / images.size)
+
+    fitted, held_out = rmse(seen), rmse(unseen)
     return HeldOutError(
         fitted=fitted,
         held_out=held_out,

@@ -9,13 +9,12 @@ import numpy as np
 
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from eigenlens._model.covariance import correlation_matrix, covariance_matrix
+from eigenlens._model.model import Model, fit_of, has_rows
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.heatmaps import Cells, shortened
-from eigenlens._views.projection import plain_scores
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.terms import component_name
 
@@ -48,14 +47,14 @@ class Equation:
 
 def equation(model: Model, view: str = "all") -> Equation:
     check_choice(view, ("all", "decomposition", "scores", "diagonal"), "--view")
-    state = state_of(model)
-    fitted, shown = state.fitted, shown_columns(state, _LARGEST_SIDE)
+    fit = fit_of(model)
+    fitted, shown = fit.decomposition, shown_columns(fit, _LARGEST_SIDE)
     count, equals = min(len(fitted.values), _LARGEST_SIDE), "=" if shown.complete else "≈"
     vectors, eigenvalues = fitted.vectors[shown.positions, :count], np.diag(fitted.values[:count])
     if fitted.scaling.scaled:
-        matrix, matrix_title = state.correlation_matrix(shown.positions), Message("P: correlations")
+        matrix, matrix_title = correlation_matrix(model, shown.positions), Message("P: correlations")
     else:
-        matrix, matrix_title = state.covariance_matrix(shown.positions), Message("P: covariances")
+        matrix, matrix_title = covariance_matrix(model, shown.positions), Message("P: covariances")
 
     identities = {}
     if view in ("all", "decomposition"):
@@ -66,8 +65,8 @@ def equation(model: Model, view: str = "all") -> Equation:
             _term(Message("Vᵀ"), vectors.T),
         )
         identities["decomposition"] = Identity(Message("P = VΛVᵀ"), terms, (equals, "×", "×"))
-    if view == "scores" or (view == "all" and state.dataset is not None):
-        identities["scores"] = Identity(Message("Y = ZV"), _score_terms(state, shown.positions, vectors), (equals, "×"))
+    if view == "scores" or (view == "all" and has_rows(model)):
+        identities["scores"] = Identity(Message("Y = ZV"), _score_terms(model, shown.positions, vectors), (equals, "×"))
     if view in ("all", "diagonal"):
         terms = (
             _term(Message("Vᵀ"), vectors.T, [component_name(k) for k in range(count)]),
@@ -88,13 +87,14 @@ def equation(model: Model, view: str = "all") -> Equation:
     return Equation(identities, shown.complete, caption)
 
 
-def _score_terms(state: State, columns: Array, vectors: Array) -> tuple[Term, ...]:
+def _score_terms(model: Model, columns: Array, vectors: Array) -> tuple[Term, ...]:
     """With as many rows as columns, so that Z is square."""
-    rows, scaling = shown_rows(state), state.fitted.scaling
-    first, count = rows.values[: len(columns)], min(vectors.shape[1], max(state.kept, 2))
+    fit = fit_of(model)
+    rows, scaling = shown_rows(model), fit.scaling
+    first, count = rows.values[: len(columns)], min(vectors.shape[1], max(fit.kept, 2))
     title = Message("Z: standardised rows") if scaling.scaled else Message("Z: centred rows")
     return (
-        _term(Message("Y: scores"), plain_scores(state, first, count), rows.labels[: len(first)]),
+        _term(Message("Y: scores"), fit.projection(count).scores(first), rows.labels[: len(first)]),
         _term(title, scaling.standardise(first)[:, columns]),
         _term(Message("V"), vectors[:, :count]),
     )

@@ -9,8 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.companions import Grouping, companions
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.diagnostics.supplementary import Grouping
+from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.terms import component_name
 
@@ -89,11 +89,11 @@ Finding: TypeAlias = Contrast | NoContrast | StrongestCorrelation | NoCorrelatio
 
 
 def findings(model: Model) -> list[Finding]:
-    state = state_of(model)
-    measured = companions(state)
+    fit = fit_of(model)
+    measured = diagnostics_of(model).supplementary
     found: list[Finding] = []
     for column, grouping in measured.groups.items():
-        contrasts = _contrasts(column, grouping, min(state.kept, _LEADING_COMPONENTS))
+        contrasts = _contrasts(column, grouping, min(fit.kept, _LEADING_COMPONENTS))
         found += contrasts
         if not contrasts and len(grouping.levels) > 1:
             found.append(NoContrast(column))

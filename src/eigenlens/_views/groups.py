@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import State
+from eigenlens._model.fitted import Fit
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped, quoted
 from eigenlens._views.captions import Label
@@ -33,9 +33,9 @@ class Groups:
         return [self.member == number for number in range(len(self.labels))]
 
 
-def row_groups(state: State, rows: ShownRows, by: Hashable | None = None) -> Groups:
+def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None) -> Groups:
     """By the column `by`, or else the first group column. Past ten groups, the smallest are pooled."""
-    present = [name for name in state.recipe.groups if name in rows.table.others]
+    present = [name for name in fit.recipe.roles.groups if name in rows.table.others]
     if by is not None and by not in present:
         raise DataError(f"{quoted(by)} is not a group column of the model. Name it with --groups when fitting.")
     if not present:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from eigenlens._model.companions import companions
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from collections.abc import Hashable, Mapping
+
+from eigenlens._model.diagnostics.supplementary import Grouping
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._sources.table import UNNAMED
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._views.captions import sentences
-from eigenlens._views.terms import basis_name, variance_name
 from eigenlens._views.units import IN_ORIGINAL_UNITS
 
 # The codes of the notes whose facts the headline gives.
@@ -24,36 +25,35 @@ _TREATMENTS = {
 
 
 def describe_data(model: Model) -> Message:
-    state = state_of(model)
-    treatment = _TREATMENTS[state.request.center, state.fitted.scaling.scaled]
-    roles = _roles(state)
+    fit = fit_of(model)
+    treatment = _TREATMENTS[fit.request.center, fit.scaling.scaled]
+    roles = _roles(fit, diagnostics_of(model).supplementary.groups)
     return sentences(
-        Message("{size}, {treatment}.", size=_size(state), treatment=treatment),
+        Message("{size}, {treatment}.", size=_size(fit), treatment=treatment),
         Message("Rows {roles:commas}.", roles=roles) if roles else None,
-        Message("Scores are whitened.") if state.whiten else None,
+        Message("Scores are whitened.") if fit.whiten else None,
     )
 
 
-def _size(state: State) -> Message:
-    recipe, n_rows = state.recipe, state.fitted.scaling.n_rows
+def _size(fit: Fit) -> Message:
+    recipe, n_rows = fit.recipe, fit.scaling.n_rows
     if recipe.image_shape:
         size = Message("{rows:# image|# images} of {shape:dimensions} pixels", rows=n_rows, shape=recipe.image_shape)
     else:
         size = Message("{rows:# row|# rows} x {columns:# column|# columns}", rows=n_rows, columns=len(recipe.columns))
-    if recipe.changes or recipe.dated:
-        return Message("{size} of {basis}", size=size, basis=basis_name(state))
+    if recipe.changes or recipe.roles.dated:
+        return Message("{size} of {basis}", size=size, basis=fit.recipe.basis)
     return size
 
 
-def _roles(state: State) -> list[Message]:
-    roles, index = [], state.recipe.index
+def _roles(fit: Fit, groupings: Mapping[Hashable, Grouping]) -> list[Message]:
+    roles, index = [], fit.recipe.roles.index
     if index == UNNAMED:
         roles.append(Message("labelled by the unnamed first column"))
     elif index is not None:
         roles.append(Message("labelled by {column:clipped}", column=index))
     groups = [
-        Message("{column} ({levels})", column=name, levels=len(grouping.levels))
-        for name, grouping in companions(state).groups.items()
+        Message("{column} ({levels})", column=name, levels=len(grouping.levels)) for name, grouping in groupings.items()
     ]
     if groups:
         roles.append(Message("grouped by {groups:list}", groups=groups))
@@ -61,14 +61,14 @@ def _roles(state: State) -> list[Message]:
 
 
 def describe_kept(model: Model) -> Message:
-    state = state_of(model)
-    kept, scaling = state.kept, state.fitted.scaling
-    values = {"kept": kept, "share": state.shares[:kept].sum(), "variance": variance_name(state)}
+    fit = fit_of(model)
+    kept, scaling = fit.kept, fit.scaling
+    values = {"kept": kept, "share": fit.shares[:kept].sum(), "variance": fit.variance_name}
     if not scaling.scaled:
         return Message("{kept:# component keeps|# components keep} {share:percent} of the {variance}.", **values)
     return Message(
         "{kept:# component keeps|# components keep} {share:percent} of the {variance} ({unscaled:percent} {units}).",
-        unscaled=(state.moves[:, :kept] ** 2).sum() / (scaling.spread**2).sum(),
+        unscaled=(fit.moves[:, :kept] ** 2).sum() / (scaling.spread**2).sum(),
         units=IN_ORIGINAL_UNITS,
         **values,
     )

@@ -9,12 +9,11 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped
 from eigenlens._views.captions import Caption, captioned
-from eigenlens._views.projection import reconstructed
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.terms import component_name, shares_remark
 
@@ -62,11 +61,11 @@ def pixel_range(values: Array) -> tuple[float, float]:
     return min(low, 0.0), high or 1.0
 
 
-def as_picture(state: State, row: Array, limits: tuple[float, float]) -> Array:
+def as_picture(fit: Fit, row: Array, limits: tuple[float, float]) -> Array:
     """RGB from 0 to 1, clipped and not stretched."""
-    assert state.recipe.image_shape is not None
+    assert fit.recipe.image_shape is not None
     black, white = limits
-    pixels = np.clip((row.reshape(state.recipe.image_shape) - black) / (white - black), 0, 1)
+    pixels = np.clip((row.reshape(fit.recipe.image_shape) - black) / (white - black), 0, 1)
     if pixels.ndim == 3 and pixels.shape[2] > _RGBA and pixels.shape[0] in (_GREY, _RGB):
         pixels = np.moveaxis(pixels, 0, 2)  # channels first
     if pixels.ndim == 3 and pixels.shape[2] in (_RGB, _RGBA):
@@ -76,33 +75,33 @@ def as_picture(state: State, row: Array, limits: tuple[float, float]) -> Array:
 
 
 def eigenimages(model: Model, most: int = _EIGENIMAGES) -> Eigenimages:
-    state = _image_state(model)
-    mean, components = state.fitted.scaling.centre, []
-    for k, direction in enumerate(state.fitted.vectors[:, :most].T):
+    fit = _image_state(model)
+    mean, components = fit.scaling.centre, []
+    for k, direction in enumerate(fit.directions[:, :most].T):
         reach = float(np.abs(direction).max())
-        title = Message("{name}, {share:percent}", name=component_name(k), share=state.shares[k])
-        components.append(TitledPicture(title, as_picture(state, direction, (-reach, reach))))
+        title = Message("{name}, {share:percent}", name=component_name(k), share=fit.shares[k])
+        components.append(TitledPicture(title, as_picture(fit, direction, (-reach, reach))))
     caption = captioned(
         Message("The mean and the components as images"),
         Message("A component adds its light parts and subtracts its dark ones; mid-grey is zero."),
-        shares_remark(state),
+        shares_remark(fit),
     )
-    return Eigenimages(TitledPicture(Message("mean"), as_picture(state, mean, pixel_range(mean))), components, caption)
+    return Eigenimages(TitledPicture(Message("mean"), as_picture(fit, mean, pixel_range(mean))), components, caption)
 
 
 def gallery(model: Model, n_components: int | Sequence[int] | None = None) -> Gallery:
-    state = _image_state(model)
-    counts, rows = _gallery_counts(state, n_components), shown_rows(state)
+    fit = _image_state(model)
+    counts, rows = _gallery_counts(fit, n_components), shown_rows(model)
     chosen = np.unique(np.linspace(0, len(rows.table) - 1, _GALLERY_IMAGES).round().astype(int))
     originals, limits, labels = rows.values[chosen], pixel_range(rows.values), rows.labels
 
     def strip(title: Message, images: Array) -> Strip:
-        return Strip(title, [as_picture(state, image, limits) for image in images])
+        return Strip(title, [as_picture(fit, image, limits) for image in images])
 
     return Gallery(
         originals=strip(Message("original"), originals),
         rebuilt=[
-            strip(Message("k = {count}", count=count), reconstructed(state, originals, count)) for count in counts
+            strip(Message("k = {count}", count=count), fit.projection(count).reconstruct(originals)) for count in counts
         ],
         # File names differ at the end.
         labels=[clipped(labels[row][-_LABEL_LENGTH:], _LABEL_LENGTH) for row in chosen],
@@ -114,15 +113,15 @@ def gallery(model: Model, n_components: int | Sequence[int] | None = None) -> Ga
     )
 
 
-def _gallery_counts(state: State, asked: int | Sequence[int] | None) -> list[int]:
+def _gallery_counts(fit: Fit, asked: int | Sequence[int] | None) -> list[int]:
     """By default a tenth, a third and all of the kept components."""
     if asked is None:
-        return sorted({max(1, state.kept // 10), max(1, state.kept // 3), state.kept})
-    return [state.count(count, 1) for count in (asked if isinstance(asked, list | tuple | range) else [asked])]
+        return sorted({max(1, fit.kept // 10), max(1, fit.kept // 3), fit.kept})
+    return [fit.count(count, 1) for count in (asked if isinstance(asked, list | tuple | range) else [asked])]
 
 
-def _image_state(model: Model) -> State:
-    state = state_of(model)
-    if state.recipe.image_shape is None:
+def _image_state(model: Model) -> Fit:
+    fit = fit_of(model)
+    if fit.recipe.image_shape is None:
         raise DataError("This figure is for images: a folder of pictures, or an array of three or four dimensions.")
-    return state
+    return fit

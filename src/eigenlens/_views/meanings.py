@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped, printable
 from eigenlens._views.captions import Label
@@ -34,11 +34,11 @@ class Meaning:
 
 def meanings(model: Model, most: int) -> list[Meaning]:
     """Of the first kept components."""
-    state = state_of(model)
-    ordered, found = column_axis(state) is not None, []
-    for k in range(min(state.kept, most)):
-        high, low = large_loadings(state.fitted.vectors[:, k])
-        found.append(Meaning(component_name(k), state.shares[k], high, low, _worded(state, k, high, low, ordered)))
+    fit = fit_of(model)
+    ordered, found = column_axis(fit) is not None, []
+    for k in range(min(fit.kept, most)):
+        high, low = large_loadings(fit.directions[:, k])
+        found.append(Meaning(component_name(k), fit.shares[k], high, low, _worded(fit, k, high, low, ordered)))
     return found
 
 
@@ -50,17 +50,17 @@ def large_loadings(direction: Array) -> tuple[Array, Array]:
     return large[direction[large] > 0], large[direction[large] < 0]
 
 
-def _worded(state: State, k: int, high: Array, low: Array, ordered: bool) -> Message | None:
-    if state.recipe.image_shape:
+def _worded(fit: Fit, k: int, high: Array, low: Array, ordered: bool) -> Message | None:
+    if fit.recipe.image_shape:
         return None
-    if k >= state.fitted.rank:
+    if k >= fit.rank:
         return Message("no variance")
-    names, sides = state.recipe.columns, []
+    names, sides = fit.columns, []
     if len(high):
         sides.append(Message("high {columns}", columns=_columns(names, high, ordered)))
     if len(low):
         sides.append(Message("low {columns}", columns=_columns(names, low, ordered)))
-    shape = shape_name(state, k)
+    shape = shape_name(fit, k)
     if shape is None:
         return Message("{sides:clauses}", sides=sides)
     return Message("{shape}: {sides:clauses}", shape=shape, sides=sides)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.recipe import WEIGHT
-from eigenlens._model.state import State
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import sentences
-from eigenlens._views.terms import basis_name, variance_name
 
 _MOST_LISTED_SHARES = 6
 _SOLVERS = {
@@ -34,15 +32,15 @@ _CONVENTIONS = Message(
 
 
 def methods_paragraph(model: Model, version: str) -> Message:
-    state = state_of(model)
+    fit, weighted = fit_of(model), rows_of(model).head.weights is not None
     return sentences(
-        _size(state, version), *_preparation(state), _treatment(state), _solver(state), _retained(state), _CONVENTIONS
+        _size(fit, version), *_preparation(fit, weighted), _treatment(fit), _solver(fit), _retained(fit), _CONVENTIONS
     )
 
 
-def _size(state: State, version: str) -> Message:
-    counts = {"rows": state.fitted.scaling.n_rows, "columns": len(state.recipe.columns)}
-    if state.recipe.image_shape:
+def _size(fit: Fit, version: str) -> Message:
+    counts = {"rows": fit.scaling.n_rows, "columns": len(fit.columns)}
+    if fit.recipe.image_shape:
         size = Message("{rows:# image|# images} of {columns:# pixel value|# pixel values}", **counts)
     else:
         size = Message("{rows:# observation|# observations} of {columns:# variable|# variables}", **counts)
@@ -51,47 +49,41 @@ def _size(state: State, version: str) -> Message:
     )
 
 
-def _preparation(state: State) -> Iterator[Message]:
-    codes = {note.code for note in state.notes}
-    if "sparse_columns" in codes:
-        yield Message("Variables with more than half of their values missing were excluded.")
-    if "dropped_rows" in codes:
-        yield Message("Observations with missing values were excluded.")
-    if state.recipe.changes:
-        yield Message("The analysis used {basis} between consecutive observations.", basis=basis_name(state))
-    if state.fitted_imputer is not None:
+def _preparation(fit: Fit, weighted: bool) -> Iterator[Message]:
+    yield from filter(None, (step.describe() for step in fit.recipe.steps))
+    if fit.imputer is not None:
         yield Message(
             "Missing values were imputed by regularised iterative PCA of rank {rank} (Josse and Husson, 2012).",
-            rank=state.fitted_imputer.basis.shape[1],
+            rank=fit.imputer.basis.shape[1],
         )
-    if WEIGHT in state.rows(fill=False).head.others:
+    if weighted:
         yield Message("Observations were weighted.")
 
 
-def _treatment(state: State) -> Message:
-    divisor = Message("n − {ddof:g}", ddof=state.request.ddof) if state.request.ddof else Message("n")
-    return Message(_TREATMENTS[state.request.center, state.fitted.scaling.scaled], divisor=divisor)
+def _treatment(fit: Fit) -> Message:
+    divisor = Message("n − {ddof:g}", ddof=fit.request.ddof) if fit.request.ddof else Message("n")
+    return Message(_TREATMENTS[fit.request.center, fit.scaling.scaled], divisor=divisor)
 
 
-def _solver(state: State) -> Message:
-    if not state.request.center:
+def _solver(fit: Fit) -> Message:
+    if not fit.request.center:
         matrix = Message("second-moment")
-    elif state.fitted.scaling.scaled:
+    elif fit.scaling.scaled:
         matrix = Message("correlation")
     else:
         matrix = Message("covariance")
-    return Message(_SOLVERS[state.fitted.solver], matrix=matrix)
+    return Message(_SOLVERS[fit.decomposition.solver], matrix=matrix)
 
 
-def _retained(state: State) -> Message:
-    kept, target = state.kept, state.request.share
+def _retained(fit: Fit) -> Message:
+    kept, target = fit.kept, fit.request.share
     choice = Message("{kept:# component|# components}", kept=kept)
     if target is not None:
         choice = Message("{choice}, the fewest to reach {target:exact percent}", choice=choice, target=target)
-        if state.request.fewest > 1:
+        if fit.request.fewest > 1:
             choice = Message("{choice} with a minimum of two", choice=choice)
-    shares = state.shares[:kept]
-    amount = Message("{share:percent} of the {variance}", share=shares.sum(), variance=variance_name(state))
+    shares = fit.shares[:kept]
+    amount = Message("{share:percent} of the {variance}", share=shares.sum(), variance=fit.variance_name)
     if 1 < kept <= _MOST_LISTED_SHARES:
         amount = Message("{amount} ({shares:percent list})", amount=amount, shares=shares.tolist())
     return Message(

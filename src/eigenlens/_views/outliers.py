@@ -11,9 +11,8 @@ from eigenlens._analysis.outliers import Screen
 from eigenlens._core.backend import Array
 from eigenlens._core.statistics.limits import distances
 from eigenlens._errors import DataError
-from eigenlens._model.dataset import pieces
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.screening import DEFAULT_ALPHA, limits, screening_notes
+from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
+from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped
@@ -22,7 +21,6 @@ from eigenlens._views.rows import NamedRows, shown_rows
 
 _MOST_NAMED = 8
 _REASON_LENGTH = 200
-_CELLS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -59,12 +57,13 @@ class OutlierTable:
 
 
 def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
-    state = state_of(model)
-    rows = shown_rows(state)
-    t2_limit, q_limit = limits(state, alpha, new=state.foreign_rows)
+    fit = fit_of(model)
+    rows = shown_rows(model)
+    screen = Screen.of(model, alpha, new=not rows_of(model).training)
+    t2_limit, q_limit = screen.t2_limit, screen.q_limit
     if np.isnan(q_limit) or np.isnan(t2_limit):
         raise DataError("The limits are undefined with so many components kept. Lower n_components (-k).")
-    t2, q = distances(state.fitted, rows.values)
+    t2, q = distances(fit.decomposition, rows.values)
     flagged = (t2 > t2_limit) | (q > q_limit)
     worst = np.argsort(-np.maximum(t2 / t2_limit, q / q_limit))[:_MOST_NAMED]
     chance = Message("An ordinary row passes each dashed limit with probability {alpha:g}.", alpha=alpha)
@@ -80,22 +79,20 @@ def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
 
 
 def outlier_count(model: Model) -> OutlierCount:
-    state = state_of(model)
-    screen = Screen.of(state, DEFAULT_ALPHA, new=False)
+    screen = Screen.of(model, DEFAULT_ALPHA, new=False)
 
     def count(table: Table) -> int:
-        measured = (distances(screen.fitted, piece.values) for piece in pieces(table, _CELLS_AT_ONCE))
-        return sum(int(((t2 > screen.t2_limit) | (q > screen.q_limit)).sum()) for t2, q in measured)
+        t2, q = distances(screen.fitted, table.values)
+        return int(((t2 > screen.t2_limit) | (q > screen.q_limit)).sum())
 
-    flagged = state.rows().fold(count, operator.add)
-    against_chance = screen.notes(state, flagged, shown_rows(state).n_rows)
-    dominance = [note for note in screening_notes(state) if note.code != "outliers"]
+    flagged = rows_of(model).fold(count, operator.add)
+    against_chance = screen.notes(flagged, shown_rows(model).n_rows)
+    dominance = diagnostics_of(model).screening.dominance
     return OutlierCount(flagged, sentences(*map(quoting, against_chance), *map(quoting, dominance)))
 
 
 def outlier_table(model: Model, most: int) -> OutlierTable:
-    state = state_of(model)
-    rows, screen = shown_rows(state), Screen.of(state, DEFAULT_ALPHA, new=False)
+    rows, screen = shown_rows(model), Screen.of(model, DEFAULT_ALPHA, new=False)
     flagged = screen.judge(rows.table).assign(label=rows.labels).query("outlier")
     excess = np.maximum(flagged["t2"] / screen.t2_limit, flagged["q"] / screen.q_limit)
     worst = flagged.loc[excess.nlargest(most).index]

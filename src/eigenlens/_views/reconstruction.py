@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
-from eigenlens._views.projection import reconstructed
 from eigenlens._views.rows import RowAxis, shown_rows
 
 _MOST_ROWS, _MOST_COLUMNS = 3000, 8
@@ -61,11 +60,11 @@ class Parity:
 
 
 def reconstruction(model: Model, n_components: int | None = None, columns: Any = None) -> Reconstruction:
-    state = state_of(model)
-    count, rows = state.count(n_components, 1), shown_rows(state, _MOST_ROWS)
-    shown = shown_columns(state, _MOST_COLUMNS, columns)
-    values, centre = rows.values, state.fitted.scaling.centre
-    rebuilt = reconstructed(state, values, count)
+    fit = fit_of(model)
+    count, rows = fit.count(n_components, 1), shown_rows(model, _MOST_ROWS)
+    shown = shown_columns(fit, _MOST_COLUMNS, columns)
+    values, centre = rows.values, fit.scaling.centre
+    rebuilt = fit.projection(count).reconstruct(values)
     return Reconstruction(
         along=rows.along,
         columns=[
@@ -91,10 +90,13 @@ def _rebuilt_column(label: Label, original: Array, rebuilt: Array, centre: float
 
 
 def parity(model: Model, n_components: int | None = None, columns: Any = None) -> Parity:
-    state = state_of(model)
-    count, shown = state.count(n_components, 1), shown_columns(state, _PARITY_COLUMNS, columns)
-    rows, scaling = shown_rows(state, _PARITY_CELLS // len(shown.positions)), state.fitted.scaling
-    original, rebuilt = rows.values[:, shown.positions], reconstructed(state, rows.values, count)[:, shown.positions]
+    fit = fit_of(model)
+    count, shown = fit.count(n_components, 1), shown_columns(fit, _PARITY_COLUMNS, columns)
+    rows, scaling = shown_rows(model, _PARITY_CELLS // len(shown.positions)), fit.scaling
+    original, rebuilt = (
+        rows.values[:, shown.positions],
+        fit.projection(count).reconstruct(rows.values)[:, shown.positions],
+    )
     centre, scale = scaling.centre[shown.positions], scaling.scale[shown.positions]
     standardised = scaling.scaled and _unlike(centre, scaling.spread[shown.positions])
     if standardised:

@@ -8,12 +8,11 @@ import numpy as np
 
 from eigenlens._analysis.recovery import reconstruction_error
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Label, sentences
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.images import Gallery, gallery
-from eigenlens._views.projection import plain_scores
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.units import IN_ORIGINAL_UNITS
 
@@ -60,33 +59,33 @@ class GallerySlider:
 
 def recovery(model: Model, sample: Model) -> Recovery:
     """`sample` is the same fit over a fair sample of its rows."""
-    state = state_of(model)
-    reach = _IMAGE_COMPONENTS if state.recipe.image_shape else _TABLE_COMPONENTS
-    errors = reconstruction_error(sample, n_components=min(len(state.fitted.values), max(state.kept, reach)))
+    fit = fit_of(model)
+    reach = _IMAGE_COMPONENTS if fit.recipe.image_shape else _TABLE_COMPONENTS
+    errors = reconstruction_error(sample, n_components=min(len(fit.eigenvalues), max(fit.kept, reach)))
     recovered, rmse = errors["share_recovered"].to_numpy(), errors["rmse"].to_numpy()
     kept = Message(
         "With {kept:# component|# components}, {share:percent} of the variance {units} is recovered, and the typical"
         " cell is off by {rmse:rounded} (RMSE).",
-        kept=state.kept,
-        share=recovered[state.kept - 1],
+        kept=fit.kept,
+        share=recovered[fit.kept - 1],
         units=IN_ORIGINAL_UNITS,
-        rmse=rmse[state.kept - 1],
+        rmse=rmse[fit.kept - 1],
     )
-    sampled = Message("These figures are from a sample of the rows.") if shown_rows(state).sampled else None
+    sampled = Message("These figures are from a sample of the rows.") if shown_rows(model).sampled else None
     return Recovery(recovered, rmse, sentences(kept, sampled))
 
 
 def column_slider(model: Model, errors: Recovery) -> ColumnSlider:
-    state = state_of(model)
-    rows, shown = shown_rows(state, _SLIDER_ROWS), shown_columns(state, _SLIDER_COLUMNS)
-    count = min(len(errors.rmse), max(_TABLE_COMPONENTS, min(state.kept, _MOST_TABLE_COMPONENTS)))
-    scaling = state.fitted.scaling
+    fit = fit_of(model)
+    rows, shown = shown_rows(model, _SLIDER_ROWS), shown_columns(fit, _SLIDER_COLUMNS)
+    count = min(len(errors.rmse), max(_TABLE_COMPONENTS, min(fit.kept, _MOST_TABLE_COMPONENTS)))
+    scaling = fit.scaling
     return ColumnSlider(
-        start=min(state.kept, count),
+        start=min(fit.kept, count),
         values=rows.values[:, shown.positions],
         means=scaling.centre[shown.positions],
-        directions=state.fitted.vectors[shown.positions, :count] * scaling.scale[shown.positions, None],
-        scores=plain_scores(state, rows.values, count),
+        directions=fit.directions[shown.positions, :count] * scaling.scale[shown.positions, None],
+        scores=fit.projection(count).scores(rows.values),
         recovered=errors.recovered[:count],
         rmse=errors.rmse[:count],
         column_labels=shown.labels,

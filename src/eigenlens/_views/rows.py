@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._core.statistics.limits import distances
-from eigenlens._model.changes import DATE, find_dates, with_dates
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, fit_of, over, rows_of
 from eigenlens._model.results import row_labels
-from eigenlens._model.state import State, filled
-from eigenlens._sources.table import Table, concatenate
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.sampling import rows_at, sample_positions, top_positions
+from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped, shown_label
 
-_POOL_ROWS, _POOL_CELLS, _EXTREMES = 20_000, 20_000_000, 60
-_EXTREME = "\0extreme"
+_POOL_ROWS, _FEWEST_POOL_ROWS, _POOL_CELLS = 20_000, 200, 20_000_000
+_EXTREMES, _ROWS_FOR_EACH_EXTREME = 60, 10
 _LABEL_LENGTH = 40
 # Of a label that stands in a legend or among the points.
 SHORT_LABEL_LENGTH = 24
@@ -42,15 +46,11 @@ class NamedRows:
 class ShownRows:
     table: Table  # in date order, with gaps estimated
     n_rows: int  # of all the data
+    random: Array  # which rows are a fair sample, and were not added for being extreme
 
     @property
     def values(self) -> Array:
         return np.asarray(self.table.values, dtype=np.float64)
-
-    @property
-    def random(self) -> Array:
-        """Which rows are a fair sample, and were not added for being extreme."""
-        return ~self.table.others.get(_EXTREME, np.zeros(len(self.table), bool))
 
     @property
     def sampled(self) -> bool:
@@ -67,7 +67,7 @@ class ShownRows:
 
     @property
     def dates(self) -> Array | None:
-        return self.table.others.get(DATE)
+        return self.table.dates
 
     @property
     def all_dated(self) -> bool:
@@ -96,43 +96,45 @@ class ShownRows:
         return NamedRows(rows, [clipped(labels[row], SHORT_LABEL_LENGTH) for row in rows])
 
 
-def shown_rows(state: State, most: int = _POOL_ROWS, extremes: bool = True) -> ShownRows:
-    if "shown" not in state.memo:
-        state.memo["shown"] = _pool(state)
-    pool: ShownRows = state.memo["shown"]
-    ranks = np.random.default_rng(0).random(len(pool.table))
-    if len(ranks) <= most and (extremes or pool.random.all()):
+# Every view of one model draws on the same pool, which costs passes over the data.
+_POOLS: WeakKeyDictionary[Model, ShownRows] = WeakKeyDictionary()
+
+
+def shown_rows(model: Model, most: int = _POOL_ROWS, extremes: bool = True) -> ShownRows:
+    """At most `most` rows: a fair sample and, if `extremes`, the few that lie farthest out."""
+    fit = fit_of(model)
+    if model not in _POOLS:
+        _POOLS[model] = _pool(fit, rows_of(model))
+    pool = _POOLS[model]
+    if len(pool.table) <= most and (extremes or pool.random.all()):
         return pool
-    table = pool.table
-    if extremes:
-        far = np.argsort(-_remoteness(state, table))[: min(_EXTREMES, most // 10)]
-        ranks[far] = 2.0
-        table = replace(table, others={**table.others, _EXTREME: ~pool.random | (ranks > 1)})
-    ranks[~pool.random & (ranks < 1)] = -1.0
-    chosen = np.argsort(-ranks)[:most]
-    return ShownRows(table.take(np.sort(chosen[ranks[chosen] >= 0])), pool.n_rows)
+    far = np.argsort(-_remoteness(fit, pool.table))[: min(_EXTREMES, most // _ROWS_FOR_EACH_EXTREME) if extremes else 0]
+    fair = np.setdiff1d(np.flatnonzero(pool.random), far)
+    luck = np.random.default_rng(0).random(len(pool.table))
+    drawn = fair[np.argsort(-luck[fair])[: most - len(far)]]
+    chosen = np.union1d(far, drawn)
+    return ShownRows(pool.table.take(chosen), pool.n_rows, np.isin(chosen, drawn))
 
 
-def _remoteness(state: State, table: Table) -> Array:
+def fair_sample(model: Model) -> Model:
+    """The same fit over a fair sample of its rows, so that costly statistics do not grow with the data."""
+    return over(model, rows_of(model).only(shown_rows(model, extremes=False).table))
+
+
+def _remoteness(fit: Fit, table: Table) -> Array:
     """T² and Q, each against its usual size."""
-    t2, q = distances(state.fitted, filled(table, state.imputer).values)
-    usual_q = state.fitted.total - state.fitted.values[: state.kept].sum()
-    return np.nan_to_num(np.maximum(t2 / state.kept, q / max(usual_q, 1e-12 * state.fitted.total)))
+    t2, q = distances(fit.decomposition, table.values)
+    total = fit.decomposition.total
+    usual_q = total - fit.eigenvalues[: fit.kept].sum()
+    return np.nan_to_num(np.maximum(t2 / fit.kept, q / max(usual_q, 1e-12 * total)))
 
 
-def _pool(state: State) -> ShownRows:
-    rows, most = state.rows(fill=False), min(_POOL_ROWS, max(200, _POOL_CELLS // len(state.recipe.columns)))
-    n_rows = rows.fold(len, int.__add__) if state.foreign_rows else state.fitted.scaling.n_rows
-    table = rows.sample(most)
-    if n_rows > most:
-        bare = replace(state, dataset=None, memo={})  # workers need the fit, not the rows
-        both = concatenate([table, rows.top(_EXTREMES, lambda part: _remoteness(bare, part))])
-        places = np.column_stack([np.zeros(len(both), int) if both.parts is None else both.parts, both.line_numbers])
-        firsts = np.unique(places, axis=0, return_index=True)[1]
-        table = replace(both, others={**both.others, _EXTREME: np.arange(len(both)) >= len(table)}).take(firsts)
-    if DATE not in table.others and state.recipe.dated:
-        table = with_dates(table, find_dates(table, None, rows.source.options.date_format), True, False)
-    if DATE in table.others:
-        table = table.take(np.argsort(table.others[DATE], kind="stable"))
-    table = filled(table, state.imputer)
-    return ShownRows(table.take(np.flatnonzero(~np.isnan(table.values).any(axis=1))), n_rows)
+def _pool(fit: Fit, rows: Dataset) -> ShownRows:
+    most = int(np.clip(_POOL_CELLS // len(fit.columns), _FEWEST_POOL_ROWS, _POOL_ROWS))
+    positions = drawn = sample_positions(most, rows.n_rows)
+    if rows.n_rows > most:
+        positions = np.union1d(drawn, top_positions(rows, _EXTREMES, partial(_remoteness, fit)))
+    table = rows_at(rows, positions)
+    order = np.arange(len(table)) if table.dates is None else np.argsort(table.dates, kind="stable")
+    order = order[~np.isnan(table.values).any(axis=1)[order]]  # the empty rows of a new array
+    return ShownRows(table.take(order), rows.n_rows, np.isin(positions, drawn)[order])

@@ -11,12 +11,11 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned, sentences
 from eigenlens._views.groups import Groups, row_groups
 from eigenlens._views.plane import Plane, plane_of, scores_on
-from eigenlens._views.projection import plain_scores
 from eigenlens._views.rows import NamedRows, ShownRows, shown_rows
 from eigenlens._views.terms import component_label, shares_remark
 from eigenlens._views.thumbnails import Thumbnail, place_thumbnails
@@ -60,25 +59,22 @@ def scores(
     ellipses: bool = True,
     thumbnails: str | os.PathLike[str] | bool | None = None,
 ) -> Scores:
-    state = state_of(model)
-    plane, rows = plane_of(state, components), shown_rows(state)
-    points = scores_on(plane, state, rows.values)
-    if state.whiten:
-        varying = np.array(plane.components) < state.fitted.rank
-        points /= np.where(varying, np.sqrt(state.fitted.values[plane.components]), np.inf)
-    grouped, title = row_groups(state, rows, groups), Message("Scores")
+    fit = fit_of(model)
+    plane, rows = plane_of(fit, components), shown_rows(model)
+    points = scores_on(plane, fit, rows.values, fit.whiten)
+    grouped, title = row_groups(fit, rows, groups), Message("Scores")
 
     folder = Path(thumbnails) if isinstance(thumbnails, str | os.PathLike) else None
-    if folder is not None or (state.recipe.image_shape and thumbnails is not False):
-        pictures = place_thumbnails(state, rows, points, folder)
+    if folder is not None or (fit.recipe.image_shape and thumbnails is not False):
+        pictures = place_thumbnails(fit, rows, points, folder)
         cut = Message(
             "Pictures stand on {shown:count} of the {total:count} points.", shown=len(pictures), total=len(points)
         )
-        caption = captioned(title, shares_remark(state), rows.remark, cut if len(pictures) < len(points) else None)
+        caption = captioned(title, shares_remark(fit), rows.remark, cut if len(pictures) < len(points) else None)
         return Scores(plane, points, grouped, {}, None, pictures, caption)
 
     outlines = _ellipses(points, grouped, rows) if ellipses else {}
-    caption = captioned(title, _ellipse_remark(grouped) if outlines else None, shares_remark(state), rows.remark)
+    caption = captioned(title, _ellipse_remark(grouped) if outlines else None, shares_remark(fit), rows.remark)
     named = rows.named(_farthest(points)) if rows.labelled else None
     return Scores(plane, points, grouped, outlines, named, [], caption)
 
@@ -113,15 +109,15 @@ def _farthest(points: Array) -> Array:
 
 
 def score_explorer(model: Model) -> ScoreExplorer:
-    state = state_of(model)
-    if state.fitted.rank < 2:
+    fit = fit_of(model)
+    if fit.rank < 2:
         raise DataError("A map of the rows needs two components.")
-    rows = shown_rows(state, _EXPLORER_ROWS)
-    count = min(state.fitted.rank, max(state.kept, _EXPLORER_FEWEST), _EXPLORER_MOST)
+    rows = shown_rows(model, _EXPLORER_ROWS)
+    count = min(fit.rank, max(fit.kept, _EXPLORER_FEWEST), _EXPLORER_MOST)
     return ScoreExplorer(
-        scores=plain_scores(state, rows.values, count),
-        titles=[component_label(state, k) for k in range(count)],
+        scores=fit.projection(count).scores(rows.values),
+        titles=[component_label(fit, k) for k in range(count)],
         labels=rows.labels,
-        groups=row_groups(state, rows),
-        remark=sentences(shares_remark(state), rows.remark),
+        groups=row_groups(fit, rows),
+        remark=sentences(shares_remark(fit), rows.remark),
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, state_of
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.terms import shares_remark
@@ -28,23 +28,23 @@ class Scree:
 
 
 def scree(model: Model) -> Scree:
-    state = state_of(model)
-    kept, target = state.kept, state.request.share
-    count = min(len(state.fitted.values), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
-    cumulative = state.shares.cumsum()[:count]
+    fit = fit_of(model)
+    kept, target = fit.kept, fit.request.share
+    count = min(len(fit.eigenvalues), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
+    cumulative = fit.shares.cumsum()[:count]
     # Centring costs the rows one dimension.
-    free_rows = state.fitted.scaling.n_rows - (1 if state.request.center else 0)
-    possible = min(len(state.recipe.columns), free_rows)
+    free_rows = fit.scaling.n_rows - (1 if fit.request.center else 0)
+    possible = min(len(fit.columns), free_rows)
     cut = Message("Shows the first {shown:count} of {total:count} components.", shown=count, total=possible)
     return Scree(
-        eigenvalues=state.fitted.values[:count],
+        eigenvalues=fit.eigenvalues[:count],
         cumulative=cumulative,
         kept=kept,
         target=target,
         kept_label=Message("{kept} kept: {share:percent}", kept=kept, share=cumulative[kept - 1]),
         caption=captioned(
             Message("How much each component holds"),
-            shares_remark(state),
+            shares_remark(fit),
             None
             if target is None
             else Message("The dashed line is the target of {share:exact percent}.", share=target),

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from eigenlens._analysis.stability import Stability, stability
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State, component_names
+from eigenlens._model.fitted import Fit, component_names
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned, quoting, sentences
 from eigenlens._views.columns import shown_columns
-from eigenlens._views.terms import component_name, name_with_shape, variance_name
+from eigenlens._views.terms import component_name, name_with_shape
 
 _DRAWS = 200
 # Each draw is a fit, so a wider table gets fewer rows: up to so many columns, so many rows.
@@ -46,17 +46,17 @@ class SamplingError:
 
 def sampling_error(model: Model, sample: Model) -> SamplingError | None:
     """`sample` is the same fit over a fair sample of its rows. None for images and very wide tables."""
-    state = state_of(model)
-    max_rows = next((rows for width, rows in _ROWS_BY_WIDTH if len(state.recipe.columns) <= width), None)
-    if state.recipe.image_shape or max_rows is None:
+    fit = fit_of(model)
+    max_rows = next((rows for width, rows in _ROWS_BY_WIDTH if len(fit.columns) <= width), None)
+    if fit.recipe.image_shape or max_rows is None:
         return None
     found = stability(sample, draws=_DRAWS, max_rows=max_rows)
-    share_title = Message("Share of the {variance}", variance=variance_name(state))
+    share_title = Message("Share of the {variance}", variance=fit.variance_name)
     return SamplingError(
         shares=Intervals(*(found.shares[name].to_numpy() for name in ("share", "low", "high"))),
         names=[component_name(k) for k in range(len(found.shares))],
         header=(Message("Component"), share_title, Message("From"), Message("To")),
-        loadings=_loading_intervals(state, found),
+        loadings=_loading_intervals(fit, found),
         message=Message(
             "Another sample would give somewhat different components. {notes}",
             notes=sentences(*map(quoting, found.notes)),
@@ -64,12 +64,12 @@ def sampling_error(model: Model, sample: Model) -> SamplingError | None:
     )
 
 
-def _loading_intervals(state: State, found: Stability) -> LoadingIntervals:
-    shown, count = shown_columns(state, _SHOWN_COLUMNS), min(len(found.shares), _SHOWN_COMPONENTS)
+def _loading_intervals(fit: Fit, found: Stability) -> LoadingIntervals:
+    shown, count = shown_columns(fit, _SHOWN_COLUMNS), min(len(found.shares), _SHOWN_COMPONENTS)
     parts = [found.loadings.loc[name].iloc[shown.positions] for name in component_names(count)]
     return LoadingIntervals(
         components=[Intervals(*(part[name].to_numpy() for name in ("loading", "low", "high"))) for part in parts],
-        titles=[name_with_shape(state, k) for k in range(count)],
+        titles=[name_with_shape(fit, k) for k in range(count)],
         labels=shown.labels,
         x_title=Message("loading"),
         caption=captioned(Message("Loadings with {level:exact percent} intervals", level=found.level), shown.remark),

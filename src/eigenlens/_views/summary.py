@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.screening import screening_notes
-from eigenlens._model.state import State
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import aligned, clipped, percent, printable
@@ -18,7 +17,7 @@ from eigenlens._views.captions import quoting
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, further_notes
 from eigenlens._views.meanings import Meaning, meanings
-from eigenlens._views.terms import basis_name, component_name
+from eigenlens._views.terms import component_name
 
 _SHOWN_COMPONENTS = 12
 _SHARE_DECIMALS = 3
@@ -51,26 +50,29 @@ class Summary:
 
 
 def summary(model: Model) -> Summary:
-    state = state_of(model)
+    fit = fit_of(model)
     components = meanings(model, _SHOWN_COMPONENTS)
     return Summary(
         headline=(describe_data(model), describe_kept(model)),
         components=components,
-        cumulative=state.shares.cumsum()[: len(components)],
-        more=state.kept - len(components),
-        moves=None if state.tenors is None else _moves(state),
-        findings=[*(finding.message for finding in findings(model)), *map(quoting, screening_notes(state))],
+        cumulative=fit.shares.cumsum()[: len(components)],
+        more=fit.kept - len(components),
+        moves=None if fit.tenors is None else _moves(fit),
+        findings=[
+            *(finding.message for finding in findings(model)),
+            *map(quoting, diagnostics_of(model).screening.notes),
+        ],
         notes=further_notes(model),
     )
 
 
-def _moves(state: State) -> MoveTable:
-    names, moves = state.recipe.columns, state.moves[:, : min(state.kept, _SHOWN_MOVES)]
+def _moves(fit: Fit) -> MoveTable:
+    names, moves = fit.columns, fit.moves[:, : min(fit.kept, _SHOWN_MOVES)]
     room = _MANY_MATURITIES if all(len(str(name)) <= _SHORT_NAME for name in names) else _FEW_MATURITIES
     shown = np.unique(np.linspace(0, len(names) - 1, min(len(names), room)).round().astype(int))
     whole_digits = np.floor(np.log10(np.abs(moves).max())) + 1
     return MoveTable(
-        Message("A move of one standard deviation, in {basis}:", basis=basis_name(state)),
+        Message("A move of one standard deviation, in {basis}:", basis=fit.recipe.basis),
         [clipped(names[at], _LONGEST_NAME) for at in shown],
         moves[shown].T,
         int(np.clip(_MOVE_DIGITS - whole_digits, 0, _MOST_DECIMALS)),

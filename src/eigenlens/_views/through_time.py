@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from eigenlens._analysis.curves.rolling import Rolling, roll
 from eigenlens._core.backend import Array
 from eigenlens._core.solvers.windows import Windows
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned, quoting, sentences
 from eigenlens._views.columns import shown_columns
-from eigenlens._views.projection import plain_scores
 from eigenlens._views.rows import shown_rows
-from eigenlens._views.terms import basis_name, component_label, component_name, shares_remark
+from eigenlens._views.terms import component_label, component_name, shares_remark
 
 _SHOWN_SCORES = 4
 _SHORTEST_WINDOW, _LONGEST_WINDOW = 20, 250  # about a month and a year of trading days
@@ -62,34 +61,34 @@ class RollingFit:
 
 def scores_over_time(model: Model) -> ScoresOverTime | None:
     """None unless every row has a date."""
-    state = state_of(model)
-    rows, count = shown_rows(state), min(state.kept, _SHOWN_SCORES)
+    fit = fit_of(model)
+    rows, count = shown_rows(model), min(fit.kept, _SHOWN_SCORES)
     if not rows.all_dated:
         return None
     return ScoresOverTime(
         dates=rows.along.places,
-        scores=plain_scores(state, rows.values, count),
-        titles=[component_label(state, k) for k in range(count)],
-        caption=captioned(Message("Scores over time"), shares_remark(state), rows.remark),
-        reading=Message("Each line is one component's score. The analysis is of {basis}.", basis=basis_name(state)),
+        scores=fit.projection(count).scores(rows.values),
+        titles=[component_label(fit, k) for k in range(count)],
+        caption=captioned(Message("Scores over time"), shares_remark(fit), rows.remark),
+        reading=Message("Each line is one component's score. The analysis is of {basis}.", basis=fit.recipe.basis),
     )
 
 
 def rolling_fit(model: Model) -> RollingFit | None:
     """None unless every row is at hand and dated, and the table is long and narrow enough."""
-    state = state_of(model)
-    rows, width = shown_rows(state), len(state.recipe.columns)
+    fit = fit_of(model)
+    rows, width = shown_rows(model), len(fit.columns)
     window = min(_LONGEST_WINDOW, len(rows.table) // _FEWEST_SEPARATE_WINDOWS)
     # One dimension must be left over, to hold the residuals.
-    count = min(_ROLLED_COMPONENTS, state.kept, width - 1)
+    count = min(_ROLLED_COMPONENTS, fit.kept, width - 1)
     if rows.sampled or not rows.all_dated or window < _SHORTEST_WINDOW or count < 1 or width > _MOST_ROLLED_COLUMNS:
         return None
-    request = replace(state.request, count=count, share=None, scale=state.fitted.scaling.scaled)
-    rolled = roll(rows.table, Windows(window), request, state.recipe.basis)
-    return RollingFit(_shares(state, rolled, window), _residuals(state, rolled, count), _cautions(state, rolled))
+    request = replace(fit.request, count=count, share=None, scale=fit.scaling.scaled)
+    rolled = roll(rows.table, Windows(window), request, fit.recipe.basis)
+    return RollingFit(_shares(fit, rolled, window), _residuals(fit, rolled, count), _cautions(fit, rolled))
 
 
-def _shares(state: State, rolled: Rolling, window: int) -> RollingShares:
+def _shares(fit: Fit, rolled: Rolling, window: int) -> RollingShares:
     return RollingShares(
         window=window,
         dates=rolled.shares.index.to_numpy(),
@@ -100,21 +99,21 @@ def _shares(state: State, rolled: Rolling, window: int) -> RollingShares:
         drift_title=Message("drift, degrees"),
         caption=captioned(
             Message("Shares and drift in windows of {window} rows", window=window),
-            shares_remark(state),
+            shares_remark(fit),
             Message("Each window is dated by its last row."),
         ),
     )
 
 
-def _residuals(state: State, rolled: Rolling, count: int) -> LatestResiduals:
-    shown = shown_columns(state, _SHOWN_RESIDUALS)
+def _residuals(fit: Fit, rolled: Rolling, count: int) -> LatestResiduals:
+    shown = shown_columns(fit, _SHOWN_RESIDUALS)
     return LatestResiduals(
         z_scores=rolled.z_scores.iloc[-1].to_numpy()[shown.positions],
         labels=shown.labels,
         y_title=Message("z-score of the residual"),
         caption=captioned(
             Message("Residuals on {date:label}", date=rolled.z_scores.index[-1]),
-            Message("Of {basis}, judged by the window that ends the row before.", basis=basis_name(state)),
+            Message("Of {basis}, judged by the window that ends the row before.", basis=fit.recipe.basis),
             shown.remark,
         ),
         reading=sentences(
@@ -122,14 +121,14 @@ def _residuals(state: State, rolled: Rolling, count: int) -> LatestResiduals:
                 "How far each column stood from where {count:# component|# components} put it, in standard deviations.",
                 count=count,
             ),
-            None if state.tenors is None else Message("For yields, above zero is cheap and below is rich."),
+            None if fit.tenors is None else Message("For yields, above zero is cheap and below is rich."),
         ),
     )
 
 
-def _cautions(state: State, rolled: Rolling) -> Message | None:
+def _cautions(fit: Fit, rolled: Rolling) -> Message | None:
     said = [quoting(note) for note in rolled.notes if note.code in ("swap", "sharp_turn")]
-    if state.fitted_imputer is not None:
+    if fit.imputer is not None:
         said.append(
             Message("Gaps here carry the whole fit's estimates; eigenlens rolling estimates them window by window.")
         )

@@ -9,8 +9,8 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._model.fitted import Fit
 from eigenlens._model.results import row_labels
-from eigenlens._model.state import State
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, read_image
 from eigenlens._sources.names import loosely
 from eigenlens._text.wording import printable, quoted, shown_label
@@ -29,13 +29,13 @@ class Thumbnail:
     picture: Array  # RGB: floats from 0 to 1, or bytes
 
 
-def place_thumbnails(state: State, rows: ShownRows, points: Array, folder: Path | None) -> list[Thumbnail]:
+def place_thumbnails(fit: Fit, rows: ShownRows, points: Array, folder: Path | None) -> list[Thumbnail]:
     """The rows as images, or the pictures in `folder` that are named after them."""
     if folder is None:
         values = rows.values
         limits = pixel_range(values)
         placed = with_room(points, np.ones(len(points), bool))
-        return [Thumbnail(row, as_picture(state, values[row], limits)) for row in placed]
+        return [Thumbnail(row, as_picture(fit, values[row], limits)) for row in placed]
     files = _picture_files(folder, rows)
     placed = with_room(points, np.isin(np.arange(len(points)), list(files)))
     return [Thumbnail(row, read_image(files[row], True, _FILE_PIXELS).astype(np.uint8)) for row in placed]

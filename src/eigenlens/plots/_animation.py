@@ -15,14 +15,14 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.text import Text
 from PIL import Image
 
+from eigenlens._arguments import is_count
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model
+from eigenlens._model.model import Model, input_paths
 from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._text.wording import printable, rounded
 from eigenlens._views.scenes import frames as scene_tones
 from eigenlens._views.scenes.frames import Frame, Scene
 from eigenlens._views.scenes.staging import make_scene
-from eigenlens._views.sources import source_paths
 from eigenlens.plots._marks import origin_lines
 from eigenlens.plots._style import FAINT, INK, MUTED, PALETTE, Drawing, set_fonts, settings
 
@@ -39,9 +39,9 @@ def animate(model: Model, scene: str, path: PathLike, *, columns: Any = None, fr
         columns: The two columns to draw; by default the most correlated pair of like spread.
         frames: How many frames, at 12 a second.
     """
-    inputs = source_paths(model)
+    inputs = input_paths(model)
     target = check_target(path, inputs, (".gif", ".mp4"))
-    if not 2 <= frames <= _MOST_FRAMES:
+    if not is_count(frames, 2) or frames > _MOST_FRAMES:
         raise DataError(f"--frames takes a count from 2 to {_MOST_FRAMES:,}, not {frames}.")
     video = target.suffix.lower() == ".mp4"
     if video and not shutil.which("ffmpeg"):

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
+from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.model import Model
-from eigenlens._model.screening import DEFAULT_ALPHA
 from eigenlens._views import reconstruction as reconstruction_views
 from eigenlens._views.outliers import outlier_map
 from eigenlens.plots._marks import SpacedLabels, legend, over_rows, points, title_rows

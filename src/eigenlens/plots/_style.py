@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
+from eigenlens._errors import DataError
 from eigenlens._text.wording import printable
 from eigenlens._views.captions import Caption
 from eigenlens.plots._fonts import BASE, families_for
@@ -143,6 +144,8 @@ def set_fonts(owner: Figure | Axes, also: str = "") -> None:
 def panel(ax: Axes | None, width: float = 6.2, height: float = 4.2) -> tuple[Figure, Axes]:
     if ax is None:
         ax = Drawing(width, height).add_subplot()
+    elif not isinstance(ax, Axes):
+        raise DataError(f"ax takes a Matplotlib Axes, not {type(ax).__name__}.")
     return cast(Figure, ax.get_figure(root=True)), ax
 
 

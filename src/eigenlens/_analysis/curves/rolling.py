@@ -2,33 +2,39 @@
 
 from __future__ import annotations
 
-import numbers
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from eigenlens._arguments import check_choice
+from eigenlens._arguments import check_count, check_number, check_switch
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.windows import WindowFits, Windows, fit_windows, track
 from eigenlens._errors import DataError
-from eigenlens._memory import memory_limit, require_memory
-from eigenlens._model.changes import in_date_order, take_changes
-from eigenlens._model.dataset import Dataset
-from eigenlens._model.fitting import Columns
-from eigenlens._model.gaps import usable_rows
-from eigenlens._model.preparation import prepare_fit
-from eigenlens._model.recipe import WEIGHT, Recipe
+from eigenlens._memory import require_memory
+from eigenlens._model.fitted import component_names
+from eigenlens._model.fitting import with_scaling
 from eigenlens._model.results import row_labels
-from eigenlens._model.roles import Choices
-from eigenlens._model.state import component_names
+from eigenlens._prepare.learning import (
+    Draft,
+    arranged,
+    learn,
+    leave_out_empty_columns,
+    settle_incomplete_rows,
+    take_changes,
+)
+from eigenlens._prepare.options import Options, checked_options, listing_options
+from eigenlens._prepare.row_values import weight_totals
+from eigenlens._prepare.steps.date_order import SortByDate
+from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
+from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import agreeing, counted, listed, quoted, shown_label
+from eigenlens._text.wording import agreeing, counted, shown_label
 
 _SHARP_TURN = 30.0  # degrees
 
@@ -52,6 +58,7 @@ class Rolling:
         )
 
 
+@listing_options
 def rolling(
     data: Any,
     window: int,
@@ -59,48 +66,55 @@ def rolling(
     *,
     expanding: bool = False,
     halflife: float | None = None,
-    scale: bool | Literal["auto"] | None = None,
-    center: bool = True,
-    ddof: int = 1,
-    columns: Columns = None,
-    exclude: Columns = None,
-    index: Hashable | None = None,
-    groups: Any = None,
-    supplementary: Columns = None,
-    weights: Any = None,
-    transpose: bool = False,
-    changes: Literal["diff", "relative", "log"] | None = None,
-    missing: Literal["impute", "drop", "error"] = "impute",
-    memory: str | int | None = None,
+    **options: Unpack[Options],
 ) -> Rolling:
     """Fit every run of `window` rows in date order, and judge each row by the window before it.
 
-    `expanding` makes `window` the length of the first window and keeps all earlier rows. `halflife` halves a row's
-    weight every so many rows. The other arguments are those of `fit`.
+    Args:
+        expanding: Make `window` the length of the first window, and keep all earlier rows.
+        halflife: Halve a row's weight every so many rows.
     """
-    check_choice(scale, (None, True, False, "auto"), "--scale")
-    for value, flag in ((window, "--window"), (n_components, "n_components (-k)")):
-        if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < 1:
-            raise DataError(f"{flag} takes a count from 1, not {quoted(value)}.")
-    if not 0 <= ddof < window:
-        raise DataError(f"--ddof takes a number from 0 to below the window, not {ddof}.")
-    if halflife is not None and not (isinstance(halflife, numbers.Real) and 1 <= float(halflife) < np.inf):
-        raise DataError(f"--halflife takes a number of rows from 1, not {halflife}.")
-    request = Request(
-        int(n_components),
-        center=bool(center),
-        scale=True if scale is None else scale,
-        ddof=ddof,
-        memory=memory_limit(memory),
+    options = checked_options(options, "rolling")
+    check_count(window, "--window", 1)
+    check_count(n_components, "n_components (-k)", 1)
+    check_switch(expanding, "--expanding")
+    if halflife is not None:
+        check_number(halflife, "--halflife", 1)
+    if options["ddof"] >= window:
+        raise DataError(f"--ddof takes a number from 0 to below the window, not {options['ddof']}.")
+    first_window = int(window) + (options["changes"] is not None)
+    draft = learn(replace(arranged(open_source(data), options), learning_rows=first_window), _RULES)
+    rows, request = draft.rows.whole(SortByDate.job_on_all_rows), with_scaling(Request(int(n_components)), draft)
+    weight_totals(rows)
+    table = replace(rows.head, labels=row_labels(rows.head, from_file=bool(rows.source.paths)), notes=rows.all_notes)
+    windows = Windows(
+        int(window), bool(expanding), halflife, options["missing"] == "drop", options["columns"] is not None
     )
-    choices = Choices(columns, exclude, index, groups, supplementary, weights)
-    dataset, recipe = prepare_fit(open_source(data), choices, transpose, changes, missing, request.memory, ordered=True)
-    table = _prepared(dataset, recipe, window, columns is not None)
-    windows = Windows(int(window), expanding, halflife, missing == "drop", columns is not None)
-    return roll(table, windows, request, recipe.basis, dataset.notes)
+    return roll(table, windows, request, draft.recipe.basis)
 
 
-def roll(table: Table, windows: Windows, request: Request, basis: str, notes: tuple[Note, ...] = ()) -> Rolling:
+def _in_order(draft: Draft) -> Draft:
+    """Empty rows go first, since they may have no date."""
+    in_memory = replace(draft, rows=draft.rows.whole(SortByDate.job_on_all_rows))
+    return in_memory.then(IncompleteRows("impute")).then(SortByDate("windows"))
+
+
+def _settle_incomplete_rows(draft: Draft) -> Draft:
+    """With changes, an incomplete row goes before they are taken, as in `fit`. Otherwise each window drops its own."""
+    if draft.options["missing"] == "drop" and draft.options["changes"] is None:
+        return draft
+    settled = settle_incomplete_rows(draft)
+    rows = settled.rows.whole(SortByDate.job_on_all_rows)
+    if rows.n_rows < draft.rows.n_rows:
+        rows = rows.noting("dropped_rows", "The last row kept is {last:label}.", last=row_labels(rows.head)[-1])
+    return replace(settled, rows=rows)
+
+
+# Each learns from the first window alone, so that no later row decides anything about an earlier one.
+_RULES = (_in_order, leave_out_empty_columns, _settle_incomplete_rows, take_changes)
+
+
+def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Rolling:
     """Of rows that are prepared and in order."""
     count, width = request.count or 1, len(table.names)
     if windows.length > len(table):
@@ -124,7 +138,7 @@ def roll(table: Table, windows: Windows, request: Request, basis: str, notes: tu
         "A rolling fit of this size",
         "choose fewer columns",
     )
-    fits = fit_windows(np.asarray(to_host(table.values), dtype=np.float64), table.others.get(WEIGHT), windows, request)
+    fits = fit_windows(np.asarray(to_host(table.values), dtype=np.float64), table.weights, windows, request)
     labels = row_labels(table)[windows.length - 1 :]
     if not fits.solved.any():
         raise DataError(
@@ -144,67 +158,35 @@ def roll(table: Table, windows: Windows, request: Request, basis: str, notes: tu
         pd.DataFrame(drift, dates, names),
         pd.DataFrame(fits.residuals[:-1][judged], labels[1:][judged], column_index),
         pd.DataFrame(fits.z_scores[:-1][judged], labels[1:][judged], column_index),
-        basis,
+        str(basis),
         (
-            Note("basis", f"The windows are of {basis}."),
+            Note("basis", "The windows are of {basis}.", basis=basis),
             *table.notes,
-            *notes,
             *_turn_notes(dates, drift, swaps),
             *_gap_notes(fits, labels, table),
         ),
     )
 
 
-def _prepared(dataset: Dataset, recipe: Recipe, window: int, named: bool) -> Table:
-    """Nothing here lets a later row decide anything about an earlier one."""
-    table = in_date_order(usable_rows(dataset.weighted().head, "impute"), "windows")
-    values = to_host(table.values)
-    first = np.isnan(values[: window + bool(recipe.changes)])
-    absent = 2 * first.sum(axis=0) > len(first)
-    if absent.any() and not absent.all() and not named:
-        names = listed([table.names[at] for at in np.flatnonzero(absent).tolist()])
-        table = replace(
-            table, values=values[:, ~absent], names=[table.names[at] for at in np.flatnonzero(~absent).tolist()]
-        )
-        table = table.noting(
-            "sparse_columns",
-            f"Left out {names}, more than half empty in the first window; --columns can include any column.",
-        )
-    before = len(table)
-    # With changes, an incomplete row goes before they are taken, as in `fit`. Otherwise each window drops its own.
-    table = usable_rows(table, "impute" if recipe.missing == "drop" and not recipe.changes else recipe.missing)
-    if before > len(table) and recipe.missing == "drop":
-        table = table.noting(
-            "dropped_rows",
-            f"Left out {counted(before - len(table), 'row')} with gaps; the last row kept is"
-            f" {shown_label(row_labels(table)[-1]) if len(table) else 'none'}.",
-        )
-    if recipe.changes:
-        table = replace(table, notes=tuple(note for note in table.notes if note.code != "file_order"))
-        table = usable_rows(take_changes(table, recipe, usual_of=window), "impute")
-    return table
-
-
-def _some(dates: Any) -> str:
-    return (
-        listed([shown_label(date) for date in dates[:4]], 3)
-        if len(dates) <= 4
-        else f"{', '.join(map(shown_label, dates[:3]))} and {len(dates) - 3:,} more"
-    )
+def _shown(dates: Any) -> list[str]:
+    return [shown_label(date) for date in dates]
 
 
 def _turn_notes(dates: Any, drift: Array, swaps: Array) -> Iterator[Note]:
     if swaps.any():
         yield Note(
             "swap",
-            f"Components swapped places in size at {_some(dates[swaps])}. Each is followed by its direction, so the"
-            " shares are not always in order.",
+            "Components swapped places in size at {dates:short list}. Each is followed by its direction, so the shares"
+            " are not always in order.",
+            dates=_shown(dates[swaps]),
         )
     for k in np.flatnonzero((drift > _SHARP_TURN).any(axis=0)).tolist():
         yield Note(
             "sharp_turn",
-            f"PC{k + 1} made a sharp turn, over {_SHARP_TURN:g}° in one step, at"
-            f" {_some(dates[drift[:, k] > _SHARP_TURN])}.",
+            "PC{number} made a sharp turn, over {degrees:g}° in one step, at {dates:short list}.",
+            number=k + 1,
+            degrees=_SHARP_TURN,
+            dates=_shown(dates[drift[:, k] > _SHARP_TURN]),
         )
 
 
@@ -213,19 +195,19 @@ def _gap_notes(fits: WindowFits, labels: Any, table: Table) -> Iterator[Note]:
         when = labels[fits.absent[:, column]]
         yield Note(
             "absent_column",
-            f"{table.names[column]} has too few values in {counted(len(when), 'window')} between {shown_label(when[0])}"
-            f" and {shown_label(when[-1])}. It is left out of them, and its results there are NaN.",
+            "{name} has too few values in {count:# window|# windows} between {first:label} and {last:label}. It is left"
+            " out of them, and its results there are NaN.",
+            name=table.names[column],
+            count=len(when),
+            first=when[0],
+            last=when[-1],
         )
     if gappy := [table.names[at] for at in np.flatnonzero(np.isnan(to_host(table.values)).any(axis=0)).tolist()]:
-        yield Note(
-            "gaps", f"There are gaps in {listed(gappy)}. Each window deals with its own, and a gap's residual is NaN."
-        )
+        template = "There are gaps in {names:list}. Each window deals with its own, and a gap's residual is NaN."
+        yield Note("gaps", template, names=gappy)
     if not fits.solved.all():
-        yield Note(
-            "skipped_windows",
-            f"The windows ending {_some(labels[~fits.solved])} have too few rows or columns that vary, and are left"
-            " out.",
-        )
+        template = "The windows ending {dates:short list} have too few rows or columns that vary, and are left out."
+        yield Note("skipped_windows", template, dates=_shown(labels[~fits.solved]))
     if (np.isnan(fits.z_scores) & ~np.isnan(fits.residuals)).any():
         yield Note(
             "no_residual",

@@ -9,8 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import EPS32, Array
 from eigenlens._core.statistics.moments import Moments
-from eigenlens._core.statistics.scaling import Scaling
-from eigenlens._errors import DataError
+from eigenlens._core.statistics.scaling import Scaling, TooFewRowsError
 from eigenlens._text.wording import counted
 
 # Up to this many columns every eigenpair is held, kept or not.
@@ -35,7 +34,7 @@ class Request:
         """How many components can be non-zero; a larger count is allowed up to min(rows, columns)."""
         if self.count is not None and self.count > min(n_rows, n_columns):
             most = min(n_rows - self.center, n_columns)
-            raise DataError(
+            raise TooFewRowsError(
                 f"{counted(self.count, 'component')} were asked for, but {counted(n_rows, 'row')} of "
                 f"{counted(n_columns, 'column')} have at most {most}. Lower n_components (-k)."
             )

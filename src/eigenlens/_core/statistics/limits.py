@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
+from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
@@ -80,10 +81,11 @@ def tall_law(fitted: Decomposition, center: bool) -> ResidualLaw | None:
 def distances(fitted: Decomposition, rows: Array) -> tuple[Array, Array]:
     """T², each row's squared distance along the kept components in their standard deviations, and Q, that from them."""
     count = min(fitted.kept, fitted.rank)
-    standardised, vectors = fitted.scaling.standardise(rows), fitted.vectors[:, :count]
-    scores = standardised @ vectors
-    standardised -= scores @ vectors.T
-    return scores**2 @ (1 / fitted.values[:count]), np.einsum("ij,ij->i", standardised, standardised)
+    projection, rows = Projection.of(fitted, count), to_host(rows)
+    scores = projection.scores(rows)
+    left = projection.residuals(rows, scores)
+    left *= fitted.scaling.multiplier
+    return scores**2 @ (1 / fitted.values[:count]), np.einsum("ij,ij->i", left, left)
 
 
 def held_out_law(block: Block, fitted: Decomposition, request: Request) -> ResidualLaw | None:

@@ -22,6 +22,10 @@ class NotFiniteError(DataError):
     """A gap, an infinity or an overflow reached a sum. The caller knows the cells, and can tell which."""
 
 
+class TooFewRowsError(DataError):
+    """The caller knows where the rows came from, and can say."""
+
+
 class OutOfRangeError(DataError):
     """A column's units are too large or too small; `args[1]` is its position."""
 
@@ -90,9 +94,9 @@ def spreads(moments: Moments, center: bool, ddof: float, rounding: float) -> Arr
 
 def check_count(n_rows: int, count: float, ddof: float) -> None:
     if n_rows < 2:
-        raise DataError(f"PCA needs at least 2 rows, and there {'is 1' if n_rows else 'are none'} to analyse.")
+        raise TooFewRowsError(f"PCA needs at least 2 rows, and there {'is 1' if n_rows else 'are none'} to analyse.")
     if count <= ddof:
-        raise DataError(f"{counted(n_rows, 'row')} of total weight {count:g} are too few for ddof={ddof:g}.")
+        raise TooFewRowsError(f"{counted(n_rows, 'row')} of total weight {count:g} are too few for ddof={ddof:g}.")
 
 
 def scaling_from(

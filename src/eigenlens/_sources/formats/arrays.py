@@ -1,19 +1,17 @@
-"""NumPy, sparse and device arrays, and the files that hold them."""
+"""NumPy, sparse and device arrays."""
 
 from __future__ import annotations
 
 import math
-import zipfile
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.source import InMemory, ReadOptions
 from eigenlens._sources.table import Array, Table
-from eigenlens._text.wording import listed, printable
+from eigenlens._text.wording import printable
 
 _EXACT_INTEGERS = 2**53
 
@@ -21,22 +19,34 @@ _EXACT_INTEGERS = 2**53
 def array_source(data: Any, options: ReadOptions, origin: str = "The data") -> InMemory:
     values = numeric_array(data, origin)
     shape = tuple(int(length) for length in values.shape)
+    check_shape(shape, origin)
+    source = InMemory(partial(_flat_table, values, origin=origin), options)
+    source.kind, source.returns_arrays, source.borrowed = "array", True, True
+    source.image_shape = shape[1:] if len(shape) > 2 else None
+    return source
+
+
+def check_shape(shape: tuple[int, ...], origin: str) -> None:
     if not 2 <= len(shape) <= 4:
         raise DataError(
             f"{origin} has the shape {shape}, but PCA needs rows and columns, or a stack of images.\n"
             "Use reshape(-1, 1) for one column."
         )
-    if len(shape) > 2:
-        flat = (shape[0], math.prod(shape[1:]))
+    if not math.prod(shape[1:]):
+        raise DataError(f"{origin} has no columns.")
+
+
+def array_table(data: Any, options: ReadOptions, origin: str) -> Table:
+    return _flat_table(numeric_array(data, origin), options, origin)
+
+
+def _flat_table(values: Any, options: ReadOptions, origin: str) -> Table:
+    if len(values.shape) > 2:
+        flat = (values.shape[0], math.prod(values.shape[1:]))
         values = (
             values.reshape(flat) if hasattr(values, "reshape") else values.__array_namespace__().reshape(values, flat)
         )
-    if not values.shape[1]:
-        raise DataError(f"{origin} has no columns.")
-    source = InMemory(Table(without_missing(values, options), range(values.shape[1]), (origin,)), "array")
-    source.options, source.returns_arrays = options, True
-    source.image_shape = shape[1:] if len(shape) > 2 else None
-    return source
+    return Table(without_missing(values, options), range(values.shape[1]), (origin,))
 
 
 def numeric_array(data: Any, origin: str = "The data") -> Any:
@@ -100,35 +110,3 @@ def without_missing(values: Any, options: ReadOptions) -> Any:
 
     numbers = np.array(missing_numbers(options.missing_values), values.dtype if values.dtype.kind == "f" else None)
     return np.where(np.isin(values, numbers), np.nan, values)
-
-
-def array_file(path: Path, options: ReadOptions) -> InMemory:
-    origin = printable(path.name)
-    try:
-        data = _load_npz(path, origin) if zipfile.is_zipfile(path) else np.load(path, mmap_mode="r")
-    except DataError:
-        raise
-    except Exception as error:  # NumPy's header parser, zipfile and SciPy each have their own
-        cause = "it is damaged, or holds Python objects" if "pickle" in str(error) else printable(error)
-        raise DataError(f"{origin} is not an array file that can be read: {cause}.") from None
-    source = array_source(data, options, origin)
-    source.paths = (path.absolute(),)
-    return source
-
-
-def _load_npz(path: Path, origin: str) -> Any:
-    with zipfile.ZipFile(path) as archive:
-        require_memory(
-            sum(member.file_size for member in archive.infolist()), memory_limit(None), f"Unpacking {origin}"
-        )
-    with np.load(path) as arrays:
-        if "format" in arrays and "shape" in arrays:
-            from scipy.sparse import load_npz
-
-            matrix = load_npz(path)
-            if hasattr(matrix, "check_format"):
-                matrix.check_format(full_check=True)
-            return matrix
-        if len(arrays.files) != 1:
-            raise DataError(f"{origin} holds the arrays {listed(arrays.files)}. Save the one to analyse as .npy.")
-        return arrays[arrays.files[0]]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial, reduce
-from typing import Any
+from typing import Any, cast
 
 import dask
 import numpy as np
@@ -16,7 +16,7 @@ from eigenlens._errors import DataError
 from eigenlens._sources.formats.arrays import numeric_array, without_missing
 from eigenlens._sources.formats.frames import frame_table
 from eigenlens._sources.source import ReadOptions, Source, Summary
-from eigenlens._sources.table import Table, concatenate
+from eigenlens._sources.table import Array, Table, concatenate
 
 _MERGED_AT_ONCE = 8
 _HEAD_ROWS = 1000
@@ -26,11 +26,13 @@ class Partitioned(Source):
     """`to_tables` turns the value of one delayed partition into its tables."""
 
     distributed = True
+    files: Source | None = None  # what the workers read, if not a collection
 
     def __init__(
         self, partitions: Sequence[Any], to_tables: Callable[[Any, int], Iterator[Table]], collection: Any = None
     ) -> None:
         self.partitions, self.to_tables, self.collection = partitions, to_tables, collection
+        self.borrowed = collection is not None
 
     @property
     def size(self) -> int:
@@ -38,6 +40,9 @@ class Partitioned(Source):
 
     def streams(self, memory: int) -> bool:
         return True
+
+    def can_load(self, memory: int) -> bool:
+        return False
 
     def load(self, memory: int, why: str) -> Table:
         raise DataError(
@@ -68,9 +73,30 @@ class Partitioned(Source):
         join = dask.delayed(partial(reduce, merge), name="eigenlens-merge", pure=False)
         while len(level) > 1:
             level = [join(level[start : start + _MERGED_AT_ONCE]) for start in range(0, len(level), _MERGED_AT_ONCE)]
-        return level[0].compute()
+        return self._computed(level)[0]
 
-    def with_column(self, name: Hashable, values: Any) -> Partitioned:
+    def by_partition(self, works: Sequence[Callable[[Iterator[Table]], Summary]]) -> list[Summary]:
+        """Each partition's result of its own piece of work."""
+        return self._computed([self.delayed(number, work) for number, work in enumerate(works)])
+
+    def _computed(self, tasks: list[Any]) -> list[Any]:
+        self.verify()
+        try:
+            return list(dask.compute(*tasks))
+        finally:
+            self.verify()
+
+    def verify(self) -> None:
+        if self.files is not None:
+            self.files.verify()
+
+    def applicable(self, options: ReadOptions) -> ReadOptions:
+        return super().applicable(options) if self.files is None else self.files.applicable(options)
+
+    def reopened(self, options: ReadOptions) -> Partitioned:
+        return dask_source(self.collection, options) if self.files is None else on_cluster(self.files.reopened(options))
+
+    def with_cells(self, values: Any, attach: Callable[[Table, Array], Table]) -> Partitioned:
         """The same rows with one more value each, from an array or a Dask collection that is split like them."""
         import dask.array as da
 
@@ -84,8 +110,8 @@ class Partitioned(Source):
             )
         extended = copy.copy(self)
         extended.partitions = list(zip(self.partitions, parts, strict=True))
-        extended.to_tables = partial(_tables_with_column, self.to_tables, name)
-        extended.head = replace(self.head, others={**self.head.others, name: np.ones(len(self.head))})
+        extended.to_tables = partial(_tables_with_cells, self.to_tables, attach)
+        extended.head = attach(self.head, np.ones(len(self.head)))
         return extended
 
     def lazy(self, work: Callable[[Iterator[Table]], Any], empty: Any, keeps_rows: bool) -> Any:
@@ -117,16 +143,13 @@ def _fold(
     return reduce(merge, map(step, tables))
 
 
-def _tables_with_column(
-    to_tables: Callable[[Any, int], Iterator[Table]], name: Hashable, pair: Any, number: int
+def _tables_with_cells(
+    to_tables: Callable[[Any, int], Iterator[Table]], attach: Callable[[Table, Array], Table], pair: Any, number: int
 ) -> Iterator[Table]:
     table, cells = concatenate(list(to_tables(pair[0], number))), np.asarray(pair[1])
     if cells.shape != (len(table),):
         raise DataError(f"Chunk {number} has {len(table)} rows but {len(cells)} weights or groups.")
-    yield replace(
-        table,
-        others={**table.others, name: cells.astype(np.float64) if cells.dtype.kind in "biuf" else cells.astype(object)},
-    )
+    yield attach(table, cells)
 
 
 def _first_rows(tables: Iterator[Table]) -> Table:
@@ -187,14 +210,15 @@ def on_cluster(files: Source) -> Partitioned:
     from eigenlens._sources.files import FileSource
 
     parts = files.parts if isinstance(files, Combined) else [files]
-    if not all(isinstance(part, FileSource) for part in parts) or (isinstance(files, Combined) and files.is_join):
+    tables = files.kind == "table" and all(isinstance(part, FileSource) for part in parts)
+    if not tables or (isinstance(files, Combined) and files.is_join):
         raise DataError(
             "A cluster reads tables with the same columns. Leave out --scheduler and --workers for images, arrays and"
             " joins."
         )
-    fresh = [dask.delayed(type(part))(part.paths[0], part.options) for part in parts]
+    fresh = [dask.delayed(type(part))(part.paths[0], part.options, cast(FileSource, part).origin) for part in parts]
     source = Partitioned(fresh, partial(_file_tables, parts[0].head.take(np.arange(0))))
-    source.options, source.paths, source.head = files.options, files.paths, parts[0].head
+    source.files, source.options, source.paths, source.head = files, files.options, files.paths, parts[0].head
     return source
 
 

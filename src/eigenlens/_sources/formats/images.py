@@ -15,10 +15,12 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
+from eigenlens._sources.files import Stamps
 from eigenlens._sources.source import ReadOptions, Source, progress
 from eigenlens._sources.table import Array, Table
+from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import counted, listed, printable
+from eigenlens._text.wording import printable
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm"})
 MOST_PIXELS = 100_000_000
@@ -33,11 +35,20 @@ class ImageFiles(Source):
     ) -> None:
         self.paths, self.options, self._strays = tuple(path.absolute() for path in files), options, strays
         self._root = Path(os.path.commonpath([path.parent for path in self.paths]))
-        self._colour = colour
+        self._colour, self._stamps = colour, Stamps()
 
     def in_form(self, colour: bool) -> ImageFiles:
         """The same files in colour or in grey, whatever they hold, to match a fitted model."""
         return ImageFiles(self.paths, self._strays, self.options, colour)
+
+    def applicable(self, options: ReadOptions) -> ReadOptions:
+        return ReadOptions(resize=options.resize)
+
+    def reopened(self, options: ReadOptions) -> ImageFiles:
+        return ImageFiles(self.paths, self._strays, options, self._colour)
+
+    def verify(self) -> None:
+        self._stamps.verify(self.paths)
 
     @cached_property
     def _form(self) -> tuple[tuple[int, ...], Any, list[Note]]:
@@ -60,18 +71,11 @@ class ImageFiles(Source):
         colour = colour if self._colour is None else self._colour
         notes = []
         if self._strays:
-            names = listed([path.name for path in self._strays], 3)
-            notes.append(
-                Note("stray_files", f"Skipped {counted(len(self._strays), 'file')} that cannot be images: {names}.")
-            )
+            template = "Skipped {names:# file|# files} that cannot be images: {names:short list}."
+            notes.append(Note("stray_files", template, names=[path.name for path in self._strays]))
         if modes - {"RGB" if colour else "L"}:
-            form = "RGB" if colour else "grey"
-            notes.append(
-                Note(
-                    "image_form",
-                    f"The images were brought to {form} on a scale of 0 to 255, with transparency as white.",
-                )
-            )
+            template = "The images were brought to {form} on a scale of 0 to 255, with transparency as white."
+            notes.append(Note("image_form", template, form=Message("RGB") if colour else Message("grey")))
         dtype = np.float32 if modes & set(_DEEP_MODES) else np.uint8
         return (height, width, 3) if colour else (height, width), dtype, notes
 
@@ -101,7 +105,8 @@ class ImageFiles(Source):
         paths = self.paths[start:stop]
         values = np.empty((len(paths), math.prod(shape)), dtype)
         for row, path in enumerate(paths):
-            values[row] = read_image(path, len(shape) == 3, (shape[1], shape[0])).ravel()
+            with self._stamps.unchanged([path]):
+                values[row] = read_image(path, len(shape) == 3, (shape[1], shape[0])).ravel()
             progress.get()(self._root.name, (start + row + 1) / len(self.paths))
         relative = [path.relative_to(self._root) for path in paths]
         grouped = any(path.parent != self._root for path in self.paths)

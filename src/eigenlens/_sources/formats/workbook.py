@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from eigenlens._errors import DataError
+from eigenlens._errors import DataError, NoSuchSheetError
 from eigenlens._sources.files import FileSource
 from eigenlens._sources.names import loosely
+from eigenlens._sources.source import ReadOptions
 from eigenlens._sources.table import Table
 from eigenlens._sources.text.cells import NATIVE, Row, read_grid
 from eigenlens._sources.text.grid import GridReader, is_blank
@@ -22,6 +24,9 @@ MOST_SHEET_CELLS = 100_000_000
 
 
 class Workbook(FileSource):
+    def applicable(self, options: ReadOptions) -> ReadOptions:
+        return replace(options, separator=None, encoding=None, resize=None)
+
     def streams(self, memory: int) -> bool:
         return False
 
@@ -62,10 +67,8 @@ class Workbook(FileSource):
         table = reader.read(rows[layout.first_row :], lines[layout.first_row :], first=True, last=True)
         if not others:
             return table
-        message = (
-            f"Read the sheet {quoted(name)}. There is data on {listed(map(quoted, others), 12)} too; --sheet chooses."
-        )
-        return table.noting("sheet", message)
+        template = "Read the sheet {name:quoted}. There is data on {others:quoted list} too; --sheet chooses."
+        return table.noting("sheet", template, name=name, others=others)
 
     def _refuse_vast_sheets(self) -> None:
         """The reader allocates a sheet's whole rectangle, so one stray cell far away could take all memory."""
@@ -99,7 +102,7 @@ class Workbook(FileSource):
             if not alike and str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
                 alike = [names[int(wanted) - 1]]
             if len(alike) != 1:
-                raise DataError(
+                raise NoSuchSheetError(
                     f"{self.origin} has no sheet {quoted(wanted)}. --sheet takes one of"
                     f" {listed(map(quoted, names), 20)}."
                 )

@@ -12,6 +12,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -33,6 +34,8 @@ from eigenlens._text.wording import quoted
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "comma": ",", "semicolon": ";"}
 _PIECE_BYTES = 12_000_000
+# The general reader holds each cell as a Python string, so it takes fewer at a time.
+_GENERAL_BATCH_CELLS = 300_000
 # Polars pays for each column, so wider rows are faster through the general reader.
 _WIDEST_FAST = 5000
 
@@ -47,7 +50,15 @@ class DelimitedFile(FileSource):
 
     @property
     def size(self) -> int:
+        self.verify()
         return self.path.stat().st_size * (4 if is_gzipped(self.path) else 1)
+
+    def applicable(self, options: ReadOptions) -> ReadOptions:
+        # Nearly any bytes are valid in a legacy encoding, which would garble Unicode text without an error.
+        with suppress(DataError):
+            if options.encoding and detect_encoding(self.path, self.origin, for_ascii="ascii").startswith("utf"):
+                options = replace(options, encoding=None)
+        return replace(options, sheet=None, resize=None)
 
     @cached_property
     def _encoding(self) -> str:
@@ -64,9 +75,8 @@ class DelimitedFile(FileSource):
         reader = GridReader(layout, self.origin, self.options, separator)
         table = reader.read(rows[layout.first_row :], lines[layout.first_row :], first=True, last=last)
         if not self.options.encoding and not codecs.lookup(self._encoding).name.startswith("utf"):
-            table = table.noting(
-                "encoding", f"{self.origin} was read as {self._encoding}; if names look wrong, pass --encoding."
-            )
+            template = "{origin} was read as {encoding}; if names look wrong, pass --encoding."
+            table = table.noting("encoding", template, origin=self.origin, encoding=self._encoding)
         return separator, reader, table
 
     def batches(self) -> Iterator[Table]:
@@ -83,10 +93,10 @@ class DelimitedFile(FileSource):
                 continue
             if number:
                 rows, lines = self._split(piece.decode(), separator, line)
-                step = max(1, 300_000 // reader.layout.width)
-                for start in range(0, len(rows), len(rows) or 1 if last else step):
-                    stop = len(rows) if last else start + step
-                    yield reader.read(rows[start:stop], lines[start:stop], first=False, last=last)
+                # The last piece is read in one, since its footnotes and totals are found from the end.
+                step = max(1, len(rows) if last else _GENERAL_BATCH_CELLS // reader.layout.width)
+                for start in range(0, len(rows), step):
+                    yield reader.read(rows[start : start + step], lines[start : start + step], first=False, last=last)
             line += piece.count(b"\n")
 
     def _split(self, text: str, separator: str, lines_before: int) -> tuple[list[Row], list[int]]:

@@ -65,7 +65,15 @@ class GridReader:
         others: dict[Hashable, Array] = {
             self._names[at]: clean_texts(cells) for at, cells in zip(self.text_positions, texts, strict=True)
         }
-        return Table(values, self.numbers.names, (self.origin,), others, self.layout.names, lines=lines)
+        return Table(
+            values,
+            self.numbers.names,
+            (self.origin,),
+            others,
+            self.layout.names,
+            lines=lines,
+            headed=self.layout.named_columns,
+        )
 
     def _full_rows(self, rows: list[Row], lines: list[int], notes: list[Note]) -> tuple[list[Row], list[int]]:
         """Without comments and repeats of the header, and all of one length."""
@@ -96,8 +104,11 @@ class GridReader:
             notes.append(
                 Note(
                     "short_rows",
-                    f"{counted(len(short), 'row')} of {self.origin} ended early, the first at row {short[0]}; the"
-                    " missing cells count as gaps.",
+                    "{count:# row|# rows} of {origin} ended early, the first at row {first}; the missing cells count as"
+                    " gaps.",
+                    count=len(short),
+                    origin=self.origin,
+                    first=short[0],
                 )
             )
         return kept, kept_lines
@@ -138,21 +149,29 @@ class GridReader:
                 notes.append(
                     Note(
                         "total_row",
-                        f"Row {lines[at]} is called {quoted(rows[at][0])}, and is analysed like the others. Remove it"
-                        " if it sums them up.",
+                        "Row {line} is called {name:quoted}, and is analysed like the others. Remove it if it sums them"
+                        " up.",
+                        line=lines[at],
+                        name=rows[at][0],
                     )
                 )
                 break
         for total in totals:
             notes.append(
-                Note("total_row", f"Row {lines[total]} of {self.origin} sums up the others, and was left out.")
+                Note(
+                    "total_row",
+                    "Row {line} of {origin} sums up the others, and was left out.",
+                    line=lines[total],
+                    origin=self.origin,
+                )
             )
         if footnotes := len(rows) - end - len(totals):
             notes.append(
                 Note(
                     "footnotes",
-                    f"Skipped {counted(footnotes, 'row')} below the table, down to"
-                    f" {quoted(shown(' '.join(rows[-1])))}.",
+                    "Skipped {count:# row|# rows} below the table, down to {last:quoted}.",
+                    count=footnotes,
+                    last=shown(" ".join(rows[-1])),
                 )
             )
         return end

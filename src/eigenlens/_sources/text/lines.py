@@ -47,7 +47,7 @@ def is_gzipped(path: Path) -> bool:
         return file.read(2) == b"\x1f\x8b"
 
 
-def detect_encoding(path: Path, origin: str) -> str:
+def detect_encoding(path: Path, origin: str, for_ascii: str = "utf-8") -> str:
     import chardet
 
     with _opened(path, origin) as (contents, _):
@@ -58,7 +58,7 @@ def detect_encoding(path: Path, origin: str) -> str:
         raise DataError(
             f"{origin} is not a table of text, a workbook, Parquet, Arrow or .npy.\nIf it is text, pass --encoding."
         )
-    return "utf-8" if encoding == "ascii" else encoding
+    return for_ascii if encoding == "ascii" else encoding
 
 
 def pieces(path: Path, origin: str, encoding: str, size: int) -> Iterator[tuple[bytes, bool]]:

@@ -172,7 +172,7 @@ def decorrelation(pair: Pair, progress: float) -> Frame:
             "On the principal axes the covariance is zero: the scores are uncorrelated, though not always independent."
         )
         names = _PRINCIPAL
-        seen[0, 1] *= 0  # only rounding error is left
+        seen[0, 1] = 0  # only rounding error is left
     readout = (
         (Message("covariance"), float(seen[0, 1])),
         (Message("first variance"), float(seen[0, 0])),

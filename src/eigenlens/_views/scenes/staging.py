@@ -10,8 +10,8 @@ import numpy as np
 
 from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, state_of
-from eigenlens._model.state import State
+from eigenlens._model.covariance import correlation_matrix
+from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import sentences
 from eigenlens._views.columns import column_label, shown_columns
@@ -43,10 +43,9 @@ SCENES = (*_PAIR_SCENES, "groups")
 
 def make_scene(model: Model, name: str, columns: Any = None) -> Scene:
     check_choice(name, SCENES, "animate")
-    state = state_of(model)
     if name == "groups":
-        return _group_scene(state)
-    pair, remark = _pair(state, columns)
+        return _group_scene(model)
+    pair, remark = _pair(model, columns)
     title, frame = _PAIR_SCENES[name]
     return Scene(title, partial(frame, pair), pair.reach, pair.names, remark)
 
@@ -59,30 +58,30 @@ def possible_scenes(model: Model) -> dict[str, Scene]:
     return scenes
 
 
-def _group_scene(state: State) -> Scene:
-    rows = shown_rows(state, _GROUP_POINTS, extremes=False)
-    groups = row_groups(state, rows)
+def _group_scene(model: Model) -> Scene:
+    fit, rows = fit_of(model), shown_rows(model, _GROUP_POINTS, extremes=False)
+    groups = row_groups(fit, rows)
     if not groups.column:
         raise DataError("The groups scene needs groups. Name a column of categories with --groups.")
-    plane = plane_of(state, (1, 2))
-    points = scores_on(plane, state, rows.values)
+    plane = plane_of(fit, (1, 2))
+    points = scores_on(plane, fit, rows.values)
     return Scene(
         Message("The scores, one {column} at a time", column=groups.column),
         partial(group_by_group, points, groups),
         MARGIN * float(np.abs(points).max()),
         plane.titles,
-        sentences(shares_remark(state), rows.remark),
+        sentences(shares_remark(fit), rows.remark),
     )
 
 
-def _pair(state: State, columns: Any) -> tuple[geometry.Pair, Message]:
-    rows = shown_rows(state, _PAIR_POINTS, extremes=False)
-    chosen = _most_correlated(state) if columns is None else state.positions(columns)
+def _pair(model: Model, columns: Any) -> tuple[geometry.Pair, Message]:
+    fit, rows = fit_of(model), shown_rows(model, _PAIR_POINTS, extremes=False)
+    chosen = _most_correlated(model) if columns is None else fit.positions(columns)
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise DataError("A scene needs two different columns. Name them with --show.")
     values = rows.values[:, chosen] - rows.values[:, chosen].mean(axis=0)
-    x, y = column_label(state, chosen[0]), column_label(state, chosen[1])
-    if not state.fitted.scaling.spread[chosen].all() or not values.any(axis=0).all():
+    x, y = column_label(fit, chosen[0]), column_label(fit, chosen[1])
+    if not fit.scaling.spread[chosen].all() or not values.any(axis=0).all():
         raise DataError(f"A scene needs two columns that vary, and {x} or {y} does not. Name others with --show.")
     spread = values.std(axis=0, ddof=1)
     # Two standardised columns always give 45°, so they are scaled only if one would otherwise be invisible.
@@ -94,13 +93,14 @@ def _pair(state: State, columns: Any) -> tuple[geometry.Pair, Message]:
     return geometry.Pair(values, (x, y)), sentences(remark, rows.remark)
 
 
-def _most_correlated(state: State) -> list[int]:
+def _most_correlated(model: Model) -> list[int]:
     """Among pairs of like spread if there are any, passing over copies, which leave nothing to see."""
-    candidates = shown_columns(state, _CANDIDATE_COLUMNS).positions
-    candidates = candidates[state.fitted.scaling.spread[candidates] > 0]
+    fit = fit_of(model)
+    candidates = shown_columns(fit, _CANDIDATE_COLUMNS).positions
+    candidates = candidates[fit.scaling.spread[candidates] > 0]
     if len(candidates) < 2:
         raise DataError("A scene needs two columns that vary.")
-    strength, logs = np.abs(state.correlation_matrix(candidates)), np.log(state.fitted.scaling.spread[candidates])
+    strength, logs = np.abs(correlation_matrix(model, candidates)), np.log(fit.scaling.spread[candidates])
     apart = np.abs(logs - logs[:, None])
     distinct = strength < _COPY
     alike = (apart <= np.log(_ALIKE)) & (strength > _VISIBLE)

@@ -1,4 +1,4 @@
-"""Counting gaps, and the rules for rows and columns that have them."""
+"""Finding and counting gaps, and leaving out the rows that have them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import numpy as np
 from eigenlens._core.backend import Array, Matrix, backend_of, is_host, is_sparse, to_host
 from eigenlens._core.blocks import spans
 from eigenlens._errors import DataError
-from eigenlens._model.recipe import WEIGHT
 from eigenlens._sources.table import Table
 
 
@@ -91,17 +90,3 @@ def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
         )
     dropped = gaps.any(axis=1) if missing == "drop" else empty
     return table.take(np.flatnonzero(~dropped)) if dropped.any() else table
-
-
-def weight_totals(table: Table) -> Array:
-    """The sum of the weights, their count, and how many are not whole numbers."""
-    weights = table.others[WEIGHT]
-    invalid = ~(np.isfinite(weights) & (weights >= 0))
-    if invalid.any() and (invalid := invalid & ~np.isnan(to_host(table.values)).all(axis=1)).any():
-        row = int(invalid.argmax())
-        raise DataError(
-            f"{table.place(row)}: the weight is {'empty' if np.isnan(weights[row]) else weights[row]}.\nWeights must be"
-            " finite and not negative."
-        )
-    weights = weights[np.isfinite(weights)]
-    return np.array([weights.sum(), len(weights), np.count_nonzero(weights % 1)])

@@ -1,0 +1,1 @@
+"""What is measured on the fitted rows after the fit, and saved with it."""

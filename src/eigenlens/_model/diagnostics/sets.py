@@ -1,0 +1,70 @@
+"""A model's diagnostics as a whole: measured on its rows when first needed, or read from its file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+from eigenlens._core.statistics.limits import ResidualLaw
+from eigenlens._errors import ChangedError
+from eigenlens._model.diagnostics.outlier_limits import Screening, fitted_row_law, new_row_law, screen_fitted_rows
+from eigenlens._model.diagnostics.supplementary import Supplementary, measure_supplementary
+from eigenlens._model.fitted import Fit
+from eigenlens._prepare.dataset import Dataset
+
+Part = Literal["supplementary", "new_row_law", "screening"]
+
+
+@dataclass(frozen=True)
+class Stored:
+    supplementary: Supplementary = field(default_factory=Supplementary)
+    new_row_law: ResidualLaw | None = None  # of Q; None where it is undefined
+    screening: Screening = field(default_factory=Screening)
+    lost: tuple[Part, ...] = ()  # those that were never measured, since the rows had changed or gone
+
+    @property
+    def fitted_row_law(self) -> None:
+        """There are no fitted rows to judge."""
+
+    def stored(self) -> Stored:
+        return self
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Each costs a pass or some refits, which a fit should not pay for unasked."""
+
+    fit: Fit
+    rows: Dataset
+    lost: tuple[Part, ...] = ()
+
+    @cached_property
+    def supplementary(self) -> Supplementary:
+        return measure_supplementary(self.fit, self.rows)
+
+    @cached_property
+    def new_row_law(self) -> ResidualLaw | None:
+        return new_row_law(self.fit, self.rows)
+
+    @cached_property
+    def fitted_row_law(self) -> ResidualLaw | None:
+        return fitted_row_law(self.fit, self.rows)
+
+    @cached_property
+    def screening(self) -> Screening:
+        return screen_fitted_rows(self.fit, self.rows, lambda: self.fitted_row_law)
+
+    def stored(self) -> Stored:
+        """All that can still be measured."""
+        parts: dict[str, Any] = {}
+        lost = []
+        for part in get_args(Part):
+            try:
+                parts[part] = getattr(self, part)
+            except ChangedError:
+                lost.append(part)
+        return Stored(**parts, lost=tuple(lost))
+
+
+Diagnostics = Stored | Measured

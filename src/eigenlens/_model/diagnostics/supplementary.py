@@ -1,0 +1,121 @@
+"""How groups and supplementary columns lie along the kept components. One pass finds both."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from eigenlens._core.backend import Array, to_host
+from eigenlens._core.blocks import Blocks
+from eigenlens._core.projection import Projection
+from eigenlens._core.statistics.moments import Moments, moments_of
+from eigenlens._model.fitted import Fit
+from eigenlens._prepare.dataset import Dataset, weights_of
+from eigenlens._sources.table import Table
+
+
+@dataclass(frozen=True)
+class Grouping:
+    levels: list[Hashable]
+    sizes: Array  # rows in each level
+    weights: Array
+    centroids: Array  # (levels, components), of unwhitened scores
+    v_test: Array  # (levels, components)
+    eta2: Array  # (components,)
+
+
+@dataclass(frozen=True)
+class Supplementary:
+    groups: dict[Hashable, Grouping] = field(default_factory=dict)
+    correlations: dict[Hashable, Array] = field(default_factory=dict)  # of each numeric column with each score
+
+
+def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:
+    roles = fit.recipe.roles
+    if not roles.groups and not roles.supplementary:
+        return Supplementary()
+    step = partial(_Sums.of, fit.projection(fit.kept), roles.groups, roles.supplementary, rows.weight_factor)
+    sums = fit.filled(rows).fold(step, _Sums.merge)
+    return Supplementary(
+        {name: _grouping(sums.scores, levels) for name, levels in sums.groups.items()},
+        {name: _correlations(moments) for name, moments in sums.numbers.items()},
+    )
+
+
+@dataclass(frozen=True)
+class _Sums:
+    scores: Moments
+    # For each group column and level: the count of rows, their weight, and the weighted sum of their scores.
+    groups: dict[Hashable, dict[Hashable, Array]]
+    numbers: dict[Hashable, Moments]  # of each numeric column beside the scores
+
+    @classmethod
+    def of(
+        cls,
+        projection: Projection,
+        groups: Sequence[Hashable],
+        numbers: Sequence[Hashable],
+        weight_factor: float,
+        table: Table,
+    ) -> _Sums:
+        import pandas as pd
+
+        scores, weights = to_host(projection.scores(table.values)), weights_of(table, weight_factor)
+        terms = pd.DataFrame(np.column_stack([np.ones(len(table)), weights, scores * weights[:, None]]))
+
+        def by_level(cells: Array) -> dict[Hashable, Array]:
+            totals = terms.groupby(cells, sort=False).sum()
+            return dict(zip(totals.index.tolist(), totals.to_numpy(), strict=True))
+
+        def beside_scores(cells: Array) -> Moments:
+            known = np.isfinite(cells)
+            return moments_of(Blocks.of(np.column_stack([cells, scores])[known], weights[known]))
+
+        return cls(
+            moments_of(Blocks.of(scores, weights), full=False),
+            {name: by_level(table.others[name]) for name in groups},
+            {name: beside_scores(table.others[name]) for name in numbers},
+        )
+
+    def merge(self, other: _Sums) -> _Sums:
+        def added(first: dict[Hashable, Array], second: dict[Hashable, Array]) -> dict[Hashable, Array]:
+            return first | {level: sums + first.get(level, 0.0) for level, sums in second.items()}
+
+        return _Sums(
+            self.scores.merge(other.scores),
+            {name: added(levels, other.groups[name]) for name, levels in self.groups.items()},
+            {name: moments.merge(other.numbers[name]) for name, moments in self.numbers.items()},
+        )
+
+
+def _grouping(scores: Moments, sums: dict[Hashable, Array]) -> Grouping:
+    def order(level: Any) -> tuple[bool, Any]:
+        return (False, level) if isinstance(level, int | float) else (True, str(level))
+
+    levels = sorted((level for level in sums if sums[level][1] > 0), key=order)
+    totals = np.array([sums[level] for level in levels]).reshape(len(levels), len(scores.origin) + 2)
+    sizes, weights, total = totals[:, 0], totals[:, 1], scores.count
+    centroids = totals[:, 2:] / weights[:, None]
+    apart, variances = centroids - scores.origin - scores.offset, scores.squares / total
+    with np.errstate(divide="ignore", invalid="ignore"):
+        # The centroid in standard errors of the mean of as many rows drawn without replacement.
+        v_test = apart / np.sqrt(variances * ((total - weights) / (weights * (total - 1)))[:, None])
+        eta2 = weights @ apart**2 / (total * variances)
+    return Grouping(
+        levels,
+        sizes,
+        weights,
+        centroids,
+        np.where(np.isfinite(v_test), v_test, np.nan),
+        np.where(np.isfinite(eta2), eta2, np.nan),
+    )
+
+
+def _correlations(moments: Moments) -> Array:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        found = moments.scatter[0, 1:] / np.sqrt(moments.squares[0] * moments.squares[1:])
+    return np.where(np.isfinite(found), found, np.nan)

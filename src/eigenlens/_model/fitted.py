@@ -1,0 +1,190 @@
+"""What a fit found: all that is needed to score new rows, and nothing of the rows it saw."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from eigenlens._arguments import is_count
+from eigenlens._core.backend import Array, to_host
+from eigenlens._core.projection import Projection
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
+from eigenlens._core.statistics.imputation import Imputer
+from eigenlens._core.statistics.scaling import Scaling
+from eigenlens._errors import DataError
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.gaps import is_finite
+from eigenlens._prepare.maturities import curve_shapes, same_maturity, tenors
+from eigenlens._prepare.new_data import prepare_new
+from eigenlens._prepare.recipe import Recipe
+from eigenlens._sources.names import Names
+from eigenlens._sources.table import Table
+from eigenlens._text.messages import Message
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import quoted
+
+# Only so many leading components can be a curve's level, slope or curvature.
+_SHAPED_COMPONENTS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The fields are what is saved. Everything else is derived from them."""
+
+    recipe: Recipe
+    decomposition: Decomposition
+    request: Request = field(default_factory=Request)
+    whiten: bool = False
+    imputer: Imputer | None = None  # the one that filled the fitted rows, if they had gaps
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def columns(self) -> Any:
+        return self.recipe.columns
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.decomposition.scaling
+
+    @property
+    def eigenvalues(self) -> Array:
+        """(held,)"""
+        return self.decomposition.values
+
+    @property
+    def directions(self) -> Array:
+        """(columns, held)"""
+        return self.decomposition.vectors
+
+    @property
+    def kept(self) -> int:
+        return self.decomposition.kept
+
+    @property
+    def rank(self) -> int:
+        return self.decomposition.rank
+
+    @property
+    def holds_all(self) -> bool:
+        """Whether the held components carry all the variance, and so give the covariance matrix."""
+        return len(self.eigenvalues) >= min(len(self.columns), self.scaling.n_rows - self.request.center)
+
+    @property
+    def shares(self) -> Array:
+        return self.eigenvalues / self.decomposition.total
+
+    @property
+    def loadings(self) -> Array:
+        """V·√λ of the kept components."""
+        return self.directions[:, : self.kept] * np.sqrt(self.eigenvalues[: self.kept])
+
+    @property
+    def correlations(self) -> Array:
+        deviations = np.sqrt(self.scaling.variances)
+        return np.clip(self.loadings / np.where(deviations > 0, deviations, 1.0)[:, None], -1, 1)
+
+    @property
+    def moves(self) -> Array:
+        """How far one standard deviation of each held component moves each column, before scaling."""
+        return self.directions * np.sqrt(self.eigenvalues) * self.scaling.scale[:, None]
+
+    @property
+    def variance_name(self) -> Message:
+        """What the shares are shares of."""
+        quantity = Message("variance") if self.request.center else Message("sum of squares")
+        if self.scaling.scaled:
+            return Message("standardised {quantity}", quantity=quantity)
+        return Message("{quantity} in original units", quantity=quantity)
+
+    @cached_property
+    def tenors(self) -> Array | None:
+        return tenors(self.columns, self.recipe.roles.dated)
+
+    @cached_property
+    def shapes(self) -> list[str]:
+        """For each held component: "level", "slope", "curvature" or nothing."""
+        named = [] if self.tenors is None else curve_shapes(self.directions[:, : min(_SHAPED_COMPONENTS, self.rank)])
+        return named + [""] * (len(self.eigenvalues) - len(named))
+
+    def projection(self, count: int, whiten: bool = False) -> Projection:
+        """Rows to their scores on the first components, and back."""
+        return Projection.of(self.decomposition, count, whiten)
+
+    @cached_property
+    def scoring(self) -> Projection:
+        """The projection that gives the Model's own scores."""
+        return self.projection(self.kept, self.whiten)
+
+    def prepare(self, data: Any, memory: int | None = None, keep_gaps: bool = False) -> Dataset:
+        """New rows, through the recipe. `keep_gaps` overrides a rule to drop or refuse incomplete rows."""
+        recipe = self._recipe_for_new_data
+        return prepare_new(data, recipe.keeping_gaps() if keep_gaps else recipe, memory or self.request.memory)
+
+    def filled(self, rows: Dataset) -> Dataset:
+        """With each gap estimated from the rest of its row."""
+        if rows.complete:
+            return rows
+        return replace(rows.then(partial(_filled, self._filler)), complete=True)
+
+    @cached_property
+    def _filler(self) -> Imputer:
+        return self.imputer or Imputer.of(self.decomposition, self.kept)
+
+    @cached_property
+    def _recipe_for_new_data(self) -> Recipe:
+        constant = np.flatnonzero(self.scaling.spread == 0).tolist()
+        return self.recipe.knowing({self.columns[at]: float(self.scaling.centre[at]) for at in constant})
+
+    def count(self, n_components: Any, least: int = 0) -> int:
+        """A number of components that the model can answer for; None means the kept ones."""
+        held = len(self.eigenvalues)
+        if n_components is None or (isinstance(n_components, str) and n_components == "all"):
+            return self.kept if n_components is None else held
+        if not is_count(n_components, least):
+            raise DataError(f'n_components (-k) takes a count from {least} or "all", not {quoted(n_components)}.')
+        if int(n_components) > held:
+            narrow = len(self.columns) <= HOLD_ALL_COLUMNS
+            reason = "the data has no more" if narrow else "fit again with a larger n_components (-k)"
+            raise DataError(f"{n_components} components were asked for, but the model holds {held}: {reason}.")
+        return int(n_components)
+
+    def position(self, name: Hashable) -> int:
+        """Of a column, by its name or, on a curve, by any spelling of its maturity."""
+        return self.columns.index(self._names.find(name, "was asked for"))
+
+    def positions(self, names: Any) -> list[int]:
+        if isinstance(names, str) and self._names.get(names) is None:
+            names = names.split(",")
+        several = np.iterable(names) and not isinstance(names, str)
+        return [self.position(name) for name in (names if several else [names])]
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.columns, "The model", same_maturity)
+
+    def column_index(self) -> Any:
+        import pandas as pd
+
+        return pd.RangeIndex(len(self.columns)) if isinstance(self.columns, range) else pd.Index(list(self.columns))
+
+    def by_column(self, matrix: Array) -> Any:
+        """A frame of columns by components."""
+        import pandas as pd
+
+        return pd.DataFrame(matrix, self.column_index(), component_names(matrix.shape[1]), copy=True)
+
+
+def component_names(count: int) -> list[Hashable]:
+    return [f"PC{number}" for number in range(1, count + 1)]
+
+
+def _filled(imputer: Imputer, table: Table) -> Table:
+    if is_finite(table.values):
+        return table
+    values = imputer.fill(table.values)
+    values[np.isnan(to_host(table.values)).all(axis=1)] = np.nan
+    return replace(table, values=values)

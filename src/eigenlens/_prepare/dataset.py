@@ -1,0 +1,311 @@
+"""Rows on their way through the steps: held in memory, or read and prepared again on every pass."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from typing import Any
+
+import numpy as np
+
+from eigenlens._core.backend import HOST, Backend, backend_of, is_host, is_sparse, to_host
+from eigenlens._core.blocks import Block, Blocks, rounding_of, spans
+from eigenlens._core.column_view import ColumnView
+from eigenlens._core.threads import thread_map, thread_spans
+from eigenlens._memory import require_memory
+from eigenlens._prepare.gaps import Census
+from eigenlens._sources.source import Source, Summary
+from eigenlens._sources.table import Array, Table, concatenate
+from eigenlens._text.notes import Note
+
+Operation = Callable[[Table], Table]
+
+# A table up to this many bytes is copied freely. A larger one is prepared a batch at a time.
+SMALL = 4 << 20
+# A batch stays in a core's cache, unless the table is so wide that merging the batches' summaries would dominate.
+_BATCH_CELLS, _MOST_BATCHES = 1 << 17, 64
+# No more than this many cells are made dense at once.
+_PIECE_CELLS = 1 << 21
+_HEAD_ROWS = 1000
+# Wider files are loaded where they fit, since the solvers for wide data need many passes.
+_WIDEST_STREAMED = 2000
+_MOST_NOTES_HEARD = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Gaps that are to be estimated are still NaN here."""
+
+    source: Source
+    held: Table | None  # None if the rows are read from the source on every pass
+    memory: int
+    training: bool  # these are the rows that the steps learn from
+    pending: tuple[Operation, ...] = ()  # what remains to be done to each batch
+    # Only a whole column says whether the day or the month comes first, so streamed dates are read once gathered.
+    dating: Operation | None = None
+    device: Backend | None = None  # host rows are streamed through it
+    notes: tuple[Note, ...] = ()
+    weight_factor: float = 1.0
+    complete: bool = False  # known to have no gaps
+    census: Census | None = None  # of the gaps, once they are counted
+    known_rows: int | None = None  # how many prepared rows there are, once a fit has counted them
+    keeps_rows: bool = True  # no pending operation leaves a row out
+    drops_gaps: bool = False  # rows may have been left out for their gaps
+    borrowed: bool = False  # the rows may change without our knowing
+    watch: Callable[[], None] | None = None  # called before each pass, to raise if they have
+    heard: dict[Note, None] = field(default_factory=dict)  # what passes met after the head, such as a row of totals
+
+    @classmethod
+    def of(cls, source: Source, memory: int, training: bool) -> Dataset:
+        held = source.resident
+        if held is None and not _should_stream(source, memory):
+            held = source.load(memory, f"Loading {source.paths[0].name}")
+        if training and source.borrowed and held is not None and held.size <= SMALL and is_host(held.values):
+            values = held.values.copy() if is_sparse(held.values) else np.array(held.values, order="K")
+            return cls(source, replace(held, values=values), memory, training)
+        return cls(source, held, memory, training, borrowed=source.borrowed)
+
+    @property
+    def table(self) -> Table | None:
+        """All the prepared rows, if they are in memory."""
+        return None if self.pending else self.held
+
+    @cached_property
+    def head(self) -> Table:
+        """The first prepared rows; all of them if they are in memory."""
+        if self.held is None:
+            return prepared(self.pending, self.source.head)
+        count = min(len(self.held), _HEAD_ROWS, self._batch_rows)
+        return prepared(self.pending, self.held.take(slice(0, count))) if self.pending else self.held
+
+    @cached_property
+    def n_rows(self) -> int:
+        if self.held is not None and (self.keeps_rows or not self.pending):
+            return len(self.held)
+        return self.fold(len, operator.add, split=False) if self.known_rows is None else self.known_rows
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that the prepared rows take, at most."""
+        if self.held is None:
+            return self.source.size
+        return self.held.size * len(self.head.names) // max(len(self.held.names), 1)
+
+    @property
+    def all_notes(self) -> tuple[Note, ...]:
+        return tuple(dict.fromkeys((*self.head.notes, *self.heard, *self.notes)))
+
+    @property
+    def distributed(self) -> bool:
+        return self.held is None and self.source.distributed
+
+    @property
+    def home(self) -> Backend:
+        """The backend that the user's array lives on."""
+        return HOST if self.source.resident is None else backend_of(self.source.resident.values)
+
+    def noting(self, code: str, template: str, /, **values: Any) -> Dataset:
+        return replace(self, notes=(*self.notes, Note(code, template, **values)))
+
+    def then(self, operation: Operation, copies: bool = True) -> Dataset:
+        """With `operation` done to the rows now or, where that would read or copy many, on each pass."""
+        table = self.table
+        if table is not None and not (copies and table.size > SMALL and is_host(table.values)):
+            return replace(self, held=operation(table), census=None)
+        return replace(self, pending=(*self.pending, operation), census=None)
+
+    def filtered(self, operation: Operation) -> Dataset:
+        """`then`, for an operation that may leave rows out."""
+        return replace(self.then(operation), keeps_rows=False)
+
+    def with_columns(self, positions: Sequence[int], names: Sequence[Hashable]) -> Dataset:
+        choice = TakeColumns(positions, names)
+        if self.table is not None and is_sparse(self.table.values):
+            return self.then(choice, copies=False)  # its solvers need the whole matrix
+        return self.then(choice, copies=not choice.is_run)
+
+    def with_dates(self, dating: Operation) -> Dataset:
+        return replace(self, dating=dating) if self.table is None else self.then(dating, copies=False)
+
+    def counted(self) -> Dataset:
+        """With its census."""
+        return self if self.census is not None else replace(self, census=self.fold(Census.of, Census.merge, False))
+
+    def whole(self, job: str) -> Dataset:
+        """With all the prepared rows in memory. `job` is what needs them, for the refusal if they do not fit."""
+        if self.table is not None:
+            return self
+        if self.held is None:
+            table = prepared(self.pending, self.source.load(self.memory, job))
+        else:
+            require_memory(2 * self.size, self.memory, job)
+            table = concatenate(list(self.tables()))
+        table = table if self.dating is None else self.dating(table)
+        borrowed = self.borrowed or self.source.borrowed
+        return replace(self, held=table, pending=(), dating=None, borrowed=borrowed)
+
+    def only(self, table: Table) -> Dataset:
+        """Just these rows, which were gathered from here."""
+        return Dataset(
+            self.source, table, self.memory, self.training, weight_factor=self.weight_factor, complete=self.complete
+        )
+
+    def verify(self) -> None:
+        """Raise ChangedError unless the rows are as they were."""
+        if self.held is None or self.borrowed:
+            self.source.verify()
+        if self.watch is not None:
+            self.watch()
+
+    def tables(self, split: bool = False) -> Iterator[Table]:
+        """The prepared rows in order. `split` keeps each table small enough to be made dense."""
+        self.verify()
+        if self.held is None:
+            raw = self.source.tables()
+        else:
+            raw = self._batches(slice(0, len(self.held))) if self.pending else iter([self.held])
+        for table in map(partial(_prepared_and_heard, self.pending, self.heard), raw):
+            yield from pieces(table) if split else [table]
+
+    def fold(
+        self, step: Callable[[Table], Summary], merge: Callable[[Summary, Summary], Summary], split: bool = True
+    ) -> Summary:
+        """`step` on the prepared rows where they live, with the results merged in order. `split` is as for `tables`."""
+        self.verify()
+        summarise = partial(_over_pieces, step, merge) if split else step
+        if self.table is not None:
+            return summarise(self.table)
+        # A worker is sent the operations, and never this object with its rows.
+        heard = {} if self.distributed else self.heard
+        each = partial(_summarised, summarise, partial(_prepared_and_heard, self.pending, heard))
+        if self.held is None:
+            return self.source.fold(each, merge)
+        parts = thread_spans(len(self.held), self.held.size // 8)
+        return reduce(merge, thread_map(lambda span: reduce(merge, map(each, self._batches(span))), parts))
+
+    def blocks(self, in_batches: bool = False) -> Blocks:
+        """The rows as the solvers take them. `in_batches` is for a caller that will copy each block."""
+        backend, factor = self.device or self.home, self.weight_factor
+
+        def block(table: Table) -> Block:
+            return Block(table.values, None if table.weights is None else table.weights * factor, backend)
+
+        if in_batches and self.table is not None:
+            return replace(self, pending=(_unchanged,)).blocks()
+        if (addressable := self._addressable) is not None:
+            self.verify()
+            return Blocks.of(addressable.values, block(addressable).weights, backend)
+        return Blocks(
+            len(self.head.names),
+            lambda step, merge: self.fold(lambda table: step(block(table)), merge, split=False),
+            rounding_of(self.head.values),
+            threaded=self.held is None and not self.distributed,
+        )
+
+    @property
+    def is_addressable(self) -> bool:
+        """Whether the solvers can reach any cell, as those for wide data need to."""
+        return self._addressable is not None
+
+    def corner(self, n_rows: int, n_columns: int) -> Array:
+        """The first cells, up to so many, without preparing whole rows of a wide array."""
+        table = self.head if self._addressable is None else self._addressable
+        return to_host(table.values[: min(n_rows, len(table)), : min(n_columns, table.values.shape[1])])
+
+    def weights_of(self, table: Table) -> Array:
+        return weights_of(table, self.weight_factor)
+
+    @property
+    def _addressable(self) -> Table | None:
+        if self.held is None or not self.pending:
+            return self.held
+        if not isinstance(self.held.values, np.ndarray):
+            return None
+        columns = np.arange(len(self.held.names))
+        for operation in self.pending:
+            if not isinstance(operation, TakeColumns):
+                return None
+            columns = columns[operation.positions]
+        return replace(self.held, values=ColumnView(self.held.values, columns))
+
+    @property
+    def _batch_rows(self) -> int:
+        assert self.held is not None
+        n_rows, width = len(self.held), len(self.held.names)
+        cached = _BATCH_CELLS * 8 * n_rows // max(self.held.size, 1)
+        return max(cached, min(n_rows // _MOST_BATCHES, 8 * width), 1)
+
+    def _batches(self, rows: slice) -> Iterator[Table]:
+        assert self.held is not None
+        return map(self.held.take, list(spans(rows.stop, self._batch_rows, rows.start)) or [rows])
+
+
+@dataclass(frozen=True)
+class TakeColumns:
+    positions: Sequence[int]
+    names: Sequence[Hashable]
+
+    @cached_property
+    def is_run(self) -> bool:
+        """Whether the columns are neighbours in order, so that taking them copies nothing."""
+        run = range(self.positions[0], self.positions[0] + len(self.positions))
+        return self.positions == run or list(self.positions) == list(run)
+
+    @cached_property
+    def _indices(self) -> Array:
+        return np.asarray(self.positions, np.intp)
+
+    def __call__(self, table: Table) -> Table:
+        values, first, count = table.values, self.positions[0], len(self.positions)
+        if self.is_run:
+            values = values if count == values.shape[1] else values[:, first : first + count]
+        elif isinstance(values, np.ndarray):
+            values = ColumnView(values, self._indices).gathered()
+        elif is_sparse(values):
+            values = values[:, self._indices]
+        else:
+            backend = backend_of(values)
+            values = backend.xp.take(values, backend.xp.asarray(list(self.positions), device=backend.device), axis=1)
+        return replace(table, values=values, names=self.names)
+
+
+def prepared(operations: Sequence[Operation], table: Table) -> Table:
+    for operation in operations:
+        table = operation(table)
+    return table
+
+
+def pieces(table: Table, cells: int = _PIECE_CELLS) -> Iterator[Table]:
+    rows = max(1, cells // len(table.names))
+    return iter([table]) if len(table) <= rows else (table.take(span) for span in spans(len(table), rows))
+
+
+def weights_of(table: Table, factor: float) -> Array:
+    return np.ones(len(table)) if table.weights is None else table.weights * factor
+
+
+def _should_stream(source: Source, memory: int) -> bool:
+    return source.streams(memory) and (len(source.head.names) <= _WIDEST_STREAMED or not source.can_load(memory))
+
+
+def _prepared_and_heard(operations: Sequence[Operation], heard: dict[Note, None], table: Table) -> Table:
+    table = prepared(operations, table)
+    if len(heard) < _MOST_NOTES_HEARD:
+        heard.update(dict.fromkeys(table.notes))
+    return table
+
+
+def _summarised(summarise: Callable[[Table], Summary], prepare: Operation, table: Table) -> Summary:
+    return summarise(prepare(table))
+
+
+def _over_pieces(
+    step: Callable[[Table], Summary], merge: Callable[[Summary, Summary], Summary], table: Table
+) -> Summary:
+    return reduce(merge, map(step, pieces(table)))
+
+
+def _unchanged(table: Table) -> Table:
+    return table

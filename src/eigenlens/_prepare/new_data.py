@@ -1,0 +1,124 @@
+"""New rows, read as the fitted ones were and put through the recipe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from eigenlens._errors import DataError, NoSuchSheetError
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.options import flag_of
+from eigenlens._prepare.recipe import Recipe, run
+from eigenlens._sources.formats.images import ImageFiles
+from eigenlens._sources.opening import open_source
+from eigenlens._sources.source import ReadOptions, Source
+
+# Options about one file's layout, which the next file need not share. Those listed last are given up first.
+_LAYOUT = ("decimal", "date_format", "encoding", "separator", "header_row")
+
+
+def prepare_new(data: Any, recipe: Recipe, memory: int) -> Dataset:
+    source = _opened(data, recipe)
+    saved = source.applicable(recipe.reading)
+    try:
+        rows = _arranged_by_first_reading_that_works(source, saved, recipe, memory)
+    except NoSuchSheetError:
+        if source.options.sheet is not None:
+            raise
+        rows = _arranged_by_first_reading_that_works(source, replace(saved, sheet=None), recipe, memory)
+    return run(recipe.cleaning, _with_reading_notes(rows, saved, source.options))
+
+
+def _opened(data: Any, recipe: Recipe) -> Source:
+    if isinstance(data, list | tuple) and data and isinstance(data[0], int | float):
+        data = np.asarray(data)
+    if isinstance(data, np.ndarray) and not data.dtype.names and _is_one_row(data, recipe):
+        data = data[None]
+    source = open_source(data)
+    if isinstance(source, ImageFiles) and recipe.image_shape:
+        return source.in_form(colour=len(recipe.image_shape) == 3)
+    return source
+
+
+def _is_one_row(data: Any, recipe: Recipe) -> bool:
+    one_image = data.shape == recipe.image_shape and data.shape[1:] != (len(recipe.columns),)
+    return bool(data.ndim == 1 or one_image)
+
+
+def _arranged_by_first_reading_that_works(source: Source, saved: ReadOptions, recipe: Recipe, memory: int) -> Dataset:
+    """If none does, the error is that of the first, which follows all the user's instructions."""
+    first_error = None
+    for reading in _readings(saved, source.options):
+        try:
+            return _arranged(source if reading == source.options else source.reopened(reading), recipe, memory)
+        except NoSuchSheetError:
+            raise
+        except DataError as error:
+            first_error = first_error or error
+    assert first_error is not None
+    raise first_error
+
+
+def _readings(saved: ReadOptions, given: ReadOptions) -> Iterator[ReadOptions]:
+    """The saved options under those given for this data; then without more and more of those about layout."""
+    optional = [name for name in reversed(_LAYOUT) if getattr(saved, name) is not None and getattr(given, name) is None]
+    for count in range(len(optional) + 1):
+        for given_up in combinations(optional, count):
+            unset: dict[str, Any] = dict.fromkeys(given_up)
+            yield given.over(replace(saved, **unset))
+
+
+def _arranged(source: Source, recipe: Recipe, memory: int) -> Dataset:
+    """Reshaped as the fitted data was or, if only that fits the model, as it stands."""
+    _check_image_shape(source, recipe)
+    rows = Dataset.of(source, memory, training=False)
+    try:
+        return _tried(run(recipe.arranging, rows))
+    except DataError as error:
+        unshaped = [step for step in recipe.arranging if not step.reshapes]
+        if len(unshaped) == len(recipe.arranging):
+            raise
+        try:
+            rows = _tried(run(unshaped, rows))
+        except DataError:
+            raise error from None
+    return rows.noting("not_transposed", "The new data already has the variables in columns, so it was not transposed.")
+
+
+def _tried(rows: Dataset) -> Dataset:
+    """Streamed rows would otherwise show their faults only in the first pass."""
+    head = rows.head
+    if rows.dating is not None and rows.source.options.date_format is not None:
+        rows.dating(head)
+    return rows
+
+
+def _check_image_shape(source: Source, recipe: Recipe) -> None:
+    shape = recipe.image_shape
+    if shape and source.image_shape not in (None, shape):
+        raise DataError(
+            f"The images have the shape {source.image_shape}, but the model was fitted on {shape}.\nPass --resize"
+            f" {shape[1]}x{shape[0]}."
+        )
+
+
+def _with_reading_notes(rows: Dataset, saved: ReadOptions, given: ReadOptions) -> Dataset:
+    inherited = [
+        option.name
+        for option in fields(saved)
+        if option.name in (*_LAYOUT, "sheet")
+        and getattr(saved, option.name) is not None
+        and getattr(given, option.name) is None
+    ]
+    used = [name for name in inherited if getattr(rows.source.options, name) is not None]
+    if used and rows.source.paths:
+        template = "{origin} was read with the model's {flags:list}."
+        rows = rows.noting("saved_options", template, origin=rows.head.origin, flags=list(map(flag_of, used)))
+    if unsuited := [name for name in inherited if name not in used]:
+        template = "The model's {flags:list} {flags:does|do} not suit {origin}, which was read without {flags:it|them}."
+        rows = rows.noting("unsuited_options", template, origin=rows.head.origin, flags=list(map(flag_of, unsuited)))
+    return rows

@@ -1,0 +1,97 @@
+"""How rows become the table that is analysed: a tuple of fitted steps, and the one runner that applies them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from eigenlens._core.backend import Array
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.steps.changes import BASES, Changes
+from eigenlens._prepare.steps.columns import ChooseColumns
+from eigenlens._prepare.steps.incomplete import IncompleteRows
+from eigenlens._prepare.steps.step import Constants, Step
+from eigenlens._sources.source import ReadOptions
+from eigenlens._text.messages import Message
+
+Kind = TypeVar("Kind", bound=Step)
+
+
+def run(steps: Iterable[Step], rows: Dataset) -> Dataset:
+    """The runner. Training rows, new rows and rolling windows are all prepared here."""
+    for step in steps:
+        rows = step.apply(rows if step.job_on_all_rows is None else rows.whole(step.job_on_all_rows))
+    return rows
+
+
+def run_on_array(recipe: Recipe, values: Array) -> Array | None:
+    """The same steps on a few bare rows, without a table around them; None if they need the general route."""
+    if recipe.reading.missing_values:
+        return None
+    for step in recipe.steps:
+        done = step.on_array(values)
+        if done is None:
+            return None
+        values = done
+    return values
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A Model saves its recipe, and new data follows it."""
+
+    steps: tuple[Step, ...]  # exactly one is a ChooseColumns
+    reading: ReadOptions = field(default_factory=ReadOptions)  # what the user told `read`
+    image_shape: tuple[int, ...] | None = None
+
+    @cached_property
+    def roles(self) -> ChooseColumns:
+        (step,) = (step for step in self.steps if isinstance(step, ChooseColumns))
+        return step
+
+    @cached_property
+    def columns(self) -> Sequence[Hashable]:
+        """The names of those that are analysed."""
+        columns: Sequence[Hashable] = ()
+        for step in self.steps:
+            columns = step.columns_after(columns)
+        return columns
+
+    @property
+    def arranging(self) -> tuple[Step, ...]:
+        """The first steps, which end with the model's columns found in a table."""
+        return self.steps[: self.steps.index(self.roles) + 1]
+
+    @property
+    def cleaning(self) -> tuple[Step, ...]:
+        """The other steps."""
+        return self.steps[len(self.arranging) :]
+
+    @property
+    def changes(self) -> str | None:
+        step = self.find(Changes)
+        return None if step is None else step.kind
+
+    @property
+    def basis(self) -> Message:
+        """What the numbers are: "levels", "differences" and so on."""
+        return BASES.get(self.changes or "", Message("levels"))
+
+    def find(self, kind: type[Kind]) -> Kind | None:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def replacing(self, old: Step, new: Step) -> Recipe:
+        return replace(self, steps=tuple(new if step is old else step for step in self.steps))
+
+    def keeping_gaps(self) -> Recipe:
+        """With incomplete rows kept, so that their gaps can be estimated."""
+        rule = self.find(IncompleteRows)
+        return self if rule is None else self.replacing(rule, replace(rule, missing="impute"))
+
+    def knowing(self, constants: Constants) -> Recipe:
+        """Given the analysed columns that proved constant, a recipe that does not need them in new data."""
+        for step in reversed(self.cleaning):
+            constants = step.constants_before(constants)
+        return self.replacing(self.roles, replace(self.roles, constants=constants))

@@ -1,0 +1,213 @@
+"""Deciding what each column is for: as the user said and, where they did not, by a few small rules."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from eigenlens._errors import DataError
+from eigenlens._prepare.dating import has_own_dates
+from eigenlens._prepare.labelling import guess_labelling, is_group
+from eigenlens._prepare.maturities import same_maturity, tenors
+from eigenlens._prepare.options import Options
+from eigenlens._prepare.steps.columns import ChooseColumns
+from eigenlens._sources.dates import clock_column
+from eigenlens._sources.names import Names, loosely
+from eigenlens._sources.source import Source
+from eigenlens._sources.table import UNNAMED, Table
+from eigenlens._text.messages import Message
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import listed, quoted
+
+_NAMING_OPTIONS = ("columns", "exclude", "index", "groups", "supplementary", "weights")
+_ROWS_SEARCHED_FOR_LOOKALIKES = 100_000
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that have a role so far. `columns` and `groups` are None until they are named or guessed."""
+
+    columns: Sequence[Hashable] | None = None
+    exclude: Sequence[Hashable] = ()
+    index: Hashable | None = None
+    groups: Sequence[Hashable] | None = None
+    supplementary: Sequence[Hashable] = ()
+    weights: Hashable | None = None
+    date: Hashable | None = None
+    identifiers: frozenset[Hashable] = field(default_factory=frozenset)
+    index_guessed: bool = False
+
+    @property
+    def taken(self) -> set[Hashable | None]:
+        """Those that cannot be analysed, whatever else they look like."""
+        return {*self.exclude, *(self.groups or ()), *self.supplementary, self.weights}
+
+
+def shown_name(name: Hashable) -> Hashable | Message:
+    return Message("the unnamed first column") if name == UNNAMED else name
+
+
+def decide_roles(
+    head: Table, source: Source, options: Options, guess: bool, announce_index: bool = True
+) -> tuple[ChooseColumns, list[Note]]:
+    """`guess` is false where every column is a measurement, as in an array."""
+    if not guess and all(options.get(name) is None for name in _NAMING_OPTIONS):
+        return _all_columns(head), []
+    named = _named_roles(head, options)
+    _refuse_text_for_numbers(head, named)
+    _refuse_two_roles(named)
+    roles = _with_labelling(head, named, source.options.date_format) if guess else named
+    spare = _spare_text_columns(head, roles)
+    if named.groups is None:
+        roles = replace(roles, groups=[name for name in spare if source.image_shape or is_group(head.others[name])])
+    columns = _measurements(head, roles, from_file=bool(source.paths))
+    dated = roles.date is not None or has_own_dates(head, source.options.date_format)
+    ordered = _in_order_of_maturity(columns, dated)
+
+    notes = [
+        *(_index_note(roles) if announce_index else ()),
+        *_identifier_note(head, roles),
+        *(_groups_note(roles) if named.groups is None else ()),
+        *_ignored_text_note(spare, roles),
+        *_lookalike_groups_notes(head, roles),
+    ]
+    if ordered != columns:
+        notes.append(Note("maturities", "The columns are maturities, and were put in order from the shortest."))
+    at = {name: position for position, name in enumerate(head.names)}
+    step = ChooseColumns(
+        ordered,
+        width=len(head.names) if head.positional else None,
+        positions=[at[name] for name in ordered] if head.positional else None,
+        reordered=ordered != columns,
+        index=roles.index,
+        date=roles.date,
+        dated=dated,
+        groups=tuple(roles.groups or ()),
+        supplementary=tuple(roles.supplementary),
+        weights=roles.weights,
+    )
+    return step, notes
+
+
+def _all_columns(head: Table) -> ChooseColumns:
+    width = len(head.names)
+    return ChooseColumns(
+        head.names,
+        width=width if head.positional else None,
+        positions=range(width) if head.positional else None,
+        dated=has_own_dates(head),
+        groups=tuple(head.others),
+    )
+
+
+def _named_roles(head: Table, options: Options) -> Roles:
+    names = Names([*head.names, *head.others], head.origin, same_maturity)
+
+    def one(option: str) -> Hashable | None:
+        given: Any = options.get(option)
+        return None if given is None else names.find(given, f"--{option} names")
+
+    def several(option: str) -> list[Hashable] | None:
+        given: Any = options.get(option)
+        return None if given is None else names.find_all(given, f"--{option}")
+
+    return Roles(
+        columns=several("columns"),
+        exclude=several("exclude") or (),
+        index=one("index"),
+        groups=several("groups"),
+        supplementary=several("supplementary") or (),
+        weights=one("weights"),
+    )
+
+
+def _refuse_text_for_numbers(head: Table, roles: Roles) -> None:
+    for name in [*(roles.columns or ()), *roles.supplementary, roles.weights]:
+        if name in head.others:
+            row = int(np.argmax([cell is not None for cell in head.others[name]]))
+            raise DataError(
+                f"{head.place(row, name)}: {quoted(head.others[name][row])} is not a number, and nor is most of the"
+                " column.\nName numeric columns only."
+            )
+
+
+def _refuse_two_roles(roles: Roles) -> None:
+    if both := set(roles.groups or ()) & {*roles.supplementary, roles.weights}:
+        raise DataError(f"{listed(both)} cannot be both a group and a number. Leave it out of --groups.")
+
+
+def _with_labelling(head: Table, roles: Roles, date_format: str | None) -> Roles:
+    """With the date, the identifiers and, unless it was named, the column of labels."""
+    spoken_for = roles.taken | set(roles.columns or ())
+    found = guess_labelling(head, [name for name in head.all_names if name not in spoken_for], date_format)
+    identifiers = frozenset(found.identifiers) - {roles.index}
+    if roles.columns is None and not set(head.names) - roles.taken - identifiers - {roles.index, found.date}:
+        return replace(roles, date=found.date)  # what look like identifiers are all the table has
+    if roles.index is None and found.index is not None:
+        roles = replace(roles, index=found.index, index_guessed=True)
+    return replace(roles, date=found.date, identifiers=identifiers)
+
+
+def _spare_text_columns(head: Table, roles: Roles) -> list[Hashable]:
+    clock = None if roles.date is None else clock_column(head, roles.date)
+    used = roles.taken | {roles.index, roles.date, clock}
+    return [name for name in head.others if name not in used]
+
+
+def _measurements(head: Table, roles: Roles, from_file: bool) -> list[Hashable]:
+    left_out = roles.taken | roles.identifiers | {roles.index, roles.date}
+    columns = [name for name in (head.names if roles.columns is None else roles.columns) if name not in left_out]
+    if not columns:
+        misread = from_file and not head.names
+        hint = "Check --separator, --decimal and --header-row." if misread else "Choose some with --columns."
+        raise DataError(
+            f"{head.origin} has no numeric column to analyse among {listed(map(quoted, head.all_names))}.\n{hint}"
+        )
+    return columns
+
+
+def _in_order_of_maturity(columns: list[Hashable], dated: bool) -> list[Hashable]:
+    years = tenors(columns, dated)
+    return columns if years is None else [columns[at] for at in np.argsort(years)]
+
+
+def _index_note(roles: Roles) -> Iterator[Note]:
+    if roles.index_guessed:
+        template = "Rows are labelled by {name}; --index chooses another column."
+        yield Note("index", template, name=shown_name(roles.index))
+
+
+def _identifier_note(head: Table, roles: Roles) -> Iterator[Note]:
+    if roles.identifiers and roles.columns is None:
+        yield Note(
+            "identifier",
+            "{names:list} {names:numbers the rows, so it is|number the rows, so they are} not analysed; --columns can"
+            " include any column.",
+            names=[shown_name(name) for name in head.names if name in roles.identifiers],
+        )
+
+
+def _groups_note(roles: Roles) -> Iterator[Note]:
+    if roles.groups:
+        yield Note("groups", "Rows are grouped by {names:list}; --groups chooses other columns.", names=roles.groups)
+
+
+def _ignored_text_note(spare: list[Hashable], roles: Roles) -> Iterator[Note]:
+    ignored = [shown_name(name) for name in spare if name not in (roles.groups or ())]
+    if ignored and roles.columns is None:
+        template = "{names:list} {names:holds|hold} text or dates, and {names:is|are} not analysed."
+        yield Note("text_columns", template, names=ignored)
+
+
+def _lookalike_groups_notes(head: Table, roles: Roles) -> Iterator[Note]:
+    for name in roles.groups or ():
+        cells = head.others[name][:_ROWS_SEARCHED_FOR_LOOKALIKES].tolist() if name in head.others else []
+        keys = {level: loosely(level).rstrip(".") for level in dict.fromkeys(cells) if isinstance(level, str)}
+        uses = Counter(keys.values())
+        if alike := [level for level, key in keys.items() if uses[key] > 1]:
+            template = "In {name}, {levels:quoted list} look alike but count as different groups."
+            yield Note("similar_groups", template, name=name, levels=alike)

@@ -1,0 +1,91 @@
+"""Gathering some of the rows. Which ones depends on their order alone, never on how they are stored or named."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from eigenlens._core.backend import Array, is_host, to_host
+from eigenlens._errors import DataError
+from eigenlens._prepare.dataset import Dataset, Operation, prepared
+from eigenlens._sources.table import Table, concatenate
+from eigenlens._text.wording import quoted
+
+
+def seeded(seed: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise DataError(f"seed takes a whole number from 0, not {quoted(seed)}.") from None
+
+
+def sample(rows: Dataset, count: int) -> Table:
+    """The same `count` random rows on every call, in their own order; all of them if there are no more."""
+    return rows_at(rows, sample_positions(count, rows.n_rows))
+
+
+def sample_positions(count: int, n_rows: int) -> Array:
+    if n_rows <= count:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, count, replace=False))
+
+
+def top_positions(rows: Dataset, count: int, rank: Callable[[Table], Array]) -> Array:
+    """Of the `count` rows that rank highest."""
+    best = rows.fold(partial(_Leaders.of, rank, count), partial(_Leaders.merge, count=count))
+    return np.sort(best.positions)
+
+
+def rows_at(rows: Dataset, positions: Array) -> Table:
+    """The rows at these ascending positions: dense, on the host, and with their dates."""
+    if rows.distributed:
+        rows.verify()
+        source: Any = rows.source
+        lengths = source.by_partition([partial(_length, rows.pending)] * len(source.partitions))
+        starts = np.cumsum([0, *lengths])
+        edges = np.searchsorted(positions, starts)
+        own = [positions[first:stop] - start for first, stop, start in zip(edges, edges[1:], starts, strict=False)]
+        table = concatenate(source.by_partition([partial(_picked, rows.pending, part) for part in own]))
+    else:
+        table = _picked((), positions, rows.tables())
+    return table if rows.dating is None else rows.dating(table)
+
+
+@dataclass(frozen=True)
+class _Leaders:
+    """The best of `n_rows` consecutive rows."""
+
+    n_rows: int
+    positions: Array
+    ranks: Array
+
+    @classmethod
+    def of(cls, rank: Callable[[Table], Array], count: int, table: Table) -> _Leaders:
+        return cls(len(table), np.arange(len(table)), rank(table)).best(count)
+
+    def best(self, count: int) -> _Leaders:
+        kept = np.argsort(-self.ranks, kind="stable")[:count]
+        return _Leaders(self.n_rows, self.positions[kept], self.ranks[kept])
+
+    def merge(self, later: _Leaders, count: int) -> _Leaders:
+        positions = np.concatenate([self.positions, later.positions + self.n_rows])
+        return _Leaders(self.n_rows + later.n_rows, positions, np.concatenate([self.ranks, later.ranks])).best(count)
+
+
+def _length(operations: Sequence[Operation], tables: Iterable[Table]) -> int:
+    return sum(len(prepared(operations, table)) for table in tables)
+
+
+def _picked(operations: Sequence[Operation], positions: Array, tables: Iterable[Table]) -> Table:
+    parts, start = [], 0
+    for table in map(partial(prepared, operations), tables):
+        first, stop = np.searchsorted(positions, [start, start + len(table)])
+        on_host = table if is_host(table.values) else replace(table, values=to_host(table.values))
+        part = on_host.take(positions[first:stop] - start)
+        parts.append(replace(part, values=to_host(part.values)))
+        start += len(table)
+    return concatenate(parts)

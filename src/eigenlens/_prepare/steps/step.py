@@ -1,0 +1,71 @@
+"""What every step offers the runner and the model file."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import msgspec
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._text.messages import Message
+
+# A name as JSON can hold it.
+Label = str | int | float | bool | None
+Constants = Mapping[Hashable, float]
+
+
+class Step(ABC):
+    """A small frozen object that is learned from the training rows and applied to any rows.
+
+    The defaults are the safe ones: a step that overrides nothing else is never skipped or assumed harmless.
+    """
+
+    # What to call the step in a refusal, if it needs all rows at once; None if it takes a batch at a time.
+    job_on_all_rows: ClassVar[str | None] = None
+    # Whether it changes the table's shape into one that new data may already have.
+    reshapes: ClassVar[bool] = False
+
+    @abstractmethod
+    def apply(self, rows: Dataset) -> Dataset: ...
+
+    @abstractmethod
+    def record(self) -> Record:
+        """The step as it is saved."""
+
+    def on_array(self, values: Array) -> Array | None:
+        """The step on a few unlabelled new rows, or None to have them take the general route."""
+        return None
+
+    def columns_after(self, columns: Sequence[Hashable]) -> Sequence[Hashable]:
+        return columns
+
+    def constants_before(self, constants: Constants) -> Constants:
+        """Given columns that are constant after the step, those that must have been constant before it."""
+        return {}
+
+    def describe(self) -> Message | None:
+        """A sentence for the methods paragraph, if the step deserves one."""
+        return None
+
+
+class Record(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=True):
+    """A step in the model file. Its fields are the file's, and stay as they are whatever becomes of the step's."""
+
+    def step(self) -> Step:
+        raise NotImplementedError
+
+
+def label(name: Any) -> Label:
+    """Names that JSON cannot hold, such as dates and tuples, become the text that they are matched by."""
+    name = name.item() if isinstance(name, np.generic) else name
+    plain = name is None or isinstance(name, str | int) or (isinstance(name, float) and math.isfinite(name))
+    return name if plain else str(name)
+
+
+def labels(names: Sequence[Any]) -> list[Label]:
+    return [label(name) for name in names]

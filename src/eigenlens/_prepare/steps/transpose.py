@@ -1,0 +1,70 @@
+"""Turning a table whose variables are in rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from eigenlens._core.backend import is_sparse
+from eigenlens._errors import DataError
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.labelling import Labelling, guess_labelling
+from eigenlens._prepare.selection import Selection
+from eigenlens._prepare.steps.step import Label, Record, Step, labels
+from eigenlens._sources.names import Names, refuse_duplicates
+from eigenlens._sources.table import Table
+
+
+@dataclass(frozen=True)
+class Transpose(Step):
+    job_on_all_rows = "Transposing"
+    reshapes = True
+
+    exclude: tuple[Hashable, ...] = ()  # columns that are not observations, in new data too
+    # The columns of the training table that became rows. New data has others, so this is not saved.
+    fitted: Selection | None = None
+
+    def apply(self, rows: Dataset) -> Dataset:
+        selection = self.fitted if rows.training and self.fitted else self._observations(rows)
+        return rows.then(partial(_transposed, selection), copies=False)
+
+    def _observations(self, rows: Dataset) -> Selection:
+        table, labelling = rows.head, Labelling()
+        names = Names(table.all_names, table.origin)
+        excluded = {names.get(name) for name in self.exclude}
+        if rows.source.kind == "table":
+            free = [name for name in table.all_names if name not in excluded]
+            labelling = guess_labelling(table, free, rows.source.options.date_format)
+        skipped = {*excluded, *labelling.identifiers, labelling.index}
+        positions = [at for at, name in enumerate(table.names) if name not in skipped]
+        if not positions:
+            raise DataError(f"{table.origin} has no numeric column.")
+        return Selection([table.names[at] for at in positions], positions, labelling.index)
+
+    def record(self) -> TransposeRecord:
+        return TransposeRecord(labels(self.exclude))
+
+
+class TransposeRecord(Record, frozen=True, tag="transpose"):
+    exclude: list[Label]
+
+    def step(self) -> Transpose:
+        return Transpose(tuple(self.exclude))
+
+
+def _transposed(selection: Selection, table: Table) -> Table:
+    """The selected columns as rows, and the row labels as column names."""
+    import pandas as pd
+
+    chosen, origin = selection.taken_from(table), f"{table.origin}, transposed"
+    names: Sequence[Hashable] = range(len(chosen))
+    if chosen.labels is not None:
+        names = [
+            f"row {line}" if pd.isna(label) else label
+            for label, line in zip(chosen.labels, chosen.line_numbers, strict=True)
+        ]
+        refuse_duplicates(names, origin)
+    values = chosen.values.T.tocsr() if is_sparse(chosen.values) else chosen.values.T
+    row_labels = None if isinstance(chosen.names, range) else pd.Index(list(chosen.names))
+    return Table(values, names, (origin,), labels=row_labels, notes=table.notes)
