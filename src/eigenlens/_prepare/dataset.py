@@ -180,10 +180,18 @@ class Dataset:
         # A worker is sent the operations, and never this object with its rows.
         heard = {} if self.distributed else self.heard
         each = partial(_summarised, summarise, partial(_prepared_and_heard, self.pending, heard))
-        if self.held is None:
+        shares = self._shares()
+        if shares is None:
             return self.source.fold(each, merge)
-        parts = thread_spans(len(self.held), self.held.size // 8)
-        return reduce(merge, thread_map(lambda span: reduce(merge, map(each, self._batches(span))), parts))
+        return reduce(merge, thread_map(lambda tables: reduce(merge, map(each, tables)), shares))
+
+    def _shares(self) -> list[Iterator[Table]] | None:
+        """A run of unprepared batches for each thread, if the rows can be reached in any order."""
+        if self.held is not None:
+            return [self._batches(span) for span in thread_spans(len(self.held), self.held.size // 8)]
+        if self.source.n_rows is None:
+            return None
+        return self.source.shares(len(thread_spans(self.source.n_rows, self.source.size // 8)))
 
     def blocks(self, in_batches: bool = False) -> Blocks:
         """The rows as the solvers take them. `in_batches` is for a caller that will copy each block."""
@@ -201,7 +209,7 @@ class Dataset:
             len(self.head.names),
             lambda step, merge: self.fold(lambda table: step(block(table)), merge, split=False),
             rounding_of(self.head.values),
-            threaded=self.held is None and not self.distributed,
+            threaded=self._shares() is None and not self.distributed,
         )
 
     @property

@@ -58,7 +58,9 @@ class FileSource(Source):
         raise NotImplementedError
 
     def tables(self) -> Iterator[Table]:
-        batches = self.batches()
+        return self._guarded(self.batches())
+
+    def _guarded(self, batches: Iterator[Table]) -> Iterator[Table]:
         while True:
             with self._stamps.unchanged(self.paths):
                 table = next(batches, None)

@@ -96,6 +96,10 @@ class Source:
         """`step` on each table, with the results merged in the order of the rows."""
         return functools.reduce(merge, map(step, read_ahead(self.tables())))
 
+    def shares(self, count: int) -> list[Iterator[Table]] | None:
+        """The tables in `count` consecutive runs that threads can read at once; None if they must be read in turn."""
+        return None
+
     def verify(self) -> None:
         """Raise ChangedError if a file has changed since it was first read."""
 

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,9 @@ from eigenlens._sources.source import ReadOptions, Source
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.wording import listed, printable
 
-_BATCH_BYTES = 8_000_000
-# Each thread needs several thousand rows for single-precision products to pay.
-_FEWEST_BATCH_ROWS = 10_000
+_BATCH_BYTES = 4_000_000
+# Single-precision products pay only from several thousand rows.
+_FEWEST_BATCH_ROWS = 6000
 # With fewer rows for each column than this, the best solver may need all the rows at once.
 _TALL_FROM = 8
 
@@ -70,9 +71,16 @@ class NpyFile(FileSource):
             return self._read(0, self.n_rows)
 
     def batches(self) -> Iterator[Table]:
+        return self._between(0, self.n_rows)
+
+    def shares(self, count: int) -> list[Iterator[Table]]:
+        edges = [self.n_rows * number // count for number in range(count + 1)]
+        return [self._guarded(self._between(start, stop)) for start, stop in pairwise(edges)]
+
+    def _between(self, start: int, stop: int) -> Iterator[Table]:
         step = max(_BATCH_BYTES // (self._width * self._dtype.itemsize), _FEWEST_BATCH_ROWS)
-        for start in range(0, max(self.n_rows, 1), step):
-            yield self._read(start, min(step, self.n_rows - start))
+        for first in range(start, max(stop, start + 1), step):
+            yield self._read(first, min(step, stop - first))
 
     def _mapped(self) -> Any:
         with self._stamps.unchanged(self.paths), _explaining(self.origin):
