@@ -1,6 +1,8 @@
 """Independent answers and small builders that the tests share."""
 
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -46,3 +48,25 @@ def codes(result):
 
 def note(result, code):
     return " ".join(found.message for found in result.notes if found.code == code)
+
+
+@contextmanager
+def small_batches():
+    """So that a few hundred rows arrive in many pieces."""
+    sizes = {
+        "_sources.text.delimited._PIECE_BYTES": 5000,
+        "_sources.text.lines._FIRST_PIECE": 5000,
+        "_sources.text.lines._LAST_PIECE": 1000,
+        "_sources.formats.npy._BATCH_BYTES": 1,
+        "_sources.formats.npy._FEWEST_BATCH_ROWS": 70,
+        "_sources.source.STREAM_FROM": 1,
+        "_prepare.dataset.SMALL": 1,
+        "_prepare.dataset._BATCH_CELLS": 400,
+    }
+    patches = [mock.patch(f"eigenlens.{name}", size) for name, size in sizes.items()]
+    try:
+        for patch in patches:
+            patch.start()
+        yield
+    finally:
+        mock.patch.stopall()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 if _TYPE_CHECKING:
     from eigenlens import plots
+    from eigenlens._analysis.associations import associations
     from eigenlens._analysis.choosing import adequacy, choose_components
     from eigenlens._analysis.contributions import contributions, cos2, describe_groups, supplementary
     from eigenlens._analysis.conventions import translate
@@ -31,6 +32,7 @@ _HOMES = {
     "PCA": "_estimator",
     "adequacy": "_analysis.choosing",
     "animate": "plots._animation",
+    "associations": "_analysis.associations",
     "choose_components": "_analysis.choosing",
     "contributions": "_analysis.contributions",
     "cos2": "_analysis.contributions",
@@ -54,8 +56,8 @@ _HOMES = {
 }
 
 __all__ = [
-    "PCA", "DataError", "Model", "adequacy", "animate", "choose_components", "contributions", "cos2",
-    "describe_groups", "fit", "hedge", "impute", "load", "outliers", "plots", "read", "reconstruction_error",
+    "PCA", "DataError", "Model", "adequacy", "animate", "associations", "choose_components", "contributions",
+    "cos2", "describe_groups", "fit", "hedge", "impute", "load", "outliers", "plots", "read", "reconstruction_error",
     "report", "risk", "rolling", "rotate", "shock", "stability", "supplementary", "translate",
 ]  # fmt: skip
 

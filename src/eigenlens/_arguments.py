@@ -11,7 +11,7 @@ from eigenlens._text.wording import listed, quoted
 
 def check_choice(value: object, choices: Sequence[object], argument: str) -> None:
     if value.__hash__ is None or getattr(value, "shape", ()) != () or value not in choices:
-        shown = listed([quoted(choice) for choice in choices if choice is not None], 20).replace(" and ", " or ")
+        shown = listed([quoted(choice) for choice in choices if choice is not None], 20, last="or")
         raise DataError(f"{argument} takes {shown}, not {quoted(value)}.")
 
 

@@ -26,7 +26,7 @@ from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.row_values import WeightTotals, weight_totals, with_weights
-from eigenlens._sources.formats.arrays import numeric_array
+from eigenlens._sources.formats.arrays import check_array_like, numeric_array
 from eigenlens._sources.opening import open_source
 
 _SOLVER_NAMES = ("auto", "full", "covariance_eigh", "arpack", "randomized")
@@ -237,6 +237,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         elif hasattr(X, "__dlpack__") and not is_host(X) and getattr(X, "ndim", 0) == 2:
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
+            check_array_like(X, "X")
             X = numeric_array(X) if isinstance(X, np.ma.MaskedArray) else X
             objects = getattr(getattr(X, "dtype", None), "kind", "") == "O"
             X = validate_data(

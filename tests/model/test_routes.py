@@ -3,9 +3,7 @@
 import tempfile
 import tracemalloc
 import warnings
-from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
 
 import dask
 import dask.array as da
@@ -15,34 +13,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import assert_same_up_to_sign, by_svd, factor_data
+from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
 import eigenlens as el
 from eigenlens._views.rows import shown_rows
 
 NAMES = list("abcdef")
-
-
-@contextmanager
-def small_batches():
-    """So that a few hundred rows arrive in many pieces."""
-    sizes = {
-        "_sources.text.delimited._PIECE_BYTES": 5000,
-        "_sources.text.lines._FIRST_PIECE": 5000,
-        "_sources.text.lines._LAST_PIECE": 1000,
-        "_sources.formats.npy._BATCH_BYTES": 1,
-        "_sources.formats.npy._FEWEST_BATCH_ROWS": 70,
-        "_sources.source.STREAM_FROM": 1,
-        "_prepare.dataset.SMALL": 1,
-        "_prepare.dataset._BATCH_CELLS": 400,
-    }
-    patches = [mock.patch(f"eigenlens.{name}", size) for name, size in sizes.items()]
-    try:
-        for patch in patches:
-            patch.start()
-        yield
-    finally:
-        mock.patch.stopall()
 
 
 @st.composite
@@ -51,7 +27,7 @@ def analyses(draw):
     values = factor_data(260, 6, seed=draw(st.integers(0, 99))) * [1, 2, 5, 1, 0.1, 3] + 60
     options = {
         "n_components": draw(st.integers(1, 3)),
-        "scale": draw(st.sampled_from([True, False, "auto"])),
+        "scale": draw(st.sampled_from([True, False, "auto", "pareto"])),
         "center": draw(st.booleans()),
         "whiten": draw(st.booleans()),
         "ddof": draw(st.integers(0, 1)),
@@ -65,6 +41,9 @@ def analyses(draw):
         values[[7, 150, 233, 245], [0, 3, 4, 0]] = np.nan
         options["center"] = True  # without centring, the estimates take thousands of rounds
     options["changes"] = draw(st.sampled_from([None, None, "diff", "log"]))
+    options["steps"] = draw(st.sampled_from([None, None, ["log"], ["size-factors", "sqrt"], ["length", "top:3"]]))
+    if options["steps"] and "top:3" in options["steps"]:
+        options["n_components"] = 1
     return values[:240], values[240:], options
 
 

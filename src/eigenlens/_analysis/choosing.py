@@ -60,7 +60,7 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
 
     counts = {f"{share} %": Request(share=share / 100).kept(values, values.sum(), rank) for share in (80, 90, 95)}
     counts["Kaiser"] = int(np.count_nonzero(values > values.sum() / len(variances) * (1 + 1e-12)))
-    chance = _chance_spectrum(variances, n_rows, fitted.scaling.scaled, rng)
+    chance = _chance_spectrum(variances, n_rows, fitted.scaling.standardised, rng)
     counts["parallel analysis"] = int(np.cumprod(values[: len(chance)] > chance[: len(values)] * (1 + 1e-12)).sum())
     if rows is None or len(rows) < 5 or len(variances) < 2:
         notes.append(

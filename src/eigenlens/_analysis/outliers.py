@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +16,7 @@ from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, chance_no
 from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
 from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
@@ -27,7 +27,7 @@ _MOST_REASONS = 3
 
 
 def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA) -> pd.DataFrame:
-    """By row: `t2`, `q`, their limits, whether it is an `outlier` by either, and the `reason` in the data's units.
+    """By row: `t2`, `q`, their limits, whether it is an `outlier` by either, and the `reason`.
 
     An ordinary row exceeds each limit with probability `alpha`. `.attrs["notes"]` says how many flags chance alone
     would give, whether a few rows dominate the fit, and whether a limit is undefined.
@@ -50,8 +50,7 @@ class Screen:
     """The limits of one model at one alpha. It holds no rows, so it can be sent to workers."""
 
     fitted: Decomposition
-    names: Sequence[Hashable]
-    image_shape: tuple[int, ...] | None
+    recipe: Recipe
     alpha: float
     t2_limit: float
     q_limit: float
@@ -70,7 +69,7 @@ class Screen:
             why = Message("too few rows show how large it gets")
         else:
             why = Message("the kept components leave no residual; keep fewer")
-        return cls(fit.decomposition, fit.columns, fit.recipe.image_shape, alpha, *limits(fit, law, alpha, new), why)
+        return cls(fit.decomposition, fit.recipe, alpha, *limits(fit, law, alpha, new), why)
 
     def result(self, rows: Dataset) -> RowResult:
         return RowResult(rows, self.judge, COLUMNS, as_frame=True)
@@ -99,7 +98,7 @@ class Screen:
                 found = self._expected(values[row], vectors, unexplained, breaks_pattern)
                 expected |= found if breaks_pattern else {at: found[at] for at in found if at not in expected}
             reasons[row] = "; ".join(self._cell(at, values[row, at], value) for at, value in expected.items())
-        if self.image_shape is None:
+        if self.recipe.image_shape is None:
             # A column that was constant has no weight in T² or Q, so a change in it is only mentioned.
             constant, centre = np.flatnonzero(self.fitted.scaling.spread == 0)[:20], self.fitted.scaling.centre
             for row, at in np.argwhere(
@@ -110,6 +109,8 @@ class Screen:
                     + " (constant when fitted)"
                 )
                 reasons[row] = "; ".join(filter(None, [reasons[row], moved]))
+        if self.recipe.stays_prepared:
+            reasons[reasons != ""] += " (in the prepared units)"
         columns = [
             t2,
             q,
@@ -146,11 +147,15 @@ class Screen:
         return expected
 
     def _cell(self, column: int, found: float, expected: float) -> str:
-        name = self.names[column]
-        if self.image_shape:
-            name = f"pixel {tuple(int(at) for at in np.unravel_index(column, self.image_shape))}"
+        name = self.recipe.columns[column]
+        if self.recipe.image_shape:
+            name = f"pixel {tuple(int(at) for at in np.unravel_index(column, self.recipe.image_shape))}"
         elif not isinstance(name, str):
             name = f"column {name}:"
+        if (undo := self.recipe.undo) is not None:
+            both = np.zeros((2, len(self.recipe.columns)))
+            both[:, column] = found, expected
+            found, expected = undo(both)[:, column]
         # Enough digits to show the difference, even beside a large mean.
         digits = int(
             np.clip(2 + np.log10(max(abs(found), abs(expected), 1e-300) / (abs(found - expected) or 1.0)), 3, 15)

@@ -9,9 +9,9 @@ import sys
 from eigenlens._errors import DataError
 
 
-def _with_auto_scale(arguments: list[str]) -> list[str]:
-    """`--scale auto` as the parser knows it, since a switch cannot also take a value."""
-    joined = re.sub(r"(?<![^\0])--scale[\0=]auto(?![^\0])", "--auto-scale", "\0".join(arguments))
+def _with_scale_as_switch(arguments: list[str]) -> list[str]:
+    """`--scale auto` and `--scale pareto` as the parser knows them, since a switch cannot also take a value."""
+    joined = re.sub(r"(?<![^\0])--scale[\0=](auto|pareto)(?![^\0])", r"--\1-scale", "\0".join(arguments))
     return joined.split("\0") if arguments else []
 
 
@@ -24,7 +24,7 @@ def main() -> None:
     # Being terminated then removes half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(_with_auto_scale(sys.argv[1:]), prog_name="eigenlens")
+        app(_with_scale_as_switch(sys.argv[1:]), prog_name="eigenlens")
         sys.stdout.flush()
     except DataError as error:
         print(error, file=sys.stderr)

@@ -75,7 +75,7 @@ def reconstruct(
     from eigenlens._model.results import reconstructed_rows, residual_rows
 
     fit, rebuild = fit_of(el.load(model)), residual_rows if residuals else reconstructed_rows
-    pictures = bool(fit.recipe.image_shape) and not (residuals or standardized)
+    pictures = bool(fit.recipe.image_shape) and not (residuals or standardized or fit.recipe.stays_prepared)
     job = Job(model, files, output, memory, read, cluster)
     _apply(lambda rows: rebuild(fit, rows, flags.count(n_components), standardized), fit, job, pictures)
 

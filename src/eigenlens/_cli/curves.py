@@ -8,7 +8,7 @@ from typer import Option
 
 import eigenlens as el
 from eigenlens._cli import flags
-from eigenlens._cli.inputs import check_outputs, opened
+from eigenlens._cli.inputs import check_outputs, input_files, opened
 from eigenlens._cli.terminal import show, show_table
 from eigenlens._text.wording import listed, percent, printable, rounded, shown_label
 
@@ -41,7 +41,7 @@ def rolling(
     from eigenlens._report.workbook import notes_sheet, write_sheets
 
     with opened(files, read) as source:
-        check_outputs([(output, TABLE_SUFFIXES)], source.paths)
+        check_outputs([(output, TABLE_SUFFIXES)], input_files(source, prepare))
         result = el.rolling(source, window, n_components, expanding=expanding, halflife=halflife, **prepare)
     if output and output.suffix.lower() == ".xlsx":
         with replacing(output, source.paths) as draft:

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 import eigenlens as el
 from eigenlens._cli import flags
-from eigenlens._cli.inputs import check_outputs, fitted, opened
+from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
 from eigenlens._cli.terminal import tell
 from eigenlens._errors import DataError
 from eigenlens._output import replacing
@@ -24,8 +24,8 @@ Sources = Annotated[
 Shown = Annotated[flags.List, Option("--show", help="The columns to draw.")]
 
 _KINDS = (
-    "series, pairs, spread, covariance, correlation, equation, scree, loadings, scores, biplot, correlation_circle, "
-    "reconstruction, parity, eigenimages, gallery, outliers, contributions or moves."
+    "series, spectra, pairs, spread, covariance, correlation, equation, scree, loadings, scores, biplot, "
+    "correlation_circle, reconstruction, parity, eigenimages, gallery, outliers, contributions or moves."
 )
 _SCENES = "basis, projection, sweep, covariance, decorrelation, stretch or groups."
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
@@ -68,7 +68,10 @@ def plot(
     for name in options.keys() - accepted.keys():
         raise DataError(f"--{'show' if name == 'columns' else name} does not apply to the {kind} figure.")
     inches = None if width is None else _inches(width, dpi)
-    with _model(files, output, (".png", ".svg", ".pdf"), prepare, keep, read) as (model, inputs):
+    with _model(files, output, (".png", ".svg", ".pdf"), prepare, keep, read, "annotations" in accepted) as (
+        model,
+        inputs,
+    ):
         if "n_components" in accepted and "n_components" in keep:
             options["n_components"] = keep["n_components"]
         figure = draw(model, **options)
@@ -94,7 +97,7 @@ def animate(
     read: flags.Values,
 ) -> None:
     """Show the geometry of PCA in motion, on two of your own columns."""
-    with _model(files, output, (".gif", ".mp4"), prepare, keep, read) as (model, _):
+    with _model(files, output, (".gif", ".mp4"), prepare, keep, read, annotated=True) as (model, _):
         el.animate(model, scene, output, columns=show[0] if show and len(show) == 1 else show, frames=frames)
 
 
@@ -106,8 +109,13 @@ def _model(
     prepare: flags.Values,
     keep: flags.Values,
     read: flags.Values,
+    annotated: bool,
 ) -> Iterator[tuple[Any, list[Path]]]:
-    """A fit of the files or, if the first is a saved model, that model with the others as its rows."""
+    """A fit of the files or, if the first is a saved model, that model with the others as its rows.
+
+    `annotated` says whether the picture can show a sample sheet.
+    """
+    from eigenlens._model.annotating import with_annotations
     from eigenlens._model.model import fit_of, over
 
     saved = Path(files[0]) if files[0].lower().endswith(".pca") else None
@@ -117,10 +125,12 @@ def _model(
             yield el.load(saved), [saved]
         else:
             with opened(files[bool(saved) :], read) as source:
-                check_outputs([(output, suffixes)], [*source.paths, saved])
+                check_outputs([(output, suffixes)], [*input_files(source, prepare), saved])
                 if saved:
                     loaded = el.load(saved)
                     model = over(loaded, fit_of(loaded).prepare(source))
+                    if annotated:
+                        model = with_annotations(model, prepare.get("annotations"))
                 else:
                     model = fitted(source, prepare, keep)
                 yield model, list(source.paths)

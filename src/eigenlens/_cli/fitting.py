@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import eigenlens as el
 from eigenlens._cli import flags
-from eigenlens._cli.inputs import check_outputs, fitted, opened
+from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
 from eigenlens._cli.terminal import show, show_table, tell
 
 
@@ -50,7 +50,7 @@ def fit(
 
             score_suffixes = TABLE_SUFFIXES
         outputs = [(save, ()), (scores, score_suffixes), (export, (".xlsx",)), (report, (".html", ".htm"))]
-        check_outputs(outputs, [*source.paths, keep.get("align_to")])
+        check_outputs(outputs, [*input_files(source, prepare), keep.get("align_to")])
         model = fitted(source, prepare, keep)
         extras = {
             "rules": el.choose_components(model) if choose else None,

@@ -28,6 +28,7 @@ def reading(
     missing_values: Annotated[List, Option(help="Further cells that mean a gap.")] = None,
     date_format: Annotated[Text, Option(help="Such as %d/%m/%Y.")] = None,
     resize: Annotated[Text, Option(metavar="WxH", help="Bring images to this size.")] = None,
+    column_names: Annotated[Text, Option(metavar="FILE|A,B", help="Names for the columns of an array file.")] = None,
 ) -> Values:
     # "-99,9" may be one value with a decimal comma, or two; only the first is usual.
     parts = [
@@ -38,9 +39,12 @@ def reading(
     return _given(locals() | {"missing_values": parts or None, "parts": None})
 
 
-def preparing(auto_scale: bool, **given: Any) -> Values:
+def preparing(auto_scale: bool, pareto_scale: bool, **given: Any) -> Values:
     """The options of `fit` and `rolling`. Its flags are made from their declarations, below."""
-    return _given(given | ({"scale": "auto"} if auto_scale else {}))
+    if auto_scale and pareto_scale:
+        raise DataError("Give either --scale auto or --scale pareto, not both.")
+    scale = "auto" if auto_scale else "pareto" if pareto_scale else given["scale"]
+    return _given(given | {"scale": scale})
 
 
 def _declared_flags() -> Iterator[inspect.Parameter]:
@@ -55,10 +59,17 @@ def _declared_flags() -> Iterator[inspect.Parameter]:
         kind = {"texts": List, "text": Text, "count": int, "switch": bool, "toggle": bool | None}[declared.takes]
         # A text that is not given is left to the library's default, which the help states.
         default = None if declared.takes == "text" else declared.default
-        yield parameter(name, kind, Option(spelling, metavar=declared.metavar, help=declared.help), default)
+        yield parameter(
+            name,
+            kind,
+            Option(*filter(None, [declared.short_flag, spelling]), metavar=declared.metavar, help=declared.help),
+            default,
+        )
         if name == "scale":
             auto = Option("--auto-scale", help="Standardise if spreads differ over twofold.")
+            pareto = Option("--pareto-scale", help="Divide by the root of the standard deviation; also --scale pareto.")
             yield parameter("auto_scale", bool, auto, False)
+            yield parameter("pareto_scale", bool, pareto, False)
 
 
 preparing.__signature__ = inspect.Signature(list(_declared_flags()))  # type: ignore[attr-defined]

@@ -35,6 +35,11 @@ def fitted(source: Any, prepare: Values, keep: Values) -> Any:
     return el.fit(source, **prepare, **keep | other)
 
 
+def input_files(source: Any, prepare: Values) -> list[Path]:
+    """The data, and any sample sheet."""
+    return [*source.paths, *([Path(prepare["annotations"]).expanduser()] if "annotations" in prepare else [])]
+
+
 def check_outputs(outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]) -> None:
     """Before any work: each output has a known ending, and replaces neither an input nor another output."""
     sources, seen = [path for path in inputs if path is not None], set()

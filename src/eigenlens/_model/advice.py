@@ -61,6 +61,18 @@ def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
     unlike = spread[widest] > UNLIKE_SPREADS * spread[narrowest]
     share = spread[widest] ** 2 / (spread**2).sum()
+    extremes = Message(
+        "from {least:rounded} ({narrowest}) to {most:rounded} ({widest})",
+        least=spread[narrowest],
+        narrowest=_name(names, narrowest),
+        most=spread[widest],
+        widest=_name(names, widest),
+    )
+    if scaling.method == "pareto":
+        template = (
+            "Standard deviations run {extremes}. Pareto scaling weights each column by its deviation, not its variance."
+        )
+        return Note("scaling", template, extremes=extremes)
     if not scaling.scaled and unlike and share > (0.5 if len(spread) > 2 else 0.9):
         return Note(
             "dominant_column",
@@ -79,14 +91,7 @@ def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
             "Standard deviations run {extremes}, and unscaled the wider columns count for more; --scale evens them out."
         ),
         (False, False): "Standard deviations are alike, {extremes}, so the columns do not need scaling.",
-    }[scaling.scaled, bool(unlike)]
-    extremes = Message(
-        "from {least:rounded} ({narrowest}) to {most:rounded} ({widest})",
-        least=spread[narrowest],
-        narrowest=_name(names, narrowest),
-        most=spread[widest],
-        widest=_name(names, widest),
-    )
+    }[scaling.standardised, bool(unlike)]
     return Note("scaling", template, extremes=extremes)
 
 

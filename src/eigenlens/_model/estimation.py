@@ -13,9 +13,10 @@ from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.imputation import Imputer, choose_rank, column_means, impute
 from eigenlens._core.statistics.scaling import NotFiniteError, OutOfRangeError, TooFewRowsError, check_count
 from eigenlens._errors import DataError
+from eigenlens._prepare.cleaning import CLEANING, may_hide_gaps
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import Census, is_finite
-from eigenlens._prepare.learning import CLEANING, Draft, learn
+from eigenlens._prepare.learning import Draft, learn
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.row_values import weighted
 from eigenlens._prepare.sampling import sample
@@ -52,10 +53,10 @@ def estimate(draft: Draft, request: Request) -> Estimate:
 
 
 def _worth_trying_unsearched(draft: Draft) -> bool:
-    """Not if a gap could fail to reach the sums, as in a change that is left out, or if one is already in sight."""
+    """Not if a gap could fail to reach the sums, or if one is already in sight."""
     head = draft.rows.head
     glanced = len(head) if draft.rows.held is None else min(len(head), _ROWS_GLANCED_AT)
-    return draft.options["changes"] is None and is_finite(head.values[:glanced, :])
+    return not may_hide_gaps(draft.options) and is_finite(head.values[:glanced, :])
 
 
 def _estimated(draft: Draft, request: Request) -> Estimate:

@@ -97,8 +97,9 @@ class Fit:
         """What the shares are shares of."""
         quantity = Message("variance") if self.request.center else Message("sum of squares")
         if self.scaling.scaled:
-            return Message("standardised {quantity}", quantity=quantity)
-        return Message("{quantity} in original units", quantity=quantity)
+            template = "standardised {quantity}" if self.scaling.standardised else "Pareto-scaled {quantity}"
+            return Message(template, quantity=quantity)
+        return Message("{quantity} {units}", quantity=quantity, units=self.recipe.units(Message("in original units")))
 
     @cached_property
     def tenors(self) -> Array | None:

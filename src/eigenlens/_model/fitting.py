@@ -16,12 +16,13 @@ from eigenlens._model.advice import fit_notes
 from eigenlens._model.estimation import estimate
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.step_advice import step_advice
 from eigenlens._model.watch import watched
-from eigenlens._prepare.learning import Draft, arranged
+from eigenlens._prepare.arranging import arranged
+from eigenlens._prepare.learning import Draft
 from eigenlens._prepare.options import Options, checked_options, listing_options
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.names import Names
-from eigenlens._sources.opening import open_source
 from eigenlens._text.wording import quoted
 
 DEFAULT_SHARE = 0.9
@@ -41,8 +42,8 @@ def fit(
     """Find the principal components of `data`, whose rows are observations. Bad input raises DataError.
 
     Args:
-        data: A path, a glob, a list of paths, the result of `read`, an array, a data frame, a SciPy sparse matrix or
-            a Dask collection.
+        data: A path, a glob, a list of paths, the result of `read`, an array, a data frame, a SciPy sparse matrix, an
+            AnnData object or a Dask collection.
         n_components: A count or `"all"`. By default, the fewest that reach `variance`.
         variance: The share to reach. With neither given it is 0.9, with at least two components.
         whiten: Give the scores unit variance.
@@ -53,13 +54,13 @@ def fit(
     check_switch(whiten, "--whiten")
     leader = None if align_to is None else fit_of(align_to)
     backend = None if device is None else named_backend(str(device))
-    draft = arranged(open_source(data), options)
+    draft = arranged(data, options)
     request = with_scaling(request, draft)
     found = estimate(replace(draft, rows=replace(draft.rows, device=backend)), request)
     recipe, rows = found.recipe, replace(found.rows, known_rows=found.decomposition.scaling.n_rows)
     rows.verify()
     decomposition = found.decomposition if leader is None else _aligned(found.decomposition, recipe, leader)
-    notes = (*rows.all_notes, *fit_notes(decomposition, recipe, rows, bool(whiten)))
+    notes = (*rows.all_notes, *fit_notes(decomposition, recipe, rows, bool(whiten)), *step_advice(recipe, rows))
     fitted = Fit(recipe, decomposition, request, bool(whiten), found.imputer, notes)
     return Model(fitted, watched(rows, fitted))
 

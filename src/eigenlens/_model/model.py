@@ -17,7 +17,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.sets import Diagnostics, Measured, Stored
 from eigenlens._model.diagnostics.supplementary import Supplementary
 from eigenlens._model.fitted import Fit, component_names
-from eigenlens._model.results import prepared_rows, reconstructed_rows, residual_rows, score_rows
+from eigenlens._model.results import prepared_rows, reconstructed_rows, residual_rows, score_rows, undone
 from eigenlens._output import PathLike
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import run_on_array
@@ -39,6 +39,7 @@ _LOST = {
     "supplementary": "its groups and supplementary columns",
     "new_row_law": "the limit for Q",
     "screening": "the count of outliers",
+    "span": "its first and last dates",
 }
 
 
@@ -84,7 +85,7 @@ class Model:
 
     @property
     def mean(self) -> pd.Series:
-        """What is subtracted from each column; zeros with `center=False`."""
+        """What is subtracted from each column, after any steps; zeros with `center=False`."""
         return self._fit.by_column(self._fit.scaling.centre[:, None]).iloc[:, 0].rename("mean")
 
     @property
@@ -141,7 +142,7 @@ class Model:
         return scores[0] if isinstance(scores, np.ndarray) and np.ndim(data) == 1 and len(scores) == 1 else scores
 
     def inverse_transform(self, scores: Any) -> Any:
-        """Rows in the data's units, from scores on the first components."""
+        """Rows from scores on the first components, in the units of `reconstruct`."""
         fit, labels = self._fit, None
         if hasattr(scores, "__dask_graph__"):
             raise DataError("inverse_transform does not take a Dask collection. Use reconstruct, which stays lazy.")
@@ -154,17 +155,24 @@ class Model:
         values = numeric_array(scores, "The scores")
         if values.ndim not in (1, 2):
             raise DataError(f"The scores have the shape {tuple(values.shape)}, but should be rows by components.")
-        rows = fit.projection(fit.count(int(values.shape[-1]), 1), fit.whiten).restore(values)
+        rows = undone(fit, fit.projection(fit.count(int(values.shape[-1]), 1), fit.whiten).restore(values))
         if fit.recipe.image_shape:
             return backend_of(rows).xp.reshape(rows, (*rows.shape[:-1], *fit.recipe.image_shape))
         if not framed:
             return rows
         import pandas as pd
 
-        return pd.DataFrame(rows, labels, fit.column_index(), copy=False)
+        frame = pd.DataFrame(rows, labels, fit.column_index(), copy=False)
+        if fit.recipe.stays_prepared:
+            frame.attrs["notes"] = [str(fit.recipe.units_remark)]
+        return frame
 
     def reconstruct(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> Any:
-        """The rows as the first components give them, in the data's units. Images keep their shape."""
+        """The rows as the first components give them. Images keep their shape.
+
+        They are in the data's units, with logs and roots undone. After a step that cannot be undone they are in the
+        units of `prepared`, and `.attrs["notes"]` says so.
+        """
         check_switch(standardized, "standardized")
         return reconstructed_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
 
@@ -192,6 +200,8 @@ class Model:
             "columns": [str(name) for name in fit.columns],
             "n_components": fit.kept,
             "scaled": bool(fit.scaling.scaled),
+            "scaling": fit.scaling.method,
+            "steps": [step.spelling for step in fit.recipe.transforms],
             "eigenvalues": fit.eigenvalues.tolist(),
             "shares": fit.shares.tolist(),
             "directions": fit.directions[:, : fit.kept].T.tolist(),
@@ -266,7 +276,7 @@ def has_rows(model: Model) -> bool:
 def input_paths(model: Model) -> tuple[Path, ...]:
     """The files that no output may replace."""
     fit_of(model)
-    return () if model._rows is None else model._rows.source.paths
+    return () if model._rows is None else (*model._rows.source.paths, *model._rows.side_paths)
 
 
 def rows_of(model: Model, data: Any = None) -> Dataset:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,10 @@ from eigenlens._memory import require_memory
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._prepare.dataset import Dataset, Operation, prepared
 from eigenlens._prepare.dating import dated_labels
+from eigenlens._prepare.labels import row_labels
+from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.table import Table
+from eigenlens._text.notes import note_of
 
 _ADVICE = "write it to a file with the command line"
 
@@ -89,17 +92,6 @@ class RowResult:
         return source.lazy(work, work(iter([source.head.take(np.arange(0))])), dataset.keeps_rows)  # type: ignore[attr-defined]
 
 
-def row_labels(table: Table, from_file: bool = False) -> Any:
-    """The rows' own labels or, without any, their row numbers in the file or positions in the frame."""
-    import pandas as pd
-
-    if table.labels is not None:
-        return table.labels
-    if isinstance(table.lines, np.ndarray):
-        return pd.Index(table.lines, name="row" if from_file else None)
-    return pd.RangeIndex(table.lines, table.lines + len(table), name="row" if from_file else None)
-
-
 def _frame(compute: Callable[[Table], Any], columns: Any, from_file: bool, table: Table) -> Any:
     import pandas as pd
 
@@ -139,27 +131,57 @@ def prepared_rows(fit: Fit, rows: Dataset, standardized: bool = False) -> RowRes
             return _in_deviations(fit, projection.centred(table.values))
         return backend_of(table.values).put(table.values) * 1.0  # a copy, which the caller may change
 
-    return RowResult(rows, compute, fit.column_index(), as_frame=True)
+    noted = noting_units(fit.recipe, rows) if fit.recipe.changes_units else rows
+    return RowResult(noted, compute, fit.column_index(), as_frame=True)
+
+
+def completed_rows(fit: Fit, rows: Dataset) -> RowResult:
+    """The rows themselves, in the units of their reconstruction."""
+    return _like_the_data(fit, rows, lambda table: undone(fit, backend_of(table.values).put(table.values) * 1.0))
 
 
 def reconstructed_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool) -> RowResult:
     projection = fit.projection(fit.count(n_components))
 
     def compute(table: Table) -> Matrix:
-        scores = projection.scores(table.values)
-        return _in_deviations(fit, projection.explained(scores)) if standardized else projection.restore(scores)
+        if standardized:
+            return _in_deviations(fit, projection.explained(projection.scores(table.values)))
+        return undone(fit, projection.reconstruct(table.values))
 
-    return RowResult(rows, compute, fit.column_index(), fit.recipe.image_shape)
+    return _like_the_data(fit, rows, compute, standardized)
 
 
 def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool) -> RowResult:
     projection = fit.projection(fit.count(n_components))
 
     def compute(table: Table) -> Matrix:
-        residuals = projection.residuals(table.values)
-        return _in_deviations(fit, residuals) if standardized else residuals
+        if standardized:
+            return _in_deviations(fit, projection.residuals(table.values))
+        if fit.recipe.undo is None:
+            return projection.residuals(table.values)
+        return undone(fit, to_host(table.values)) - undone(fit, projection.reconstruct(table.values))
 
-    return RowResult(rows, compute, fit.column_index(), fit.recipe.image_shape)
+    return _like_the_data(fit, rows, compute, standardized)
+
+
+def undone(fit: Fit, values: Matrix) -> Matrix:
+    """Analysed rows in the data's units, if every step can be undone, and otherwise as they are."""
+    undo = fit.recipe.undo
+    return values if undo is None else backend_of(values).put(undo(to_host(values)))
+
+
+def noting_units(recipe: Recipe, rows: Dataset) -> Dataset:
+    return replace(rows, notes=(*rows.notes, note_of("prepared_units", recipe.units_remark)))
+
+
+def _like_the_data(
+    fit: Fit, rows: Dataset, compute: Callable[[Table], Matrix], standardized: bool = False
+) -> RowResult:
+    recipe = fit.recipe
+    prepared_units = recipe.changes_units if standardized else recipe.stays_prepared
+    return RowResult(
+        noting_units(recipe, rows) if prepared_units else rows, compute, fit.column_index(), recipe.image_shape
+    )
 
 
 def _in_deviations(fit: Fit, centred: Matrix) -> Matrix:

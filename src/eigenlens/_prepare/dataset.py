@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from eigenlens._core.blocks import Block, Blocks, rounding_of, spans
 from eigenlens._core.column_view import ColumnView
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._memory import require_memory
+from eigenlens._prepare.dating import ReadDates
 from eigenlens._prepare.gaps import Census
 from eigenlens._sources.source import Source, Summary
 from eigenlens._sources.table import Array, Table, concatenate
@@ -44,7 +46,7 @@ class Dataset:
     training: bool  # these are the rows that the steps learn from
     pending: tuple[Operation, ...] = ()  # what remains to be done to each batch
     # Only a whole column says whether the day or the month comes first, so streamed dates are read once gathered.
-    dating: Operation | None = None
+    dating: ReadDates | None = None
     device: Backend | None = None  # host rows are streamed through it
     notes: tuple[Note, ...] = ()
     weight_factor: float = 1.0
@@ -52,9 +54,11 @@ class Dataset:
     census: Census | None = None  # of the gaps, once they are counted
     known_rows: int | None = None  # how many prepared rows there are, once a fit has counted them
     keeps_rows: bool = True  # no pending operation leaves a row out
+    chosen: bool = False  # the user chose some rows over others
     drops_gaps: bool = False  # rows may have been left out for their gaps
     borrowed: bool = False  # the rows may change without our knowing
     watch: Callable[[], None] | None = None  # called before each pass, to raise if they have
+    side_paths: tuple[Path, ...] = ()  # other files that were read, such as a sample sheet
     heard: dict[Note, None] = field(default_factory=dict)  # what passes met after the head, such as a row of totals
 
     @classmethod
@@ -91,7 +95,12 @@ class Dataset:
         """Roughly the bytes that the prepared rows take, at most."""
         if self.held is None:
             return self.source.size
-        return self.held.size * len(self.head.names) // max(len(self.held.names), 1)
+        return self.head.size * len(self.held) // len(self.head) if len(self.head) else self.held.size
+
+    @property
+    def has_gaps(self) -> bool:
+        """False also where they have not been counted."""
+        return not self.complete and self.census is not None and self.census.n_incomplete > 0
 
     @property
     def all_notes(self) -> tuple[Note, ...]:
@@ -126,8 +135,16 @@ class Dataset:
             return self.then(choice, copies=False)  # its solvers need the whole matrix
         return self.then(choice, copies=not choice.is_run)
 
-    def with_dates(self, dating: Operation) -> Dataset:
+    def with_dates(self, dating: ReadDates) -> Dataset:
         return replace(self, dating=dating) if self.table is None else self.then(dating, copies=False)
+
+    def dated(self, job: str) -> Dataset:
+        """With the dates read in every batch: of all the rows at once, if their spelling could be read two ways."""
+        if self.dating is None:
+            return self
+        if self.dating.suits_batches(self.head):
+            return replace(self.then(self.dating, copies=False), dating=None)
+        return self.whole(job)
 
     def counted(self) -> Dataset:
         """With its census."""
@@ -141,10 +158,14 @@ class Dataset:
             table = prepared(self.pending, self.source.load(self.memory, job))
         else:
             require_memory(2 * self.size, self.memory, job)
-            table = concatenate(list(self.tables()))
+            table = self.gathered()
         table = table if self.dating is None else self.dating(table)
         borrowed = self.borrowed or self.source.borrowed
         return replace(self, held=table, pending=(), dating=None, borrowed=borrowed)
+
+    def gathered(self, reduced: Operation | None = None) -> Table:
+        """All the prepared rows as one table, or what `reduced` leaves of each batch."""
+        return concatenate(self.fold(partial(_listed, reduced or _unchanged), operator.add, split=False))
 
     def only(self, table: Table) -> Dataset:
         """Just these rows, which were gathered from here."""
@@ -285,6 +306,11 @@ def prepared(operations: Sequence[Operation], table: Table) -> Table:
     return table
 
 
+def take_rows(table: Table, positions: Array) -> Table:
+    """On the host, since not every device's arrays can be picked by position. A sparse matrix stays sparse."""
+    return (table if is_host(table.values) else replace(table, values=to_host(table.values))).take(positions)
+
+
 def pieces(table: Table, cells: int = _PIECE_CELLS) -> Iterator[Table]:
     rows = max(1, cells // len(table.names))
     return iter([table]) if len(table) <= rows else (table.take(span) for span in spans(len(table), rows))
@@ -313,6 +339,10 @@ def _over_pieces(
     step: Callable[[Table], Summary], merge: Callable[[Summary, Summary], Summary], table: Table
 ) -> Summary:
     return reduce(merge, map(step, pieces(table)))
+
+
+def _listed(operation: Operation, table: Table) -> list[Table]:
+    return [operation(table)]
 
 
 def _unchanged(table: Table) -> Table:

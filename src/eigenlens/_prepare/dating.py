@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import datetime
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from eigenlens._sources.dates import Dates, is_date_column, read_dates
-from eigenlens._sources.table import Table
+from eigenlens._errors import DataError
+from eigenlens._sources.dates import Dates, is_date_column, looks_like_date, read_dates
+from eigenlens._sources.table import Array, Table
+from eigenlens._text.wording import quoted, shown_label
 
 _JUDGED_LABELS = 200
 _LAST_YEAR = 9999
+_ISO = re.compile(r"\d{4}(\D|$)")
 
 
 def has_own_dates(table: Table, date_format: str | None = None) -> bool:
@@ -52,6 +57,14 @@ class ReadDates:
         notes = (*table.notes, dates.guess) if dates.guess and not are_years else table.notes
         return replace(table, dates=dates.values, labels=labels, notes=notes)
 
+    def suits_batches(self, head: Table) -> bool:
+        """Whether each batch can be read on its own: the cells are dates already, or start with their year."""
+        cells = head.labels if self.column is None else head.column(self.column)
+        if cells is None or self.date_format is not None or _are_dates(cells):
+            return True
+        first = next((cell for cell in cells if cell is not None), None)
+        return isinstance(first, str) and (_ISO.match(first) is not None or not looks_like_date(first))
+
     def found_in(self, table: Table) -> Dates | None:
         unlabelled = replace(table, labels=None)  # an error names the cell, which may itself be the label
         if self.column is not None:
@@ -69,6 +82,44 @@ class ReadDates:
 def dated_labels(labels: Any, date_format: str | None) -> Any:
     """Row labels as a DatetimeIndex if they are dates, and otherwise as they are."""
     return ReadDates(None, date_format)(Table(np.empty((len(labels), 0)), [], labels=labels)).labels
+
+
+def calendar_dates(table: Table, needed_by: str) -> Array:
+    """The rows' dates as a clock on the wall shows them, since the end of a day or a week is local."""
+    if table.dates is None:
+        raise DataError(
+            table.date_fault
+            or f"{table.origin} has no dates, which {needed_by}.\nIf a column holds them, pass --date-format."
+        )
+    if getattr(table.labels, "tz", None) is not None:
+        return table.labels.tz_localize(None).to_numpy("M8[us]")
+    return table.dates
+
+
+def period_text(given: Any, flag: str) -> str | None:
+    """A year, quarter, month, day or time as text that `period_of` takes. A date at midnight means its whole day."""
+    if given is None:
+        return None
+    if isinstance(given, datetime.datetime):
+        given = given.replace(tzinfo=None)
+    text = shown_label(given).strip().removesuffix("T00:00:00.000000000")
+    period_of(text, flag)
+    return text
+
+
+def period_of(text: str, flag: str) -> tuple[np.datetime64, np.datetime64]:
+    """Where it starts, and where the next one does."""
+    import pandas as pd
+
+    try:
+        if not _ISO.match(text) and not re.fullmatch(r"\d{8}", text):
+            raise ValueError
+        period = pd.Period(text)
+        return np.datetime64(period.start_time, "us"), np.datetime64((period + 1).start_time, "us")
+    except (ValueError, OverflowError):
+        raise DataError(
+            f"{flag} takes a date with the year first, such as 2010-01-31, 2010-01 or 2010, not {quoted(text)}."
+        ) from None
 
 
 def _are_dates(labels: Any) -> bool:

@@ -79,14 +79,15 @@ def _arranged(source: Source, recipe: Recipe, memory: int) -> Dataset:
     try:
         return _tried(run(recipe.arranging, rows))
     except DataError as error:
-        unshaped = [step for step in recipe.arranging if not step.reshapes]
+        unshaped = [step for step in recipe.arranging if step.already_done is None]
         if len(unshaped) == len(recipe.arranging):
             raise
         try:
             rows = _tried(run(unshaped, rows))
         except DataError:
             raise error from None
-    return rows.noting("not_transposed", "The new data already has the variables in columns, so it was not transposed.")
+    skipped = [step.already_done for step in recipe.arranging if step.already_done is not None]
+    return replace(rows, notes=(*rows.notes, *skipped))
 
 
 def _tried(rows: Dataset) -> Dataset:

@@ -4,16 +4,20 @@ They are declared here alone. The signatures and docstrings of `fit` and `rollin
 checks all come from this table. It is loaded for `--help`, so it imports nothing heavy.
 """
 
+import datetime
 import inspect
 import textwrap
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast, get_type_hints
 
 from eigenlens._arguments import check_choice, check_number, check_switch
+from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
+from eigenlens._text.wording import quoted
 
 Columns = Hashable | Iterable[Hashable] | None
+Date = str | int | datetime.date | None
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -27,6 +31,7 @@ class Option:
     metavar: str | None = None
     choices: tuple[Any, ...] = ()
     check: Callable[[Any, str], object] | None = None  # given the value and the flag
+    short_flag: str | None = None  # another spelling
 
     def validate(self, value: Any, flag: str) -> None:
         if self.choices:
@@ -35,6 +40,24 @@ class Option:
             check_switch(value, flag)
         elif self.check is not None:
             self.check(value, flag)
+
+
+def as_list(given: Any) -> list[Any]:
+    """One value or several; None is none."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+
+
+def conditions_of(where: Any) -> dict[Hashable, list[Any]]:
+    """The values wanted in each column, from a mapping or from texts such as `site=A,B`."""
+    conditions: dict[Hashable, list[Any]] = {}
+    for item in where.items() if isinstance(where, Mapping) else as_list(where):
+        column, values = item if isinstance(where, Mapping) else str(item).partition("=")[::2]
+        if not (isinstance(where, Mapping) or isinstance(item, str)) or as_list(values) in ([], [""]):
+            raise DataError(f"--where takes a column and its values, such as site=A,B, not {quoted(item)}.")
+        conditions.setdefault(column, []).extend(as_list(values))
+    return conditions
 
 
 class Options(TypedDict, total=False):
@@ -54,8 +77,60 @@ class Options(TypedDict, total=False):
             "Or one weight for each row. A whole number repeats the row; other weights are rescaled to mean 1.",
         ),
     ]
+    annotations: Annotated[
+        Any,
+        Option(
+            "A sample sheet, matched to the rows by label.",
+            "It is a file or a frame. Its text columns are groups, and its numbers are supplementary.",
+            metavar="FILE",
+        ),
+    ]
+    where: Annotated[
+        Mapping[Any, Any] | str | Sequence[str] | None,
+        Option(
+            "Fit only the rows with these values.",
+            'Such as `{"site": ["A", "B"]}`. New data is not filtered.',
+            takes="texts",
+            metavar="COLUMN=A,B",
+            check=lambda given, _: conditions_of(given),
+        ),
+    ]
+    drop_rows: Annotated[Columns, Option("Labels of rows to leave out of the fit.", takes="texts")]
+    since: Annotated[
+        Date, Option("Fit only the rows from this date on.", 'Such as "2010-01-31", "2010-01" or 2010.', metavar="DATE")
+    ]
+    until: Annotated[Date, Option("Fit only the rows up to this date, included.", metavar="DATE")]
+    every: Annotated[
+        Literal["week", "month", "quarter", "year"] | None,
+        Option(
+            "Keep the last row of each period.",
+            'It is a "week", "month", "quarter" or "year", in new data too.',
+            metavar="week|month|quarter|year",
+            choices=(None, "week", "month", "quarter", "year"),
+        ),
+    ]
+    pivot: Annotated[
+        Hashable | None,
+        Option(
+            "The column of a long table whose values become the columns.",
+            "`columns` names the number to spread, if there are several.",
+            metavar="COLUMN",
+        ),
+    ]
     transpose: Annotated[
         bool, Option("The variables are in rows.", "Applied after `columns` and `exclude`.", False, "switch")
+    ]
+    steps: Annotated[
+        Sequence[str] | str | None,
+        Option(
+            "A transform; repeat it for several, in order. One of log, log2, log10, sqrt, total:N, length, snv, clr,"
+            " size-factors, savgol:WINDOW:DEGREE:DERIVATIVE or top:N. log:1 adds 1 first, and log@A,B treats those"
+            " columns only.",
+            "In Python it is a list.",
+            takes="texts",
+            metavar="STEP",
+            short_flag="--step",
+        ),
     ]
     changes: Annotated[
         Literal["diff", "relative", "log"] | None,
@@ -77,12 +152,12 @@ class Options(TypedDict, total=False):
         ),
     ]
     scale: Annotated[
-        bool | Literal["auto"] | None,
+        bool | Literal["auto", "pareto"] | None,
         Option(
             "Standardise; the default except for images.",
-            '"auto" does when the largest standard deviation is over twice the smallest.',
+            '"auto" does when the largest standard deviation is over twice the smallest. "pareto" divides by its root.',
             takes="toggle",
-            choices=(None, True, False, "auto"),
+            choices=(None, True, False, "auto", "pareto"),
         ),
     ]
     center: Annotated[

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import dropwhile
 from typing import TypeVar
 
 from eigenlens._core.backend import Array
@@ -12,7 +13,8 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.steps.changes import BASES, Changes
 from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.incomplete import IncompleteRows
-from eigenlens._prepare.steps.step import Constants, Step
+from eigenlens._prepare.steps.step import Constants, Step, Undo
+from eigenlens._prepare.steps.transform import Transform, ValueTransform
 from eigenlens._sources.source import ReadOptions
 from eigenlens._text.messages import Message
 
@@ -35,6 +37,12 @@ def run_on_array(recipe: Recipe, values: Array) -> Array | None:
         if done is None:
             return None
         values = done
+    return values
+
+
+def _in_turn(undos: Sequence[Undo], values: Array) -> Array:
+    for undo in undos:
+        values = undo(values)
     return values
 
 
@@ -78,6 +86,36 @@ class Recipe:
     def basis(self) -> Message:
         """What the numbers are: "levels", "differences" and so on."""
         return BASES.get(self.changes or "", Message("levels"))
+
+    @property
+    def transforms(self) -> list[Transform]:
+        """The steps that the user listed."""
+        return [step for step in self.steps if isinstance(step, Transform)]
+
+    @cached_property
+    def changes_units(self) -> bool:
+        return any(isinstance(step, ValueTransform) for step in self.steps)
+
+    @cached_property
+    def undo(self) -> Undo | None:
+        """What takes analysed rows back to the data's units. None if they never left them, or if a step is one-way."""
+        later = list(dropwhile(lambda step: not isinstance(step, ValueTransform), self.steps))
+        undos = [undo for step in reversed(later) if (undo := step.undoing(self.columns)) is not None]
+        return partial(_in_turn, undos) if later and len(undos) == len(later) else None
+
+    @property
+    def stays_prepared(self) -> bool:
+        """Whether reconstructions cannot be brought back to the data's units."""
+        return self.changes_units and self.undo is None
+
+    def units(self, own: Message) -> Message:
+        """A phrase for the units of the analysed numbers; `own` if they are still the data's."""
+        return Message("in the prepared units") if self.changes_units else own
+
+    @property
+    def units_remark(self) -> Message:
+        steps = [step.spelling for step in self.transforms]
+        return Message("Values are in the prepared units, after {steps:full list}.", steps=steps)
 
     def find(self, kind: type[Kind]) -> Kind | None:
         return next((step for step in self.steps if isinstance(step, kind)), None)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._prepare.annotations import Annotations
 from eigenlens._prepare.dating import has_own_dates
 from eigenlens._prepare.labelling import guess_labelling, is_group
 from eigenlens._prepare.maturities import same_maturity, tenors
@@ -47,23 +48,40 @@ class Roles:
         return {*self.exclude, *(self.groups or ()), *self.supplementary, self.weights}
 
 
+@dataclass(frozen=True)
+class Known:
+    """What earlier rules have found out about some columns."""
+
+    group: Hashable | None = None  # the name of the groups that were given as one value for each row
+    annotations: Annotations = field(default_factory=Annotations)
+    identifiers: frozenset[Hashable] = frozenset()
+    settled: tuple[Hashable, ...] = ()  # `where` left one value in these, so they group nothing
+
+    @property
+    def added(self) -> set[Hashable | None]:
+        return {self.group, *self.annotations.names}
+
+
 def shown_name(name: Hashable) -> Hashable | Message:
     return Message("the unnamed first column") if name == UNNAMED else name
 
 
 def decide_roles(
-    head: Table, source: Source, options: Options, guess: bool, announce_index: bool = True
+    head: Table, source: Source, options: Options, guess: bool, known: Known | None = None, announce_index: bool = True
 ) -> tuple[ChooseColumns, list[Note]]:
     """`guess` is false where every column is a measurement, as in an array."""
-    if not guess and all(options.get(name) is None for name in _NAMING_OPTIONS):
+    known = known or Known()
+    if not guess and not head.others and all(options.get(name) is None for name in _NAMING_OPTIONS):
         return _all_columns(head), []
     named = _named_roles(head, options)
     _refuse_text_for_numbers(head, named)
     _refuse_two_roles(named)
-    roles = _with_labelling(head, named, source.options.date_format) if guess else named
-    spare = _spare_text_columns(head, roles)
+    roles = _with_labelling(head, named, known, source.options.date_format) if guess else named
+    numbers = [name for name in known.annotations.numbers if name not in {*roles.taken, roles.index, *known.settled}]
+    roles = replace(roles, supplementary=[*roles.supplementary, *numbers])
+    spare = _spare_text_columns(head, roles, known)
     if named.groups is None:
-        roles = replace(roles, groups=[name for name in spare if source.image_shape or is_group(head.others[name])])
+        roles = replace(roles, groups=_guessed_groups(head, spare, known, of_images=source.image_shape is not None))
     columns = _measurements(head, roles, from_file=bool(source.paths))
     dated = roles.date is not None or has_own_dates(head, source.options.date_format)
     ordered = _in_order_of_maturity(columns, dated)
@@ -86,7 +104,7 @@ def decide_roles(
         index=roles.index,
         date=roles.date,
         dated=dated,
-        groups=tuple(roles.groups or ()),
+        groups=tuple(dict.fromkeys([*(roles.groups or ()), *filter(None, [known.group])])),
         supplementary=tuple(roles.supplementary),
         weights=roles.weights,
     )
@@ -100,7 +118,6 @@ def _all_columns(head: Table) -> ChooseColumns:
         width=width if head.positional else None,
         positions=range(width) if head.positional else None,
         dated=has_own_dates(head),
-        groups=tuple(head.others),
     )
 
 
@@ -127,7 +144,12 @@ def _named_roles(head: Table, options: Options) -> Roles:
 
 def _refuse_text_for_numbers(head: Table, roles: Roles) -> None:
     for name in [*(roles.columns or ()), *roles.supplementary, roles.weights]:
-        if name in head.others:
+        if name in head.others and head.others[name].dtype.kind in "iuf":
+            if name in (roles.columns or ()):
+                raise DataError(
+                    f"{quoted(name)} is an annotation, and these are never fitted. Leave it out of --columns."
+                )
+        elif name in head.others:
             row = int(np.argmax([cell is not None for cell in head.others[name]]))
             raise DataError(
                 f"{head.place(row, name)}: {quoted(head.others[name][row])} is not a number, and nor is most of the"
@@ -140,22 +162,31 @@ def _refuse_two_roles(roles: Roles) -> None:
         raise DataError(f"{listed(both)} cannot be both a group and a number. Leave it out of --groups.")
 
 
-def _with_labelling(head: Table, roles: Roles, date_format: str | None) -> Roles:
+def _with_labelling(head: Table, roles: Roles, known: Known, date_format: str | None) -> Roles:
     """With the date, the identifiers and, unless it was named, the column of labels."""
-    spoken_for = roles.taken | set(roles.columns or ())
+    spoken_for = roles.taken | set(roles.columns or ()) | known.added
     found = guess_labelling(head, [name for name in head.all_names if name not in spoken_for], date_format)
-    identifiers = frozenset(found.identifiers) - {roles.index}
+    identifiers = (known.identifiers - spoken_for | set(found.identifiers)) - {roles.index, found.date}
     if roles.columns is None and not set(head.names) - roles.taken - identifiers - {roles.index, found.date}:
         return replace(roles, date=found.date)  # what look like identifiers are all the table has
-    if roles.index is None and found.index is not None:
-        roles = replace(roles, index=found.index, index_guessed=True)
+    index = found.index
+    if index is None and head.labels is None:
+        index = next((name for name in head.names if name in identifiers), None)
+    if roles.index is None and index is not None:
+        roles = replace(roles, index=index, index_guessed=True)
     return replace(roles, date=found.date, identifiers=identifiers)
 
 
-def _spare_text_columns(head: Table, roles: Roles) -> list[Hashable]:
+def _spare_text_columns(head: Table, roles: Roles, known: Known) -> list[Hashable]:
     clock = None if roles.date is None else clock_column(head, roles.date)
-    used = roles.taken | {roles.index, roles.date, clock}
+    used = roles.taken | {roles.index, roles.date, clock, known.group, *known.settled}
     return [name for name in head.others if name not in used]
+
+
+def _guessed_groups(head: Table, spare: list[Hashable], known: Known, of_images: bool) -> list[Hashable]:
+    """Those of a sample sheet, and the table's own unless the user gave groups another way."""
+    own = [name for name in spare if name not in known.added and (of_images or is_group(head.others[name]))]
+    return [*(name for name in known.annotations.groups if name in spare), *(own if known.group is None else ())]
 
 
 def _measurements(head: Table, roles: Roles, from_file: bool) -> list[Hashable]:

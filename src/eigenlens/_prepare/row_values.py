@@ -13,7 +13,7 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._sources.table import Table
-from eigenlens._text.wording import counted
+from eigenlens._text.wording import counted, in_sentence
 
 Attach = Callable[[Table, Array], Table]
 
@@ -105,7 +105,8 @@ def _in_row_order(table: Table, given: Any, flag: str) -> Array:
         raise DataError(f"{flag} takes one value a row, or a column name.") from None
     if cells.shape != (len(table),):
         raise DataError(
-            f"{flag} has the shape {cells.shape}, but {table.origin} has {counted(len(table), 'row')}. Give one value a"
+            f"{flag} has the shape {cells.shape}, but {in_sentence(table.origin)} has {counted(len(table), 'row')}."
+            " Give one value a"
             " row, or a column name."
         )
     return cells

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._core.backend import Array, is_host, to_host
+from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._prepare.dataset import Dataset, Operation, prepared
+from eigenlens._prepare.dataset import Dataset, Operation, prepared, take_rows
 from eigenlens._sources.table import Table, concatenate
 from eigenlens._text.wording import quoted
 
@@ -84,8 +84,9 @@ def _picked(operations: Sequence[Operation], positions: Array, tables: Iterable[
     parts, start = [], 0
     for table in map(partial(prepared, operations), tables):
         first, stop = np.searchsorted(positions, [start, start + len(table)])
-        on_host = table if is_host(table.values) else replace(table, values=to_host(table.values))
-        part = on_host.take(positions[first:stop] - start)
+        part = take_rows(table, positions[first:stop] - start)
         parts.append(replace(part, values=to_host(part.values)))
         start += len(table)
+        if stop == len(positions):
+            break
     return concatenate(parts)

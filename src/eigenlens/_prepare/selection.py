@@ -104,8 +104,11 @@ def select_fitted(head: Table, wanted: ChooseColumns) -> Selection:
     return Selection(wanted.columns, positions, wanted.index, wanted.date, groups, supplementary, wanted.weights)
 
 
-def select_new(head: Table, wanted: ChooseColumns, date_format: str | None) -> Selection:
-    """By name where both the fitted and the new data have names, and otherwise by position."""
+def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, guess: bool) -> Selection:
+    """By name where both the fitted and the new data have names, and otherwise by position.
+
+    `guess` says whether one of the other columns could hold labels or dates.
+    """
     if isinstance(head.names, range):
         groups = {name: name for name in wanted.groups if name in head.others}
         return Selection(wanted.columns, _by_position(head, wanted, range(len(head.names))), groups=groups)
@@ -120,7 +123,8 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None) -> S
         for role in (wanted.groups, wanted.supplementary)
     )
     used = {head.names[at] for at in positions if at < len(head.names)} | {*groups.values(), *supplementary.values()}
-    labelling = guess_labelling(head, [name for name in head.all_names if name not in used], date_format)
+    free = [name for name in head.all_names if name not in used] if guess else []
+    labelling = guess_labelling(head, free, date_format)
     index, date = (None if name is None else names.get(name) for name in (wanted.index, wanted.date))
     if date is None or not is_date_column(head.column(date), date, date_format):
         date = labelling.date

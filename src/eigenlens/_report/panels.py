@@ -56,8 +56,12 @@ def recovery_panel(view: ColumnSlider) -> dict[str, Any]:
     }
 
 
-def _error_texts(view: ColumnSlider | GallerySlider) -> dict[str, list[str]]:
-    return {"recovered": [percent(share) for share in view.recovered], "rmse": [rounded(value) for value in view.rmse]}
+def _error_texts(view: ColumnSlider | GallerySlider) -> dict[str, Any]:
+    return {
+        "recovered": [percent(share) for share in view.recovered],
+        "rmse": [rounded(value) for value in view.rmse],
+        "units": str(view.units),
+    }
 
 
 def _strip(pictures: Sequence[Array]) -> str:

@@ -24,7 +24,7 @@ from eigenlens._views.loadings import rotated_loadings
 from eigenlens._views.scenes.staging import possible_scenes
 from eigenlens._views.scores import score_explorer
 from eigenlens._views.through_time import rolling_fit, scores_over_time
-from eigenlens._views.units import IN_THE_DATAS_OWN_UNITS
+from eigenlens._views.units import IN_THE_DATAS_OWN_UNITS, scaling_explained
 from eigenlens.plots import _diagnostics
 
 _TABLE_COMPONENTS = 5
@@ -47,26 +47,11 @@ def _numbers(frame: pd.DataFrame, first: str, spec: str = ".2f") -> Grid:
 
 def the_data(subject: Subject) -> Iterator[Part]:
     model, fit = subject.model, subject.fit
+    yield Paragraph(str(scaling_explained(fit)))
     if subject.images:
-        how = (
-            "Each pixel was standardised, so quiet pixels count as much as busy ones."
-            if fit.scaling.scaled
-            else (
-                "Pixels share one unit, so they were not scaled: scaling would give a blank corner the weight of the"
-                " subject."
-            )
-        )
-        yield Paragraph(f"Each image is one row of {len(fit.columns):,} numbers. {how}")
         return
-    yield Paragraph(
-        "The columns were standardised: each was divided by its standard deviation, so that its units do not decide its"
-        " weight."
-        if fit.scaling.scaled
-        else (
-            f"The columns were not scaled, so the components are {IN_THE_DATAS_OWN_UNITS}, and a column that varies"
-            " more counts for more."
-        )
-    )
+    if fit.tenors is None and column_axis(fit) is not None:
+        yield picture(plots.spectra(model), "Where the curves fan out, the columns vary most.")
     yield picture(plots.spread(model), "Without scaling, a column's weight is the square of its bar.")
     if fit.recipe.roles.dated:
         yield picture(plots.series(model), "Columns that rise and fall together will share a component.")
@@ -121,7 +106,8 @@ def the_components(subject: Subject) -> Iterator[Part]:
     if fit.tenors is not None and fit.scaling.scaled:
         yield picture(
             plots.moves(model),
-            f"The same components {IN_THE_DATAS_OWN_UNITS}: how far each maturity moves when the component moves by"
+            f"The same components {fit.recipe.units(IN_THE_DATAS_OWN_UNITS)}: how far each maturity moves when the"
+            " component moves by"
             " one standard deviation.",
         )
     if len(fit.eigenvalues) > 1 and column_axis(fit) is None:

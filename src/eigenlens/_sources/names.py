@@ -6,8 +6,9 @@ import difflib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -23,13 +24,12 @@ def loosely(name: Hashable) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text)
 
 
-def refuse_duplicates(names: Sequence[Hashable], origin: str) -> None:
+def refuse_duplicates(names: Sequence[Hashable], origin: str, advice: str = "Give each column its own name.") -> None:
     if len(set(names)) < len(names):
         name = next(name for name, count in Counter(names).items() if count > 1)
         positions = [position + 1 for position, other in enumerate(names) if other == name]
         raise DataError(
-            f"{origin}: the name {quoted(name)} is a duplicate, used by columns {listed(positions)}.\n"
-            "Give each column its own name."
+            f"{origin}: the name {quoted(name)} is a duplicate, used by columns {listed(positions)}.\n{advice}"
         )
 
 
@@ -70,11 +70,16 @@ class Names:
 
     def find_all(self, wanted: Hashable | Iterable[Hashable] | None, flag: str) -> list[Hashable]:
         """One name or several; text that is no name itself may be a comma-separated list."""
+        return list(dict.fromkeys(self.find(name, f"{flag} names") for name in self._items(wanted)))
+
+    def split(self, wanted: Hashable | Iterable[Hashable] | None) -> tuple[list[Hashable], list[Hashable]]:
+        """As `find_all`, for names that may belong to another table: those found here, and the others."""
+        items = [(item, self.get(item) if isinstance(item, Hashable) else None) for item in self._items(wanted)]
+        return [own for _, own in items if own is not None], [item for item, own in items if own is None]
+
+    def _items(self, wanted: Hashable | Iterable[Hashable] | None) -> Iterator[Any]:
         if wanted is None:
-            return []
-        found = []
+            return
         for item in [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted:
-            split = isinstance(item, str) and "," in item and self.get(item) is None
-            for name in filter(str.strip, str(item).split(",")) if split else [item]:
-                found.append(self.find(name, f"{flag} names"))
-        return list(dict.fromkeys(found))
+            is_list = isinstance(item, str) and "," in item and self.get(item) is None
+            yield from filter(str.strip, str(item).split(",")) if is_list else [item]

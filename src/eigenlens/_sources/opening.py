@@ -9,14 +9,17 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from eigenlens._arguments import check_choice, check_text, is_count
 from eigenlens._errors import DataError
-from eigenlens._sources.formats.arrays import array_source
+from eigenlens._sources.formats.annotated import anndata_source, h5ad_file
+from eigenlens._sources.formats.arrays import array_source, is_anndata
 from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, MOST_PIXELS, ImageFiles
 from eigenlens._sources.formats.npy import array_file
@@ -25,11 +28,11 @@ from eigenlens._text.wording import printable, quoted
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _COLUMNAR = (".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows")
-_TABLES = (*_WORKBOOKS, *_COLUMNAR, ".csv", ".tsv", ".dat", ".gz", ".npy", ".npz")
+_TABLES = (*_WORKBOOKS, *_COLUMNAR, ".csv", ".tsv", ".dat", ".gz", ".npy", ".npz", ".h5ad")
 
 
 def read(
-    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    path: Any,
     *,
     sheet: str | int | None = None,
     separator: str | None = None,
@@ -39,11 +42,12 @@ def read(
     missing_values: str | float | Iterable[str | float] | None = None,
     date_format: str | None = None,
     resize: str | int | tuple[int, int] | None = None,
+    column_names: Iterable[Hashable] | str | os.PathLike[str] | None = None,
 ) -> Source:
     """Say how to read a file, where the guesses would be wrong. Pass the result wherever data is taken.
 
     Args:
-        path: A file, a folder, a glob, several of those, or `"-"` for standard input.
+        path: A file, a folder, a glob, several of those, or `"-"` for standard input. Also data in memory.
         sheet: A workbook's sheet, by name or counting from 1.
         separator: One character, `"tab"` or `"space"`.
         decimal: `"."` or `","`.
@@ -52,6 +56,7 @@ def read(
         missing_values: Further cells that mean a gap, such as `-999` or `"<LOD"`.
         date_format: As for `strptime`, such as `"%d/%m/%Y"`.
         resize: The size to bring images to: `"64x48"` or `(64, 48)`, width first.
+        column_names: Names for the columns of an array or a sparse matrix, or a file with one on each line.
     """
     check_choice(decimal, (None, ".", ","), "--decimal")
     if header_row is not None and not is_count(header_row):
@@ -61,9 +66,20 @@ def read(
     for text, flag in ((separator, "--separator"), (encoding, "--encoding"), (date_format, "--date-format")):
         check_text(text, flag)
     options = ReadOptions(
-        sheet, separator, decimal, encoding, header_row, as_texts(missing_values), date_format, _size(resize)
+        sheet,
+        separator,
+        decimal,
+        encoding,
+        header_row,
+        as_texts(missing_values),
+        date_format,
+        _size(resize),
+        _names(column_names),
     )
-    return path.reopened(options.over(path.options)) if isinstance(path, Source) else open_source(path, options)
+    source = path.reopened(options.over(path.options)) if isinstance(path, Source) else open_source(path, options)
+    if column_names is not None and not source.returns_arrays:
+        raise DataError("--column-names is for arrays and sparse matrices. A table has its names in its header.")
+    return source
 
 
 def open_source(data: Any, options: ReadOptions | None = None) -> Source:
@@ -79,11 +95,13 @@ def open_source(data: Any, options: ReadOptions | None = None) -> Source:
         from eigenlens._sources.formats.cluster import dask_source
 
         return dask_source(data, options)
+    if is_anndata(data):
+        return anndata_source(data, options)
     if _is_records(data):
         data = _as_frame(data)
     if is_frame(data):
         source = InMemory(partial(frame_table, data), options)
-        source.borrowed = not source.resident.values.flags.owndata
+        source.borrowed = isinstance(source.resident.values, np.ndarray) and not source.resident.values.flags.owndata
         return source
     return array_source(data, options)
 
@@ -102,6 +120,24 @@ def _as_frame(records: Any) -> Any:
         return pd.Series(records) if one_row else pd.DataFrame(records)
     except (TypeError, ValueError, AttributeError) as error:
         raise DataError(f"The data is not a table: {printable(error)}.") from None
+
+
+def _names(given: Any) -> tuple[Hashable, ...] | None:
+    if given is None:
+        return None
+    if isinstance(given, str) and "," in given:
+        return tuple(name.strip() for name in given.split(","))
+    if isinstance(given, str | os.PathLike):
+        try:
+            return tuple(filter(None, map(str.strip, Path(given).expanduser().read_text("utf-8-sig").splitlines())))
+        except (OSError, ValueError) as error:
+            raise DataError(
+                f"--column-names cannot read {printable(given)}: {getattr(error, 'strerror', 'it is not UTF-8')}."
+            ) from None
+    names = tuple(given.tolist() if hasattr(given, "tolist") else given) if isinstance(given, Iterable) else None
+    if names is None or not all(isinstance(name, Hashable) for name in names):
+        raise DataError(f"--column-names takes a list of names, or a file of them, not {quoted(given)}.")
+    return names
 
 
 def _size(resize: str | int | tuple[int, int] | None) -> tuple[int, int] | None:
@@ -193,6 +229,8 @@ def _file(path: Path, options: ReadOptions, origin: str | None = None) -> Source
         raise DataError(f"{printable(path.name)} is a saved model, where data was expected.")
     if suffix in (".npy", ".npz") or magic.startswith(b"\x93NUMPY"):
         return array_file(path, options, origin)
+    if suffix == ".h5ad":
+        return h5ad_file(path, options, origin)
     # Downloads called .xls are often text, so a workbook is known by its first bytes.
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from eigenlens._sources.formats.workbook import Workbook

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
@@ -36,6 +36,7 @@ class ReadOptions:
     missing_values: tuple[str, ...] = ()
     date_format: str | None = None
     resize: tuple[int, int] | None = None  # (width, height)
+    column_names: tuple[Hashable, ...] | None = None  # for an array
 
     def over(self, earlier: ReadOptions) -> ReadOptions:
         """These options, with the earlier ones wherever these say nothing. The missing values of both count."""
@@ -58,6 +59,8 @@ class Source:
     distributed = False
     # True where the rows are not ours, and so may change after the fit: the caller's array, or a mapped file.
     borrowed = False
+    # True where the other columns describe the rows, as those of a sample sheet do.
+    annotated = False
     # The count of rows, where it is known without reading them.
     n_rows: int | None = None
 

@@ -98,6 +98,11 @@ class Table:
             dates=None if self.dates is None else self.dates[rows],
         )
 
+    def details(self, taken: Sequence[Hashable], without: Hashable | None = None) -> dict[Hashable, Array]:
+        """The readable columns, to stand beside another table whose names are `taken`."""
+        names, clashing = [name for name in self.all_names if name not in (without, *self.faults)], set(taken)
+        return {f"{name} (annotation)" if name in clashing else name: self.column(name) for name in names}
+
     def by_date(self) -> Table:
         """Oldest first, if the rows have dates."""
         return self if self.dates is None else self.take(np.argsort(self.dates, kind="stable"))

@@ -13,12 +13,13 @@ so that translating the templates translates everything.
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from eigenlens._text.wording import clipped, listed, percent, quoted, rounded, shown_label
+from eigenlens._text.wording import clipped, listed, percent, printable, quoted, rounded, shown_label, whole_percent
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -28,7 +29,7 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "rounded": rounded,
     "rough": partial(rounded, digits=2),
     "percent": percent,
-    "whole percent": partial(percent, decimals=0),
+    "whole percent": whole_percent,
     "exact percent": lambda share: f"{100 * share:g} %",
     "percent list": lambda shares: listed(map(percent, shares)),
     "superscript": lambda power: str(power).translate(_SUPERSCRIPTS),
@@ -37,6 +38,9 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "clipped": clipped,
     "quoted": quoted,
     "list": listed,
+    "full list": lambda names: listed(names, len(names)),
+    "alternatives": partial(listed, last="or"),
+    "word": lambda text: shlex.quote(printable(text)),  # for a command line
     "short list": partial(listed, most=3),
     "medium list": partial(listed, most=4),
     "quoted list": lambda names: listed(map(quoted, names), 12),

@@ -28,13 +28,13 @@ def shown_label(label: object) -> str:
     return str(label).removesuffix(" 00:00:00")
 
 
-def listed(names: Iterable[Hashable], most: int = 6) -> str:
+def listed(names: Iterable[Hashable], most: int = 6, last: str = "and") -> str:
     """`a, b and c`, or `a, b and 40 more`."""
     every = list(names)
     shown = [clipped(name) for name in every[: most + 1]]
     if len(every) > most + 1:
         shown[most] = f"{len(every) - most:,} more"
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+    return f" {last} ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
 
 
 def counted(count: int, noun: str) -> str:
@@ -47,6 +47,16 @@ def agreeing(count: int, singular: str, plural: str) -> str:
 
 def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f} %"
+
+
+def whole_percent(share: float) -> str:
+    """Only what is all is called 100 %."""
+    return "over 99 %" if 0.995 <= share < 1 - 1e-9 else percent(share, 0)
+
+
+def in_sentence(origin: str) -> str:
+    """Where some data came from, other than at the start of a sentence. A file's name stays as it is."""
+    return "t" + origin[1:] if origin.partition(",")[0] in ("The data", "The AnnData object") else origin
 
 
 def rounded(value: float, digits: int = 3) -> str:

@@ -18,7 +18,7 @@ from eigenlens._views.captions import Caption, Label, captioned, quoting
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.groups import Groups, row_groups
 from eigenlens._views.rows import RowAxis, shown_rows
-from eigenlens._views.units import IN_EACH_COLUMNS_UNITS, IN_ITS_OWN_UNITS
+from eigenlens._views.units import IN_EACH_COLUMNS_UNITS, IN_ITS_OWN_UNITS, steps_remark
 
 _SERIES_ROWS, _SERIES_COLUMNS = 5000, 14
 _PAIRS_ROWS, _PAIRS_COLUMNS = 3000, 8
@@ -55,12 +55,12 @@ def series(model: Model, columns: Any = None, view: str = "data") -> Series:
     fit, standardised = fit_of(model), view == "standardized"
     rows, shown = shown_rows(model, _SERIES_ROWS), shown_columns(fit, _SERIES_COLUMNS, columns)
     values = _standardised(fit, rows.values) if standardised else rows.values
-    units = Message("standardised") if standardised else IN_ITS_OWN_UNITS
+    units = Message("standardised") if standardised else fit.recipe.units(IN_ITS_OWN_UNITS)
     if fit.recipe.changes:
         title = Message("Each column's {basis}, {units}", basis=fit.recipe.basis, units=units)
     else:
         title = Message("Each column, {units}", units=units)
-    caption = captioned(title, shown.remark, rows.remark)
+    caption = captioned(title, steps_remark(fit), shown.remark, rows.remark)
     return Series(rows.along, values[:, shown.positions], shown.labels, standardised, caption)
 
 
@@ -78,7 +78,7 @@ def pairs(model: Model, columns: Any = None, view: str = "data", n_components: i
         values, title = _standardised(fit, rows.values), Message("Pairs of columns, standardised")
     else:
         values, title = rows.values, Message("Pairs of columns")
-    caption = captioned(title, shown.remark, rows.remark)
+    caption = captioned(title, steps_remark(fit), shown.remark, rows.remark)
     return Pairs(values[:, shown.positions], shown.labels, row_groups(fit, rows), caption)
 
 
@@ -97,10 +97,10 @@ def spread(model: Model, columns: Any = None) -> Spread:
     if fit.recipe.changes:
         x_title = Message("standard deviation of {basis}", basis=fit.recipe.basis)
     else:
-        x_title = Message("standard deviation, {units}", units=IN_EACH_COLUMNS_UNITS)
+        x_title = Message("standard deviation, {units}", units=fit.recipe.units(IN_EACH_COLUMNS_UNITS))
     if fit.recipe.image_shape:
         advice = Message("Pixels share one unit, so images are usually not scaled.")
     else:
         advice = quoting(scaling_advice(fit.scaling, fit.columns))
-    caption = captioned(Message("How much each column varies"), advice, shown.remark)
+    caption = captioned(Message("How much each column varies"), advice, steps_remark(fit), shown.remark)
     return Spread(deviations[shown.positions], shown.labels, x_title, caption)

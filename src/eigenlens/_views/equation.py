@@ -17,11 +17,17 @@ from eigenlens._views.columns import shown_columns
 from eigenlens._views.heatmaps import Cells, shortened
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.terms import component_name
+from eigenlens._views.units import steps_remark
 
 _LARGEST_SIDE = 13
 _KEY = Message(
     "Orange is positive and blue negative, each matrix on its own scale. Many textbooks call the directions V loadings."
 )
+_ROW_TITLES = {
+    "standard": Message("Z: standardised rows"),
+    "pareto": Message("Z: Pareto-scaled rows"),
+    "none": Message("Z: centred rows"),
+}
 
 
 @dataclass(frozen=True)
@@ -51,10 +57,14 @@ def equation(model: Model, view: str = "all") -> Equation:
     fitted, shown = fit.decomposition, shown_columns(fit, _LARGEST_SIDE)
     count, equals = min(len(fitted.values), _LARGEST_SIDE), "=" if shown.complete else "≈"
     vectors, eigenvalues = fitted.vectors[shown.positions, :count], np.diag(fitted.values[:count])
-    if fitted.scaling.scaled:
+    if fitted.scaling.standardised:
         matrix, matrix_title = correlation_matrix(model, shown.positions), Message("P: correlations")
     else:
-        matrix, matrix_title = covariance_matrix(model, shown.positions), Message("P: covariances")
+        scale = fit.scaling.scale[shown.positions]
+        matrix, matrix_title = (
+            covariance_matrix(model, shown.positions) / np.outer(scale, scale),
+            Message("P: covariances"),
+        )
 
     identities = {}
     if view in ("all", "decomposition"):
@@ -81,6 +91,7 @@ def equation(model: Model, view: str = "all") -> Equation:
         Message("{formulas:formulas}", formulas=[identity.formula for identity in identities.values()]),
         _KEY,
         Message("Y and Z show the first rows.") if "scores" in identities else None,
+        steps_remark(fit),
         shown.remark,
         None if shown.complete else inexact,
     )
@@ -92,7 +103,7 @@ def _score_terms(model: Model, columns: Array, vectors: Array) -> tuple[Term, ..
     fit = fit_of(model)
     rows, scaling = shown_rows(model), fit.scaling
     first, count = rows.values[: len(columns)], min(vectors.shape[1], max(fit.kept, 2))
-    title = Message("Z: standardised rows") if scaling.scaled else Message("Z: centred rows")
+    title = _ROW_TITLES[scaling.method]
     return (
         _term(Message("Y: scores"), fit.projection(count).scores(first), rows.labels[: len(first)]),
         _term(title, scaling.standardise(first)[:, columns]),

@@ -15,23 +15,28 @@ from eigenlens._views.units import IN_ORIGINAL_UNITS
 
 # The codes of the notes whose facts the headline gives.
 _IN_HEADLINE = ("index", "groups", "changes")
-# By whether the columns were centred, and whether they were scaled.
+# By whether the columns were centred, and how they were scaled.
 _TREATMENTS = {
-    (True, True): Message("standardised"),
-    (True, False): Message("centred but not scaled"),
-    (False, True): Message("scaled but not centred"),
-    (False, False): Message("neither centred nor scaled"),
+    (True, "standard"): Message("standardised"),
+    (True, "pareto"): Message("centred and Pareto-scaled"),
+    (True, "none"): Message("centred but not scaled"),
+    (False, "standard"): Message("scaled but not centred"),
+    (False, "pareto"): Message("Pareto-scaled but not centred"),
+    (False, "none"): Message("neither centred nor scaled"),
 }
 
 
 def describe_data(model: Model) -> Message:
     fit = fit_of(model)
-    treatment = _TREATMENTS[fit.request.center, fit.scaling.scaled]
+    treatment = _TREATMENTS[fit.request.center, fit.scaling.method]
     roles = _roles(fit, diagnostics_of(model).supplementary.groups)
+    span, steps = diagnostics_of(model).span, [step.spelling for step in fit.recipe.transforms]
     return sentences(
         Message("{size}, {treatment}.", size=_size(fit), treatment=treatment),
         Message("Rows {roles:commas}.", roles=roles) if roles else None,
         Message("Scores are whitened.") if fit.whiten else None,
+        None if span is None else Message("The dates run from {first} to {last}.", first=span[0], last=span[1]),
+        Message("Prepared by {steps:# step|# steps}: {steps:full list}.", steps=steps) if steps else None,
     )
 
 
@@ -69,7 +74,7 @@ def describe_kept(model: Model) -> Message:
     return Message(
         "{kept:# component keeps|# components keep} {share:percent} of the {variance} ({unscaled:percent} {units}).",
         unscaled=(fit.moves[:, :kept] ** 2).sum() / (scaling.spread**2).sum(),
-        units=IN_ORIGINAL_UNITS,
+        units=fit.recipe.units(IN_ORIGINAL_UNITS),
         **values,
     )
 

@@ -16,6 +16,7 @@ from eigenlens._text.wording import clipped
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.terms import component_name, shares_remark
+from eigenlens._views.units import steps_remark
 
 _EIGENIMAGES = 30
 _GALLERY_IMAGES = 8
@@ -108,6 +109,7 @@ def gallery(model: Model, n_components: int | Sequence[int] | None = None) -> Ga
         caption=captioned(
             Message("Originals above their reconstructions"),
             Message("k is the number of components."),
+            steps_remark(fit),
             Message("Shows {shown} of the {total:count} images.", shown=len(chosen), total=rows.n_rows),
         ),
     )

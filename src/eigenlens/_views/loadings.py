@@ -16,7 +16,7 @@ from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import column_axis, column_label, shown_columns
 from eigenlens._views.heatmaps import Cells, Heatmap, shortened
 from eigenlens._views.terms import component_label, component_name, shares_remark
-from eigenlens._views.units import IN_THE_COLUMNS_OWN_UNITS
+from eigenlens._views.units import IN_THE_COLUMNS_OWN_UNITS, steps_remark
 
 if TYPE_CHECKING:
     from eigenlens._analysis.rotation import Rotation
@@ -45,10 +45,12 @@ def loadings(model: Model, columns: Any = None, n_components: int | None = None)
     fit = fit_of(model)
     count = fit.count(n_components, 1)
     matrix = fit.directions[:, :count] * np.sqrt(fit.eigenvalues[:count])
-    if fit.scaling.scaled and fit.request.center:
+    if fit.scaling.standardised and fit.request.center:
         meaning = Message("Each loading is the correlation of a column with a component.")
+    elif fit.scaling.scaled:
+        meaning = Message("Loadings are of the scaled columns.")
     else:
-        meaning = Message("Loadings are {units}.", units=IN_THE_COLUMNS_OWN_UNITS)
+        meaning = Message("Loadings are {units}.", units=fit.recipe.units(IN_THE_COLUMNS_OWN_UNITS))
     caption, axis = captioned(Message("Loadings"), meaning, shares_remark(fit)), column_axis(fit)
     if columns is None and axis is not None:
         return _curves(fit, matrix, axis, Message("loading"), caption)
@@ -63,7 +65,7 @@ def moves(model: Model, n_components: int | None = None) -> Curves:
             "Moves are drawn along maturities or wavelengths, and these columns are neither. Draw the loadings."
         )
     matrix = fit.moves[:, : fit.count(n_components, 1)]
-    caption = captioned(Message("A move of one standard deviation"), shares_remark(fit))
+    caption = captioned(Message("A move of one standard deviation"), steps_remark(fit), shares_remark(fit))
     return _curves(fit, matrix, axis, Message("move, in {basis}", basis=fit.recipe.basis), caption)
 
 
@@ -83,7 +85,7 @@ def rotated_loadings(model: Model, rotation: Rotation) -> Heatmap:
 
 
 def _loading_limit(fit: Fit) -> float | None:
-    return 1.0 if fit.scaling.scaled else None
+    return 1.0 if fit.scaling.standardised else None
 
 
 def _heads(fit: Fit, count: int) -> list[Label]:

@@ -11,6 +11,7 @@ from eigenlens._text.messages import Message
 from eigenlens._views.captions import captioned
 from eigenlens._views.columns import ShownColumns, shown_columns
 from eigenlens._views.heatmaps import Cells, Heatmap, shortened
+from eigenlens._views.units import steps_remark
 
 _MOST_COLUMNS = 30
 
@@ -39,5 +40,5 @@ def _square(
     fit: Fit, cells: Cells, shown: ShownColumns, title: Message, quantity: Message, limit: float | None
 ) -> Heatmap:
     uncentred = None if fit.request.center else Message("Taken about zero, not the mean.")
-    caption = captioned(cells.titled(title), shown.remark, uncentred)
+    caption = captioned(cells.titled(title), steps_remark(fit), shown.remark, uncentred)
     return Heatmap(cells, shown.labels, shown.labels, limit, cells.titled(quantity), caption)

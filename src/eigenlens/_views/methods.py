@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eigenlens._model.fitted import Fit
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import sentences
 
@@ -18,12 +18,19 @@ _SOLVERS = {
     ),
     "lanczos": "Components were obtained by block Lanczos iteration on the {matrix} matrix.",
 }
-# By whether the columns were centred, and whether they were scaled.
+# By whether the columns were centred, and how they were scaled.
 _TREATMENTS = {
-    (True, True): "Variables were centred and scaled to unit variance (divisor {divisor}).",
-    (True, False): "Variables were centred but not scaled (divisor {divisor}).",
-    (False, True): "Variables were not centred, but were scaled to unit root mean square (divisor {divisor}).",
-    (False, False): "Variables were not centred or scaled (divisor {divisor}).",
+    (True, "pareto"): (
+        "Variables were centred and Pareto-scaled, that is, divided by the square root of their standard deviation"
+        " (divisor {divisor})."
+    ),
+    (True, "standard"): "Variables were centred and scaled to unit variance (divisor {divisor}).",
+    (True, "none"): "Variables were centred but not scaled (divisor {divisor}).",
+    (False, "pareto"): (
+        "Variables were not centred, but were divided by the square root of their root mean square (divisor {divisor})."
+    ),
+    (False, "standard"): "Variables were not centred, but were scaled to unit root mean square (divisor {divisor}).",
+    (False, "none"): "Variables were not centred or scaled (divisor {divisor}).",
 }
 _CONVENTIONS = Message(
     "Loadings are eigenvectors multiplied by the square root of their eigenvalue. The sign of each component is"
@@ -34,7 +41,13 @@ _CONVENTIONS = Message(
 def methods_paragraph(model: Model, version: str) -> Message:
     fit, weighted = fit_of(model), rows_of(model).head.weights is not None
     return sentences(
-        _size(fit, version), *_preparation(fit, weighted), _treatment(fit), _solver(fit), _retained(fit), _CONVENTIONS
+        _size(fit, version),
+        _span(diagnostics_of(model).span),
+        *_preparation(fit, weighted),
+        _treatment(fit),
+        _solver(fit),
+        _retained(fit),
+        _CONVENTIONS,
     )
 
 
@@ -46,6 +59,12 @@ def _size(fit: Fit, version: str) -> Message:
         size = Message("{rows:# observation|# observations} of {columns:# variable|# variables}", **counts)
     return Message(
         "Principal component analysis was performed on {size} with eigenlens {version}.", size=size, version=version
+    )
+
+
+def _span(span: tuple[str, str] | None) -> Message | None:
+    return (
+        None if span is None else Message("The observations run from {first} to {last}.", first=span[0], last=span[1])
     )
 
 
@@ -62,13 +81,13 @@ def _preparation(fit: Fit, weighted: bool) -> Iterator[Message]:
 
 def _treatment(fit: Fit) -> Message:
     divisor = Message("n − {ddof:g}", ddof=fit.request.ddof) if fit.request.ddof else Message("n")
-    return Message(_TREATMENTS[fit.request.center, fit.scaling.scaled], divisor=divisor)
+    return Message(_TREATMENTS[fit.request.center, fit.scaling.method], divisor=divisor)
 
 
 def _solver(fit: Fit) -> Message:
     if not fit.request.center:
         matrix = Message("second-moment")
-    elif fit.scaling.scaled:
+    elif fit.scaling.standardised:
         matrix = Message("correlation")
     else:
         matrix = Message("covariance")

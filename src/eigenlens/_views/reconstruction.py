@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.rows import RowAxis, shown_rows
+from eigenlens._views.units import steps_remark
 
 _MOST_ROWS, _MOST_COLUMNS = 3000, 8
 _PARITY_CELLS, _PARITY_COLUMNS = 20_000, 200
@@ -71,14 +73,19 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
             _rebuilt_column(label, values[:, at], rebuilt[:, at], centre[at], rows.random)
             for at, label in zip(shown.positions, shown.labels, strict=True)
         ],
-        legend=(Message("original"), Message("reconstruction"), Message("error")),
+        legend=(_original(fit), Message("reconstruction"), Message("error")),
         caption=captioned(
             Message("Reconstruction from {count:# component|# components}", count=count),
             Message("Percentages are of each column's own variance."),
+            steps_remark(fit),
             shown.remark,
             rows.remark,
         ),
     )
+
+
+def _original(fit: Fit) -> Message:
+    return Message("prepared") if fit.recipe.changes_units else Message("original")
 
 
 def _rebuilt_column(label: Label, original: Array, rebuilt: Array, centre: float, fair: Array) -> RebuiltColumn:
@@ -97,16 +104,21 @@ def parity(model: Model, n_components: int | None = None, columns: Any = None) -
         rows.values[:, shown.positions],
         fit.projection(count).reconstruct(rows.values)[:, shown.positions],
     )
-    centre, scale = scaling.centre[shown.positions], scaling.scale[shown.positions]
-    standardised = scaling.scaled and _unlike(centre, scaling.spread[shown.positions])
+    centre, scale = scaling.centre[shown.positions], scaling.spread[shown.positions]
+    scale = np.where(scale > 0, scale, 1.0)
+    standardised = bool(scaling.scaled) and _unlike(centre, scaling.spread[shown.positions])
     if standardised:
         original, rebuilt = (original - centre) / scale, (rebuilt - centre) / scale
-        x_title, y_title = Message("original, standardised"), Message("reconstruction, standardised")
+        x_title, y_title = (
+            Message("{original}, standardised", original=_original(fit)),
+            Message("reconstruction, standardised"),
+        )
     else:
-        x_title, y_title = Message("original"), Message("reconstruction")
+        x_title, y_title = _original(fit), Message("reconstruction")
     caption = captioned(
         Message("Reconstruction from {count:# component|# components} against the original", count=count),
         Message("A point on the line is recovered exactly."),
+        steps_remark(fit),
         shown.remark,
         rows.remark,
     )

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from eigenlens._analysis.recovery import reconstruction_error
+from eigenlens._analysis.recovery import ErrorSums, error_sums
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Label, sentences
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.images import Gallery, gallery
 from eigenlens._views.rows import shown_rows
-from eigenlens._views.units import IN_ORIGINAL_UNITS
+from eigenlens._views.units import IN_ORIGINAL_UNITS, steps_remark
 
 # A slider goes this far even if fewer components are kept.
 _TABLE_COMPONENTS, _IMAGE_COMPONENTS = 40, 64
@@ -28,6 +29,7 @@ _GALLERY_STOPS = 12
 class Recovery:
     recovered: Array  # the share of the variance that 1, 2, ... components give back
     rmse: Array  # per cell, likewise
+    units: Message
     message: Message  # about the kept components
 
 
@@ -42,6 +44,7 @@ class ColumnSlider:
     scores: Array  # (rows, components)
     recovered: Array  # (components,)
     rmse: Array
+    units: Message
     column_labels: list[Label]
     row_labels: list[str]
     dates: Array | None
@@ -55,24 +58,29 @@ class GallerySlider:
     gallery: Gallery
     recovered: Array  # (stops,)
     rmse: Array
+    units: Message
 
 
 def recovery(model: Model, sample: Model) -> Recovery:
     """`sample` is the same fit over a fair sample of its rows."""
     fit = fit_of(model)
     reach = _IMAGE_COMPONENTS if fit.recipe.image_shape else _TABLE_COMPONENTS
-    errors = reconstruction_error(sample, n_components=min(len(fit.eigenvalues), max(fit.kept, reach)))
+    rows, projection = rows_of(sample), fit.projection(min(len(fit.eigenvalues), max(fit.kept, reach)))
+    errors = rows.fold(partial(error_sums, projection, rows.weight_factor), ErrorSums.merge).by_count(
+        fit.request.center
+    )
     recovered, rmse = errors["share_recovered"].to_numpy(), errors["rmse"].to_numpy()
+    units = fit.recipe.units(IN_ORIGINAL_UNITS)
     kept = Message(
         "With {kept:# component|# components}, {share:percent} of the variance {units} is recovered, and the typical"
         " cell is off by {rmse:rounded} (RMSE).",
         kept=fit.kept,
         share=recovered[fit.kept - 1],
-        units=IN_ORIGINAL_UNITS,
+        units=units,
         rmse=rmse[fit.kept - 1],
     )
     sampled = Message("These figures are from a sample of the rows.") if shown_rows(model).sampled else None
-    return Recovery(recovered, rmse, sentences(kept, sampled))
+    return Recovery(recovered, rmse, units, sentences(kept, sampled))
 
 
 def column_slider(model: Model, errors: Recovery) -> ColumnSlider:
@@ -88,10 +96,11 @@ def column_slider(model: Model, errors: Recovery) -> ColumnSlider:
         scores=fit.projection(count).scores(rows.values),
         recovered=errors.recovered[:count],
         rmse=errors.rmse[:count],
+        units=errors.units,
         column_labels=shown.labels,
         row_labels=rows.labels,
         dates=rows.dates if rows.all_dated else None,
-        remark=sentences(shown.remark, rows.remark),
+        remark=sentences(steps_remark(fit), shown.remark, rows.remark),
     )
 
 
@@ -101,5 +110,5 @@ def gallery_slider(model: Model, errors: Recovery) -> GallerySlider:
     counts = sorted({*np.geomspace(1, most, _GALLERY_STOPS).round().astype(int).tolist(), kept})
     stops = np.array(counts) - 1
     return GallerySlider(
-        counts, counts.index(kept), gallery(model, counts), errors.recovered[stops], errors.rmse[stops]
+        counts, counts.index(kept), gallery(model, counts), errors.recovered[stops], errors.rmse[stops], errors.units
     )

@@ -12,8 +12,8 @@ from eigenlens._core.backend import Array
 from eigenlens._core.statistics.limits import distances
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, over, rows_of
-from eigenlens._model.results import row_labels
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.sampling import rows_at, sample_positions, top_positions
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message

@@ -71,8 +71,11 @@ def _moves(fit: Fit) -> MoveTable:
     room = _MANY_MATURITIES if all(len(str(name)) <= _SHORT_NAME for name in names) else _FEW_MATURITIES
     shown = np.unique(np.linspace(0, len(names) - 1, min(len(names), room)).round().astype(int))
     whole_digits = np.floor(np.log10(np.abs(moves).max())) + 1
+    title = "A move of one standard deviation, in {basis}:"
+    if fit.recipe.changes_units:
+        title = "A move of one standard deviation, in {basis} of the prepared values:"
     return MoveTable(
-        Message("A move of one standard deviation, in {basis}:", basis=fit.recipe.basis),
+        Message(title, basis=fit.recipe.basis),
         [clipped(names[at], _LONGEST_NAME) for at in shown],
         moves[shown].T,
         int(np.clip(_MOVE_DIGITS - whole_digits, 0, _MOST_DECIMALS)),

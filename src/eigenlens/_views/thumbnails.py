@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
-from eigenlens._model.results import row_labels
+from eigenlens._prepare.labels import row_labels
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, read_image
 from eigenlens._sources.names import loosely
 from eigenlens._text.wording import printable, quoted, shown_label

@@ -1,9 +1,45 @@
-"""Every phrase that says what units a number is in."""
+"""Every phrase that says what units a number is in. Views show the rows as they were analysed."""
 
+from eigenlens._model.fitted import Fit
 from eigenlens._text.messages import Message
+from eigenlens._views.captions import sentences
 
 IN_ORIGINAL_UNITS = Message("in original units")
 IN_ITS_OWN_UNITS = Message("in its own units")
 IN_EACH_COLUMNS_UNITS = Message("in each column's units")
 IN_THE_COLUMNS_OWN_UNITS = Message("in the columns' own units")
 IN_THE_DATAS_OWN_UNITS = Message("in the data's own units")
+
+_PIXELS = {
+    "standard": Message("Each pixel was standardised, so quiet pixels count as much as busy ones."),
+    "pareto": Message("Each pixel was divided by the root of its standard deviation, so quiet pixels count for more."),
+    "none": Message(
+        "Pixels share one unit, so they were not scaled: scaling would give a blank corner the weight of the subject."
+    ),
+}
+_COLUMNS = {
+    "standard": (
+        "The columns were standardised: each was divided by its standard deviation, so that its units do not decide its"
+        " weight."
+    ),
+    "pareto": (
+        "The columns were Pareto-scaled: each was divided by the root of its standard deviation. A column that varies"
+        " more still counts for more, but less so than without scaling."
+    ),
+    "none": (
+        "The columns were not scaled, so the components are {units}, and a column that varies more counts for more."
+    ),
+}
+
+
+def steps_remark(fit: Fit) -> Message | None:
+    """For a figure of values, if a step has changed their units."""
+    return fit.recipe.units_remark if fit.recipe.changes_units else None
+
+
+def scaling_explained(fit: Fit) -> Message:
+    if fit.recipe.image_shape:
+        size = Message("Each image is one row of {count:count} numbers.", count=len(fit.columns))
+        return sentences(size, steps_remark(fit), _PIXELS[fit.scaling.method])
+    template = _COLUMNS[fit.scaling.method]
+    return sentences(steps_remark(fit), Message(template, units=fit.recipe.units(IN_THE_DATAS_OWN_UNITS)))

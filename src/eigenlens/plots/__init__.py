@@ -5,7 +5,7 @@ takes `ax=`. Where a figure selects columns or samples rows, it says so.
 """
 
 from eigenlens.plots._components import contributions, loadings, moves, scree
-from eigenlens.plots._data import pairs, series, spread
+from eigenlens.plots._data import pairs, series, spectra, spread
 from eigenlens.plots._images import eigenimages, gallery
 from eigenlens.plots._maps import biplot, correlation_circle, scores
 from eigenlens.plots._matrices import correlation, covariance, equation
@@ -14,5 +14,5 @@ from eigenlens.plots._recovery import outliers, parity, reconstruction
 __all__ = [
     "biplot", "contributions", "correlation", "correlation_circle", "covariance", "eigenimages", "equation",
     "gallery", "loadings", "moves", "outliers", "pairs", "parity", "reconstruction", "scores", "scree", "series",
-    "spread",
+    "spectra", "spread",
 ]  # fmt: skip

@@ -65,7 +65,7 @@ def loadings(model: Model, *, columns: Any = None, n_components: int | None = No
 
 @styled
 def moves(model: Model, *, n_components: int | None = None, ax: Axes | None = None) -> Figure:
-    """Each component as a move of one standard deviation along the curve, in the data's own units."""
+    """Each component as a move of one standard deviation along the curve, with any scaling undone."""
     return _curves(loading_views.moves(model, n_components), ax)
 
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
+from eigenlens._model.annotating import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._text.wording import clipped, rounded
 from eigenlens._views import data as data_views
 from eigenlens._views.captions import worded
+from eigenlens._views.spectra import spectra as spectra_view
 from eigenlens.plots._marks import legend, over_rows, points, title_rows
-from eigenlens.plots._style import BLUE, MUTED, Drawing, describe, panel, styled
+from eigenlens.plots._style import BLUE, MUTED, PALETTE, Drawing, describe, panel, styled
 
 
 @styled
@@ -41,15 +46,38 @@ def series(model: Model, *, columns: Any = None, view: Literal["data", "standard
 
 
 @styled
+def spectra(model: Model, *, groups: Hashable | None = None, annotations: Any = None, ax: Axes | None = None) -> Figure:
+    """The rows as curves over their wavelengths or maturities, as they were analysed, and coloured by group."""
+    view = spectra_view(with_annotations(model, annotations), groups)
+    figure, axes = panel(ax, 7.0, 4.2)
+    # Fainter as they crowd, so that where most curves run still shows.
+    alpha, handles = float(np.clip(4 / len(view.values) ** 0.5, 0.25, 0.9)), []
+    for mask, colour in zip(view.groups.masks, PALETTE, strict=False):
+        curves = [np.column_stack([view.positions, row]) for row in view.values[mask]]
+        axes.add_collection(LineCollection(curves, colors=colour, linewidths=0.7, alpha=alpha))
+        handles.append(Line2D([], [], color=colour))
+    axes.margins(x=0.01)
+    axes.autoscale_view()
+    axes.xaxis.set_inverted(view.descending)
+    axes.set(xlabel=str(view.x_title), ylabel=str(view.y_title))
+    if view.tick_labels:
+        axes.set_xticks(view.positions, worded(view.tick_labels), rotation=45, ha="right", rotation_mode="anchor")
+    if view.groups.column:
+        legend(axes, handles, view.groups.labels, view.groups.column)
+    return describe(figure, view.caption, ax)
+
+
+@styled
 def pairs(
     model: Model,
     *,
     columns: Any = None,
     view: Literal["data", "standardized", "reconstruction"] = "data",
     n_components: int | None = None,
+    annotations: Any = None,
 ) -> Figure:
     """Every pair of columns as a scatter plot: as they are, standardised, or rebuilt from `n_components`."""
-    shown = data_views.pairs(model, columns, view, n_components)
+    shown = data_views.pairs(with_annotations(model, annotations), columns, view, n_components)
     values, groups, size = shown.values, shown.groups, len(shown.labels) - 1
     side = min(7.6, 2.6 + 1.1 * size)
     figure = Drawing(side, side + 0.3)

@@ -13,6 +13,7 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.patches import Circle
 
 from eigenlens._core.backend import Array
+from eigenlens._model.annotating import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._views import arrows as arrow_views
 from eigenlens._views.arrows import Arrows
@@ -35,14 +36,15 @@ def scores(
     groups: Hashable | None = None,
     ellipses: bool = True,
     thumbnails: str | os.PathLike[str] | bool | None = None,
+    annotations: Any = None,
     ax: Axes | None = None,
 ) -> Figure:
     """The rows on two components, on equal axes and coloured by group.
 
     Images are drawn as thumbnails unless `thumbnails=False`. For a table, `thumbnails` is a folder of pictures named
-    by row label. `groups` chooses among several group columns.
+    by row label. `groups` chooses among several group columns, and `annotations` adds those of a sample sheet.
     """
-    view = scores_view(model, components, groups, ellipses, thumbnails)
+    view = scores_view(with_annotations(model, annotations), components, groups, ellipses, thumbnails)
     figure, axes = _plane(view.plane, ax, view.points)
     _rows_by_group(axes, view.points, view.groups)
     _thumbnails(axes, view)
@@ -60,10 +62,11 @@ def biplot(
     *,
     columns: Any = None,
     groups: Hashable | None = None,
+    annotations: Any = None,
     ax: Axes | None = None,
 ) -> Figure:
     """Scores as points and loadings as arrows, all stretched by one stated factor."""
-    view = arrow_views.biplot(model, components, columns, groups)
+    view = arrow_views.biplot(with_annotations(model, annotations), components, columns, groups)
     figure, axes = _plane(view.plane, ax, np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips]))
     _rows_by_group(axes, view.points, view.groups, alpha=0.55)
     _arrows(axes, view.arrows, INK)
@@ -74,10 +77,15 @@ def biplot(
 
 @styled
 def correlation_circle(
-    model: Model, components: Sequence[int] = (1, 2), *, columns: Any = None, ax: Axes | None = None
+    model: Model,
+    components: Sequence[int] = (1, 2),
+    *,
+    columns: Any = None,
+    annotations: Any = None,
+    ax: Axes | None = None,
 ) -> Figure:
     """Each column's correlations with two components, as an arrow in the unit circle."""
-    view = arrow_views.correlation_circle(model, components, columns)
+    view = arrow_views.correlation_circle(with_annotations(model, annotations), components, columns)
     figure, axes = _plane(view.plane, ax, np.array([[-1.1, -1.03], [1.1, 1.03]]))
     axes.add_patch(Circle((0, 0), 1, fill=False, color=MUTED, linewidth=0.7))
     axes.set(xticks=[-1, -0.5, 0, 0.5, 1], yticks=[-1, -0.5, 0, 0.5, 1])

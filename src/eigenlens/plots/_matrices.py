@@ -22,7 +22,7 @@ _EQUATION_WIDTHS = (1, 0.1, 1, 0.1, 1, 0.1, 1)
 
 @styled
 def covariance(model: Model, *, columns: Any = None, ax: Axes | None = None) -> Figure:
-    """The covariance matrix, in the data's units."""
+    """The covariance matrix, before any scaling."""
     return _square(matrix_views.covariance(model, columns), ax)
 
 

@@ -1,4 +1,4 @@
-"""Hedges, risk and shocks, in the data's own units whether or not the fit was scaled."""
+"""Hedges, risk and shocks, in the units that were analysed, whether or not the fit was scaled."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from eigenlens._model.covariance import covariance_times
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of
 from eigenlens._sources.names import Names
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, listed, quoted
 
 Amounts: TypeAlias = Mapping[Any, float] | pd.Series | Sequence[float] | Array
@@ -101,11 +102,10 @@ def shock(
 
 
 def basis_note(fit: Fit) -> str:
-    return (
-        f"Based on {fit.recipe.basis}"
-        + (", not levels" if fit.recipe.changes else ", not changes")
-        + ", in the data's own units."
-    )
+    recipe = fit.recipe
+    template = "Based on {basis}, not levels, {units}." if recipe.changes else "Based on {basis}, not changes, {units}."
+    said = Message(template, basis=recipe.basis, units=recipe.units(Message("in the data's own units")))
+    return f"{said} {recipe.units_remark}" if recipe.changes_units else str(said)
 
 
 def _on_basis(result: Labelled, fit: Fit) -> Labelled:

@@ -17,24 +17,26 @@ from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._model.fitted import component_names
 from eigenlens._model.fitting import with_scaling
-from eigenlens._model.results import row_labels
-from eigenlens._prepare.learning import (
-    Draft,
-    arranged,
-    learn,
+from eigenlens._model.results import noting_units
+from eigenlens._prepare.arranging import arranged
+from eigenlens._prepare.cleaning import (
+    apply_listed_steps,
+    keep_ends_of_periods,
     leave_out_empty_columns,
+    may_hide_gaps,
     settle_incomplete_rows,
     take_changes,
 )
+from eigenlens._prepare.labels import row_labels
+from eigenlens._prepare.learning import Draft, learn
 from eigenlens._prepare.options import Options, checked_options, listing_options
 from eigenlens._prepare.row_values import weight_totals
 from eigenlens._prepare.steps.date_order import SortByDate
 from eigenlens._prepare.steps.incomplete import IncompleteRows
-from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import agreeing, counted, shown_label
+from eigenlens._text.wording import agreeing, counted, in_sentence, shown_label
 
 _SHARP_TURN = 30.0  # degrees
 
@@ -46,7 +48,7 @@ class Rolling:
     shares: pd.DataFrame
     directions: pd.DataFrame  # rows are (date, column), so `.loc[date]` is like `Model.directions`
     drift: pd.DataFrame  # degrees turned since the window before; 0 for the first
-    residuals: pd.DataFrame  # in the data's units, by the window that ends just before the row
+    residuals: pd.DataFrame  # unscaled, by the window that ends just before the row
     z_scores: pd.DataFrame  # residuals over the spread of that window's own; for yields, high is cheap
     basis: str  # "levels", "differences" and so on
     notes: tuple[Note, ...]
@@ -83,9 +85,10 @@ def rolling(
     if options["ddof"] >= window:
         raise DataError(f"--ddof takes a number from 0 to below the window, not {options['ddof']}.")
     first_window = int(window) + (options["changes"] is not None)
-    draft = learn(replace(arranged(open_source(data), options), learning_rows=first_window), _RULES)
+    draft = learn(replace(arranged(data, options), learning_rows=first_window), _RULES)
     rows, request = draft.rows.whole(SortByDate.job_on_all_rows), with_scaling(Request(int(n_components)), draft)
     weight_totals(rows)
+    rows = noting_units(draft.recipe, rows) if draft.recipe.changes_units else rows
     table = replace(rows.head, labels=row_labels(rows.head, from_file=bool(rows.source.paths)), notes=rows.all_notes)
     windows = Windows(
         int(window), bool(expanding), halflife, options["missing"] == "drop", options["columns"] is not None
@@ -100,8 +103,8 @@ def _in_order(draft: Draft) -> Draft:
 
 
 def _settle_incomplete_rows(draft: Draft) -> Draft:
-    """With changes, an incomplete row goes before they are taken, as in `fit`. Otherwise each window drops its own."""
-    if draft.options["missing"] == "drop" and draft.options["changes"] is None:
+    """Before steps or changes, an incomplete row goes as it does in `fit`. Otherwise each window drops its own."""
+    if draft.options["missing"] == "drop" and not may_hide_gaps(draft.options):
         return draft
     settled = settle_incomplete_rows(draft)
     rows = settled.rows.whole(SortByDate.job_on_all_rows)
@@ -111,7 +114,14 @@ def _settle_incomplete_rows(draft: Draft) -> Draft:
 
 
 # Each learns from the first window alone, so that no later row decides anything about an earlier one.
-_RULES = (_in_order, leave_out_empty_columns, _settle_incomplete_rows, take_changes)
+_RULES = (
+    _in_order,
+    leave_out_empty_columns,
+    _settle_incomplete_rows,
+    keep_ends_of_periods,
+    apply_listed_steps,
+    take_changes,
+)
 
 
 def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Rolling:
@@ -142,7 +152,8 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
     labels = row_labels(table)[windows.length - 1 :]
     if not fits.solved.any():
         raise DataError(
-            f"No window of {table.origin} has {counted(count, 'component')} with any variance. Lower n_components (-k)."
+            f"No window of {in_sentence(table.origin)} has {counted(count, 'component')} with any variance. Lower"
+            " n_components (-k)."
         )
     shares, directions, drift, swaps = track(fits.shares[fits.solved], fits.directions[fits.solved])
     dates, names, column_index = labels[fits.solved], component_names(count), pd.Index(list(table.names))

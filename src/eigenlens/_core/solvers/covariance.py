@@ -49,7 +49,7 @@ def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, 
     )
     errors = better.errors + rotation_error(better.values, better.vectors, variances) + leak
     # The standard deviations still come from the first pass.
-    errors += product_error * better.values * scaling.scaled
+    errors += product_error * better.values * bool(scaling.scaled)
     return _first(held, Eigenpairs(better.values, better.vectors, errors))
 
 

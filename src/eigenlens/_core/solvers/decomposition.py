@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import EPS32, Array
 from eigenlens._core.statistics.moments import Moments
-from eigenlens._core.statistics.scaling import Scaling, TooFewRowsError
+from eigenlens._core.statistics.scaling import Scaled, Scaling, TooFewRowsError
 from eigenlens._text.wording import counted
 
 # Up to this many columns every eigenpair is held, kept or not.
@@ -26,7 +26,7 @@ class Request:
     share: float | None = None
     fewest: int = 1  # with a share, no fewer than this where the rank allows
     center: bool = True
-    scale: bool | Literal["auto"] = False
+    scale: Scaled | Literal["auto"] = False
     ddof: float = 1
     memory: int = 1 << 62
 

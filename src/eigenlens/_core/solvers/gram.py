@@ -13,7 +13,7 @@ from eigenlens._core.blocks import Block, Blocks, spans
 from eigenlens._core.solvers.decomposition import Eigenpairs, Request, promise
 from eigenlens._core.solvers.eigen import eigh_error, leading_eigenpairs, refine, rotation_error
 from eigenlens._core.statistics.moments import Moments, flag_underflow, moments_of
-from eigenlens._core.statistics.scaling import Scaling, check_count, scaling_from, spreads
+from eigenlens._core.statistics.scaling import Scaling, check_count, divisors_for, scaling_from, spreads
 from eigenlens._core.threads import thread_map, thread_spans
 
 Result = TypeVar("Result")
@@ -109,7 +109,7 @@ def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moment
                     slab += roots * backend.put(part.origin + part.offset)
                 spread = spreads(part, request.center, request.ddof, rounding)
                 if request.scale or not spread.all():
-                    slab *= backend.put(np.where(spread > 0, 1 / spread if request.scale else 1.0, 0.0))
+                    slab *= backend.put(np.where(spread > 0, 1 / divisors_for(spread, request.scale), 0.0))
                 gram += backend.cross(slab.T)
         return to_host(gram)
 

@@ -16,7 +16,7 @@ from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.solve import signs, solve
 from eigenlens._core.statistics.imputation import Imputer, column_means, impute
 from eigenlens._core.statistics.moments import Moments, moments_of
-from eigenlens._core.statistics.scaling import UNLIKE_SPREADS
+from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, divisors_for
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
 
@@ -166,7 +166,7 @@ def _solve_batch(
             scaled = np.where(varying, spread, 0).max(1, keepdims=True) > UNLIKE_SPREADS * np.where(
                 varying, spread, np.inf
             ).min(1, keepdims=True)
-        scale = np.where(scaled & varying, spread, 1.0)
+        scale = np.where(scaled & varying, divisors_for(spread, request.scale), 1.0)
         factor = varying / scale / np.sqrt(divisors)[:, None]
         matrices = np.nan_to_num(scatters * factor[:, :, None] * factor[:, None, :], posinf=0, neginf=0)
         values, vectors = np.linalg.eigh(matrices)

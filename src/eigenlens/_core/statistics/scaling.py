@@ -12,6 +12,8 @@ from eigenlens._core.statistics.moments import Moments
 from eigenlens._errors import DataError
 from eigenlens._text.wording import counted
 
+# Whether columns are divided by their standard deviation, or by its root.
+Scaled = bool | Literal["pareto"]
 # "auto" standardises when standard deviations differ by more than this factor.
 UNLIKE_SPREADS = 2.0
 # Outside these sums of squares, the solvers' own squares and error terms would overflow or underflow.
@@ -43,7 +45,7 @@ class Scaling:
     centre: Array  # the mean, or zeros
     remainder: Array  # what rounding the mean to float64 lost
     spread: Array  # standard deviations about the centre; 0 for constant columns
-    scaled: bool
+    scaled: Scaled
     rounding: float
 
     scale: Array = field(init=False)
@@ -53,9 +55,18 @@ class Scaling:
 
     def __post_init__(self) -> None:
         varies = np.sign(self.spread)
-        scale = np.where(varies, self.spread, 1.0) if self.scaled else varies * 0.0 + 1.0
-        variances = varies if self.scaled else self.spread * self.spread
+        scale = np.where(varies, divisors_for(self.spread, self.scaled), 1.0)
+        variances = varies if self.standardised else (self.spread / scale) ** 2
         vars(self).update(scale=scale, multiplier=varies / scale, variances=variances, total=float(variances.sum()))
+
+    @property
+    def standardised(self) -> bool:
+        """Whether every column that varies has variance 1."""
+        return self.scaled is True
+
+    @property
+    def method(self) -> Literal["none", "standard", "pareto"]:
+        return "standard" if self.standardised else "pareto" if self.scaled else "none"
 
     @property
     def resolution(self) -> float:
@@ -81,6 +92,10 @@ class Scaling:
         return matrix
 
 
+def divisors_for(spread: Array, scaled: object) -> Array | float:
+    return np.sqrt(spread) if scaled == "pareto" else spread if scaled else 1.0
+
+
 def spreads(moments: Moments, center: bool, ddof: float, rounding: float) -> Array:
     """Standard deviations about the centre, with 0 where values differ by no more than their last bits."""
     mean = moments.origin + moments.offset
@@ -100,7 +115,7 @@ def check_count(n_rows: int, count: float, ddof: float) -> None:
 
 
 def scaling_from(
-    moments: Moments, center: bool, scale: bool | Literal["auto"], ddof: float, rounding: float
+    moments: Moments, center: bool, scale: Scaled | Literal["auto"], ddof: float, rounding: float
 ) -> Scaling:
     check_count(moments.n_rows, moments.count, ddof)
     if np.count_nonzero(np.isfinite(moments.squares)) < len(moments.origin):
@@ -121,5 +136,7 @@ def scaling_from(
         remainder = (moments.origin - centre) + moments.offset
     else:
         centre = remainder = np.zeros(len(spread))
-    scaled = most > UNLIKE_SPREADS * least if scale == "auto" else bool(scale)
+    if scale == "auto":
+        scale = most > UNLIKE_SPREADS * least
+    scaled: Scaled = "pareto" if scale == "pareto" else bool(scale)
     return Scaling(moments.n_rows, moments.count, moments.count - ddof, centre, remainder, spread, scaled, rounding)

@@ -12,8 +12,8 @@ from eigenlens._core.blocks import Block
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS
 from eigenlens._core.statistics.limits import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
 from eigenlens._model.fitted import Fit, component_names
-from eigenlens._model.results import row_labels
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.sampling import sample
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message

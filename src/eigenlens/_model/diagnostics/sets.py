@@ -12,8 +12,9 @@ from eigenlens._model.diagnostics.outlier_limits import Screening, fitted_row_la
 from eigenlens._model.diagnostics.supplementary import Supplementary, measure_supplementary
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.span import date_span
 
-Part = Literal["supplementary", "new_row_law", "screening"]
+Part = Literal["supplementary", "new_row_law", "screening", "span"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Stored:
     supplementary: Supplementary = field(default_factory=Supplementary)
     new_row_law: ResidualLaw | None = None  # of Q; None where it is undefined
     screening: Screening = field(default_factory=Screening)
+    span: tuple[str, str] | None = None  # the first and last dates
     lost: tuple[Part, ...] = ()  # those that were never measured, since the rows had changed or gone
 
     @property
@@ -54,6 +56,10 @@ class Measured:
     @cached_property
     def screening(self) -> Screening:
         return screen_fitted_rows(self.fit, self.rows, lambda: self.fitted_row_law)
+
+    @cached_property
+    def span(self) -> tuple[str, str] | None:
+        return date_span(self.rows) if self.fit.recipe.roles.dated else None
 
     def stored(self) -> Stored:
         """All that can still be measured."""

@@ -26,12 +26,14 @@ class Grouping:
     centroids: Array  # (levels, components), of unwhitened scores
     v_test: Array  # (levels, components)
     eta2: Array  # (components,)
+    within: Array | None = None  # (components,) sums of squares about the centroids; a version 1 file has none
 
 
 @dataclass(frozen=True)
 class Supplementary:
     groups: dict[Hashable, Grouping] = field(default_factory=dict)
     correlations: dict[Hashable, Array] = field(default_factory=dict)  # of each numeric column with each score
+    weights: dict[Hashable, float] = field(default_factory=dict)  # of the rows where each has a value
 
 
 def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:
@@ -43,13 +45,15 @@ def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:
     return Supplementary(
         {name: _grouping(sums.scores, levels) for name, levels in sums.groups.items()},
         {name: _correlations(moments) for name, moments in sums.numbers.items()},
+        {name: moments.count for name, moments in sums.numbers.items()},
     )
 
 
 @dataclass(frozen=True)
 class _Sums:
     scores: Moments
-    # For each group column and level: the count of rows, their weight, and the weighted sum of their scores.
+    # For each group column and level: the count of rows, their weight, and the weighted sums of their scores
+    # and of the squares of these.
     groups: dict[Hashable, dict[Hashable, Array]]
     numbers: dict[Hashable, Moments]  # of each numeric column beside the scores
 
@@ -65,7 +69,9 @@ class _Sums:
         import pandas as pd
 
         scores, weights = to_host(projection.scores(table.values)), weights_of(table, weight_factor)
-        terms = pd.DataFrame(np.column_stack([np.ones(len(table)), weights, scores * weights[:, None]]))
+        terms = pd.DataFrame(
+            np.column_stack([np.ones(len(table)), weights, scores * weights[:, None], scores**2 * weights[:, None]])
+        )
 
         def by_level(cells: Array) -> dict[Hashable, Array]:
             totals = terms.groupby(cells, sort=False).sum()
@@ -97,9 +103,10 @@ def _grouping(scores: Moments, sums: dict[Hashable, Array]) -> Grouping:
         return (False, level) if isinstance(level, int | float) else (True, str(level))
 
     levels = sorted((level for level in sums if sums[level][1] > 0), key=order)
-    totals = np.array([sums[level] for level in levels]).reshape(len(levels), len(scores.origin) + 2)
+    totals = np.array([sums[level] for level in levels]).reshape(len(levels), 2 * len(scores.origin) + 2)
     sizes, weights, total = totals[:, 0], totals[:, 1], scores.count
-    centroids = totals[:, 2:] / weights[:, None]
+    score_sums, square_sums = np.split(totals[:, 2:], 2, axis=1)
+    centroids = score_sums / weights[:, None]
     apart, variances = centroids - scores.origin - scores.offset, scores.squares / total
     with np.errstate(divide="ignore", invalid="ignore"):
         # The centroid in standard errors of the mean of as many rows drawn without replacement.
@@ -112,6 +119,7 @@ def _grouping(scores: Moments, sums: dict[Hashable, Array]) -> Grouping:
         centroids,
         np.where(np.isfinite(v_test), v_test, np.nan),
         np.where(np.isfinite(eta2), eta2, np.nan),
+        np.maximum((square_sums - score_sums * centroids).sum(axis=0), 0.0),
     )
 
 

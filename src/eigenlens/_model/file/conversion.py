@@ -31,7 +31,12 @@ from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, worded_note, wording_of
 
 # Each diagnostic's name in memory, and in the file.
-_LOSABLE: dict[Any, Any] = {"supplementary": "supplementary", "new_row_law": "residual_law", "screening": "screening"}
+_LOSABLE: dict[Any, Any] = {
+    "supplementary": "supplementary",
+    "new_row_law": "residual_law",
+    "screening": "screening",
+    "span": "span",
+}
 
 
 def save(fit: Fit, diagnostics: Stored, path: PathLike, inputs: Iterable[Path]) -> None:
@@ -45,7 +50,7 @@ def load(path: PathLike) -> tuple[Fit, Stored]:
 
 def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
     scaling, reading, law = fit.scaling, fit.recipe.reading, diagnostics.new_row_law
-    groups, screening = diagnostics.supplementary.groups, diagnostics.screening
+    supplementary, screening = diagnostics.supplementary, diagnostics.screening
     return schema.Document(
         format="eigenlens",
         format_version=2,
@@ -58,7 +63,7 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
         total_weight=float(scaling.count),
         ddof=float(fit.request.ddof),
         centered=fit.request.center,
-        scaling="standard" if scaling.scaled else "none",
+        scaling=scaling.method,
         whiten=fit.whiten,
         target_share=fit.request.share,
         rounding=scaling.rounding,
@@ -77,14 +82,22 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
         steps=[step.record() for step in fit.recipe.steps],
         imputer_rank=None if fit.imputer is None else fit.imputer.basis.shape[1],
         diagnostics=schema.Diagnostics(
-            groups=[schema.Group(label(name), labels(grouping.levels)) for name, grouping in groups.items()],
-            supplementary=labels(list(diagnostics.supplementary.correlations)),
+            groups=[_saved_group(name, grouping) for name, grouping in supplementary.groups.items()],
+            supplementary=labels(list(supplementary.correlations)),
             residual_law=None if law is None else (law.mean, law.second, law.third),
             outliers=None if screening.count is None else _saved_note(screening.count),
             dominance=[_saved_note(note) for note in screening.dominance],
+            span=diagnostics.span,
+            supplementary_weights=[supplementary.weights.get(name) for name in supplementary.correlations],
             lost=[_LOSABLE[part] for part in diagnostics.lost],
         ),
         notes=[_saved_note(note) for note in fit.notes],
+    )
+
+
+def _saved_group(name: Any, grouping: Grouping) -> schema.Group:
+    return schema.Group(
+        label(name), labels(grouping.levels), None if grouping.within is None else grouping.within.tolist()
     )
 
 
@@ -144,7 +157,7 @@ def _decomposition(archive: Archive) -> Decomposition:
         centre=centre,
         remainder=remainder,
         spread=spread,
-        scaled=saved.scaling == "standard",
+        scaled="pareto" if saved.scaling == "pareto" else saved.scaling == "standard",
         rounding=saved.rounding,
     )
     return Decomposition(
@@ -189,15 +202,20 @@ def _diagnostics(archive: Archive) -> Stored:
             centroids=archive.array(f"groups{number}_centroids", count, kept, finite=False),
             v_test=archive.array(f"groups{number}_v_test", count, kept, finite=False),
             eta2=archive.array(f"groups{number}_eta2", kept, finite=False),
+            within=None if group.within is None else np.reshape(group.within, kept),
         )
     names = saved.supplementary
     correlations = archive.array("supplementary", len(names), kept, finite=False) if names else ()
+    weights: dict[Any, float] = {
+        name: weight for name, weight in zip(names, saved.supplementary_weights, strict=True) if weight is not None
+    }
     return Stored(
-        Supplementary(groups, dict(zip(names, correlations, strict=True))),
+        Supplementary(groups, dict(zip(names, correlations, strict=True)), weights),
         new_row_law=None if saved.residual_law is None else ResidualLaw(*saved.residual_law),
         screening=Screening(
             None if saved.outliers is None else _note(saved.outliers), tuple(map(_note, saved.dominance))
         ),
+        span=saved.span,
         lost=tuple(part for part, name in _LOSABLE.items() if name in saved.lost),
     )
 

@@ -19,7 +19,7 @@ from eigenlens._prepare.steps.transpose import TransposeRecord
 if TYPE_CHECKING:
     AnyRecord = Record
 else:
-    AnyRecord = functools.reduce(operator.or_, RECORDS)
+    AnyRecord = functools.reduce(operator.or_, RECORDS.values())
 
 
 class Wording(Part, frozen=True):
@@ -47,6 +47,7 @@ class Reading(Part, frozen=True):
 class Group(Part, frozen=True):
     name: Label
     levels: list[Label]
+    within: list[Size] | None = None
 
 
 class Diagnostics(Part, frozen=True):
@@ -55,7 +56,9 @@ class Diagnostics(Part, frozen=True):
     residual_law: tuple[float, float, float | None] | None
     outliers: Note | None
     dominance: list[Note]
-    lost: list[Literal["supplementary", "residual_law", "screening"]]
+    span: tuple[str, str] | None
+    supplementary_weights: list[Size | None]
+    lost: list[Literal["supplementary", "residual_law", "screening", "span"]]
 
 
 class Document(Part, frozen=True):
@@ -70,7 +73,7 @@ class Document(Part, frozen=True):
     total_weight: Size
     ddof: Size
     centered: bool
-    scaling: Literal["none", "standard"]
+    scaling: Literal["none", "standard", "pareto"]
     whiten: bool
     target_share: Size | None
     rounding: Size
@@ -108,6 +111,8 @@ def upgraded(old: version1.Document) -> Document:
             old.residual_law,
             outliers=next((Note(note.code, note.message) for note in old.screening if note.code == "outliers"), None),
             dominance=[Note(note.code, note.message) for note in old.screening if note.code != "outliers"],
+            span=None,
+            supplementary_weights=[None] * len(recipe.supplementary),
             lost=[],
         ),
         "notes": [Note(note.code, note.message) for note in old.notes],

@@ -17,13 +17,14 @@ from eigenlens._prepare.gaps import usable_rows
 from eigenlens._prepare.steps.step import Constants, Label, Record, Step, labels
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import counted
+from eigenlens._text.wording import counted, in_sentence
 
 Kind = Literal["diff", "relative", "log"]
 
 BASES = {"diff": Message("differences"), "relative": Message("relative changes"), "log": Message("log changes")}
 # A change over more than this many usual intervals is a break in the series.
 _LONGEST_STEP = 10
+_STEP_HINT = Message("To analyse the logs of the values themselves, use --step log.")
 # The levels, the rows before and after, and the changes.
 _COPIES = 4
 
@@ -45,6 +46,10 @@ class Changes(Step):
 
     def apply(self, rows: Dataset) -> Dataset:
         require_memory(_COPIES * 8 * len(rows.head) * len(rows.head.names), rows.memory, self.job_on_all_rows)
+        if rows.training and self.kind == "log" and rows.head.dates is None:
+            rows = rows.noting(
+                "undated_log_changes", "--changes log compares each row with the one before it. {hint}", hint=_STEP_HINT
+            )
         return rows.then(self._changes, copies=False)
 
     def _changes(self, table: Table) -> Table:
@@ -77,7 +82,8 @@ class Changes(Step):
         usual = float(np.median(seconds)) if self.usual_seconds is None else self.usual_seconds
         if seconds.min() > _LONGEST_STEP * usual:
             raise DataError(
-                f"The rows of {table.origin} are at least {_interval(seconds.min())} apart, but the model is of"
+                f"The rows of {in_sentence(table.origin)} are at least {_interval(seconds.min())} apart, but the model"
+                " is of"
                 f" changes over about {_interval(usual)}.\nPass rows as frequent as the fitted ones."
             )
         return later[seconds <= _LONGEST_STEP * usual]
@@ -100,7 +106,7 @@ class Changes(Step):
             row, column = divmod(int(undefined.argmax()), undefined.shape[1])
             raise DataError(
                 f"{table.place(row, table.names[column])} is {levels[row, column]:g}, and {cause}.\n"
-                "Pass --changes diff."
+                "Pass --changes diff." + (f" {_STEP_HINT}" if self.kind == "log" and table.dates is None else "")
             )
 
     def constants_before(self, constants: Constants) -> Constants:

@@ -35,7 +35,7 @@ class ChooseColumns(Step):
     def selection(self, rows: Dataset) -> Selection:
         if rows.training:
             return select_fitted(rows.head, self)
-        return select_new(rows.head, self, rows.source.options.date_format)
+        return select_new(rows.head, self, rows.source.options.date_format, guess=rows.source.kind == "table")
 
     def keeping(self, kept: Sequence[int]) -> ChooseColumns:
         """Without the columns that proved too empty, which new data then need not have."""

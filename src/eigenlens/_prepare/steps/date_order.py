@@ -13,7 +13,7 @@ from eigenlens._prepare.steps.step import Constants, Record, Step
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 
-Purpose = Literal["changes", "windows"]
+Purpose = Literal["changes", "periods", "windows"]
 
 
 @dataclass(frozen=True)

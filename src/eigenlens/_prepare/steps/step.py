@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import msgspec
@@ -13,10 +13,12 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._text.messages import Message
+from eigenlens._text.notes import Note
 
 # A name as JSON can hold it.
 Label = str | int | float | bool | None
 Constants = Mapping[Hashable, float]
+Undo = Callable[[Array], Array]
 
 
 class Step(ABC):
@@ -27,8 +29,8 @@ class Step(ABC):
 
     # What to call the step in a refusal, if it needs all rows at once; None if it takes a batch at a time.
     job_on_all_rows: ClassVar[str | None] = None
-    # Whether it changes the table's shape into one that new data may already have.
-    reshapes: ClassVar[bool] = False
+    # For a step that reshapes the table: what to say if new data has that shape already.
+    already_done: ClassVar[Note | None] = None
 
     @abstractmethod
     def apply(self, rows: Dataset) -> Dataset: ...
@@ -42,7 +44,12 @@ class Step(ABC):
         return None
 
     def columns_after(self, columns: Sequence[Hashable]) -> Sequence[Hashable]:
+        """Raises ValueError for columns that the step cannot have been learned on, as in a damaged file."""
         return columns
+
+    def undoing(self, columns: Sequence[Hashable]) -> Undo | None:
+        """What takes rows of these analysed columns back to the units they had before the step; None if nothing can."""
+        return None
 
     def constants_before(self, constants: Constants) -> Constants:
         """Given columns that are constant after the step, those that must have been constant before it."""
@@ -58,6 +65,10 @@ class Record(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_field
 
     def step(self) -> Step:
         raise NotImplementedError
+
+
+def unchanged(values: Array) -> Array:
+    return values
 
 
 def label(name: Any) -> Label:

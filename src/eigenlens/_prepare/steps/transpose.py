@@ -14,12 +14,15 @@ from eigenlens._prepare.selection import Selection
 from eigenlens._prepare.steps.step import Label, Record, Step, labels
 from eigenlens._sources.names import Names, refuse_duplicates
 from eigenlens._sources.table import Table
+from eigenlens._text.notes import Note
 
 
 @dataclass(frozen=True)
 class Transpose(Step):
     job_on_all_rows = "Transposing"
-    reshapes = True
+    already_done = Note(
+        "not_transposed", "The new data already has the variables in columns, so it was not transposed."
+    )
 
     exclude: tuple[Hashable, ...] = ()  # columns that are not observations, in new data too
     # The columns of the training table that became rows. New data has others, so this is not saved.

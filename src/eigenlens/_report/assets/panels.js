@@ -20,7 +20,7 @@ function button(attributes, pressed, ...content) {
 const controls = (...children) => element("div", { class: "controls" }, ...children);
 const aside = (text) => element("p", { class: "aside" }, text);
 const recovery = (data, at, k) =>
-  `${k} component${k === 1 ? " recovers" : "s recover"} ${data.recovered[at]} of the variance in original units, with an RMSE of ${data.rmse[at]}.`;
+  `${k} component${k === 1 ? " recovers" : "s recover"} ${data.recovered[at]} of the variance ${data.units}, with an RMSE of ${data.rmse[at]}.`;
 
 const PANELS = {
   scores(root, data) {

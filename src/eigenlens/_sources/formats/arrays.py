@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._sources.names import refuse_duplicates
 from eigenlens._sources.source import InMemory, ReadOptions
 from eigenlens._sources.table import Array, Table
-from eigenlens._text.wording import printable
+from eigenlens._text.wording import counted, in_sentence, printable
 
 _EXACT_INTEGERS = 2**53
+_MOST_DIMENSIONS = 4
 
 
 def array_source(data: Any, options: ReadOptions, origin: str = "The data") -> InMemory:
@@ -27,7 +30,7 @@ def array_source(data: Any, options: ReadOptions, origin: str = "The data") -> I
 
 
 def check_shape(shape: tuple[int, ...], origin: str) -> None:
-    if not 2 <= len(shape) <= 4:
+    if not 2 <= len(shape) <= _MOST_DIMENSIONS:
         raise DataError(
             f"{origin} has the shape {shape}, but PCA needs rows and columns, or a stack of images.\n"
             "Use reshape(-1, 1) for one column."
@@ -46,13 +49,42 @@ def _flat_table(values: Any, options: ReadOptions, origin: str) -> Table:
         values = (
             values.reshape(flat) if hasattr(values, "reshape") else values.__array_namespace__().reshape(values, flat)
         )
-    return Table(without_missing(values, options), range(values.shape[1]), (origin,))
+    return Table(without_missing(values, options), column_names(values.shape[1], options, origin), (origin,))
+
+
+def column_names(width: int, options: ReadOptions, origin: str) -> Sequence[Hashable]:
+    names = options.column_names
+    if names is None:
+        return range(width)
+    if len(names) != width:
+        raise DataError(
+            f"--column-names has {counted(len(names), 'name')}, but {in_sentence(origin)} has"
+            f" {counted(width, 'column')}."
+        )
+    refuse_duplicates(names, origin)
+    return names
+
+
+def check_array_like(data: Any, origin: str = "The data") -> None:
+    """NumPy would take any object with a length for nested lists, and could search it for ever."""
+    item = data
+    for _ in range(_MOST_DIMENSIONS):
+        if isinstance(item, Sequence) and not isinstance(item, str | bytes) and len(item):
+            item = item[0]
+    is_array = any(hasattr(type(item), name) for name in ("__array__", "__array_interface__", "__dlpack__", "tocsr"))
+    if (hasattr(item, "__len__") and not isinstance(item, Sequence) and not is_array) or is_anndata(item):
+        raise DataError(f"{origin} is not a table, an array of numbers or a path: it is {type(item).__name__}.")
+
+
+def is_anndata(data: object) -> bool:
+    return any(kind.__name__ == "AnnData" for kind in type(data).__mro__)
 
 
 def numeric_array(data: Any, origin: str = "The data") -> Any:
     """Real numbers in an array that the solvers take, without a copy where possible. Masked cells become NaN."""
     if type(data) is np.ndarray and data.dtype.char in "fd":
         return data
+    check_array_like(data, origin)
     if hasattr(data, "tocsr") and data.ndim == 2:
         values = data.tocsr()
         if not values.has_canonical_format:

@@ -13,7 +13,7 @@ import dask
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._sources.formats.arrays import numeric_array, without_missing
+from eigenlens._sources.formats.arrays import column_names, numeric_array, without_missing
 from eigenlens._sources.formats.frames import frame_table
 from eigenlens._sources.source import ReadOptions, Source, Summary
 from eigenlens._sources.table import Array, Table, concatenate
@@ -185,7 +185,7 @@ def dask_source(collection: Any, options: ReadOptions) -> Partitioned:
         source.image_shape = tuple(collection.shape[1:]) if collection.ndim > 2 else None
         # An array's columns have no roles to guess, so no row has to be seen.
         width = math.prod(collection.shape[1:])
-        source.head = Table(np.empty((0, width), collection.dtype), range(width))
+        source.head = Table(np.empty((0, width), collection.dtype), column_names(width, options, "The data"))
     source.options = options
     return source
 
@@ -196,7 +196,9 @@ def _array_tables(options: ReadOptions, starts: Sequence[float], block: Any, num
     # Where chunk sizes are unknown, rows can only be numbered within their chunk.
     known = not math.isnan(starts[number])
     origin, first = ("The data", int(starts[number])) if known else (f"Chunk {number}", 0)
-    yield Table(without_missing(values, options), range(values.shape[1]), (origin,), lines=first)
+    yield Table(
+        without_missing(values, options), column_names(values.shape[1], options, origin), (origin,), lines=first
+    )
 
 
 def _frame_tables(options: ReadOptions, frame: Any, number: int) -> Iterator[Table]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._sources.formats.arrays import inexact_integers, without_missing
+from eigenlens._sources.formats.arrays import inexact_integers, numeric_array, without_missing
 from eigenlens._sources.names import refuse_duplicates
 from eigenlens._sources.source import ReadOptions
 from eigenlens._sources.table import UNNAMED, Array, Table
@@ -45,6 +45,10 @@ def frame_table(
         if len(kinds) == 1 and next(iter(kinds)) in (np.float64, np.float32) and "Unnamed: 0" not in names:
             values = without_missing(frame.to_numpy(), options)  # a view, where pandas holds one block
             return Table(values, names, (origin,), lines=first_line, labels=labels)
+        if names and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
+            return Table(
+                numeric_array(frame.sparse.to_coo(), origin), names, (origin,), lines=first_line, labels=labels
+            )
         columns = {name: _pandas_column(column) for name, column in frame.items()}
     else:
         columns, labels = _arrow_columns(frame, origin), None

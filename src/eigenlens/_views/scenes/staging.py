@@ -22,6 +22,7 @@ from eigenlens._views.scenes import geometry
 from eigenlens._views.scenes.frames import MARGIN, Scene
 from eigenlens._views.scenes.groups import group_by_group
 from eigenlens._views.terms import shares_remark
+from eigenlens._views.units import steps_remark
 
 _PAIR_POINTS, _GROUP_POINTS = 300, 600
 _CANDIDATE_COLUMNS = 60
@@ -90,7 +91,7 @@ def _pair(model: Model, columns: Any) -> tuple[geometry.Pair, Message]:
     else:
         how = Message("centred and not scaled")
     remark = Message("This is the PCA of {x} and {y} alone, {how}.", x=x, y=y, how=how)
-    return geometry.Pair(values, (x, y)), sentences(remark, rows.remark)
+    return geometry.Pair(values, (x, y)), sentences(remark, steps_remark(fit), rows.remark)
 
 
 def _most_correlated(model: Model) -> list[int]:

@@ -1,0 +1,81 @@
+"""How strongly each group and supplementary column goes with each component, and whether chance could explain it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
+from eigenlens._model.annotating import with_annotations
+from eigenlens._model.diagnostics.supplementary import Grouping
+from eigenlens._model.fitted import component_names
+from eigenlens._model.model import Model, fit_of, supplementary_of
+from eigenlens._text.messages import Message
+
+
+def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
+    """By (column, component): the `strength`, its `p_value`, and `p_adjusted` by Holm's method over the whole table.
+
+    For a group column the strength is η², tested by one-way analysis of variance. For a numeric one it is the
+    correlation r, tested by t. Each uses the rows where its column has a value.
+
+    Args:
+        annotations: A further sample sheet, as for `fit`.
+    """
+    model = with_annotations(model, annotations)
+    fit, found = fit_of(model), supplementary_of(model)
+    if not found.groups and not found.correlations:
+        raise DataError("The model has no groups and no supplementary columns. Pass --annotations, or name some.")
+    total = fit.scaling.count
+    tests = {name: _analysis_of_variance(grouping, total) for name, grouping in found.groups.items()}
+    tests |= {name: _correlation_test(r, found.weights.get(name, total)) for name, r in found.correlations.items()}
+    # The scores of a null component are rounding, which can line up with anything.
+    null = np.arange(fit.kept) >= fit.rank
+    strength, p_value = (np.where(null, np.nan, parts).ravel() for parts in zip(*tests.values(), strict=True))
+    index = pd.MultiIndex.from_tuples(
+        [(name, component) for name in tests for component in component_names(fit.kept)], names=["column", "component"]
+    )
+    frame = pd.DataFrame({"strength": strength, "p_value": p_value, "p_adjusted": _holm(p_value)}, index)
+    notes = [Message("The strength is η² for a group column, and the correlation r for a numeric one.")]
+    if np.isnan(p_value).any():
+        notes.append(Message("NaN marks a test that is undefined: there are too few rows, or something does not vary."))
+    if found.correlations.keys() - found.weights.keys():
+        notes.append(Message("The model file has no counts of gaps in numeric columns, so the tests assume none."))
+    frame.attrs["notes"] = list(map(str, notes))
+    return frame
+
+
+def _analysis_of_variance(grouping: Grouping, total_weight: float) -> tuple[Array, Array]:
+    weights, levels = grouping.weights, len(grouping.levels)
+    count = float(weights.sum())
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if grouping.within is not None:
+            between = weights @ (grouping.centroids - weights @ grouping.centroids / count) ** 2
+            eta2 = between / (between + grouping.within)
+        else:  # a version 1 file has η² about the mean of all rows, which is the same only if all have a group
+            eta2 = grouping.eta2 if np.isclose(count, total_weight) else np.full(len(grouping.eta2), np.nan)
+    return eta2, _p_value(eta2, levels - 1, count - levels)
+
+
+def _correlation_test(r: Array, count: float) -> tuple[Array, Array]:
+    return r, _p_value(r**2, 1, count - 2)
+
+
+def _p_value(share: Array, freedom_between: float, freedom_within: float) -> Array:
+    """The chance of explaining at least this share of a variance. Under normality the share follows a Beta law."""
+    from scipy.special import betaincc
+
+    if freedom_between < 1 or freedom_within < 1:
+        return np.full(len(share), np.nan)
+    return betaincc(freedom_between / 2, freedom_within / 2, np.clip(share, 0, 1))
+
+
+def _holm(p_values: Array) -> Array:
+    """Holm's (1979) step-down adjustment, over the tests that are defined."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1.0)
+    return adjusted

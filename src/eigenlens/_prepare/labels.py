@@ -1,0 +1,65 @@
+"""Matching the labels and values that people type, or keep in another file, to those in a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from eigenlens._prepare.dating import dated_labels
+from eigenlens._sources.table import Array, Table
+from eigenlens._text.wording import shown_label
+
+
+def row_labels(table: Table, from_file: bool = False) -> Any:
+    """The rows' own labels or, without any, their row numbers in the file or positions in the frame."""
+    import pandas as pd
+
+    if table.labels is not None:
+        return table.labels
+    if isinstance(table.lines, np.ndarray):
+        return pd.Index(table.lines, name="row" if from_file else None)
+    return pd.RangeIndex(table.lines, table.lines + len(table), name="row" if from_file else None)
+
+
+def as_texts(cells: Iterable[Any], date_format: str | None = None) -> Array:
+    """Cells in one spelling: 7.0 is "7", any date is as ISO writes it, and a gap is empty."""
+    import pandas as pd
+
+    index = cells if isinstance(cells, pd.Index) else pd.Index(np.asarray(cells, object), tupleize_cols=False)
+    codes, distinct = pd.factorize(index.to_flat_index())
+    return np.array([*map(_as_text, dated_labels(distinct, date_format)), ""], dtype=object)[codes]
+
+
+def _as_text(cell: Any) -> str:
+    if type(cell) is str:
+        return cell
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else shown_label(cell)
+
+
+def loose_keys(texts: Sequence[str] | Array) -> Array:
+    """Without case, spaces and underscores, and whole numbers without their leading zeros."""
+    import polars as pl
+
+    text = pl.Series(list(texts), dtype=pl.String).str.normalize("NFKC").str.to_lowercase()
+    return text.str.replace_all(r"[\s_]+", "").str.replace(r"^(-?)0*(\d+?)(\.0+)?$", "${1}${2}").to_numpy()
+
+
+def is_among(texts: Array, wanted: Iterable[str]) -> Array:
+    import pandas as pd
+
+    return pd.Index(texts, dtype=object).isin(list(wanted))
+
+
+def positions_in(keys: Array, texts: Array) -> Array:
+    """Where each text is among some distinct keys, or -1. An exact match wins, and a loose one must be the only one."""
+    import pandas as pd
+
+    positions = pd.Index(keys, dtype=object).get_indexer(pd.Index(texts, dtype=object))
+    missed = np.flatnonzero(positions < 0)
+    if len(missed):
+        loose = pd.Series(np.arange(len(keys)), pd.Index(loose_keys(keys), dtype=object))
+        loose = loose[~loose.index.duplicated(keep=False)]
+        positions[missed] = loose.reindex(pd.Index(loose_keys(texts[missed]), dtype=object), fill_value=-1)
+    return positions

@@ -1,0 +1,55 @@
+"""The rows as curves over their columns, one on top of another."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
+from eigenlens._model.model import Model, fit_of
+from eigenlens._text.messages import Message
+from eigenlens._views.captions import Caption, Label, captioned
+from eigenlens._views.columns import column_axis, column_label
+from eigenlens._views.groups import Groups, row_groups
+from eigenlens._views.rows import shown_rows
+from eigenlens._views.units import steps_remark
+
+_MOST_CURVES = 200
+_MOST_NAMED_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class Spectra:
+    positions: Array  # (columns,)
+    values: Array  # (rows, columns)
+    groups: Groups
+    tick_labels: list[Label]  # one for each column, if they are few and lie on no axis; otherwise none
+    descending: bool  # as wavenumbers are by custom, if the table has them so
+    x_title: Label
+    y_title: Message
+    caption: Caption
+
+
+def spectra(model: Model, groups: Hashable | None = None) -> Spectra:
+    fit, rows = fit_of(model), shown_rows(model, _MOST_CURVES)
+    width, axis = len(fit.columns), column_axis(fit)
+    if width < 2:
+        raise DataError("A curve needs at least 2 columns.")
+    named = axis is None and width <= _MOST_NAMED_COLUMNS
+    positions, x_title = axis or (np.arange(width), "" if named else Message("column, from 0"))
+    if fit.tenors is not None:
+        x_title = Message("{axis}, years", axis=x_title)
+    value = Message("prepared value") if fit.recipe.changes_units else Message("value")
+    return Spectra(
+        positions=positions,
+        values=rows.values,
+        groups=row_groups(fit, rows, groups),
+        tick_labels=[column_label(fit, at) for at in range(width)] if named else [],
+        descending=bool(positions[0] > positions[-1]),
+        x_title=x_title,
+        y_title=fit.recipe.basis if fit.recipe.changes else value,
+        caption=captioned(Message("Each row as a curve"), steps_remark(fit), rows.remark),
+    )
