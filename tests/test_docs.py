@@ -11,6 +11,11 @@ import eigenlens as el
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+DOWNLOADS = {
+    "yields.csv": "treasury/par_curve_2022.csv",
+    "counts.csv": "untidy/GSE37704_featurecounts.csv",
+    "spectra.csv": "tables/gasoline_nir.csv",
+}
 
 
 @pytest.mark.parametrize(
@@ -19,14 +24,16 @@ FENCED = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 def test_examples(page, cli, capsys, tmp_path, monkeypatch, request):
     text = page.read_text(encoding="utf-8")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    if "yields.csv" in text:
-        shutil.copy(request.getfixturevalue("shared") / "treasury/par_curve_2022.csv", tmp_path / "yields.csv")
+    for name in (name for name in DOWNLOADS if name in text):
+        shutil.copy(request.getfixturevalue("shared") / DOWNLOADS[name], tmp_path / name)
     monkeypatch.chdir(tmp_path)
     names, printed = {}, ""
     for language, block in FENCED.findall(text):
         if language == "python":
             exec(block, names)
             printed = capsys.readouterr().out
+        elif language == "csv":
+            (tmp_path / "samples.csv").write_text(block, encoding="utf-8")
         elif language == "sh":
             # The lines that install and test are run by .ci/run.
             runs = [cli(*shlex.split(line)[1:]) for line in block.splitlines() if line.startswith("eigenlens ")]
