@@ -27,6 +27,8 @@ _CHOOSING_CELLS, _FEWEST_CHOOSING_ROWS = 200_000, 200
 _ROWS_GLANCED_AT = 64
 # From this many rows for each column, the one-pass solver's matrices take under a quarter of the data's memory.
 _BATCHED_FROM = 20
+# Sparse rows this full and this narrow, as `top` leaves them, are solved in one pass as fast as by Lanczos.
+_BATCHED_DENSITY, _WIDEST_BATCHED_SPARSE = 0.05, 3000
 
 
 @dataclass(frozen=True)
@@ -79,13 +81,16 @@ def _estimated(draft: Draft, request: Request) -> Estimate:
 
 
 def _within_reach(rows: Dataset) -> Dataset:
-    """Rows in memory are prepared a batch at a time, unless they are wide or sparse: those solvers need them whole."""
+    """Rows in memory are prepared a batch at a time, unless a solver of many passes will need them whole."""
     if rows.held is None or rows.is_addressable:
         return rows
-    width = len(rows.head.names)
-    tall = width <= HOLD_ALL_COLUMNS or len(rows.held) >= _BATCHED_FROM * width
-    fits = 2 * rows.size <= rows.memory
-    return rows.whole("Preparing the rows") if fits and (is_sparse(rows.head.values) or not tall) else rows
+    head, width = rows.head, len(rows.head.names)
+    if is_sparse(head.values):
+        full_enough = head.values.nnz >= _BATCHED_DENSITY * len(head) * width
+        one_pass = full_enough and width <= min(len(rows.held), _WIDEST_BATCHED_SPARSE)
+    else:
+        one_pass = width <= HOLD_ALL_COLUMNS or len(rows.held) >= _BATCHED_FROM * width
+    return rows if one_pass or 2 * rows.size > rows.memory else rows.whole("Preparing the rows")
 
 
 def _solved(rows: Dataset, blocks: Blocks, request: Request) -> Decomposition:

@@ -158,7 +158,7 @@ class Dataset:
             table = prepared(self.pending, self.source.load(self.memory, job))
         else:
             require_memory(2 * self.size, self.memory, job)
-            table = self.gathered()
+            table = self._gathered_in_place() if isinstance(self.head.values, np.ndarray) else self.gathered()
         table = table if self.dating is None else self.dating(table)
         borrowed = self.borrowed or self.source.borrowed
         return replace(self, held=table, pending=(), dating=None, borrowed=borrowed)
@@ -166,6 +166,17 @@ class Dataset:
     def gathered(self, reduced: Operation | None = None) -> Table:
         """All the prepared rows as one table, or what `reduced` leaves of each batch."""
         return concatenate(self.fold(partial(_listed, reduced or _unchanged), operator.add, split=False))
+
+    def _gathered_in_place(self) -> Table:
+        """As `gathered`, without holding the batches beside their copy."""
+        assert self.held is not None
+        values = np.empty((len(self.held), len(self.head.names)), self.head.values.dtype)
+        shells, filled = [], 0
+        for table in self.tables():
+            values[filled : filled + len(table)] = table.values
+            shells.append(replace(table, values=np.empty((len(table), 0))))
+            filled += len(table)
+        return replace(concatenate(shells), values=values[:filled])
 
     def only(self, table: Table) -> Dataset:
         """Just these rows, which were gathered from here."""
