@@ -1,4 +1,5 @@
 import datetime
+import sys
 import zipfile
 
 import numpy as np
@@ -149,3 +150,22 @@ def test_wide_and_square_mapped_files_go_in_passes(tmp_path, shape):
     values = factor_data(*shape)
     np.save(tmp_path / "t.npy", values)
     assert_fits(el.fit(tmp_path / "t.npy", 3, memory="2MB"), values, 1e-9)
+
+
+def test_an_object_that_is_not_understood_is_refused_without_being_searched():
+    class Endless:
+        def __len__(self):
+            return 10**9
+
+        def __getitem__(self, position):
+            raise AssertionError("searched")
+
+    for data in (Endless(), [Endless()], {1, 2}, object()):
+        with pytest.raises(el.DataError, match="is not a"):
+            el.fit(data)
+
+
+def test_an_h5ad_file_names_the_extra_that_it_needs(write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "anndata", None)
+    with pytest.raises(el.DataError, match="needs the anndata extra"):
+        el.fit(write(b"\x89HDF\r\n\x1a\n", "cells.h5ad"))

@@ -16,6 +16,7 @@ from eigenlens._views.outliers import outlier_count, outlier_map, outlier_table
 from eigenlens._views.reconstruction import parity, reconstruction
 from eigenlens._views.scores import scores
 from eigenlens._views.scree import scree
+from eigenlens._views.spectra import spectra
 
 # Columns of unlike mean and spread, so that a forgotten centre or scale shows.
 TABLE = pd.DataFrame(
@@ -224,3 +225,12 @@ def test_outliers():
     rows = outlier_table(model, 2).rows
     assert [row.label for row in rows] == worst[:2]
     close([(row.t2, row.q) for row in rows], np.column_stack([t2, q])[table.index.get_indexer(worst[:2])])
+
+
+def test_spectra_are_the_prepared_rows_over_their_wavelengths():
+    rows = np.random.default_rng(0).uniform(1, 2, (12, 8))
+    wavelengths = np.arange(1400, 1000, -50)
+    view = spectra(el.fit(pd.DataFrame(rows, columns=[f"{nm} nm" for nm in wavelengths]), steps="log"))
+    np.testing.assert_allclose(view.values, np.log(rows))
+    assert (view.positions.tolist(), view.descending) == (wavelengths.tolist(), True)
+    assert str(view.y_title) == "prepared value"

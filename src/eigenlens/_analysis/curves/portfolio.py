@@ -103,9 +103,10 @@ def shock(
 
 def basis_note(fit: Fit) -> str:
     recipe = fit.recipe
-    template = "Based on {basis}, not levels, {units}." if recipe.changes else "Based on {basis}, not changes, {units}."
-    said = Message(template, basis=recipe.basis, units=recipe.units(Message("in the data's own units")))
-    return f"{said} {recipe.units_remark}" if recipe.changes_units else str(said)
+    basis = Message("{basis}, not levels" if recipe.changes else "{basis}, not changes", basis=recipe.basis)
+    if recipe.changes_units:
+        return str(Message("Based on {basis}. {units}", basis=basis, units=recipe.units_remark))
+    return str(Message("Based on {basis}, in the data's own units.", basis=basis))
 
 
 def _on_basis(result: Labelled, fit: Fit) -> Labelled:
