@@ -54,6 +54,25 @@ def images(count, seed):
     return factors(count, 48, seed).reshape(count, 4, 4, 3)
 
 
+def counts(samples, seed):
+    upright = genes(samples, seed).drop(columns="length").set_index("gene")
+    return np.exp(upright / 4).round().reset_index()
+
+
+def long_prices(days, seed):
+    wide = table(days, seed).set_axis(pd.bdate_range("2024-01-01", periods=days, name="date"))
+    return wide.melt(ignore_index=False, var_name="ticker", value_name="close").reset_index()
+
+
+def with_sample_sheet():
+    rows = sites(60, 1)
+    choices = {"where": {"site": ["x", "y"]}, "drop_rows": "S003"}
+    return el.fit(rows[["id", *"abcde"]], 2, annotations=rows[["id", "site", "f"]].iloc[::-1], **choices)
+
+
+COUNT_STEPS = ["size-factors", "log2:1", "top:8"]
+SPECTRUM_STEPS = ["sqrt", "total:100", "length", "clr", "snv", "savgol:5:2:1"]
+
 # Each kind's fit, and new rows for it.
 KINDS = {
     "changes": (lambda: el.fit(curve(60, 1), 3, changes="diff", scale=False), lambda: curve(6, 2)),
@@ -67,6 +86,14 @@ KINDS = {
     "wide": (lambda: el.fit(factors(25, 210, 1), 3), lambda: factors(4, 210, 2)),
     "whitened": (lambda: el.fit(table(60, 1), variance=0.95, whiten=True, ddof=0), lambda: table(5, 2)),
     "positions": (lambda: el.fit(factors(60, 6, 1), 2, columns=[5, 2, 0], center=False), lambda: factors(4, 6, 2)),
+    "counts": (lambda: el.fit(counts(20, 1), 3, transpose=True, steps=COUNT_STEPS), lambda: counts(4, 2)),
+    "spectra": (lambda: el.fit(factors(30, 20, 1), 3, steps=SPECTRUM_STEPS, scale="pareto"), lambda: factors(4, 20, 2)),
+    "logs": (lambda: el.fit(table(60, 1), 2, steps=["log@a,b", "log10:1@c"]), lambda: table(5, 2)),
+    "long": (
+        lambda: el.fit(long_prices(200, 1), 2, pivot="ticker", since="2024-02", every="week", changes="log"),
+        lambda: long_prices(25, 2),
+    ),
+    "sample_sheet": (with_sample_sheet, lambda: table(5, 2)),
 }
 
 
