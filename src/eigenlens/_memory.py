@@ -1,14 +1,16 @@
 """The working-memory limit."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from eigenlens._errors import DataError
 from eigenlens._text.wording import byte_size, quoted
 
 _SIZE = re.compile(r"\s*(\d+\.?\d*(?:e\+?\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def memory_limit(memory: str | float | None) -> int:
@@ -35,6 +37,16 @@ def require_memory(needed: float, limit: int, job: str, advice: str = "") -> Non
 def _machine_memory() -> int:
     import psutil
 
-    total = int(psutil.virtual_memory().total)
-    allowed = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.is_file() else ""
-    return min(total, int(allowed)) if allowed.isdigit() else total
+    return min([int(psutil.virtual_memory().total), *_group_limits()])
+
+
+def _group_limits() -> Iterator[int]:
+    """Those of Linux's control groups, version 1 or 2: of this process's own, as under Slurm, and of all above it."""
+    groups = {PurePosixPath()}
+    with suppress(OSError):
+        for path in re.findall(r"(?m)^\d+:(?:|.*memory.*?):/(.*)$", _OWN_GROUPS.read_text()):
+            groups |= {PurePosixPath(path), *PurePosixPath(path).parents}
+    for group in groups:
+        for file in (_GROUPS / group / "memory.max", _GROUPS / "memory" / group / "memory.limit_in_bytes"):
+            with suppress(OSError, ValueError):  # absent, or "max"
+                yield int(file.read_text())

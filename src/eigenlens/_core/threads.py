@@ -1,5 +1,6 @@
 """One Python thread per core with BLAS held to one thread, which beats threaded BLAS on blocked passes."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -60,7 +61,11 @@ def _blas_pools() -> Any:
 
 
 def _configured_threads() -> int:
-    return min((pool.num_threads for pool in _blas_pools().lib_controllers), default=1)
+    if pools := _blas_pools().lib_controllers:
+        return min(pool.num_threads for pool in pools)
+    # threadpoolctl cannot see Apple's Accelerate, so the variables that would limit it are read here.
+    limits = [os.environ.get(name, "") for name in ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")]
+    return min([os.cpu_count() or 1, *(int(limit) for limit in limits if limit.isdecimal() and int(limit))])
 
 
 _LIMIT = _BlasLimit()
