@@ -5,11 +5,14 @@ Passes over the data run on the backend. Their small results come to the host on
 
 from __future__ import annotations
 
+import functools
 import importlib
 import importlib.util
 import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +22,7 @@ from eigenlens._errors import DataError
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # NumPy, SciPy sparse, array API or a ColumnView
+Result = TypeVar("Result")
 
 EPS = float(np.finfo(np.float64).eps)
 EPS32 = float(np.finfo(np.float32).eps)
@@ -40,14 +44,27 @@ class Backend:
         """A slab stays in a core's cache on the host, and is large enough to fill a GPU elsewhere."""
         return 1 << 20 if self.on_host else 1 << 28
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A module cannot be pickled, and nor can CuPy's devices."""
+        return _restored, (self.xp.__name__, self.device.id if self._is_cupy else self.device, self._is_cupy)
+
+    @property
+    def _is_cupy(self) -> bool:
+        return hasattr(self.device, "use")
+
+    def active(self) -> AbstractContextManager[Any]:
+        """CuPy runs on each thread's current GPU, whichever one holds the array."""
+        return self.device if self._is_cupy else nullcontext()
+
     def put(self, values: Matrix) -> Matrix:
         """`values` as dense float64 on this backend."""
         if self.on_host:
             return np.asarray(to_host(values), dtype=np.float64)
-        if is_host(values):
-            # A fresh copy, since PyTorch takes neither read-only arrays nor negative strides.
-            values = self.xp.asarray(np.array(to_host(values), order="C"), device=self.device)
-        return self.xp.astype(values, self.xp.float64, copy=False)
+        with self.active():
+            if is_host(values):
+                # A fresh copy, since PyTorch takes neither read-only arrays nor negative strides.
+                values = self.xp.asarray(np.array(to_host(values), order="C"), device=self.device)
+            return self.xp.astype(values, self.xp.float64, copy=False)
 
     def cross(self, slab: Matrix) -> Matrix:
         """slabᵀ·slab. NumPy's `dot` reaches the symmetric BLAS kernel sooner than `matmul`."""
@@ -59,6 +76,11 @@ class Backend:
 
 
 HOST = Backend()
+
+
+def _restored(namespace: str, device: Any, is_cupy: bool) -> Backend:
+    device = importlib.import_module("cupy").cuda.Device(device) if is_cupy else device
+    return Backend(importlib.import_module(namespace), device)
 
 
 def is_sparse(values: Matrix) -> bool:
@@ -88,6 +110,19 @@ def backend_of(values: Matrix) -> Backend:
     return Backend(array_api_compat.array_namespace(values), device)
 
 
+def on_its_device(function: Callable[..., Result]) -> Callable[..., Result]:
+    """For a method whose first argument is the matrix that it works on."""
+
+    @functools.wraps(function)
+    def run(self: Any, values: Matrix, *arguments: Any, **options: Any) -> Result:
+        if isinstance(values, np.ndarray):
+            return function(self, values, *arguments, **options)
+        with backend_of(values).active():
+            return function(self, values, *arguments, **options)
+
+    return run
+
+
 def named_backend(device: str) -> Backend:
     """The backend for `device="cuda"`: PyTorch's if it is installed, otherwise CuPy's."""
     if device == "cpu":
@@ -114,7 +149,7 @@ def to_host(values: Matrix) -> Array:
     if is_sparse(values):
         return values.toarray()
     if hasattr(values, "cpu"):  # PyTorch
-        return values.cpu().numpy()
+        return values.detach().cpu().numpy()
     if hasattr(values, "get"):  # CuPy
         return values.get()
     return np.from_dlpack(values)

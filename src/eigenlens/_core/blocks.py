@@ -35,6 +35,10 @@ class Block:
     def count(self) -> float:
         return float(len(self) if self.weights is None else self.weights.sum())
 
+    def given_to(self, step: Callable[[Block], Summary]) -> Summary:
+        with self.backend.active():
+            return step(self)
+
     def rows(self, span: slice) -> Block:
         if span.stop - span.start == len(self):
             return self
@@ -107,7 +111,7 @@ class Blocks:
     def of(cls, values: Matrix, weights: Array | None = None, backend: Backend | None = None) -> Blocks:
         block = Block(values, weights, backend or backend_of(values))
         threaded = len(block) * block.width >= SMALLEST_THREADED
-        return cls(block.width, lambda step, _: step(block), rounding_of(values), block, threaded)
+        return cls(block.width, lambda step, _: block.given_to(step), rounding_of(values), block, threaded)
 
     def reduce(
         self, step: Callable[[Block], Summary], merge: Callable[[Summary, Summary], Summary], scratch_cells: int = 0

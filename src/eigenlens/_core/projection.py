@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._core.backend import HOST, Array, Backend, Matrix, backend_of, is_float32, is_sparse, to_host
+from eigenlens._core.backend import (
+    HOST,
+    Array,
+    Backend,
+    Matrix,
+    backend_of,
+    is_float32,
+    is_sparse,
+    on_its_device,
+    to_host,
+)
 from eigenlens._core.blocks import Block
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.threads import thread_map, thread_spans
@@ -65,18 +75,21 @@ class Projection:
         if home.on_host and (backend or HOST).on_host:
             return self._host_scores(rows, dtype)
         block = Block(rows, None, backend if backend and home.on_host else home)
-        forward, bias = block.backend.put(self.forward), block.backend.put(self.bias)
-        parts = [slab @ forward - bias for slab, _ in block.shifted_slabs(self.centre, block.slab_rows())]
-        scores = block.backend.xp.concat(parts or [forward[:0, :]], axis=0)
-        if home.on_host:
-            return to_host(scores).astype(dtype, copy=False)
-        return home.xp.astype(scores, home.xp.float32) if dtype is np.float32 else scores
+        with block.backend.active():
+            forward, bias = block.backend.put(self.forward), block.backend.put(self.bias)
+            parts = [slab @ forward - bias for slab, _ in block.shifted_slabs(self.centre, block.slab_rows())]
+            scores = block.backend.xp.concat(parts or [forward[:0, :]], axis=0)
+            if home.on_host:
+                return to_host(scores).astype(dtype, copy=False)
+            return home.xp.astype(scores, home.xp.float32) if dtype is np.float32 else scores
 
+    @on_its_device
     def restore(self, scores: Matrix) -> Matrix:
         rows = self.explained(scores)
         rows += backend_of(scores).put(self.centre)
         return rows
 
+    @on_its_device
     def explained(self, scores: Matrix) -> Matrix:
         """How far the scores put each row from the centre."""
         backend = backend_of(scores)
@@ -85,12 +98,14 @@ class Projection:
     def reconstruct(self, rows: Matrix) -> Matrix:
         return self.restore(self.scores(rows))
 
+    @on_its_device
     def centred(self, rows: Matrix) -> Matrix:
         backend = backend_of(rows)
         centred = backend.put(rows) - backend.put(self.centre)
         centred -= backend.put(self.remainder)
         return centred
 
+    @on_its_device
     def residuals(self, rows: Matrix, scores: Matrix | None = None) -> Matrix:
         """Taken about the centre, which keeps small residuals from being rounded at a large offset."""
         left = self.centred(rows)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from eigenlens._core.backend import Array, is_sparse
+from eigenlens._core.backend import HOST, Array, is_sparse
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.solvers import lanczos
 from eigenlens._core.solvers.covariance import covariance_eigenpairs
@@ -76,7 +76,8 @@ def solve_moments(moments: Moments, request: Request, rounding: float, blocks: B
 
 
 def solve_gram(blocks: Blocks, request: Request) -> Decomposition:
-    return _finish("gram", *gram_eigenpairs(blocks, request), request)
+    with (HOST if blocks.whole is None else blocks.whole.backend).active():
+        return _finish("gram", *gram_eigenpairs(blocks, request), request)
 
 
 def solve_lanczos(blocks: Blocks, request: Request, budget: float = np.inf) -> Decomposition:
