@@ -12,6 +12,7 @@ from eigenlens._errors import DataError
 from eigenlens._text.wording import listed, printable
 
 PathLike = str | os.PathLike[str]
+_ANYONE_WRITES = 0o222
 
 
 def check_target(path: PathLike, inputs: Iterable[Path] = (), suffixes: Collection[str] = ()) -> Path:
@@ -25,6 +26,9 @@ def check_target(path: PathLike, inputs: Iterable[Path] = (), suffixes: Collecti
         raise DataError(f"Cannot write {name}: the folder {printable(target.parent)} does not exist.")
     if target.exists() and any(source.exists() and target.samefile(source) for source in inputs):
         raise DataError(f"{name} is an input, and writing there would replace it. Choose another name.")
+    # Renaming over a file asks only the folder's leave.
+    if target.exists() and not (target.stat().st_mode & _ANYONE_WRITES and os.access(target, os.W_OK)):
+        raise DataError(f"{name} is read-only. Choose another name, or make it writable.")
     return target
 
 

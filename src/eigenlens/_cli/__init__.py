@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+from pathlib import Path
 
 from eigenlens._errors import DataError
 
@@ -18,14 +19,22 @@ def _with_scale_as_switch(arguments: list[str]) -> list[str]:
 def main() -> None:
     from eigenlens._cli.app import app
 
+    # A closed stream is None. What was asked for is still done, and nothing is said.
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115 (it lasts as long as the process)
+    # A notebook passes on its own backend, which may not be installed here. Figures are drawn without one.
+    os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # the console may not be UTF-8
     # Being terminated then removes half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(_with_scale_as_switch(sys.argv[1:]), prog_name="eigenlens")
-        sys.stdout.flush()
+        try:
+            app(_with_scale_as_switch(sys.argv[1:]), prog_name="eigenlens")
+        finally:
+            sys.stdout.flush()
     except DataError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

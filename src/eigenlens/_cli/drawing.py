@@ -1,6 +1,7 @@
 """`eigenlens plot` and `eigenlens animate`."""
 
 import inspect
+import io
 import re
 import warnings
 from collections.abc import Iterator
@@ -80,8 +81,11 @@ def plot(
             print(*(sentence for _, sentence in figure.wrapped), sep=". ")
         if inches:
             set_width(figure, inches)
+        # Matplotlib's PDF writer fails in its own clean-up if the disk fills, and so hides the cause.
+        picture = io.BytesIO()
+        save(figure, picture, output.suffix[1:].lower(), dpi)
         with replacing(output, inputs) as draft:
-            save(figure, draft, output.suffix[1:].lower(), dpi)
+            draft.write_bytes(picture.getbuffer())
 
 
 @flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
