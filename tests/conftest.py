@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -78,3 +79,25 @@ def write(tmp_path):
         return path
 
     return to_file
+
+
+@pytest.fixture
+def following_advice(cli):
+    """Fits with the flags that errors and doubts offer, until `done` or none is offered. Returns the JSON and flags."""
+
+    def run(*arguments, rounds=1, done=lambda fit: False):
+        added = []
+        for _ in range(rounds + 1):
+            ran = cli("fit", *arguments, *added, "--json")
+            if ran.code:
+                assert ran.err.splitlines()[-1].startswith("Try: "), ran.err
+                added += shlex.split(ran.err.splitlines()[-1])[1:]
+                continue
+            fit = json.loads(ran.out)
+            fix = [word for found in fit["notes"] for word in found["fix"]]
+            if not fix or done(fit):
+                return fit, added
+            added += fix
+        pytest.fail(f"Still not settled by {added}: {ran.err}")
+
+    return run

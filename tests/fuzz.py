@@ -16,6 +16,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
+import scipy.io
+import scipy.sparse
 
 import eigenlens as el
 
@@ -23,6 +26,10 @@ MODELS = sorted((Path(__file__).parent / "fixtures").rglob("*.pca"))
 TEXTS = [
     b"Date,6 Mo,1 Yr,site\n01/02/2024,1.5,2,a\n01/03/2024,1.25,NA,b\n01/14/2024,1.75,2.5,a\n01/15/2024,1,3,b\n",
     b'Title\n\n;a;b\n"x 1";1,5;1.000\nx2;2,5;7\nx3;-3;9\nTotal;1;1016\nSource: none\n',
+    b"P,A,A,B,B\nT,x,y,x,y\nDate,,,,\n2024-01-01,1,<2,3 b,4\n2024-01-02,2,1,5,007\n"
+    b"2024-01-03,5,3,1,2\n\nMore\nT,x\n1,2\n2,3\n",
+    b"id,Year,lat,k,q1,q2\nLabel,a,a,b,b,b\n"
+    + b"".join(b"r%d,19%d0,%d.5,%d,low,-99\n" % (n, n, n * n % 7, n % 2) for n in range(9)),
     b"  1.0e0  2.0  3\n  4.5  1  6\n  2  2  2\n  7  0  1\n",
 ]
 TOKENS = [
@@ -45,7 +52,17 @@ OPTIONS = [
     {"changes": "log"},
     {"transpose": True},
     {"missing": "drop"},
+    {"strict": True},
+    {"index": "id", "groups": "k"},
     {"scale": False, "whiten": True},
+]
+READINGS = [
+    {},
+    {},
+    {},
+    {"skip_rows": "2,7-"},
+    {"header_row": [1, 2]},
+    {"levels": "low,high", "below_limit": "half", "strip_suffixes": True},
 ]
 
 
@@ -90,6 +107,14 @@ def binary_seeds(folder):
     frame = pd.DataFrame(np.random.default_rng(0).random((8, 6)), columns=list("abcdef"))
     frame.to_excel(folder / "t.xlsx")
     frame.to_parquet(folder / "t.parquet")
+    frame.to_stata(folder / "t.dta")
+    frame.to_json(folder / "t.jsonl", orient="records", lines=True)
+    pyreadstat.write_sav(frame, folder / "t.sav")
+    pyreadstat.write_xport(frame, folder / "t.xpt")
+    scipy.io.mmwrite(folder / "t.mtx", scipy.sparse.coo_array(frame))
+    (folder / "t.arff").write_text(
+        "@relation r\n@attribute a real\n@attribute b real\n@attribute c {x,y}\n@data\n1,2,x\n3,1,y\n4,?,x\n"
+    )
     np.save(folder / "t.npy", frame)
     return frame, {path.suffix: path.read_bytes() for path in folder.iterdir()}
 
@@ -100,14 +125,14 @@ def main(seconds, seed=0):
     with tempfile.TemporaryDirectory() as name:
         frame, seeds = binary_seeds(Path(name))
         while time.monotonic() < end:
-            suffix, options, runs = rng.choice([".csv"] * 6 + [".pca", ".pca", *seeds]), rng.choice(OPTIONS), runs + 1
+            suffix, options, runs = rng.choice([".csv"] * 12 + [".pca", ".pca", *seeds]), rng.choice(OPTIONS), runs + 1
             seeds[".pca"] = rng.choice(MODELS).read_bytes()
             content = rng.choice(TEXTS) if suffix == ".csv" else seeds[suffix]
             content = (inside_zip if content[:2] == b"PK" and rng.random() < 0.8 else mutated)(content, rng)
             path = Path(name) / f"{runs}{suffix}"
             path.write_bytes(content)
             try:
-                model = el.load(path) if suffix == ".pca" else el.fit(path, **options)
+                model = el.load(path) if suffix == ".pca" else el.fit(el.read(path, **rng.choice(READINGS)), **options)
                 model.summary(), json.dumps(model.to_dict()), el.outliers(model, frame if suffix == ".pca" else path)
             except el.DataError:
                 pass

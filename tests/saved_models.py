@@ -7,6 +7,7 @@ To freeze a format version, run this file with the release that writes it:
 
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,25 @@ def with_sample_sheet():
     return el.fit(rows[["id", *"abcde"]], 2, annotations=rows[["id", "site", "f"]].iloc[::-1], **choices)
 
 
+def survey(rows, seed):
+    """With a row to skip, ratings in words, bounds, units, and a gap code that is left as a doubt."""
+    values = table(rows, seed).round(2)
+    values = values.assign(a=pd.qcut(values["a"], 3, labels=LEVELS), b=values["b"].map("{} mg".format))
+    values = values.assign(c=values["c"].astype(str).mask(values["c"] < 19.5, "<19.5"))
+    values.loc[: rows // 20, "d"] = -999
+    header, body = values.to_csv(index=False).split("\n", 1)
+    path = Path(SCRATCH.name) / f"survey{seed}.csv"
+    path.write_text(f"{header}\nQ1,Q2,Q3,Q4,Q5,Q6\n1,2,3,4,5,6\n{body}")
+    return path
+
+
+def read_survey():
+    reading = {"levels": LEVELS, "below_limit": "half", "strip_suffixes": True}
+    return el.fit(el.read(survey(60, 1), header_row=[1, 2], skip_rows=3, **reading), 2)
+
+
+SCRATCH = tempfile.TemporaryDirectory()
+LEVELS = ["low", "medium", "high"]
 COUNT_STEPS = ["size-factors", "log2:1", "top:8"]
 SPECTRUM_STEPS = ["sqrt", "total:100", "length", "clr", "snv", "savgol:5:2:1"]
 
@@ -93,6 +113,7 @@ KINDS = {
         lambda: el.fit(long_prices(200, 1), 2, pivot="ticker", since="2024-02", every="week", changes="log"),
         lambda: long_prices(25, 2),
     ),
+    "survey": (read_survey, lambda: survey(9, 2)),
     "sample_sheet": (with_sample_sheet, lambda: table(5, 2)),
 }
 

@@ -46,6 +46,10 @@ def codes(result):
     return [note.code for note in result.notes]
 
 
+def doubts(result):
+    return {found.code: list(found.fix) for found in result.notes if found.fix}
+
+
 def note(result, code):
     return " ".join(found.message for found in result.notes if found.code == code)
 

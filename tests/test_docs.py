@@ -60,7 +60,7 @@ def test_the_reference_lists_every_public_name_and_note_code():
     source = "".join(
         path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py") if "_report" not in path.parts
     )
-    codes = re.findall(r'(?:Note|noting)\(\s*"(\w+)"', source)
+    codes = re.findall(r'(?:Note|noting|doubt|OddRows|OddColumns)\(\s*"(\w+)"', source)
     assert len(codes) > 40
     assert [
         name for name in (*el.__all__, *el.plots.__all__, *codes) if not re.search(rf"[`.]{name}\b", reference)

@@ -20,7 +20,7 @@ if _TYPE_CHECKING:
     from eigenlens._model.fitting import fit
     from eigenlens._model.model import Model, load
     from eigenlens._report.page import report
-    from eigenlens._sources.opening import read
+    from eigenlens._sources.reading import read
     from eigenlens.plots._animation import animate
 
 __version__ = "0.1.0"
@@ -43,7 +43,7 @@ _HOMES = {
     "load": "_model.model",
     "outliers": "_analysis.outliers",
     "plots": "plots",
-    "read": "_sources.opening",
+    "read": "_sources.reading",
     "reconstruction_error": "_analysis.recovery",
     "report": "_report.page",
     "risk": "_analysis.curves.portfolio",

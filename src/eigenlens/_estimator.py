@@ -26,7 +26,7 @@ from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.row_values import WeightTotals, weight_totals, with_weights
-from eigenlens._sources.formats.arrays import check_array_like, numeric_array
+from eigenlens._sources.formats.arrays import check_array_like, is_lazy, numeric_array
 from eigenlens._sources.opening import open_source
 
 _SOLVER_NAMES = ("auto", "full", "covariance_eigh", "arpack", "randomized")
@@ -49,6 +49,9 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """
 
     __module__ = "eigenlens"
+    # scikit-learn's PCA takes no weights, so a pipeline that routes them to a later step must not stop at this one.
+    __metadata_request__fit = {"sample_weight": False}  # noqa: RUF012
+    __metadata_request__partial_fit = {"sample_weight": False}  # noqa: RUF012
     components_: Array
     mean_: Array
 
@@ -144,7 +147,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """The scores of X, in float32 if X is."""
         check_is_fitted(self)
         projection = self._projection(self.whiten)
-        if hasattr(X, "__dask_graph__"):
+        if is_lazy(X):
             dataset, names = self._lazy(X, reset=False), self.get_feature_names_out()
             return RowResult(dataset, lambda table: _finite(projection.scores(table.values, True)), names).collect()
         return _finite(projection.scores(self._checked(X, reset=False), single=True))
@@ -261,14 +264,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _batch(self, X: Any, sample_weight: Any, reset: bool, rescale: bool) -> _Batch:
         """`rescale` brings fractional weights to mean 1."""
-        if hasattr(X, "__dask_graph__"):
+        if is_lazy(X):
             rows = self._lazy(X, reset, sample_weight)
             totals = weight_totals(rows)
             factor = totals.factor if rescale else 1.0
             blocks = replace(rows, weight_factor=factor).blocks()
             return _Batch(blocks, blocks.rounding == EPS32, totals.fractional, factor)
         values = self._checked(X, reset)
-        single = values.dtype == np.float32 or (not is_host(values) and is_float32(values))
+        single = values.dtype == np.float32 if is_host(values) else is_float32(values)
         if sample_weight is None:
             return _Batch(Blocks.of(values), single, fractional=False, weight_factor=1.0)
         weights = _checked_weights(sample_weight, values.shape[0], may_all_be_zero=not rescale)

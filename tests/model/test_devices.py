@@ -2,6 +2,10 @@
 
 import importlib
 import importlib.util
+import pickle
+import traceback
+import warnings
+from contextlib import contextmanager
 
 import array_api_strict
 import numpy as np
@@ -9,7 +13,7 @@ import pytest
 from support import by_svd, factor_data, with_spectrum
 
 import eigenlens as el
-from eigenlens._core.backend import to_host
+from eigenlens._core.backend import Backend, to_host
 
 CASES = {
     "covariance": (factor_data(500, 12) + 1e6, 4),
@@ -89,3 +93,52 @@ def test_host_data_streams_through_a_device(torch, device):
 def test_an_unknown_device_is_explained():
     with pytest.raises(el.DataError, match="--device"):
         el.fit(factor_data(10, 3), device="abacus")
+
+
+def test_gap_codes_weights_and_one_row_on_a_device(put):
+    values = factor_data(60, 3)
+    values[3, 1] = -999
+    model = el.fit(el.read(values, missing_values=-999), 2)
+    np.testing.assert_allclose(to_host(model.transform(put(values))), model.transform(values), atol=1e-12)
+    np.testing.assert_allclose(to_host(model.transform(put(values[0]))), model.transform(values[0]), atol=1e-12)
+    on_device = el.fit(put(values), 2)
+    np.testing.assert_allclose(to_host(pickle.loads(pickle.dumps(on_device)).scores), to_host(on_device.scores))
+
+
+def test_tensors_that_need_gradients_or_are_sparse(torch):
+    values = torch.tensor(factor_data(60, 3))
+    assert el.fit(values, weights=torch.ones(60, requires_grad=True)).n_rows == 60
+    with warnings.catch_warnings(action="ignore"), pytest.raises(el.DataError, match="sparse tensor"):
+        el.fit(values.to_sparse_csr())
+
+
+@pytest.mark.parametrize("case", ["covariance", "gram", "streamed"])
+def test_every_product_runs_with_its_device_current(torch, monkeypatch, case):
+    """CuPy needs that for a second GPU. PyTorch stands in for it, and reports any work outside the context."""
+    depth, outside = [], set()
+    harmless = {"__get__", "__getitem__", "__len__", "detach", "cpu", "numpy", "dim", "zeros", "reshape"}
+
+    @contextmanager
+    def active(backend):
+        depth.append(not backend.on_host)
+        try:
+            yield
+        finally:
+            depth.pop()
+
+    class Watch(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), options=None):
+            if not any(depth) and function.__name__ not in harmless:
+                outside.add(f"{function.__name__} in {[frame.name for frame in traceback.extract_stack()[-6:-1]]}")
+            return function(*arguments, **options or {})
+
+    monkeypatch.setattr(Backend, "active", active)
+    values = CASES.get(case, CASES["covariance"])[0]
+    data = values if case == "streamed" else torch.tensor(values)
+    with Watch():
+        model = el.fit(data, 3, exclude=1, device="cpu:0" if case == "streamed" else None)
+        model.summary(), model.inverse_transform(model.scores), model.transform(data), el.outliers(model, data)
+        model.reconstruct(data), model.residuals(standardized=True), model.prepared(), el.cos2(model, "rows")
+        estimator = el.PCA(3).fit(data)
+        estimator.inverse_transform(estimator.transform(data)), el.PCA(3).partial_fit(data)
+    assert not outside, "\n".join(outside)

@@ -228,7 +228,6 @@ def changed(row, column, value):
         (changed(4, "b", np.inf), {}, 'row 4, column "b" is infinite'),
         (X + 1j, {}, "complex"),
         (FRAME.assign(a=1j), {}, '"a" holds complex'),
-        (FRAME.set_axis(list("abcda"), axis=1), {}, '"a" is a duplicate'),
         (X, {"n_components": 6}, "at most 5"),
         (X, {"n_components": 0.5}, "--variance"),
         (X, {"n_components": 2, "variance": 0.5}, "not both"),

@@ -27,7 +27,7 @@ def test_a_released_file_opens_whole_and_survives_saving_again(path, tmp_path):
     el.load(path).save(tmp_path / "again.pca")
     for model in (el.load(path), el.load(tmp_path / "again.pca")):
         notes, frozen_notes = assert_as_frozen(model, path, 1e-11)
-        assert notes == frozen_notes
+        assert notes == [{"fix": []} | frozen for frozen in frozen_notes]  # version 1 had no doubts
 
 
 @every_file

@@ -93,9 +93,10 @@ def test_workbook_cells(tmp_path):
 
 def test_vast_workbooks_are_refused(tmp_path, monkeypatch):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = 1
+    for number in range(1, 301):
+        book.active.cell(3000 * number, 50 * number, 1)
     book.save(tmp_path / "far.xlsx")
-    with pytest.raises(el.DataError, match="XFD1048576"):
+    with pytest.raises(el.DataError, match="empty cells among its others, needs about"):
         el.fit(tmp_path / "far.xlsx")
     monkeypatch.setattr("eigenlens._sources.formats.workbook.MOST_UNPACKED", 1_000_000)
     with zipfile.ZipFile(tmp_path / "far.xlsx", "a", zipfile.ZIP_DEFLATED) as archive:

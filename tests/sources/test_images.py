@@ -1,7 +1,10 @@
+import struct
+import zlib
+
 import numpy as np
 import pytest
 from PIL import Image
-from support import codes
+from support import codes, note
 
 import eigenlens as el
 
@@ -63,3 +66,30 @@ def test_written_images_are_clipped_not_wrapped(folder, cli, tmp_path):
     written = [np.asarray(Image.open(path)) for path in sorted((tmp_path / "out").rglob("*.png"))]
     np.testing.assert_array_equal(written, expected.clip(0, 255).round())
     assert cli("reconstruct", tmp_path / "m.pca", folder, "-o", folder).code == 2
+
+
+@pytest.mark.parametrize("ending", ["tif", "png", "jpg"])
+def test_an_image_on_its_side_is_turned_once(tmp_path, ending):
+    exif = Image.Exif()
+    exif[0x112] = 6
+    for number, pixels in enumerate(PIXELS):
+        Image.fromarray(pixels).save(
+            tmp_path / f"{number}.{ending}", exif=exif, **{"quality": 100} if ending == "jpg" else {}
+        )
+    np.testing.assert_allclose(el.fit(tmp_path, "all").reconstruct(), np.rot90(PIXELS, -1, (1, 2)), atol=3)
+
+
+def test_pages_and_bits_that_are_not_read_get_a_note(folder):
+    first, *rest = map(Image.fromarray, PIXELS)
+    first.save(folder / "pages.tif", save_all=True, append_images=rest)
+    assert {"image_pages", "image_depth"} & set(codes(el.fit(folder))) == {"image_pages"}
+
+    def chunk(kind, body):
+        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+    rows = b"".join(b"\0" + row.repeat(3).astype(">u2").tobytes() for row in PIXELS[0])
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", 7, 5, 16, 2, 0, 0, 0))
+    (folder / "deep.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    )
+    assert "deep.png" in note(el.fit(folder), "image_depth")

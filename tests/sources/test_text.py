@@ -77,6 +77,9 @@ def test_untidy_forms(write, form):
         ("gbk", ["食品支出", "衣着消费", "居住面积"]),
         ("big5", ["攻擊距離", "生命回復", "移動速度"]),
         ("shift-jis", ["平均気温", "降水量", "データの数"]),
+        ("gbk", ["身高", "体重", "年龄"]),
+        ("cp1251", ["Рост", "Вес", "Возраст"]),
+        ("cp949", ["평균기온", "강수량", "일조시간"]),
         ("cp1252", ["Température", "Humidité", "Durée €"]),
     ],
 )
@@ -136,11 +139,10 @@ def test_gzip_and_standard_input(write, monkeypatch):
         (CLEAN.replace(",", " ").replace("980.0", ""), "row 4 has 3 cells"),
         (CLEAN.replace("x2", '"x2'), "row 3: a quote is never closed"),
         (CLEAN.replace("x2", "x" * 200_000), "limit of 131,072"),
-        ("a,b,a\n1,2,3\n4,1,2\n", "duplicate"),
         ("a,b\n", "no rows"),
         ("\n\n", "is empty"),
         (b"", "is empty"),
-        (bytes(range(32)) * 9, "not a table of text.*\n.*--encoding"),
+        (bytes(range(32)) * 9, "neither text nor.*\n.*--encoding"),
         (gzip.compress(CLEAN.encode())[:-20], "Cannot read"),
         ("1," * 1_000_001 + "\n", "limit of 1,000,000"),
     ],
@@ -261,7 +263,8 @@ def test_summaries_below_the_table_are_left_out(write, footer):
 
 def test_a_row_called_total_that_is_no_total_stays(write):
     model = el.fit(write(CLEAN + "Total,700,2,33"))
-    assert (model.n_rows, "Row 7" in note(model, "total_row")) == (6, True)
+    assert (model.n_rows, "row 7" in note(model, "total_row")) == (6, True)
+    assert not any(found.fix for found in model.notes)
 
 
 @pytest.mark.parametrize("cells", ["<0.1,<0.5,<2", "pending,pending,pending", "BDL,,BDL"])

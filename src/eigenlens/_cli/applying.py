@@ -95,7 +95,7 @@ def outliers(
     import sys
 
     from eigenlens._analysis.outliers import Screen
-    from eigenlens._cli.writers import write_frames
+    from eigenlens._cli.writers import frames_for, write_frames
     from eigenlens._model.model import fit_of
 
     loaded = el.load(model)
@@ -108,9 +108,9 @@ def outliers(
 
     def write(result: Any, path: Path | None, inputs: list[Path]) -> None:
         if path or not sys.stdout.isatty():
-            write_frames(tallied(result.frames()), path, inputs)
+            write_frames(tallied(frames_for(result, path)), path, inputs)
             return
-        for frame in tallied(result.frames()):
+        for frame in tallied(result.frames_to_write()):
             for label, reason in frame.loc[frame["outlier"], "reason"].items():
                 show(f"{clipped(shown_label(label))}: {printable(reason)}")
 

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from eigenlens._errors import DataError
 from eigenlens._prepare.options import DECLARED, flag_of
+from eigenlens._text.flags import split_list
 
 Values = dict[str, Any]
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")]
@@ -24,19 +25,39 @@ def reading(
     separator: Annotated[Text, Option(help="One character, tab or space.")] = None,
     decimal: Annotated[Text, Option(help="The decimal mark: a point or a comma.")] = None,
     encoding: Annotated[Text, Option(help="Such as utf-8, cp1252, gbk or big5.")] = None,
-    header_row: Annotated[int | None, Option(help="The row of column names, from 1; 0 for none.")] = None,
+    header_row: Annotated[
+        Text, Option(metavar="N", help="The row of column names, from 1; 0 for none; 1,2 joins two.")
+    ] = None,
+    skip_rows: Annotated[List, Option(metavar="LINES", help="Lines to ignore, such as 2,3 or 5-9 or 63-.")] = None,
     missing_values: Annotated[List, Option(help="Further cells that mean a gap.")] = None,
+    levels: Annotated[
+        List, Option(metavar="A,B,C", help="Words in order, read as 1, 2, 3; repeat it for another scale.")
+    ] = None,
+    below_limit: Annotated[Text, Option(metavar="half|limit|zero", help="How to read a cell such as <0.01.")] = None,
+    strip_suffixes: Annotated[bool, Option("--strip-suffixes", help="Drop a unit or flag after a number.")] = False,
     date_format: Annotated[Text, Option(help="Such as %d/%m/%Y.")] = None,
     resize: Annotated[Text, Option(metavar="WxH", help="Bring images to this size.")] = None,
     column_names: Annotated[Text, Option(metavar="FILE|A,B", help="Names for the columns of an array file.")] = None,
 ) -> Values:
+    values = dict(locals())
+    rows = [count(part.strip()) for part in (header_row or "").split(",")] if header_row is not None else None
+    return _given(
+        values | {"header_row": rows, "missing_values": _gap_words(missing_values), "levels": _scales(levels)}
+    )
+
+
+def _gap_words(given: List) -> List:
     # "-99,9" may be one value with a decimal comma, or two; only the first is usual.
-    parts = [
-        part
-        for given in missing_values or ()
-        for part in ([given] if re.fullmatch(r"[-<]\d+,\d+", given) else given.split(","))
-    ]
-    return _given(locals() | {"missing_values": parts or None, "parts": None})
+    lists = ([text] if re.fullmatch(r"[-<]\d+,\d+", text) else split_list(text) for text in given or ())
+    return [word for words in lists for word in words] or None
+
+
+def _scales(given: List) -> list[list[str]] | None:
+    """Each use of the flag is a scale, unless each gives one word."""
+    scales = [split_list(text) for text in given or ()]
+    if len(scales) > 1 and all(len(words) == 1 for words in scales):
+        return [[word for (word,) in scales]]
+    return scales or None
 
 
 def preparing(auto_scale: bool, pareto_scale: bool, **given: Any) -> Values:

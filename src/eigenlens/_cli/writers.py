@@ -2,7 +2,9 @@
 
 import re
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -32,7 +34,16 @@ def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -
         with replacing(path, inputs, folder=True) as draft:
             _write_images(result, draft)
     else:
-        write_frames(result.frames(), path, inputs, result.image_shape)
+        write_frames(frames_for(result, path), path, inputs, result.image_shape)
+
+
+def frames_for(result: RowResult, path: Path | None) -> Iterator[pd.DataFrame]:
+    """Counting the rows is quick beside writing a million of them to a sheet that cannot hold the rest."""
+    if path is not None and path.suffix.lower() == ".xlsx":
+        from eigenlens._report.workbook import check_sheet_size
+
+        check_sheet_size(result.dataset.n_rows, len(result.columns))
+    return result.frames_to_write()
 
 
 def write_frames(
@@ -49,7 +60,8 @@ def write_frames(
 
             write_sheets(draft, {"rows": frames})
         elif suffix == ".parquet":
-            _write_parquet(frames, draft)
+            with tempfile.TemporaryDirectory(dir=draft.parent, prefix=".eigenlens-") as scratch:
+                _write_parquet(frames, draft, Path(scratch))
         else:
             with draft.open("wb") as file:
                 if suffix == ".npy":
@@ -68,7 +80,9 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     names = [str(name) for name in frame.columns]
     labels = ["label" if name is None else str(name) for name in frame.index.names]
     labels = [f"{label} (label)" if label in names or labels.count(label) > 1 else label for label in labels]
-    return frame.set_axis(names, axis=1).rename_axis(labels).reset_index()
+    flat = frame.set_axis(names, axis=1).rename_axis(labels).reset_index()
+    mixed = [label for label in labels if pd.api.types.infer_dtype(flat[label]).startswith("mixed")]
+    return flat.astype(dict.fromkeys(mixed, "string"))
 
 
 def _write_text(
@@ -89,26 +103,48 @@ def _write_text(
                 risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
                 table = table.with_columns(("'" + cells).zip_with(risky, cells).replace("", None).alias(name))
         dates = [column.drop_nulls() for column in table if column.dtype == pl.Datetime]
-        whole_days = all((column == column.dt.truncate("1d")).all() for column in dates)
+        has_times = frame.attrs.get("has_times", any((column != column.dt.truncate("1d")).any() for column in dates))
         write(
             table.write_csv(
                 include_header=not number,
                 separator=separator,
-                datetime_format="%Y-%m-%d" if whole_days else "%Y-%m-%d %H:%M:%S%.f",
+                datetime_format="%Y-%m-%d %H:%M:%S%.f" if has_times else "%Y-%m-%d",
             )
         )
 
 
-def _write_parquet(frames: Iterable[pd.DataFrame], path: Path) -> None:
+def _write_parquet(frames: Iterable[pd.DataFrame], path: Path, scratch: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     tables: Iterator[Any] = (pa.Table.from_pandas(_flat(frame), preserve_index=False) for frame in frames)
-    first = next(tables)
-    with pq.ParquetWriter(path, first.schema, use_dictionary=False) as writer:
-        writer.write_table(first)
-        for table in tables:
-            writer.write_table(table.cast(first.schema))
+    first, written = next(tables), None
+    schema = first.schema
+    # Labels that began as whole numbers may go on as decimals or text. What was written is then written again.
+    while True:
+        with pq.ParquetWriter(path, schema, use_dictionary=False) as writer:
+            if written is not None:
+                with pq.ParquetFile(written) as earlier:
+                    for batch in earlier.iter_batches():
+                        writer.write_batch(batch.cast(schema))
+            for table in chain([first], tables):
+                if (wider := _wide_enough(schema, table.schema)) != schema:
+                    break
+                writer.write_table(table.cast(schema))
+            else:
+                return
+        first, schema, written = table, wider, path.replace(scratch / "earlier.parquet")
+
+
+def _wide_enough(schema: Any, other: Any) -> Any:
+    import pyarrow as pa
+
+    for at, (own, new) in enumerate(zip(schema.types, other.types, strict=True)):
+        if own != new and not pa.types.is_null(new):
+            numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in (own, new))
+            kind = new if pa.types.is_null(own) else pa.float64() if numbers else pa.large_string()
+            schema = schema.set(at, schema.field(at).with_type(kind)).remove_metadata() if kind != own else schema
+    return schema
 
 
 def _write_array(frames: Iterable[pd.DataFrame], file: IO[bytes], shape: tuple[int, ...] | None) -> None:

@@ -6,7 +6,6 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.annotations import annotate
 
@@ -26,4 +25,4 @@ def with_annotations(model: Model, annotations: Any) -> Model:
         supplementary=(*found.numbers, *(name for name in roles.supplementary if name in present)),
     )
     recipe = fit.recipe.replacing(roles, roles_now)
-    return Model(Fit(recipe, fit.decomposition, fit.request, fit.whiten, fit.imputer, fit.notes), rows)
+    return Model(replace(fit, recipe=recipe), rows)

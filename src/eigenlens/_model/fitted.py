@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -24,7 +24,7 @@ from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note
+from eigenlens._text.notes import Note, doubts_first
 from eigenlens._text.wording import quoted
 
 # Only so many leading components can be a curve's level, slope or curvature.
@@ -40,7 +40,13 @@ class Fit:
     request: Request = field(default_factory=Request)
     whiten: bool = False
     imputer: Imputer | None = None  # the one that filled the fitted rows, if they had gaps
-    notes: tuple[Note, ...] = ()
+    early_notes: tuple[Note, ...] = ()
+    # Doubts and advice can take longer than a small fit, so they wait until the notes are asked for.
+    later_notes: Callable[[], Iterable[Note]] = tuple
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        return doubts_first([*self.early_notes, *self.later_notes()])
 
     @property
     def columns(self) -> Any:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import numbers
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -19,10 +21,14 @@ from eigenlens._model.model import Model, fit_of
 from eigenlens._model.step_advice import step_advice
 from eigenlens._model.watch import watched
 from eigenlens._prepare.arranging import arranged
+from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.doubts.rules import find_doubts, refuse_doubts
+from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._prepare.learning import Draft
 from eigenlens._prepare.options import Options, checked_options, listing_options
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.names import Names
+from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted
 
 DEFAULT_SHARE = 0.9
@@ -55,14 +61,31 @@ def fit(
     leader = None if align_to is None else fit_of(align_to)
     backend = None if device is None else named_backend(str(device))
     draft = arranged(data, options)
+    if options["strict"]:
+        refuse_doubts([*draft.rows.all_notes, *find_doubts(draft.suspects)])
     request = with_scaling(request, draft)
     found = estimate(replace(draft, rows=replace(draft.rows, device=backend)), request)
     recipe, rows = found.recipe, replace(found.rows, known_rows=found.decomposition.scaling.n_rows)
     rows.verify()
+    if options["strict"]:
+        refuse_doubts(rows.all_notes)  # those met far down a streamed file
+    if rows.source.paths:
+        recipe = replace(recipe, reading=rows.source.options_to_save)
     decomposition = found.decomposition if leader is None else _aligned(found.decomposition, recipe, leader)
-    notes = (*rows.all_notes, *fit_notes(decomposition, recipe, rows, bool(whiten)), *step_advice(recipe, rows))
-    fitted = Fit(recipe, decomposition, request, bool(whiten), found.imputer, notes)
+    advice = partial(_advice, decomposition, recipe, rows, bool(whiten))
+    # The caller's array may have changed by the time that the notes are asked for.
+    notes = (*rows.all_notes, *(advice() if rows.borrowed else ()))
+    later = partial(_later_notes, None if rows.borrowed else advice, draft.suspects)
+    fitted = Fit(recipe, decomposition, request, bool(whiten), found.imputer, notes, later)
     return Model(fitted, watched(rows, fitted))
+
+
+def _advice(decomposition: Decomposition, recipe: Recipe, rows: Dataset, whiten: bool) -> list[Note]:
+    return [*fit_notes(decomposition, recipe, rows, whiten), *step_advice(recipe, rows)]
+
+
+def _later_notes(advice: Callable[[], list[Note]] | None, suspects: Sequence[Suspect]) -> list[Note]:
+    return [*(advice() if advice else ()), *find_doubts(suspects)]
 
 
 def with_scaling(request: Request, draft: Draft) -> Request:

@@ -21,10 +21,10 @@ from eigenlens._model.results import prepared_rows, reconstructed_rows, residual
 from eigenlens._output import PathLike
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import run_on_array
-from eigenlens._sources.formats.arrays import numeric_array
+from eigenlens._sources.formats.arrays import is_lazy, numeric_array
 from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.names import Names
-from eigenlens._sources.source import ReadOptions
+from eigenlens._sources.options import ReadOptions
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import counted, listed, percent
 
@@ -119,7 +119,7 @@ class Model:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """Every guess, decision and warning, each with a stable `code` and a `message`."""
+        """The doubts, then every guess and decision. Each has a stable `code` and a `message`, and a doubt a `fix`."""
         return self._fit.notes
 
     @property
@@ -139,12 +139,14 @@ class Model:
         if few and (values := run_on_array(fit.recipe, data)) is not None:
             return fit.scoring.scores(values)
         scores = score_rows(rows_of(self, data), fit.scoring).collect()
-        return scores[0] if isinstance(scores, np.ndarray) and np.ndim(data) == 1 and len(scores) == 1 else scores
+        is_array = hasattr(scores, "__dlpack__") and not is_frame(scores)
+        one_row = is_array and scores.shape[0] == 1 and (data.ndim if hasattr(data, "ndim") else np.ndim(data)) == 1
+        return scores[0, :] if one_row else scores
 
     def inverse_transform(self, scores: Any) -> Any:
         """Rows from scores on the first components, in the units of `reconstruct`."""
         fit, labels = self._fit, None
-        if hasattr(scores, "__dask_graph__"):
+        if is_lazy(scores):
             raise DataError("inverse_transform does not take a Dask collection. Use reconstruct, which stays lazy.")
         if framed := is_frame(scores):
             table = frame_table(scores, ReadOptions(), "The scores")
@@ -206,7 +208,7 @@ class Model:
             "shares": fit.shares.tolist(),
             "directions": fit.directions[:, : fit.kept].T.tolist(),
             "solver": asdict(self.solver),
-            "notes": [{"code": note.code, "message": note.message} for note in fit.notes],
+            "notes": [{"code": note.code, "message": note.message, "fix": list(note.fix)} for note in fit.notes],
         }
 
     def save(self, path: PathLike) -> None:

@@ -19,6 +19,7 @@ from eigenlens._prepare.dataset import Dataset, Operation, prepared
 from eigenlens._prepare.dating import dated_labels
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.streamed_dates import dated_tables
 from eigenlens._sources.table import Table
 from eigenlens._text.notes import note_of
 
@@ -38,6 +39,13 @@ class RowResult:
     def frames(self) -> Iterator[Any]:
         return map(self._framing, self.dataset.tables(split=True))
 
+    def frames_to_write(self) -> Iterator[Any]:
+        """With dates for labels, and with `attrs["has_times"]` the same in all."""
+        tables, has_times = dated_tables(self.dataset)
+        for frame in map(self._framing, tables):
+            frame.attrs["has_times"] = has_times
+            yield frame
+
     def collect(self) -> Any:
         dataset = self.dataset
         if dataset.distributed:
@@ -46,7 +54,7 @@ class RowResult:
             require_memory(8 * len(dataset.held) * len(self.columns), dataset.memory, "The result", _ADVICE)
         if self.image_shape is None and (self.as_frame or not dataset.source.returns_arrays):
             return self._labelled()
-        parts = list(self._within_memory(self.compute(table) for table in dataset.tables()))
+        parts = list(self._within_memory(_computed(self.compute, table) for table in dataset.tables()))
         result = parts[0] if len(parts) == 1 else np.concatenate(parts)
         if dataset.drops_gaps and result.shape[0] < (dataset.source.n_rows or 0):
             warnings.warn("Rows with gaps were left out, so the result has fewer rows than the array.", stacklevel=3)
@@ -79,7 +87,7 @@ class RowResult:
         if not frame.index.is_unique and dataset.head.labels is None:
             frame.index = pd.RangeIndex(1, len(frame) + 1, name="row")  # stacked files repeat their row numbers
         if dataset.all_notes:
-            frame.attrs["notes"] = [note.message for note in dataset.all_notes]
+            frame.attrs["notes"] = [str(note) for note in dataset.all_notes]
         return frame
 
     def _lazy(self) -> Any:
@@ -92,10 +100,15 @@ class RowResult:
         return source.lazy(work, work(iter([source.head.take(np.arange(0))])), dataset.keeps_rows)  # type: ignore[attr-defined]
 
 
+def _computed(compute: Callable[[Table], Any], table: Table) -> Any:
+    with backend_of(table.values).active():
+        return compute(table)
+
+
 def _frame(compute: Callable[[Table], Any], columns: Any, from_file: bool, table: Table) -> Any:
     import pandas as pd
 
-    result, labels = compute(table), row_labels(table, from_file)
+    result, labels = _computed(compute, table), row_labels(table, from_file)
     if isinstance(result, pd.DataFrame):
         return result.set_axis(labels)
     return pd.DataFrame(to_host(result), labels, columns, copy=False)

@@ -14,7 +14,7 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import as_texts, positions_in, row_labels
 from eigenlens._sources.names import Names
 from eigenlens._sources.opening import open_source
-from eigenlens._sources.table import Array, Table
+from eigenlens._sources.table import Array, Table, picked
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import in_sentence, listed, quoted
 
@@ -54,7 +54,7 @@ def annotate(rows: Dataset, given: Any, index: Hashable | None) -> tuple[Dataset
     if rows.source.returns_arrays and sheet.labels is None and not source.paths and len(sheet) == rows.source.n_rows:
         sheet = replace(sheet, labels=row_labels(sheet))  # the labels of an array's rows are their positions
     index, key = _matching_columns(head, index, sheet, origin, date_format)
-    keys = as_texts(sheet.labels if key is None else sheet.column(key), source.options.date_format)
+    keys = as_texts(sheet.labels if key is None else sheet.label_column(key), source.options.date_format)
     columns = sheet.details(taken=[*head.names, *head.others], without=key)
     kept, notes = _distinct_rows(keys, columns, origin)
     matcher = _Matcher(index, date_format, keys[kept], {name: cells[kept] for name, cells in columns.items()})
@@ -75,8 +75,7 @@ class _Matcher:
 
     def attach(self, table: Table) -> Table:
         positions = positions_in(self.keys, _labels(table, self.index, self.date_format))
-        # The position -1, of a row without a match, picks the gap that is appended.
-        added = {name: np.append(cells, _gap_like(cells))[positions] for name, cells in self.columns.items()}
+        added = {name: picked(cells, positions) for name, cells in self.columns.items()}
         return replace(
             table, others={**table.others, **added}, order=[*(table.order or [*table.names, *table.others]), *added]
         )
@@ -118,7 +117,7 @@ class _Matches:
 
 
 def _labels(table: Table, index: Hashable | None, date_format: str | None) -> Array:
-    return as_texts(row_labels(table) if index is None else table.column(index), date_format)
+    return as_texts(row_labels(table) if index is None else table.label_column(index), date_format)
 
 
 def _matching_columns(
@@ -140,7 +139,7 @@ def _matching_columns(
             )
     labels = _labels(head, index, date_format)
     candidates: dict[Hashable | None, Any] = {
-        name: sheet.column(name) for name in sheet.all_names if name not in sheet.faults
+        name: sheet.label_column(name) for name in sheet.all_names if name in sheet.typed or name not in sheet.faults
     }
     if sheet.labels is not None:
         candidates[None] = sheet.labels
@@ -176,14 +175,10 @@ def _distinct_rows(keys: Array, columns: Mapping[Hashable, Array], origin: str) 
 
 def _fault_notes(sheet: Table, key: Hashable | None) -> list[Note]:
     template = "The annotation {name:clipped} is not used. {cause}"
-    faults = {name: fault.partition("\n")[0] for name, fault in sheet.faults.items() if name != key}
+    faults = {name: fault.message.partition("\n")[0] for name, fault in sheet.faults.items() if name != key}
     return [Note("faulty_annotation", template, name=name, cause=cause) for name, cause in faults.items()]
 
 
 def _forms_groups(cells: Array) -> bool:
     known = [cell for cell in cells.tolist() if cell is not None]
     return 1 < len(set(known)) < len(known)
-
-
-def _gap_like(cells: Array) -> Array:
-    return np.array([None if cells.dtype.kind == "O" else "NaT" if cells.dtype.kind == "M" else np.nan], cells.dtype)

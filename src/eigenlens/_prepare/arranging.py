@@ -13,7 +13,9 @@ from eigenlens._memory import memory_limit
 from eigenlens._prepare.annotations import Annotations, annotate
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import period_text
-from eigenlens._prepare.labelling import JUDGED_ROWS, guess_labelling
+from eigenlens._prepare.doubts.suspect import Suspect
+from eigenlens._prepare.labelling import JUDGED_ROWS, guess_labelling, late_groups
+from eigenlens._prepare.labels import keeping_labels
 from eigenlens._prepare.learning import Draft, Rule, learn
 from eigenlens._prepare.long_tables import plan_pivot, varies_within_rows
 from eigenlens._prepare.options import Options, as_list, conditions_of
@@ -23,6 +25,7 @@ from eigenlens._prepare.row_values import is_by_row, names_columns, with_groups,
 from eigenlens._prepare.sampling import rows_at
 from eigenlens._prepare.steps.catalogue import planned_steps
 from eigenlens._prepare.steps.chosen_rows import Between, DropRows, Where
+from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.pivot import Pivot
 from eigenlens._prepare.steps.transpose import Transpose
 from eigenlens._sources.names import Names
@@ -34,11 +37,16 @@ def arranged(data: Any, options: Options) -> Draft:
     # Mistyped options are refused before a large file is read.
     planned_steps(options["steps"])
     _period(options)
-    source = open_source(data)
+    source = keeping_labels(open_source(data), _label_columns(options))
     rows = Dataset.of(source, memory_limit(options["memory"]), training=True)
     if not len(rows.head) and not source.distributed:
         raise DataError(f"{rows.head.origin} has no rows of data.")
     return learn(Draft(Recipe((), source.options), rows, options), _RULES)
+
+
+def _label_columns(options: Options) -> list[Any]:
+    groups = options["groups"] if isinstance(options["groups"], str | list | tuple) else None
+    return [options["index"], options["pivot"], *as_list(groups), *conditions_of(options["where"])]
 
 
 def _pivot(draft: Draft) -> Draft:
@@ -64,7 +72,13 @@ def _transpose(draft: Draft) -> Draft:
     rows, options = draft.rows.whole(Transpose.job_on_all_rows), draft.options
     chosen, notes = decide_roles(rows.head, rows.source, _about_columns(options), _guesses(draft), announce_index=False)
     exclude = Names(rows.head.all_names, rows.head.origin).find_all(options["exclude"], "--exclude")
-    turned = replace(draft, rows=rows, options=options | {"columns": None, "exclude": None, "index": None})
+    upright = _suspect(replace(draft, as_read=rows.head), chosen.apply(rows), chosen)
+    turned = replace(
+        draft,
+        rows=rows,
+        options=options | {"columns": None, "exclude": None, "index": None},
+        suspects=(replace(upright, will_turn=True),),
+    )
     return turned.then(Transpose(tuple(exclude), chosen.selection(rows))).noting(notes)
 
 
@@ -112,10 +126,13 @@ def _choose_columns(draft: Draft) -> Draft:
     rows, head, guess = draft.rows, draft.rows.head, _guesses(draft)
     if guess and rows.chosen and rows.table is None:  # the first batch may have lost all its rows
         head = rows_at(rows, np.arange(JUDGED_ROWS))
-    step, notes = decide_roles(head, rows.source, draft.options, guess, draft.known)
+    known = draft.known
+    if guess and draft.options["groups"] is None:
+        known = replace(known, late_groups=late_groups(rows, head))
+    step, notes = decide_roles(head, rows.source, draft.options, guess, known)
     whole_images = draft.recipe.find(Transpose) is None and len(step.columns) == len(head.names)
     recipe = replace(draft.recipe, image_shape=rows.source.image_shape if whole_images else None)
-    return replace(draft, recipe=recipe).then(step).noting(notes)
+    return replace(draft, recipe=recipe, as_read=head).then(step).noting(notes)
 
 
 def _drop_rows(draft: Draft) -> Draft:
@@ -129,6 +146,25 @@ def _drop_rows(draft: Draft) -> Draft:
 def _between(draft: Draft) -> Draft:
     step = _period(draft.options)
     return draft if step is None else draft.then(step)
+
+
+def _keep_for_doubts(draft: Draft) -> Draft:
+    if draft.rows.source.image_shape is not None:
+        return draft
+    suspect = replace(_suspect(draft, draft.rows, draft.recipe.roles), was_turned=bool(draft.suspects))
+    return replace(draft, suspects=(*draft.suspects, suspect))
+
+
+def _suspect(draft: Draft, rows: Dataset, roles: ChooseColumns) -> Suspect:
+    assert draft.as_read is not None
+    options, spoken_for = draft.options, {roles.date, *draft.known.added, *draft.known.settled}
+    if draft.as_read.others:
+        names = Names(list(draft.as_read.others), draft.as_read.origin)
+        spoken_for |= {own for role in ("exclude", "groups", "index") for own in names.split(options.get(role))[0]}
+    has_lines = rows.source.has_lines and _guesses(draft)
+    return Suspect(
+        rows, draft.as_read, roles, options["columns"] is not None, has_lines, frozenset(spoken_for)
+    ).detached()
 
 
 def _period(options: Options) -> Between | None:
@@ -179,4 +215,5 @@ _RULES: tuple[Rule, ...] = (
     _choose_columns,
     _drop_rows,
     _between,
+    _keep_for_doubts,
 )

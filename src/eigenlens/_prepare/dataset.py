@@ -239,7 +239,7 @@ class Dataset:
             return Blocks.of(addressable.values, block(addressable).weights, backend)
         return Blocks(
             len(self.head.names),
-            lambda step, merge: self.fold(lambda table: step(block(table)), merge, split=False),
+            lambda step, merge: self.fold(lambda table: block(table).given_to(step), merge, split=False),
             rounding_of(self.head.values),
             threaded=self._shares() is None and not self.distributed,
         )
@@ -307,7 +307,9 @@ class TakeColumns:
             values = values[:, self._indices]
         else:
             backend = backend_of(values)
-            values = backend.xp.take(values, backend.xp.asarray(list(self.positions), device=backend.device), axis=1)
+            with backend.active():
+                positions = backend.xp.asarray(list(self.positions), device=backend.device)
+                values = backend.xp.take(values, positions, axis=1)
         return replace(table, values=values, names=self.names)
 
 

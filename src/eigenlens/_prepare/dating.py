@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._errors import DataError
+from eigenlens._errors import DataError, OrderError
 from eigenlens._sources.dates import Dates, is_date_column, looks_like_date, read_dates
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.wording import quoted, shown_label
@@ -46,7 +46,7 @@ class ReadDates:
             return table
         if dates.fault:
             table = replace(table, date_fault=dates.fault)
-            cause = dates.fault.replace("\n", " ")
+            cause = dates.fault.message.replace("\n", " ")
             return table.noting("dates_as_text", "The dates are kept as text. {cause}", cause=cause)
         import pandas as pd
 
@@ -73,7 +73,7 @@ class ReadDates:
             return None
         labels = table.labels.to_timestamp() if hasattr(table.labels, "to_timestamp") else table.labels
         if labels.dtype.kind == "M":
-            return Dates((labels.tz_convert(None) if getattr(labels, "tz", None) else labels).to_numpy("M8[us]"))
+            return Dates((labels.tz_convert(None) if getattr(labels, "tz", None) else labels).to_numpy())
         name = labels.name or "index"
         cells = {name: labels.to_numpy(object, na_value=None)}
         return read_dates(replace(unlabelled, others=cells, order=[name]), name, self.date_format)
@@ -86,13 +86,12 @@ def dated_labels(labels: Any, date_format: str | None) -> Any:
 
 def calendar_dates(table: Table, needed_by: str) -> Array:
     """The rows' dates as a clock on the wall shows them, since the end of a day or a week is local."""
+    if table.date_fault:
+        raise table.date_fault.error(OrderError)
     if table.dates is None:
-        raise DataError(
-            table.date_fault
-            or f"{table.origin} has no dates, which {needed_by}.\nIf a column holds them, pass --date-format."
-        )
+        raise DataError(f"{table.origin} has no dates, which {needed_by}.\nIf a column holds them, pass --date-format.")
     if getattr(table.labels, "tz", None) is not None:
-        return table.labels.tz_localize(None).to_numpy("M8[us]")
+        return table.labels.tz_localize(None).to_numpy()
     return table.dates
 
 

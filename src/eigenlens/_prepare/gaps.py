@@ -48,8 +48,9 @@ class Census:
 
 def is_finite(values: Matrix) -> bool:
     if not is_host(values):
-        xp = backend_of(values).xp
-        return bool(xp.all(xp.isfinite(values)))
+        backend = backend_of(values)
+        with backend.active():
+            return bool(backend.xp.all(backend.xp.isfinite(values)))
     cells = values.data if is_sparse(values) else values
     with np.errstate(all="ignore"):
         # A sum needs no scratch array; it can only be wrong by overflowing.
@@ -69,8 +70,8 @@ def refuse_infinity(table: Table) -> None:
     if infinite.any():
         row, column = divmod(int(infinite.argmax()), infinite.shape[1])
         raise DataError(
-            f"{table.place(row, table.names[column])} is infinite.\nCorrect the cell, or pass --missing-values inf,-inf"
-            " to make it a gap."
+            f"{table.place(row, table.names[column])} is infinite.\nCorrect the cell, or make it a gap.",
+            fix=("--missing-values", "inf,-inf"),
         )
 
 
@@ -86,7 +87,8 @@ def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
         row, column = divmod(int(gaps.argmax()), gaps.shape[1])
         raise DataError(
             f"{table.place(row, table.names[column])} is empty.\nPass --missing impute to estimate gaps, or --missing"
-            " drop to leave their rows out."
+            " drop to leave their rows out.",
+            fix=("--missing", "impute"),
         )
     dropped = gaps.any(axis=1) if missing == "drop" else empty
     return table.take(np.flatnonzero(~dropped)) if dropped.any() else table

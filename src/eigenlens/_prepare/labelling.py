@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import has_own_dates
 from eigenlens._sources.dates import is_date_column
 from eigenlens._sources.table import UNNAMED, Table
@@ -36,7 +39,7 @@ class Labelling:
 def guess_labelling(table: Table, free: Sequence[Hashable], date_format: str | None) -> Labelling:
     """Which of the `free` columns date, name or merely count the rows."""
     head = table.take(slice(0, min(len(table), JUDGED_ROWS)))
-    numeric = [name for name in free if name not in head.others and name not in head.faults]
+    numeric = [name for name in free if name not in head.others and (name in head.typed or name not in head.faults)]
     texts = [name for name in free if name in head.others]
     date = None if has_own_dates(head, date_format) else _date_column(head, texts, numeric, date_format)
     identifiers = _identifiers(head, [name for name in numeric if name != date])
@@ -45,6 +48,7 @@ def guess_labelling(table: Table, free: Sequence[Hashable], date_format: str | N
         return Labelling(date, date, identifiers)
     ranked = [
         *(name for name in texts if name == UNNAMED),
+        *(name for name in free if head.index_names == (name,)),
         *(name for name in texts if _names_each_row(head.others[name])),
         *identifiers,
     ]
@@ -57,10 +61,32 @@ def is_group(cells: Array) -> bool:
     return cells.dtype.kind == "O" and 2 <= _levels(cells) <= min(_MOST_GROUPS, max(2 * len(cells) // 3, 1))
 
 
+def late_groups(rows: Dataset, head: Table) -> frozenset[Hashable]:
+    """Text columns that start with one value, as in a sorted table, and have a few in all. It takes a pass."""
+    if head is rows.table and len(head) <= JUDGED_ROWS:
+        return frozenset()
+    texts = {name: cells[:JUDGED_ROWS] for name, cells in head.others.items() if cells.dtype.kind == "O"}
+    names = [name for name, cells in texts.items() if _levels(cells) == 1]
+    found = rows.fold(partial(_first_levels, names), _merged_levels, split=False) if names else {}
+    return frozenset(name for name, levels in found.items() if 2 <= len(levels) <= _MOST_GROUPS)
+
+
+def _first_levels(names: list[Hashable], table: Table) -> dict[Hashable, set[object]]:
+    return {name: set(islice(set(table.others[name].tolist()) - {None}, _MOST_GROUPS + 1)) for name in names}
+
+
+def _merged_levels(one: dict[Hashable, set[object]], other: dict[Hashable, set[object]]) -> dict[Hashable, set[object]]:
+    return {name: set(islice(one[name] | other[name], _MOST_GROUPS + 1)) for name in one}
+
+
 def _date_column(
     head: Table, texts: list[Hashable], numeric: list[Hashable], date_format: str | None
 ) -> Hashable | None:
-    outer = [name for name in numeric[:_OUTER_COLUMNS] + numeric[-_OUTER_COLUMNS:] if isinstance(name, str)]
+    outer = [
+        name
+        for name in numeric[:_OUTER_COLUMNS] + numeric[-_OUTER_COLUMNS:]
+        if isinstance(name, str) and name not in head.faults
+    ]
     return next((name for name in texts + outer if is_date_column(head.column(name), name, date_format)), None)
 
 
@@ -73,16 +99,17 @@ def _levels(cells: Array) -> int:
 
 
 def _identifiers(head: Table, names: Sequence[Hashable]) -> tuple[Hashable, ...]:
-    """The unnamed first column, running counts, and columns called ID that hold distinct whole numbers."""
+    """A declared index, the unnamed first column, running counts, and distinct whole numbers that are called ID."""
     if not isinstance(head.values, np.ndarray) or not names:
         return ()
     with np.errstate(invalid="ignore"):
         whole = (head.values % 1 == 0).all(axis=0)
     found = {head.names[at] for at in np.flatnonzero(whole & _count_the_rows(head)).tolist()}
     for at in np.flatnonzero(whole).tolist():
-        if _ID_NAME.search(str(head.names[at])) and len(np.unique(head.values[:, at])) == len(head):
-            found.add(head.names[at])
-    return tuple(name for name in names if name in found or name == UNNAMED)
+        name = head.names[at]
+        if _ID_NAME.search(str(name)) and _levels(head.typed.get(name, head.values[:, at])) == len(head):
+            found.add(name)
+    return tuple(name for name in names if name in found or name == UNNAMED or name in head.index_names)
 
 
 def _count_the_rows(head: Table) -> Array:

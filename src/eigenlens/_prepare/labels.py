@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from eigenlens._prepare.dating import dated_labels
+from eigenlens._sources.names import loosely
+from eigenlens._sources.source import Source
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.wording import shown_label
 
@@ -40,10 +42,12 @@ def _as_text(cell: Any) -> str:
 
 def loose_keys(texts: Sequence[str] | Array) -> Array:
     """Without case, spaces and underscores, and whole numbers without their leading zeros."""
-    import polars as pl
+    import pyarrow as pa
+    import pyarrow.compute as pc
 
-    text = pl.Series(list(texts), dtype=pl.String).str.normalize("NFKC").str.to_lowercase()
-    return text.str.replace_all(r"[\s_]+", "").str.replace(r"^(-?)0*(\d+?)(\.0+)?$", "${1}${2}").to_numpy()
+    text = pc.utf8_lower(pc.utf8_normalize(pa.array(list(texts), pa.large_string()), "NFKC"))
+    text = pc.replace_substring_regex(text, r"[\s_]+", "")
+    return pc.replace_substring_regex(text, r"^(-?)0*(\d+?)(\.0+)?$", r"\1\2").to_numpy(zero_copy_only=False)
 
 
 def is_among(texts: Array, wanted: Iterable[str]) -> Array:
@@ -63,3 +67,10 @@ def positions_in(keys: Array, texts: Array) -> Array:
         loose = loose[~loose.index.duplicated(keep=False)]
         positions[missed] = loose.reindex(pd.Index(loose_keys(texts[missed]), dtype=object), fill_value=-1)
     return positions
+
+
+def keeping_labels(source: Source, names: Iterable[Any]) -> Source:
+    """A source that keeps these columns as they were typed. A name may be a comma-separated list."""
+    texts = {str(name) for name in names if name is not None} if source.paths else set()
+    keys = frozenset(loosely(part) for text in texts for part in (text, *text.split(",")))
+    return source.keeping_typed(keys) if keys else source

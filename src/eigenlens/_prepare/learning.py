@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from eigenlens._errors import DataError, OrderError
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.doubts.rules import remedy_for_order
+from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._prepare.options import Options
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.roles import Known
 from eigenlens._prepare.steps.step import Step
+from eigenlens._sources.table import Table
 from eigenlens._text.notes import Note
 
 
@@ -24,6 +28,8 @@ class Draft:
     # Steps learn from only this many of the first rows, so that in a rolling fit no later row decides anything.
     learning_rows: int | None = None
     before_where: Dataset | None = None  # the rows as they were, if `where` has left some out
+    as_read: Table | None = None  # the first rows, before the columns were chosen
+    suspects: tuple[Suspect, ...] = ()  # the table as it is to be searched for doubts; twice if it was transposed
 
     def then(self, step: Step) -> Draft:
         recipe = replace(self.recipe, steps=(*self.recipe.steps, step))
@@ -46,5 +52,10 @@ Rule = Callable[[Draft], Draft]
 
 def learn(draft: Draft, rules: Sequence[Rule]) -> Draft:
     for rule in rules:
-        draft = rule(draft)
+        try:
+            draft = rule(draft)
+        except OrderError as error:
+            if error.fix or not draft.suspects or not (fix := remedy_for_order(draft.suspects[-1])):
+                raise
+            raise DataError(str(error), fix=fix) from None
     return draft

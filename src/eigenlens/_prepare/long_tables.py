@@ -14,6 +14,7 @@ from eigenlens._prepare.steps.pivot import Pivot
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import UNNAMED, Table
+from eigenlens._text.flags import flag
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
 
@@ -102,8 +103,8 @@ def _only_number(table: Table, free: Iterable[Hashable]) -> Hashable:
     if not numbers:
         raise DataError(f"{table.origin} has no column of numbers for --pivot to spread.\nName one with --columns.")
     raise DataError(
-        f"{table.origin} has several numbers that --pivot could spread: {listed(numbers, 12)}.\nName one, as in"
-        f" --columns {quoted(numbers[-1])}."
+        f"{table.origin} has several numbers that --pivot could spread: {listed(numbers, 12)}.\nName one.",
+        fix=flag("--columns", numbers[-1]),
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
@@ -17,6 +18,8 @@ _YEARS_IN = {
     r"w|wks?|weeks?|[周週]": 7 / 365,
     r"d|days?|[天日]": 1 / 365,
 }
+# A month may be written as 0.0833 of a year.
+_SAME = 5e-4
 _ON_AXIS = re.compile(rf"(\D*){_NUMBER}\s*(\D*|cm-1)")
 
 
@@ -50,7 +53,7 @@ def tenor(label: Hashable, bare: bool) -> float | None:
 def same_maturity(typed: Hashable, names: Sequence[Hashable]) -> Hashable | None:
     """The one column that a plain maturity such as 5Y means."""
     years = tenor(typed, bare=False) if str(typed).strip()[:1].isdigit() and len(names) <= 2000 else None
-    same = [name for name in names if years and abs((tenor(name, bare=True) or 0) - years) < 1e-9]
+    same = [name for name in names if years and math.isclose(tenor(name, bare=True) or 0, years, rel_tol=_SAME)]
     return same[0] if len(same) == 1 else None
 
 

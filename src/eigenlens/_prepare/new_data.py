@@ -11,11 +11,15 @@ import numpy as np
 
 from eigenlens._errors import DataError, NoSuchSheetError
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.labels import keeping_labels
 from eigenlens._prepare.options import flag_of
 from eigenlens._prepare.recipe import Recipe, run
+from eigenlens._sources.formats.frames import is_frame
 from eigenlens._sources.formats.images import ImageFiles
 from eigenlens._sources.opening import open_source
-from eigenlens._sources.source import ReadOptions, Source
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import Source
+from eigenlens._text.flags import flag
 
 # Options about one file's layout, which the next file need not share. Those listed last are given up first.
 _LAYOUT = ("decimal", "date_format", "encoding", "separator", "header_row")
@@ -36,12 +40,17 @@ def prepare_new(data: Any, recipe: Recipe, memory: int) -> Dataset:
 def _opened(data: Any, recipe: Recipe) -> Source:
     if isinstance(data, list | tuple) and data and isinstance(data[0], int | float):
         data = np.asarray(data)
-    if isinstance(data, np.ndarray) and not data.dtype.names and _is_one_row(data, recipe):
-        data = data[None]
+    if (
+        hasattr(data, "__dlpack__")
+        and not is_frame(data)
+        and not getattr(data.dtype, "names", None)
+        and _is_one_row(data, recipe)
+    ):
+        data = data[None, ...]
     source = open_source(data)
     if isinstance(source, ImageFiles) and recipe.image_shape:
         return source.in_form(colour=len(recipe.image_shape) == 3)
-    return source
+    return keeping_labels(source, (name for step in recipe.steps for name in step.label_columns))
 
 
 def _is_one_row(data: Any, recipe: Recipe) -> bool:
@@ -102,8 +111,8 @@ def _check_image_shape(source: Source, recipe: Recipe) -> None:
     shape = recipe.image_shape
     if shape and source.image_shape not in (None, shape):
         raise DataError(
-            f"The images have the shape {source.image_shape}, but the model was fitted on {shape}.\nPass --resize"
-            f" {shape[1]}x{shape[0]}."
+            f"The images have the shape {source.image_shape}, but the model was fitted on {shape}.",
+            fix=flag("--resize", f"{shape[1]}x{shape[0]}"),
         )
 
 

@@ -167,6 +167,7 @@ class Options(TypedDict, total=False):
         int,
         Option("Variances divide by n - ddof.", "It serves scaling and eigenvalues.", 1, "count", check=check_number),
     ]
+    strict: Annotated[bool, Option("Make a doubt about the table an error.", default=False, takes="switch")]
     memory: Annotated[
         str | int | None,
         Option(

@@ -15,7 +15,7 @@ from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._prepare.steps.step import Constants, Step, Undo
 from eigenlens._prepare.steps.transform import Transform, ValueTransform
-from eigenlens._sources.source import ReadOptions
+from eigenlens._sources.options import ReadOptions
 from eigenlens._text.messages import Message
 
 Kind = TypeVar("Kind", bound=Step)

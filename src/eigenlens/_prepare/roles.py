@@ -12,6 +12,7 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._prepare.annotations import Annotations
 from eigenlens._prepare.dating import has_own_dates
+from eigenlens._prepare.doubts.text_columns import numbers_with_units, ratings_in_words
 from eigenlens._prepare.labelling import guess_labelling, is_group
 from eigenlens._prepare.maturities import same_maturity, tenors
 from eigenlens._prepare.options import Options
@@ -56,6 +57,7 @@ class Known:
     annotations: Annotations = field(default_factory=Annotations)
     identifiers: frozenset[Hashable] = frozenset()
     settled: tuple[Hashable, ...] = ()  # `where` left one value in these, so they group nothing
+    late_groups: frozenset[Hashable] = frozenset()  # the first rows have only one of their values
 
     @property
     def added(self) -> set[Hashable | None]:
@@ -185,7 +187,8 @@ def _spare_text_columns(head: Table, roles: Roles, known: Known) -> list[Hashabl
 
 def _guessed_groups(head: Table, spare: list[Hashable], known: Known, of_images: bool) -> list[Hashable]:
     """Those of a sample sheet, and the table's own unless the user gave groups another way."""
-    own = [name for name in spare if name not in known.added and (of_images or is_group(head.others[name]))]
+    grouping = [name for name in spare if of_images or name in known.late_groups or is_group(head.others[name])]
+    own = [name for name in grouping if name not in known.added]
     return [*(name for name in known.annotations.groups if name in spare), *(own if known.group is None else ())]
 
 
@@ -195,8 +198,12 @@ def _measurements(head: Table, roles: Roles, from_file: bool) -> list[Hashable]:
     if not columns:
         misread = from_file and not head.names
         hint = "Check --separator, --decimal and --header-row." if misread else "Choose some with --columns."
+        spare = [name for name in head.others if name not in roles.exclude]
+        doubts = [*ratings_in_words(head, spare), *numbers_with_units(head, spare)]
         raise DataError(
-            f"{head.origin} has no numeric column to analyse among {listed(map(quoted, head.all_names))}.\n{hint}"
+            f"{head.origin} has no numeric column to analyse among {listed(map(quoted, head.all_names))}.\n"
+            + (" ".join(note.message for note in doubts) or hint),
+            fix=(word for note in doubts for word in note.fix),
         )
     return columns
 

@@ -12,7 +12,7 @@ import numpy as np
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
-from eigenlens._sources.table import Table
+from eigenlens._sources.table import Table, as_labels
 from eigenlens._text.wording import counted, in_sentence
 
 Attach = Callable[[Table, Array], Table]
@@ -35,15 +35,6 @@ def with_weights(rows: Dataset, given: Any) -> Dataset:
 
 def with_groups(rows: Dataset, name: Hashable, given: Any) -> Dataset:
     return _attached(rows, given, "groups", partial(_attach_groups, name))
-
-
-def as_labels(cells: Array) -> Array:
-    """Any column as objects, with whole numbers as integers and None for gaps."""
-    if cells.dtype.kind != "f":
-        return cells.astype(str).astype(object) if cells.dtype.kind == "M" else cells.astype(object, copy=False)
-    return np.array(
-        [None if np.isnan(cell) else int(cell) if cell.is_integer() else cell for cell in cells.tolist()], dtype=object
-    )
 
 
 @dataclass(frozen=True)
@@ -88,7 +79,9 @@ def _attach_weights(table: Table, cells: Array) -> Table:
 
 
 def _attach_groups(name: Hashable, table: Table, cells: Array) -> Table:
-    return replace(table, others={**table.others, name: as_labels(cells).copy()})
+    import pandas as pd
+
+    return replace(table, others={**table.others, name: np.where(pd.isna(cells), None, as_labels(cells))})  # type: ignore[call-overload]
 
 
 def _in_row_order(table: Table, given: Any, flag: str) -> Array:

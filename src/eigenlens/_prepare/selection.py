@@ -13,10 +13,9 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset, TakeColumns
 from eigenlens._prepare.dating import ReadDates
 from eigenlens._prepare.labelling import guess_labelling
-from eigenlens._prepare.row_values import as_labels
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names
-from eigenlens._sources.table import UNNAMED, Table
+from eigenlens._sources.table import UNNAMED, Table, as_labels
 from eigenlens._text.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
@@ -59,17 +58,18 @@ class Selection:
         if table.faults:
             for name in (table.names[at] for at in self.positions if at < len(table.names)):
                 if name in table.faults:
-                    raise DataError(table.faults[name])
+                    raise table.faults[name].error()
         timing = [] if self.date is None else [self.date, clock_column(table, self.date)]
         others = {name: table.column(name) for name in timing if name is not None}
         order = list(others)  # the time of day is known by following the date
         others |= {name: table.column(own) for name, own in self.supplementary.items()}
-        others |= {name: as_labels(table.column(own)) for name, own in self.groups.items()}
+        others |= {name: as_labels(table.label_column(own)) for name, own in self.groups.items()}
         return replace(
             table,
             others=others,
             order=order or None,
             faults={},
+            typed={},
             labels=table.labels if self.index is None else _index(table, self.index),
             weights=table.weights if self.weights is None else table.column(self.weights).astype(np.float64),
         )
@@ -88,7 +88,7 @@ class Selection:
 def _index(table: Table, name: Hashable) -> Any:
     import pandas as pd
 
-    cells = table.column(name)
+    cells = table.label_column(name)
     if cells.dtype.kind == "f" and (np.abs(cells) < 2**63).all() and (cells % 1 == 0).all():
         cells = cells.astype(np.int64)
     return pd.Index(cells, name=None if name == UNNAMED else name)
@@ -118,15 +118,16 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
         positions = _by_name(head, wanted.columns, names, list(assumed))
     else:
         positions = _by_position(head, wanted, _measured(head, wanted, date_format))
+    unreadable = set(head.faults) - {names.get(name) for name in wanted.groups if names.get(name) in head.typed}
     groups, supplementary = (
-        {name: own for name in role if (own := names.get(name)) is not None and own not in head.faults}
+        {name: own for name in role if (own := names.get(name)) is not None and own not in unreadable}
         for role in (wanted.groups, wanted.supplementary)
     )
     used = {head.names[at] for at in positions if at < len(head.names)} | {*groups.values(), *supplementary.values()}
     free = [name for name in head.all_names if name not in used] if guess else []
     labelling = guess_labelling(head, free, date_format)
     index, date = (None if name is None else names.get(name) for name in (wanted.index, wanted.date))
-    if date is None or not is_date_column(head.column(date), date, date_format):
+    if date is None or date in head.faults or not is_date_column(head.column(date), date, date_format):
         date = labelling.date
     index = labelling.index if index is None else index
     return Selection(wanted.columns, positions, index, date, groups, supplementary, assumed=assumed)

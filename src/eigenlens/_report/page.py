@@ -18,9 +18,10 @@ from eigenlens._report.panels import component_pictures
 from eigenlens._report.parts import Part
 from eigenlens._report.sections import SECTIONS
 from eigenlens._report.subject import Subject
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import percent, printable
 from eigenlens._views.findings import findings
-from eigenlens._views.headline import describe_data, describe_kept, further_notes
+from eigenlens._views.headline import describe_data, describe_kept, doubts, further_notes
 from eigenlens._views.images import eigenimages
 from eigenlens._views.meanings import meanings
 from eigenlens._views.methods import methods_paragraph
@@ -68,6 +69,7 @@ def report(
         pictures=component_pictures(eigenimages(model, len(components))) if subject.images else [],
         more=model.n_components - len(components),
         findings=[str(finding.message) for finding in findings(model)[:_OVERVIEW_FINDINGS]],
+        doubts=[(printable(note.message), str(Message("{fix:words}", fix=note.fix))) for note in doubts(model)],
         notes=[printable(note.message) for note in further_notes(model)],
         sections=sections,
         undefined=undefined,

@@ -24,7 +24,7 @@ from eigenlens._output import PathLike, replacing
 from eigenlens._text.notes import Note, note_of
 from eigenlens._views.captions import sentences
 from eigenlens._views.findings import findings
-from eigenlens._views.headline import describe_data, describe_kept
+from eigenlens._views.headline import describe_data, describe_kept, doubts
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
 
@@ -44,13 +44,14 @@ def export_workbook(
             f"A sheet holds at most {_MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet."
         )
     notes = [
+        *doubts(model),
         note_of("summary", sentences(describe_data(model), describe_kept(model))),
         Note(
             "terms",
             "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times"
             " the root of the eigenvalue.",
         ),
-        *model.notes,
+        *(note for note in model.notes if not note.fix),
         *(note_of("finding", finding.message) for finding in findings(model)),
         *diagnostics_of(model).screening.notes,
     ]
@@ -90,7 +91,7 @@ def export_workbook(
 
 
 def notes_sheet(notes: Iterable[Note]) -> pd.DataFrame:
-    return pd.DataFrame([(note.code, note.message) for note in notes], columns=["code", "message"]).set_index("code")
+    return pd.DataFrame([(note.code, str(note)) for note in notes], columns=["code", "message"]).set_index("code")
 
 
 def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]]) -> None:
@@ -114,14 +115,19 @@ def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]]) -> No
                 raise error.args[0] from None
 
 
+def check_sheet_size(n_rows: int, n_columns: int) -> None:
+    """The header takes one of a sheet's rows, and the labels one of its columns."""
+    if n_rows > _MOST_ROWS or n_columns > _MOST_COLUMNS:
+        raise DataError(
+            f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns of numbers. Write CSV or Parquet"
+            " instead."
+        )
+
+
 def _write_sheet(sheet: Any, frames: Iterable[pd.DataFrame], styles: dict[str, Any]) -> None:
     line = 0
     for frame in frames:
-        if line + len(frame) > _MOST_ROWS + 1 or frame.shape[1] > _MOST_COLUMNS:
-            raise DataError(
-                f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Write CSV or Parquet"
-                " instead."
-            )
+        check_sheet_size(max(line - 1, 0) + len(frame), frame.shape[1] + frame.index.nlevels - 1)
         levels = frame.index.nlevels
         if not line:
             sheet.freeze_panes(1, levels)

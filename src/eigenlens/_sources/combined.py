@@ -8,17 +8,26 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenlens._errors import DataError
+from eigenlens._errors import DataError, Fault
 from eigenlens._memory import memory_limit
-from eigenlens._sources.dates import is_date_column, read_dates
+from eigenlens._sources.dates import Dates, clock_column, is_date_column, read_dates
 from eigenlens._sources.names import Names, loosely
-from eigenlens._sources.source import ReadOptions, Source
-from eigenlens._sources.table import Table
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.overlap import Overlap
+from eigenlens._sources.paths import partition_values
+from eigenlens._sources.source import Source
+from eigenlens._sources.table import Array, Table, as_labels, picked
+from eigenlens._text.flags import naming
+from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
+
+# Finding repeated rows takes memory for each row. Downloads are far smaller than this.
+_LARGEST_CHECKED_FOR_OVERLAP = 256_000_000
 
 
 class Combined(Source):
-    def __init__(self, parts: Sequence[Source]) -> None:
+    def __init__(self, parts: Sequence[Source], notes: tuple[Note, ...] = ()) -> None:
+        self._notes = notes
         self.parts, self.kind, self.options = parts, parts[0].kind, parts[0].options
         self.paths = tuple(path for part in parts for path in part.paths)
         self.image_shape, self.returns_arrays = parts[0].image_shape, parts[0].returns_arrays
@@ -32,21 +41,33 @@ class Combined(Source):
 
     @cached_property
     def is_join(self) -> bool:
+        if len(self.parts) < 2:
+            return False
         first, second = (part.head for part in self.parts[:2])
         dates = [self._date_name(head) for head in (first, second)]
         shared = {loosely(name) for name in first.all_names if name != dates[0]} & set(map(loosely, second.all_names))
         return self.kind == "table" and None not in dates and not shared
 
+    @cached_property
+    def _may_overlap(self) -> bool:
+        return self.kind == "table" and self.size <= _LARGEST_CHECKED_FOR_OVERLAP
+
     def tables(self) -> Iterator[Table]:
         if self.is_join:
             yield self._joined
             return
-        first = self.parts[0].head
+        first = with_partition_columns(self.parts[0].head, self.parts[0])
+        date = self._date_name(first) if len(self.parts) > 1 and self._may_overlap else None
+        overlap, notes = None if date is None else Overlap(date), self._notes
+        if len(self.parts) > 1:
+            notes += (Note("stacked", "Stacked the rows of {files:count} files.", files=len(self.parts)),)
         for part in self.parts:
             for table in part.tables():
-                yield stackable(table, first).noting(
-                    "stacked", "Stacked the rows of {files:count} files.", files=len(self.parts)
-                )
+                table = stackable(with_partition_columns(table, part), first)
+                table = replace(table, notes=(*table.notes, *notes))
+                yield table if overlap is None else overlap.without_repeats(table)
+            if overlap is not None:
+                overlap.end_file()
 
     def verify(self) -> None:
         for part in self.parts:
@@ -56,7 +77,14 @@ class Combined(Source):
         return self.parts[0].applicable(options)
 
     def reopened(self, options: ReadOptions) -> Combined:
-        return Combined([part.reopened(options) for part in self.parts])
+        return Combined([part.reopened(options) for part in self.parts], self._notes)
+
+    @property
+    def options_to_save(self) -> ReadOptions:
+        return self.parts[0].options_to_save
+
+    def keeping_typed(self, names: frozenset[str]) -> Combined:
+        return Combined([part.keeping_typed(names) for part in self.parts], self._notes)
 
     def _date_name(self, table: Table) -> Hashable | None:
         candidates = [*table.others, *table.names[:1]]
@@ -68,47 +96,61 @@ class Combined(Source):
     @cached_property
     def _joined(self) -> Table:
         tables = [part.load(memory_limit(None), "Joining files on their dates") for part in self.parts]
-        keys, dates, notes = [], [], [note for table in tables for note in table.notes]
-        for table in tables:
-            key = self._date_name(table)
-            if key is None:
-                raise DataError(f"{table.origin} has no date column to join it to {tables[0].origin} on.")
-            found = read_dates(table, key, self.options.date_format)
-            if found.fault:
-                raise DataError(found.fault)
-            _, firsts = np.unique(found.values, return_index=True)
-            unusable = np.setdiff1d(np.arange(len(table)), firsts[~np.isnat(found.values[firsts])])
-            if len(unusable):
-                raise DataError(
-                    f"{table.place(int(unusable[0]), key)}: the date is repeated or empty, so the files cannot be"
-                    " joined on it."
-                )
-            keys.append(key)
-            dates.append(found.values.astype("M8[us]"))
-            notes += [found.guess] if found.guess else []
-        every = np.unique(np.concatenate(dates))
-        columns: dict[Hashable, np.ndarray] = {}
-        for table, key, own in zip(tables, keys, dates, strict=True):
-            for position, name in enumerate(table.names):
-                if name in columns:
+        keys = [self._date_name(table) for table in tables]
+        dates = [self._join_dates(table, key, tables[0]) for table, key in zip(tables, keys, strict=True)]
+        every = np.unique(np.concatenate([found.values for found in dates]))
+        numbers: dict[Hashable, Array] = {}
+        others: dict[Hashable, Array] = {keys[0]: every}
+        typed: dict[Hashable, Array] = {}
+        for table, key, found in zip(tables, keys, dates, strict=True):
+            rows = np.full(len(every), -1)
+            rows[np.searchsorted(every, found.values)] = np.arange(len(table))
+            own = {**dict(zip(table.names, table.values.T, strict=True)), **table.others}
+            for name in (name for name in own if name not in (key, clock_column(table, key))):
+                if name in numbers or name in others:
                     raise DataError(
                         f"{table.origin} repeats the column {quoted(name)} of an earlier file, so the files can be"
                         " neither joined nor stacked."
                     )
-                if name != key:
-                    columns[name] = np.full(len(every), np.nan)
-                    columns[name][np.searchsorted(every, own)] = table.values[:, position]
+                (others if name in table.others else numbers)[name] = picked(own[name], rows)
+            typed |= {name: picked(as_labels(cells), rows) for name, cells in table.typed.items() if name != key}
+        notes = [*(note for table in tables for note in table.notes), *(found.guess for found in dates if found.guess)]
         joined = Table(
-            np.column_stack([np.empty((len(every), 0)), *columns.values()]),
-            list(columns),
+            np.column_stack([np.empty((len(every), 0)), *numbers.values()]),
+            list(numbers),
             (f"The {len(tables)} joined files",),
-            {keys[0]: every},
-            [keys[0], *columns],
+            others,
+            list(dict.fromkeys([keys[0], *numbers, *others])),
             {name: fault for table in tables for name, fault in table.faults.items()},
             lines=1,
-            notes=tuple(dict.fromkeys(notes)),
+            notes=(*dict.fromkeys(notes), *self._notes),
+            typed=typed,
         )
         return joined.noting("joined", "Joined {files} files on their dates.", files=len(tables))
+
+    def _join_dates(self, table: Table, key: Hashable | None, first: Table) -> Dates:
+        if key is None:
+            raise DataError(f"{table.origin} has no date column to join it to {first.origin} on.")
+        found = read_dates(table, key, self.options.date_format)
+        if found.fault:
+            raise found.fault.error()
+        _, firsts = np.unique(found.values, return_index=True)
+        unusable = np.setdiff1d(np.arange(len(table)), firsts[~np.isnat(found.values[firsts])])
+        if len(unusable):
+            raise DataError(
+                f"{table.place(int(unusable[0]), key)}: the date is repeated or empty, so the files cannot be joined"
+                " on it."
+            )
+        return found
+
+
+def with_partition_columns(table: Table, file: Source) -> Table:
+    """With the columns that the names of its folders hold, unless the file has them too."""
+    found = partition_values(file.paths[0]) if file.kind == "table" and not table.positional else {}
+    added: dict[Hashable, Array] = {
+        name: np.full(len(table), value, object) for name, value in found.items() if name not in table.all_names
+    }
+    return replace(table, others={**table.others, **added}, order=[*table.all_names, *added]) if added else table
 
 
 def stackable(table: Table, first: Table) -> Table:
@@ -133,13 +175,18 @@ def stackable(table: Table, first: Table) -> Table:
         if own[name] in positions:
             values[:, position] = table.values[:, positions[own[name]]]
         else:
-            faults[name] = f"{table.origin}, column {quoted(name)} holds text, but in {first.origin} it holds numbers."
+            cause = f"{table.origin}, column {quoted(name)} holds text, but in {first.origin} it holds numbers."
+            faults[name] = Fault(f"{cause}\nCorrect the file, or leave the column out.", naming("--exclude", [name]))
     others = {
-        name: table.others[own[name]] if own[name] in table.others else _as_labels(table, positions[own[name]])
+        name: table.others[own[name]] if own[name] in table.others else _as_texts(table, own[name])
         for name in first.others
     }
-    return replace(table, values=values, names=first.names, others=others, order=first.order, faults=faults)
+    typed = {name: table.typed[own[name]] for name in first.names if own[name] in table.typed}
+    return replace(
+        table, values=values, names=first.names, others=others, order=first.order, faults=faults, typed=typed
+    )
 
 
-def _as_labels(table: Table, position: int) -> np.ndarray:
-    return np.array([None if np.isnan(cell) else f"{cell:.15g}" for cell in table.values[:, position]], dtype=object)
+def _as_texts(table: Table, name: Hashable) -> Array:
+    cells = table.typed[name] if name in table.typed else table.values[:, table.names.index(name)]
+    return np.array([None if cell is None else str(cell) for cell in as_labels(cells)], dtype=object)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens._errors import DataError
-from eigenlens._sources.table import Array, Table
+from eigenlens._errors import DataError, Fault
+from eigenlens._sources.table import UNNAMED, Array, Table
+from eigenlens._text.flags import flag
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted
@@ -39,6 +39,7 @@ _SPELLINGS = [
 _ANY_DATE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", spelling) for spelling in _SPELLINGS))
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])|日期|日付", re.IGNORECASE)
 _PERIOD_NAME = re.compile(r"year|jahr|année|年份?|month|period|yyyymm", re.IGNORECASE)
+_FEWEST_UNNAMED_DATES, _FIRST_YYYYMM = 3, 180001
 _FIELDS = ("year", "month", "day", "first", "next", "quarter", "hour", "minute", "second", "zone", "zone_minutes")
 
 
@@ -47,7 +48,7 @@ class Dates:
     values: Array  # datetime64; NaT where the cell is empty
     guess: Note | None = None  # what was assumed
     # Why the rows cannot be put in order. It matters only to a fit that needs the order.
-    fault: str = ""
+    fault: Fault | None = None
 
 
 def looks_like_date(cell: str) -> bool:
@@ -60,14 +61,25 @@ def is_date_column(cells: Array, name: Hashable, date_format: str | None = None)
     if cells.dtype.kind != "O":
         if _PERIOD_NAME.fullmatch(str(name)):
             return _from_periods(cells[:1000]) is not None and len(np.unique(cells[:1000])) == len(cells[:1000])
-        return (
-            _DATE_NAME.search(re.sub(r"(?<=[a-z])D", " D", str(name))) is not None
-            and _from_numbers(cells[:1000]) is not None
-        )
+        if _DATE_NAME.search(re.sub(r"(?<=[a-z])D", " D", str(name))):
+            return _from_numbers(cells[:1000]) is not None
+        return _is_calendar(cells[:1000], unnamed=name == UNNAMED)
     sample = [str(cell) for cell in cells[:200] if cell is not None]
     if date_format and sample and 2 * (~np.isnat(_with_format(sample, date_format))).sum() > len(sample):
         return True
     return 2 * sum(map(looks_like_date, sample)) > len(sample)
+
+
+def _is_calendar(numbers: Array, unnamed: bool) -> bool:
+    """Whether numbers such as 202401 or 20240131 are dates, where no heading says so."""
+    if len(numbers) < _FEWEST_UNNAMED_DATES or not numbers[0] >= _FIRST_YYYYMM:
+        return False
+    dates = _from_numbers(numbers)
+    if dates is None or np.isnat(dates).any():
+        return False
+    # Serial numbers do not leap from 202312 to 202401.
+    turns_a_year = len(np.unique(dates.astype("M8[Y]"))) > 1 and len(numbers) > 2 * _FEWEST_UNNAMED_DATES
+    return turns_a_year or (unnamed and _in_order(dates))
 
 
 def read_dates(table: Table, name: Hashable, date_format: str | None = None) -> Dates:
@@ -80,10 +92,11 @@ def read_dates(table: Table, name: Hashable, date_format: str | None = None) -> 
         if values is None:
             return Dates(
                 np.full(len(cells), "NaT", "M8[us]"),
-                fault=f"{table.origin}: {quoted(name)} holds numbers that are not dates.",
+                fault=Fault(f"{table.origin}: {quoted(name)} holds numbers that are not dates."),
             )
-        template = "The numbers in {name:quoted} were read as dates, from {first}."
-        dates = Dates(values, Note("date_order", template, name=name, first=str(values[0])[:10]))
+        template = "The numbers in {name} were read as dates, from {first}."
+        column = Message("the unnamed first column" if name == UNNAMED else "{name:quoted}", name=name)
+        dates = Dates(values, Note("date_order", template, name=column, first=str(values[0])[:10]))
     else:
         dates = _from_text(table, name, date_format)
     clock = clock_column(table, name)
@@ -106,7 +119,7 @@ def clock_column(table: Table, name: Hashable) -> Hashable | None:
 def _from_text(table: Table, name: Hashable, date_format: str | None) -> Dates:
     cells = table.others[name]
     filled = np.not_equal(cells, None)  # type: ignore[call-overload]
-    guess, fault = None, ""
+    guess, fault = None, None
     values = _with_format(cells, date_format) if date_format else None
     if values is None or np.isnat(values).all():
         fields = _fields(cells, _SPELLINGS)
@@ -128,7 +141,7 @@ def _from_text(table: Table, name: Hashable, date_format: str | None) -> Dates:
             values, guess, fault = _with_short_years(fields, values, guess, str(cells[filled][0]), table.place(0, name))
     if (unread := np.isnat(values) & filled).any():
         row = int(unread.argmax())
-        fault = (
+        fault = Fault(
             f"{table.place(row, name)}: {quoted(cells[row])} is not a date like the others.\nCorrect the cell, or pass"
             " --date-format."
         )
@@ -142,27 +155,21 @@ def _in_order(dates: Array) -> bool:
 
 def _with_short_years(
     fields: dict[str, Array], dates: Array, guess: Note | None, example: str, place: str
-) -> tuple[Array, Note | None, str]:
+) -> tuple[Array, Note | None, Fault | None]:
     """24-01-15 may start with its year, and the 15 of Jan-15 may be a day."""
     if np.isnan(fields["first"]).all():
         unsure = np.isnan(fields["day"]).all() and not _in_order(dates)
-        return (
-            dates,
-            guess,
-            f"{place}: {quoted(example)} could end in a year or a day.\nPass --date-format." * bool(unsure),
-        )
+        fix = flag("--date-format", "%b/%y" if "/" in example else "%b-%y")
+        fault = Fault(f"{place}: {quoted(example)} could end in a year or a day.\nFor a year, say so.", fix)
+        return dates, guess, fault if unsure else None
     other = _assemble(fields | {"year": fields["first"], "first": fields["year"]}, "next", "first")
     if np.isnat(other).sum() > np.isnat(dates).sum() or not _in_order(other):
-        return dates, guess, ""
+        return dates, guess, None
     if _in_order(dates) and not (
         "-" in example and np.nanmax(other) - np.nanmin(other) < np.nanmax(dates) - np.nanmin(dates)
     ):
-        return (
-            dates,
-            guess or _order_note(example, Message("year last")),
-            "",
-        )
-    return other, _order_note(example, Message("year first")), ""
+        return dates, guess or _order_note(example, Message("year last")), None
+    return other, _order_note(example, Message("year first")), None
 
 
 def _order_note(example: str, order: Message) -> Note:
@@ -170,11 +177,13 @@ def _order_note(example: str, order: Message) -> Note:
     return Note("date_order", template, example=example, order=order)
 
 
-def _choose(month_first: Array, day_first: Array, example: str, place: str) -> tuple[Array, Note | None, str]:
+def _choose(month_first: Array, day_first: Array, example: str, place: str) -> tuple[Array, Note | None, Fault | None]:
     """Between two readings that both give valid dates: the one in which the file is in order, at even steps."""
     mark = re.sub(r"[^-/.]", "", example)[0]
     year = "%Y" if re.search(r"\d{4}", example) else "%y"
-    flags = {False: f'--date-format "%m{mark}%d{mark}{year}"', True: f'--date-format "%d{mark}%m{mark}{year}"'}
+    clock = _clock_format(example)
+    formats = {False: f"%m{mark}%d{mark}{year}{clock}", True: f"%d{mark}%m{mark}{year}{clock}"}
+    flags = {takes_day: f'--date-format "{spelling}"' for takes_day, spelling in formats.items()}
 
     def disorder(dates: Array) -> tuple[bool, float]:
         ordered = np.diff(np.unique(dates[~np.isnat(dates)].astype(np.int64)))
@@ -186,7 +195,8 @@ def _choose(month_first: Array, day_first: Array, example: str, place: str) -> t
     same_order = np.array_equal(month_first.argsort(kind="stable"), day_first.argsort(kind="stable"))
     if by_month[0] and by_day[0] and not same_order:
         fault = f"{place}: {quoted(example)} could have the day or the month first, and the dates sort both ways."
-        return month_first, None, f"{fault}\nPass {flags[True]} or {flags[False]}."
+        advice = f"Pass {flags[True]} or {flags[False]}."
+        return month_first, None, Fault(f"{fault}\n{advice}", flag("--date-format", formats[mark != "/"]))
     guess = Note(
         "date_order",
         "Dates such as {example:quoted} were read with the {order}; {flag} reads them the other way.",
@@ -194,7 +204,14 @@ def _choose(month_first: Array, day_first: Array, example: str, place: str) -> t
         order=Message("day first") if takes_day else Message("month first"),
         flag=flags[not takes_day],
     )
-    return day_first if takes_day else month_first, guess, ""
+    return day_first if takes_day else month_first, guess, None
+
+
+def _clock_format(example: str) -> str:
+    time = re.search(r" \d\d?:\d\d(:\d\d)?( [AaPp][Mm])?$", example)
+    if time is None:
+        return ""
+    return (" %I:%M" if time[2] else " %H:%M") + (":%S" if time[1] else "") + (" %p" if time[2] else "")
 
 
 def _with_format(cells: Array | list[str], date_format: str) -> Array:
@@ -233,21 +250,27 @@ def _from_numbers(cells: Array) -> Array | None:
 
 def _fields(cells: Array, spellings: list[str]) -> dict[str, Array]:
     """Year, month and so on of each cell as floats, NaN where absent, by the first spelling that matches it."""
-    import polars as pl
+    import pyarrow.compute as pc
 
-    plain = [None if cell is None else unicodedata.normalize("NFKC", str(cell)).strip().lower() for cell in cells]
-    text, unread = pl.Series(plain, dtype=pl.String), np.arange(len(cells))
+    from eigenlens._sources.text.cells import among, floats, matching, strings
+
+    plain = strings([None if cell is None else str(cell) for cell in cells])
+    text, unread = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(plain, "NFKC"))), np.arange(len(cells))
     fields = {name: np.full(len(cells), np.nan) for name in (*_FIELDS, "afternoon")}
     for spelling in spellings:
-        matched = text.gather(unread).str.contains(spelling).fill_null(False).to_numpy()
+        if not len(unread):
+            break
+        matched = matching(text.take(unread), spelling)
         rows, unread = unread[matched], unread[~matched]
-        for part in text.gather(rows).str.extract_groups(spelling).struct.unnest() if len(rows) else ():
-            if part.name == "name":
-                fields["month"][rows] = [_MONTHS.index(word[:3]) + 1 for word in part]
-            elif part.name == "half":
-                fields["afternoon"][rows] = (part == "pm").cast(pl.Float64).to_numpy()
+        groups = pc.extract_regex(text.take(rows), spelling)
+        for field, part in zip(groups.type, groups.flatten(), strict=True):
+            present = ~among(part, [""])
+            if field.name == "name":
+                fields["month"][rows] = [_MONTHS.index(word[:3]) + 1 for word in part.to_pylist()]
+            elif field.name == "half":
+                fields["afternoon"][rows] = np.where(present, among(part, ["pm"]), np.nan)
             else:
-                fields[part.name][rows] = part.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
+                fields[field.name][rows] = floats(pc.replace_substring(part, ",", "."), present)
     return fields
 
 

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from eigenlens._errors import ChangedError
-from eigenlens._sources.source import ReadOptions, Source
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import Source
 from eigenlens._sources.table import Table
 from eigenlens._text.wording import printable
+
+if TYPE_CHECKING:
+    from eigenlens._sources.text.skipping import RowSkipper
 
 
 class Stamps:
@@ -75,3 +81,22 @@ class FileSource(Source):
         source = type(self)(self.path, options, self.origin)
         source._first_opened = self  # the copy of standard input lasts only as long as that source
         return source
+
+
+class GridSource(FileSource):
+    """A text file or a sheet, whose rows have line numbers and whose cells are as people typed them."""
+
+    has_lines = True
+
+    @cached_property
+    def skipper(self) -> RowSkipper:
+        from eigenlens._sources.text.skipping import RowSkipper
+
+        return RowSkipper(self.options.skip_rows, self.origin)
+
+    @property
+    def options_to_save(self) -> ReadOptions:
+        return replace(self.options, skip_rows=self.skipper.applied, label_columns=None)
+
+    def keeping_typed(self, names: frozenset[str]) -> Self:
+        return self.reopened(replace(self.options, label_columns=names))

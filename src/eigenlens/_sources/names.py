@@ -13,7 +13,12 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
+
+# A number that names a column is shown to this many digits, if it came with rounding noise.
+NAME_DIGITS = 6
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 Synonym = Callable[[Hashable, Sequence[Hashable]], Hashable | None]
 
@@ -24,13 +29,30 @@ def loosely(name: Hashable) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text)
 
 
-def refuse_duplicates(names: Sequence[Hashable], origin: str, advice: str = "Give each column its own name.") -> None:
+def refuse_duplicates(names: Sequence[Hashable], origin: str) -> None:
     if len(set(names)) < len(names):
         name = next(name for name, count in Counter(names).items() if count > 1)
         positions = [position + 1 for position, other in enumerate(names) if other == name]
-        raise DataError(
-            f"{origin}: the name {quoted(name)} is a duplicate, used by columns {listed(positions)}.\n{advice}"
-        )
+        raise DataError(f"{origin}: the name {quoted(name)} is a duplicate, used by columns {listed(positions)}.")
+
+
+def made_distinct(names: Sequence[Hashable], origin: str) -> tuple[list[Hashable], list[Note]]:
+    """The second column called `a` becomes `a (2)`."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return list(names), []
+    uses: Counter[Hashable] = Counter()
+    distinct, renamed = [], []
+    for name in names:
+        uses[name] += 1
+        if uses[name] > 1:
+            while f"{name} ({uses[name]})" in taken:
+                uses[name] += 1
+            name = f"{name} ({uses[name]})"
+            renamed.append(name)
+        distinct.append(name)
+    template = "{origin} repeats {names:a name; the later one|names; the later ones} became {names:quoted list}."
+    return distinct, [Note("repeated_names", template, origin=origin, names=renamed)]
 
 
 class Names:
@@ -53,7 +75,23 @@ class Names:
         if len(alike) > 1:
             choices = listed(map(quoted, alike))
             raise DataError(f"{self._origin}: {quoted(wanted)} could mean any of {choices}. Spell it exactly.")
-        return alike[0] if alike else None
+        return alike[0] if alike else self._same_number(wanted)
+
+    @cached_property
+    def _numbers(self) -> tuple[list[Hashable], Any]:
+        numeric = [name for name in self._names if _NUMBER.fullmatch(str(name))]
+        return numeric, np.array([float(str(name)) for name in numeric])
+
+    def _same_number(self, wanted: Hashable) -> Hashable | None:
+        """0.416667 and 0.41666664999999997 are one maturity, with and without a spreadsheet's noise."""
+        if not _NUMBER.fullmatch(str(wanted)):
+            return None
+        names, numbers = self._numbers
+        close = [names[at] for at in np.flatnonzero(np.isclose(numbers, float(str(wanted)), rtol=5e-6, atol=0))]
+        if len(close) != 1:
+            return None
+        shorter, longer = sorted([str(wanted), str(close[0])], key=len)
+        return close[0] if "." in longer and f"{float(longer):.{NAME_DIGITS}g}" == shorter else None
 
     def find(self, wanted: Hashable, why: str) -> Hashable:
         if isinstance(wanted, bool | np.bool_ | slice) or not isinstance(wanted, Hashable):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from eigenlens._memory import require_memory
+from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.table import Table, concatenate
 
 Summary = TypeVar("Summary")
@@ -22,27 +22,6 @@ MOST_CELL_LENGTH = 131_072
 STREAM_FROM = 64_000_000
 # Told the name of a file and the share of it read so far; the command line draws a bar from this.
 progress: ContextVar[Callable[[str, float], None]] = ContextVar("progress", default=lambda name, share: None)
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """Overrides of what would be guessed about a file."""
-
-    sheet: str | int | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    header_row: int | None = None
-    missing_values: tuple[str, ...] = ()
-    date_format: str | None = None
-    resize: tuple[int, int] | None = None  # (width, height)
-    column_names: tuple[Hashable, ...] | None = None  # for an array
-
-    def over(self, earlier: ReadOptions) -> ReadOptions:
-        """These options, with the earlier ones wherever these say nothing. The missing values of both count."""
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        given["missing_values"] = tuple(dict.fromkeys(self.missing_values + earlier.missing_values))
-        return replace(earlier, **given)
 
 
 class Source:
@@ -61,6 +40,8 @@ class Source:
     borrowed = False
     # True where the other columns describe the rows, as those of a sample sheet do.
     annotated = False
+    # True where rows are known by their lines in one file, so that `skip_rows` can leave some out.
+    has_lines = False
     # The count of rows, where it is known without reading them.
     n_rows: int | None = None
 
@@ -108,9 +89,16 @@ class Source:
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
         """Those of another source's options that could mean anything for this one."""
-        return ReadOptions(
-            decimal=options.decimal, missing_values=options.missing_values, date_format=options.date_format
-        )
+        return options.about_cells
+
+    @property
+    def options_to_save(self) -> ReadOptions:
+        """For a model to read new data with, once the rows have been read."""
+        return self.options
+
+    def keeping_typed(self, names: frozenset[str]) -> Source:
+        """The same rows, with these columns also kept as they were typed. The names are as `loosely` gives them."""
+        return self
 
     def reopened(self, options: ReadOptions) -> Source:
         """The same data, read with other options."""
@@ -156,13 +144,3 @@ class InMemory(Source):
         source = copy.copy(self)
         source.options, source._table = options, self._read(options)
         return source
-
-
-def as_texts(values: Any) -> tuple[str, ...]:
-    """`missing_values` as a tuple of text, from one value or several."""
-    if values is None:
-        return ()
-    return tuple(
-        str(value).strip()
-        for value in ([values] if isinstance(values, str) or not isinstance(values, Iterable) else values)
-    )

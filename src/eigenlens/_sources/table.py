@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens._errors import DataError
+from eigenlens._errors import Fault
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted, shown_label
 
@@ -17,6 +17,19 @@ Array: TypeAlias = NDArray[Any]
 
 # Stands for the header of a column that has none, and for a frame's own index.
 UNNAMED = ""
+# Marks the text of a workbook's or a frame's own number, which no choice of decimal mark can change.
+NATIVE = "\ue000"
+EXACT_INTEGERS = 2**53
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    """A row beside the header that sorts the columns into groups."""
+
+    name: str
+    line: int
+    labels: Mapping[Hashable, str]  # by column
+    under_header: bool
 
 
 @dataclass(frozen=True)
@@ -27,7 +40,7 @@ class Table:
     others: Mapping[Hashable, Array] = field(default_factory=dict)  # text (None marks a gap) and datetime64 columns
     order: Sequence[Hashable] | None = None  # all names as they came, where there are others
     # What is wrong with a numeric column. It is raised only if the column is used, so excluding it mends it.
-    faults: Mapping[Hashable, str] = field(default_factory=dict)
+    faults: Mapping[Hashable, Fault] = field(default_factory=dict)
     lines: Array | int = 0  # each row's number in its origin, or that of the first if they are consecutive
     parts: Array | None = None  # each row's position in `origins`, where there are several
     labels: Any = None  # a pandas Index, once the rows have labels
@@ -35,7 +48,11 @@ class Table:
     headed: bool = True  # false where the names were made up, for a file without a header
     weights: Array | None = None  # (rows,)
     dates: Array | None = None  # (rows,) datetime64, once the rows' dates have been read
-    date_fault: str = ""  # why the dates could not be read; raised only by a step that needs them
+    date_fault: Fault | None = None  # why the dates could not be read; raised only by a step that needs them
+    # Numeric columns as labels, where float64 would spoil them: 00007, 1.10 or a whole number of twenty digits.
+    typed: Mapping[Hashable, Array] = field(default_factory=dict)
+    index_names: tuple[Hashable, ...] = ()  # the columns that the file itself declares to be its index
+    label_rows: tuple[LabelRow, ...] = ()
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -66,12 +83,16 @@ class Table:
         if name in self.others:
             return self.others[name]
         if name in self.faults:
-            raise DataError(self.faults[name])
+            raise self.faults[name].error()
         position = self.names.index(name)
         column = self.values[:, position : position + 1]
         if isinstance(column, np.ndarray):
             return column[:, 0]
         return (column.toarray() if hasattr(column, "toarray") else np.from_dlpack(column, device="cpu"))[:, 0]
+
+    def label_column(self, name: Hashable) -> Array:
+        """A column that is to name or group the rows."""
+        return self.typed[name] if name in self.typed else self.column(name)
 
     def place(self, row: int, name: Hashable | None = None) -> str:
         """`lab.xlsx, row 1402, column "Weight"`."""
@@ -91,6 +112,7 @@ class Table:
             self,
             values=self.values[rows, :],
             others={name: cells[rows] for name, cells in self.others.items()},
+            typed={name: cells[rows] for name, cells in self.typed.items()},
             lines=lines,
             parts=None if self.parts is None else self.parts[rows],
             labels=None if self.labels is None else self.labels[rows],
@@ -128,8 +150,10 @@ def concatenate(tables: Sequence[Table]) -> Table:
         from scipy.sparse import vstack
 
         values = vstack([table.values for table in tables], format="csr")
+    typed = {name for table in tables for name in table.typed}
     return replace(
         first,
+        typed={name: np.concatenate([as_labels(table.label_column(name)) for table in tables]) for name in typed},
         values=values,
         origins=origins,
         others={name: _joined([table.others[name] for table in tables]) for name in first.others},
@@ -141,6 +165,22 @@ def concatenate(tables: Sequence[Table]) -> Table:
         weights=None if first.weights is None else np.concatenate([table.weights for table in tables]),
         dates=None if first.dates is None else np.concatenate([table.dates for table in tables]),
     )
+
+
+def as_labels(cells: Array) -> Array:
+    """Any column as objects, with whole numbers as integers and None for gaps."""
+    if cells.dtype.kind != "f":
+        return cells.astype(str).astype(object) if cells.dtype.kind == "M" else cells.astype(object, copy=False)
+    return np.array(
+        [None if np.isnan(cell) else int(cell) if cell.is_integer() else cell for cell in cells.tolist()], dtype=object
+    )
+
+
+def picked(cells: Array, positions: Array) -> Array:
+    """The cells at these positions, with a gap for -1."""
+    kind = cells.dtype.kind
+    gap = np.array([None], object) if kind == "O" else np.array(["NaT"], cells.dtype) if kind == "M" else [np.nan]
+    return np.append(cells, gap)[positions]
 
 
 def _joined(pieces: list[Array]) -> Array:

@@ -41,6 +41,7 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "full list": lambda names: listed(names, len(names)),
     "alternatives": partial(listed, last="or"),
     "word": lambda text: shlex.quote(printable(text)),  # for a command line
+    "words": lambda words: printable(shlex.join(words)),
     "short list": partial(listed, most=3),
     "medium list": partial(listed, most=4),
     "quoted list": lambda names: listed(map(quoted, names), 12),

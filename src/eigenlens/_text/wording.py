@@ -56,7 +56,7 @@ def whole_percent(share: float) -> str:
 
 def in_sentence(origin: str) -> str:
     """Where some data came from, other than at the start of a sentence. A file's name stays as it is."""
-    return "t" + origin[1:] if origin.partition(",")[0] in ("The data", "The AnnData object") else origin
+    return "t" + origin[1:] if re.match(r"The (data|AnnData object|\d+ joined files)(,|$)", origin) else origin
 
 
 def rounded(value: float, digits: int = 3) -> str:
@@ -71,8 +71,8 @@ def byte_size(size: float) -> str:
     return f"{size:.0f} bytes"
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Lines of a table, with all but the first column to the right. Wide characters count twice."""
+def aligned(rows: Sequence[Sequence[str]], to_the_left: Sequence[int] = (0,)) -> list[str]:
+    """Lines of a table, with its other columns to the right. Wide characters count twice."""
 
     def width(text: str) -> int:
         return sum(
@@ -82,5 +82,6 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     padded = [[(cell, " " * (room - width(cell))) for cell, room in zip(row, widths, strict=True)] for row in rows]
     return [
-        "  ".join(pad + cell if at else cell + pad for at, (cell, pad) in enumerate(row)).rstrip() for row in padded
+        "  ".join(cell + pad if at in to_the_left else pad + cell for at, (cell, pad) in enumerate(row)).rstrip()
+        for row in padded
     ]

@@ -36,4 +36,4 @@ def worded(labels: Iterable[Label]) -> list[str]:
 
 def quoting(note: Note) -> Message:
     """A note among other sentences. A template from a model file is not ours to fill in, so its words are used."""
-    return Message("{note}", note=note)
+    return Message("{note}", note=note.message)

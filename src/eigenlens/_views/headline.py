@@ -80,5 +80,9 @@ def describe_kept(model: Model) -> Message:
 
 
 def further_notes(model: Model) -> list[Note]:
-    """Those that do not repeat the headline."""
-    return [note for note in model.notes if note.code not in _IN_HEADLINE]
+    """Those that are no doubts, and do not repeat the headline."""
+    return [note for note in model.notes if not note.fix and note.code not in _IN_HEADLINE]
+
+
+def doubts(model: Model) -> list[Note]:
+    return [note for note in model.notes if note.fix]

@@ -11,11 +11,11 @@ from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note
+from eigenlens._text.notes import Note, suggestion
 from eigenlens._text.wording import aligned, clipped, percent, printable
 from eigenlens._views.captions import quoting
 from eigenlens._views.findings import findings
-from eigenlens._views.headline import describe_data, describe_kept, further_notes
+from eigenlens._views.headline import describe_data, describe_kept, doubts, further_notes
 from eigenlens._views.meanings import Meaning, meanings
 from eigenlens._views.terms import component_name
 
@@ -40,6 +40,7 @@ class MoveTable:
 
 @dataclass(frozen=True)
 class Summary:
+    doubts: list[Note]
     headline: tuple[Message, Message]
     components: list[Meaning]
     cumulative: Array  # of their shares
@@ -53,6 +54,7 @@ def summary(model: Model) -> Summary:
     fit = fit_of(model)
     components = meanings(model, _SHOWN_COMPONENTS)
     return Summary(
+        doubts=doubts(model),
         headline=(describe_data(model), describe_kept(model)),
         components=components,
         cumulative=fit.shares.cumsum()[: len(components)],
@@ -94,6 +96,7 @@ class SummaryText(str):
 def summarise(model: Model) -> SummaryText:
     view = summary(model)
     blocks = [
+        doubt_lines(view.doubts),
         _lines(view.headline),
         _component_lines(view),
         [] if view.moves is None else _move_lines(view.moves),
@@ -101,6 +104,11 @@ def summarise(model: Model) -> SummaryText:
         _lines(view.notes),
     ]
     return SummaryText("\n\n".join("\n".join(lines) for lines in blocks if lines))
+
+
+def doubt_lines(notes: Iterable[Note]) -> list[str]:
+    lines = ((Message("Doubt: {doubt}", doubt=quoting(note)), suggestion(note)) for note in notes)
+    return [line for said, fix in lines for line in (printable(said), f"  {fix}")]
 
 
 def _lines(sentences: Iterable[Message | Note]) -> list[str]:

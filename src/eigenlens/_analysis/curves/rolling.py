@@ -27,6 +27,7 @@ from eigenlens._prepare.cleaning import (
     settle_incomplete_rows,
     take_changes,
 )
+from eigenlens._prepare.doubts.rules import find_doubts, refuse_doubts
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.learning import Draft, learn
 from eigenlens._prepare.options import Options, checked_options, listing_options
@@ -35,7 +36,7 @@ from eigenlens._prepare.steps.date_order import SortByDate
 from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note
+from eigenlens._text.notes import Note, doubts_first
 from eigenlens._text.wording import agreeing, counted, in_sentence, shown_label
 
 _SHARP_TURN = 30.0  # degrees
@@ -89,7 +90,10 @@ def rolling(
     rows, request = draft.rows.whole(SortByDate.job_on_all_rows), with_scaling(Request(int(n_components)), draft)
     weight_totals(rows)
     rows = noting_units(draft.recipe, rows) if draft.recipe.changes_units else rows
-    table = replace(rows.head, labels=row_labels(rows.head, from_file=bool(rows.source.paths)), notes=rows.all_notes)
+    notes = doubts_first([*rows.all_notes, *find_doubts(draft.suspects)])
+    if options["strict"]:
+        refuse_doubts(notes)
+    table = replace(rows.head, labels=row_labels(rows.head, from_file=bool(rows.source.paths)), notes=notes)
     windows = Windows(
         int(window), bool(expanding), halflife, options["missing"] == "drop", options["columns"] is not None
     )

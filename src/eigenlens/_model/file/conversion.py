@@ -26,7 +26,7 @@ from eigenlens._model.fitted import Fit
 from eigenlens._output import PathLike
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.steps.step import label, labels
-from eigenlens._sources.source import ReadOptions
+from eigenlens._sources.options import ReadOptions, Skip
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, worded_note, wording_of
 
@@ -77,6 +77,10 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             missing_values=reading.missing_values,
             date_format=reading.date_format,
             resize=reading.resize,
+            skip_rows=tuple((first, last, checksum) for first, last, checksum in reading.skip_rows),
+            levels=reading.levels,
+            below_limit=reading.below_limit,
+            strip_suffixes=reading.strip_suffixes,
         ),
         image_shape=None if fit.recipe.image_shape is None else list(fit.recipe.image_shape),
         steps=[step.record() for step in fit.recipe.steps],
@@ -182,6 +186,10 @@ def _recipe(saved: schema.Document) -> Recipe:
         missing_values=saved.reading.missing_values,
         date_format=saved.reading.date_format,
         resize=saved.reading.resize,
+        skip_rows=tuple(Skip(*skip) for skip in saved.reading.skip_rows),
+        levels=saved.reading.levels,
+        below_limit=saved.reading.below_limit,
+        strip_suffixes=saved.reading.strip_suffixes,
     )
     shape = None if saved.image_shape is None else tuple(saved.image_shape)
     recipe = Recipe(tuple(record.step() for record in saved.steps), reading, shape)
@@ -222,7 +230,9 @@ def _diagnostics(archive: Archive) -> Stored:
 
 def _saved_note(note: Note) -> schema.Note:
     wording = wording_of(note)
-    return schema.Note(note.code, note.message, None if wording is None else schema.Wording(**_saved_value(wording)))
+    return schema.Note(
+        note.code, note.message, None if wording is None else schema.Wording(**_saved_value(wording)), note.fix
+    )
 
 
 def _saved_value(value: Any) -> Any:
@@ -233,7 +243,7 @@ def _saved_value(value: Any) -> Any:
 
 def _note(saved: schema.Note) -> Note:
     wording = None if saved.wording is None else _value(msgspec.to_builtins(saved.wording))
-    return worded_note(saved.code, saved.message, wording)
+    return worded_note(saved.code, saved.message, wording, saved.fix)
 
 
 def _value(saved: Any) -> Any:

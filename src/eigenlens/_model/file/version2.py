@@ -31,6 +31,7 @@ class Note(Part, frozen=True):
     code: str
     message: str
     wording: Wording | None = None
+    fix: tuple[str, ...] = ()
 
 
 class Reading(Part, frozen=True):
@@ -38,10 +39,16 @@ class Reading(Part, frozen=True):
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
-    header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    header_row: Annotated[int, msgspec.Meta(ge=0)] | Annotated[tuple[Count, ...], msgspec.Meta(min_length=1)] | None = (
+        None
+    )
     missing_values: tuple[str, ...] = ()
     date_format: str | None = None
     resize: tuple[Count, Count] | None = None
+    skip_rows: tuple[tuple[Count, Count | None, int | None], ...] = ()  # first line, last line, checksum
+    levels: tuple[tuple[str, ...], ...] | None = None
+    below_limit: Literal["half", "limit", "zero"] | None = None
+    strip_suffixes: bool | None = None
 
 
 class Group(Part, frozen=True):

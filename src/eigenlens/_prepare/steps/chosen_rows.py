@@ -199,7 +199,7 @@ class BetweenRecord(Record, frozen=True, tag="between"):
 def _texts(column: Hashable | None, date_format: str | None, table: Table) -> Array:
     """Of a column or, where the table has none of that name, of the row labels."""
     in_table = column in table.others or (column is not None and column in table.names)
-    return as_texts(table.column(column) if in_table else row_labels(table), date_format)
+    return as_texts(table.label_column(column) if in_table else row_labels(table), date_format)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.selection import Selection, select_fitted, select_new
 from eigenlens._prepare.steps.step import Constants, Label, Record, Step, label, labels
+from eigenlens._sources.table import LabelRow
 from eigenlens._text.messages import Message
+from eigenlens._text.notes import Note, doubt
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,16 @@ class ChooseColumns(Step):
     constants: Constants = field(default_factory=dict)
 
     def apply(self, rows: Dataset) -> Dataset:
-        return self.selection(rows).apply(rows)
+        chosen = self.selection(rows).apply(rows)
+        if not rows.head.label_rows:
+            return chosen
+        return replace(
+            chosen, notes=(*chosen.notes, *(_label_row_note(row, rows.training) for row in rows.head.label_rows))
+        )
+
+    @property
+    def label_columns(self) -> tuple[Hashable, ...]:
+        return (self.index, *self.groups)
 
     def selection(self, rows: Dataset) -> Selection:
         if rows.training:
@@ -73,6 +84,15 @@ class ChooseColumns(Step):
             weights=label(self.weights),
             too_empty=self.too_empty,
         )
+
+
+def _label_row_note(row: LabelRow, training: bool) -> Note:
+    template = "Row {line} labels the columns, as in {example:quoted}, and was skipped."
+    doubtful = training and row.under_header
+    if doubtful:
+        template += " If the columns are the samples, it holds their groups."
+    example = next(iter(row.labels.values()), "")
+    return doubt("label_row", ["--transpose"] if doubtful else [], template, line=row.line, example=example)
 
 
 class ColumnsRecord(Record, frozen=True, tag="columns"):

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from eigenlens._errors import DataError
+from eigenlens._errors import OrderError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.steps.step import Constants, Record, Step
 from eigenlens._sources.table import Table
@@ -28,19 +28,19 @@ class SortByDate(Step):
     def _sorted(self, table: Table) -> Table:
         dates, purpose = table.dates, Message(self.purpose)
         if table.date_fault:
-            raise DataError(table.date_fault)
+            raise table.date_fault.error(OrderError)
         if dates is None:
             template = "There are no dates, so {purpose} follow the order of the rows."
             return table.noting("file_order", template, purpose=purpose)
         if np.isnat(dates).any():
-            raise DataError(
+            raise OrderError(
                 f"{table.place(int(np.isnat(dates).argmax()))} has no date, which {purpose} need.\nAdd the date or"
                 " remove the row."
             )
         order = np.argsort(dates, kind="stable")
         if (repeats := np.flatnonzero(np.diff(dates[order]) == np.timedelta64(0))).size:
             first, second = order[repeats[0] : repeats[0] + 2].tolist()
-            raise DataError(
+            raise OrderError(
                 f"{table.place(second)} repeats the date of row {table.line_numbers[first]}, so {purpose} have no"
                 " order.\nKeep one row for each date."
             )

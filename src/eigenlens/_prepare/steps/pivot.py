@@ -13,11 +13,10 @@ from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import ReadDates
-from eigenlens._prepare.row_values import as_labels
 from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.dates import is_date_column
 from eigenlens._sources.names import Names
-from eigenlens._sources.table import Array, Table
+from eigenlens._sources.table import Array, Table, as_labels
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted, shown_label
@@ -44,6 +43,10 @@ class Pivot(Step):
         carried = tuple(own for name in self.carried if (own := names.get(name)) is not None)
         return rows.then(partial(Pivot(column, value, key, carried)._wide, rows), copies=False)
 
+    @property
+    def label_columns(self) -> tuple[Hashable, ...]:
+        return (self.column, self.key)
+
     def _wide(self, rows: Dataset, table: Table) -> Table:
         import pandas as pd
 
@@ -51,7 +54,7 @@ class Pivot(Step):
         if cells.dtype.kind not in "biuf":
             raise DataError(f"{table.origin}: {quoted(self.value)} holds text, and --pivot spreads numbers.")
         keys, notes = self._keys(table, rows.source.options.date_format)
-        names = as_labels(table.column(self.column))
+        names = as_labels(table.label_column(self.column))
         placed = self._placed_rows(table, cells, pd.isna(keys), pd.isna(names))
         row_codes, row_keys = pd.factorize(keys[placed], sort=keys.dtype.kind == "M")
         columns = sorted(set(names[placed]), key=lambda name: (isinstance(name, str), name))
@@ -87,13 +90,13 @@ class Pivot(Step):
                 raise DataError(f"{table.origin} has no index to tell its rows by, as the fitted frame had.")
             dated = ReadDates(None, date_format)(table)
             return dated.labels.to_flat_index(), dated.notes
-        cells = table.column(self.key)
+        cells = table.label_column(self.key)
         keys = pd.Index(cells if cells.dtype.kind == "M" else as_labels(cells).tolist(), name=self.key)
         if not is_date_column(pd.unique(cells), self.key, date_format):
             return keys, table.notes
         dated = ReadDates(self.key, date_format)(replace(table, labels=keys))
         if dated.date_fault:
-            raise DataError(dated.date_fault)
+            raise dated.date_fault.error()
         return pd.DatetimeIndex(dated.dates, name=self.key), dated.notes
 
     def _placed_rows(self, table: Table, cells: Array, no_key: Array, no_name: Array) -> Array:
@@ -113,7 +116,7 @@ class Pivot(Step):
         if len(repeats):
             earliest = repeats[order[repeats + 1].argmin()]
             first, second = order[earliest : earliest + 2].tolist()
-            name = as_labels(table.column(self.column))[second]
+            name = as_labels(table.label_column(self.column))[second]
             raise DataError(
                 f"{table.place(second)} repeats the pair {quoted(shown_label(keys[second]))}, {quoted(name)} of row"
                 f" {table.line_numbers[first]}, so --pivot has two numbers for one cell.\nRemove one, choose rows with"

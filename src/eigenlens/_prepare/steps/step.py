@@ -39,6 +39,11 @@ class Step(ABC):
     def record(self) -> Record:
         """The step as it is saved."""
 
+    @property
+    def label_columns(self) -> tuple[Hashable, ...]:
+        """Those whose cells it takes as labels, which must be read as they were typed."""
+        return ()
+
     def on_array(self, values: Array) -> Array | None:
         """The step on a few unlabelled new rows, or None to have them take the general route."""
         return None

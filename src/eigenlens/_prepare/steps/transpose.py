@@ -6,13 +6,15 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from eigenlens._core.backend import is_sparse
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labelling import Labelling, guess_labelling
 from eigenlens._prepare.selection import Selection
 from eigenlens._prepare.steps.step import Label, Record, Step, labels
-from eigenlens._sources.names import Names, refuse_duplicates
+from eigenlens._sources.names import Names, made_distinct
 from eigenlens._sources.table import Table
 from eigenlens._text.notes import Note
 
@@ -62,12 +64,23 @@ def _transposed(selection: Selection, table: Table) -> Table:
 
     chosen, origin = selection.taken_from(table), f"{table.origin}, transposed"
     names: Sequence[Hashable] = range(len(chosen))
+    notes: list[Note] = []
     if chosen.labels is not None:
         names = [
             f"row {line}" if pd.isna(label) else label
             for label, line in zip(chosen.labels, chosen.line_numbers, strict=True)
         ]
-        refuse_duplicates(names, origin)
+        names, notes = made_distinct(names, table.origin)
     values = chosen.values.T.tocsr() if is_sparse(chosen.values) else chosen.values.T
     row_labels = None if isinstance(chosen.names, range) else pd.Index(list(chosen.names))
-    return Table(values, names, (origin,), labels=row_labels, notes=table.notes)
+    group_names = (
+        made_distinct([*names, *(row.name for row in table.label_rows)], origin)[0][len(names) :]
+        if table.label_rows
+        else []
+    )
+    groups = {
+        name: np.array([row.labels.get(column) or None for column in chosen.names], dtype=object)
+        for name, row in zip(group_names, table.label_rows, strict=True)
+    }
+    order = [*names, *groups] if groups else None
+    return Table(values, names, (origin,), groups, order, labels=row_labels, notes=(*table.notes, *notes))

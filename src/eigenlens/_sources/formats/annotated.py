@@ -10,10 +10,11 @@ from typing import Any
 
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit, require_memory
-from eigenlens._sources.formats.arrays import array_table
+from eigenlens._sources.formats.arrays import array_table, is_lazy
 from eigenlens._sources.formats.frames import frame_table
-from eigenlens._sources.names import refuse_duplicates
-from eigenlens._sources.source import InMemory, ReadOptions
+from eigenlens._sources.names import made_distinct
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import InMemory
 from eigenlens._sources.table import Table
 from eigenlens._text.wording import printable
 
@@ -53,15 +54,15 @@ def h5ad_file(path: Path, options: ReadOptions, origin: str | None = None) -> In
 
 
 def _source(matrix: Any, obs: Any, names: Any, options: ReadOptions, origin: str) -> InMemory:
-    if matrix is None or hasattr(matrix, "__dask_graph__"):
+    if matrix is None or is_lazy(matrix):
         raise DataError(f"{origin} has no X in memory to analyse. Set X to the layer that you want.")
-    refuse_duplicates(list(names), origin, "Call var_names_make_unique() on it.")
     source = InMemory(partial(_table, matrix, obs, list(names), origin), options)
     source.kind, source.annotated = "array", True
     return source
 
 
 def _table(matrix: Any, obs: Any, names: list[Any], origin: str, options: ReadOptions) -> Table:
+    names, notes = made_distinct(names, origin)
     details = frame_table(obs, ReadOptions(), origin).details(taken=names) if len(obs.columns) else {}
     table = array_table(matrix, options, origin)
-    return replace(table, names=names, others=details, order=[*names, *details], labels=obs.index)
+    return replace(table, names=names, others=details, order=[*names, *details], labels=obs.index, notes=tuple(notes))

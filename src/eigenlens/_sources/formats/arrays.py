@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -11,11 +12,11 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._sources.names import refuse_duplicates
-from eigenlens._sources.source import InMemory, ReadOptions
-from eigenlens._sources.table import Array, Table
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import InMemory
+from eigenlens._sources.table import EXACT_INTEGERS, Array, Table
 from eigenlens._text.wording import counted, in_sentence, printable
 
-_EXACT_INTEGERS = 2**53
 _MOST_DIMENSIONS = 4
 
 
@@ -76,6 +77,11 @@ def check_array_like(data: Any, origin: str = "The data") -> None:
         raise DataError(f"{origin} is not a table, an array of numbers or a path: it is {type(item).__name__}.")
 
 
+def is_lazy(data: object) -> bool:
+    """Whether it is a Dask array or frame. xarray speaks Dask's protocol too, and is read as an array."""
+    return hasattr(type(data), "to_delayed") and hasattr(type(data), "__dask_graph__")
+
+
 def is_anndata(data: object) -> bool:
     return any(kind.__name__ == "AnnData" for kind in type(data).__mro__)
 
@@ -95,7 +101,7 @@ def numeric_array(data: Any, origin: str = "The data") -> Any:
         if np.ma.is_masked(data):
             values = np.where(data.mask, np.nan, numeric_array(data.filled(data.compressed()[:1].sum()), origin))
     elif hasattr(data, "__dlpack__") and not isinstance(data, np.ndarray):
-        if getattr(data, "is_sparse", False):
+        if "sparse" in str(getattr(data, "layout", "")):
             raise DataError(f"{origin} is a sparse tensor. Pass a SciPy sparse matrix, or a dense tensor.")
         values = data.detach() if hasattr(data, "detach") else data
         values = values.float() if "bfloat" in str(values.dtype) else values
@@ -125,20 +131,35 @@ def inexact_integers(values: Array) -> str:
     """Why these integers would lose their differences as float64, or nothing if they would not."""
     if values.dtype.kind not in "iu" or values.dtype.itemsize < 8 or not values.size:
         return ""
-    if max(int(values.max()), -int(values.min())) <= _EXACT_INTEGERS:
+    if max(int(values.max()), -int(values.min())) <= EXACT_INTEGERS:
         return ""
     floats = values.astype(np.float64)
     size, varies = np.abs(floats).max(axis=0), values.max(axis=0) > values.min(axis=0)
-    if not np.any(varies & (size > _EXACT_INTEGERS) & (np.spacing(size) > 1e-10 * floats.std(axis=0))):
+    if not np.any(varies & (size > EXACT_INTEGERS) & (np.spacing(size) > 1e-10 * floats.std(axis=0))):
         return ""
     return "holds integers beyond 2^53, whose differences float64 cannot keep.\nSubtract a common offset first."
 
 
 def without_missing(values: Any, options: ReadOptions) -> Any:
     """With the numbers in `missing_values` turned into NaN, in a copy."""
-    if not options.missing_values or not isinstance(values, np.ndarray):
+    if not options.missing_values:
         return values
     from eigenlens._sources.text.cells import missing_numbers
 
-    numbers = np.array(missing_numbers(options.missing_values), values.dtype if values.dtype.kind == "f" else None)
-    return np.where(np.isin(values, numbers), np.nan, values)
+    numbers = missing_numbers(options.missing_values)
+    if isinstance(values, np.ndarray):
+        return np.where(
+            np.isin(values, np.array(numbers, values.dtype if values.dtype.kind == "f" else None)), np.nan, values
+        )
+    if hasattr(values, "tocsr"):
+        if 0 in numbers or np.isin(values.data, numbers).any():
+            raise DataError("A sparse matrix cannot hold gaps, and this one has cells that --missing-values names.")
+        return values
+    from array_api_compat import array_namespace
+
+    xp = array_namespace(values)
+    with values.device if hasattr(values.device, "use") else nullcontext():  # CuPy needs its GPU made current
+        values = values if xp.isdtype(values.dtype, "real floating") else xp.astype(values, xp.float64)
+        for number in numbers:
+            values = xp.where(values == number, xp.full_like(values, math.nan), values)
+    return values

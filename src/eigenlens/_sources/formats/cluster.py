@@ -15,7 +15,8 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._sources.formats.arrays import column_names, numeric_array, without_missing
 from eigenlens._sources.formats.frames import frame_table
-from eigenlens._sources.source import ReadOptions, Source, Summary
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import Source, Summary
 from eigenlens._sources.table import Array, Table, concatenate
 
 _MERGED_AT_ONCE = 8
@@ -93,6 +94,13 @@ class Partitioned(Source):
     def applicable(self, options: ReadOptions) -> ReadOptions:
         return super().applicable(options) if self.files is None else self.files.applicable(options)
 
+    @property
+    def options_to_save(self) -> ReadOptions:
+        return self.options if self.files is None else self.files.options_to_save
+
+    def keeping_typed(self, names: frozenset[str]) -> Partitioned:
+        return self if self.files is None else on_cluster(self.files.keeping_typed(names))
+
     def reopened(self, options: ReadOptions) -> Partitioned:
         return dask_source(self.collection, options) if self.files is None else on_cluster(self.files.reopened(options))
 
@@ -163,7 +171,9 @@ def _gathered(tables: Iterator[Table]) -> Table:
 
 def dask_source(collection: Any, options: ReadOptions) -> Partitioned:
     if hasattr(collection, "columns"):
-        source = Partitioned(collection.to_delayed(), partial(_frame_tables, options), collection)
+        source = Partitioned(
+            collection.to_delayed(), partial(_frame_tables, options, _settled(collection, options)), collection
+        )
     else:
         if not 2 <= collection.ndim <= 4 or any(math.isnan(length) for length in collection.shape[1:]):
             raise DataError(
@@ -201,9 +211,19 @@ def _array_tables(options: ReadOptions, starts: Sequence[float], block: Any, num
     )
 
 
-def _frame_tables(options: ReadOptions, frame: Any, number: int) -> Iterator[Table]:
-    numeric = [name for name, dtype in frame.dtypes.items() if dtype.kind in "iufc"]
-    yield replace(frame_table(frame, options, f"Partition {number}", numeric=numeric), labels=frame.index)
+def _settled(collection: Any, options: ReadOptions) -> Table | None:
+    """Text may hold numbers. The first rows decide that for all the partitions, as they do in a file."""
+    if all(dtype.kind in "iufcMb" or str(dtype) == "category" for dtype in collection.dtypes):
+        return None
+    for partition in collection.to_delayed():
+        if len(first := partition.head(_HEAD_ROWS).compute()):
+            return frame_table(first, options).take(np.arange(0))
+    return None
+
+
+def _frame_tables(options: ReadOptions, like: Table | None, frame: Any, number: int) -> Iterator[Table]:
+    table = frame_table(frame, options, f"Partition {number}", like=like)
+    yield table if table.labels is not None else replace(table, labels=frame.index)
 
 
 def on_cluster(files: Source) -> Partitioned:
@@ -219,12 +239,13 @@ def on_cluster(files: Source) -> Partitioned:
             " joins."
         )
     fresh = [dask.delayed(type(part))(part.paths[0], part.options, cast(FileSource, part).origin) for part in parts]
-    source = Partitioned(fresh, partial(_file_tables, parts[0].head.take(np.arange(0))))
-    source.files, source.options, source.paths, source.head = files, files.options, files.paths, parts[0].head
+    source = Partitioned(fresh, partial(_file_tables, files.head.take(np.arange(0)), isinstance(files, Combined)))
+    source.files, source.options, source.paths, source.head = files, files.options, files.paths, files.head
     return source
 
 
-def _file_tables(first: Table, file: Source, number: int) -> Iterator[Table]:
-    from eigenlens._sources.combined import stackable
+def _file_tables(first: Table, partitioned: bool, file: Source, number: int) -> Iterator[Table]:
+    from eigenlens._sources.combined import stackable, with_partition_columns
 
-    return (stackable(table, first) for table in file.tables())
+    tables = (with_partition_columns(table, file) if partitioned else table for table in file.tables())
+    return (stackable(table, first) for table in tables)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -34,14 +35,14 @@ class ColumnarFile(FileSource):
         return max(8 * layout.num_rows * layout.num_columns, self.path.stat().st_size)
 
     def batches(self) -> Iterator[Table]:
-        line, numeric = 1, None
+        line, first = 1, None
         with self._explaining():
             for batch, share in self._parquet_batches() if self._is_parquet else self._arrow_batches():
-                table = frame_table(batch, self.options, self.origin, line, numeric)
-                line, numeric = line + len(table), table.names
+                table = frame_table(batch, self.options, self.origin, line, first)
+                line, first = line + len(table), first or table.take(slice(0, 1))
                 progress.get()(self.origin, share)
                 yield table
-        if numeric is None:
+        if first is None:
             raise DataError(f"{self.origin} has no rows.")
 
     @contextmanager
@@ -50,7 +51,7 @@ class ColumnarFile(FileSource):
 
         try:
             yield
-        except (pa.ArrowException, OSError, UnicodeError) as error:
+        except (pa.ArrowException, OSError, UnicodeError, json.JSONDecodeError) as error:
             kind = "Parquet" if self._is_parquet else "Arrow"
             raise DataError(f"{self.origin} cannot be read as {kind}: {printable(error)}") from None
 

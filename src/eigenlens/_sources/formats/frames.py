@@ -3,193 +3,215 @@
 from __future__ import annotations
 
 import datetime
+import decimal
 import sys
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from eigenlens._errors import DataError
+from eigenlens._errors import DataError, Fault
 from eigenlens._sources.formats.arrays import inexact_integers, numeric_array, without_missing
-from eigenlens._sources.names import refuse_duplicates
-from eigenlens._sources.source import ReadOptions
-from eigenlens._sources.table import UNNAMED, Array, Table
+from eigenlens._sources.formats.frame_columns import Categories, Column, arrow_columns, pandas_columns
+from eigenlens._sources.names import made_distinct
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.table import EXACT_INTEGERS, NATIVE, UNNAMED, Array, Table
+from eigenlens._text.notes import Note
 from eigenlens._text.wording import printable, quoted
+
+# What pandas calls an unnamed first column, and its index once saved to Parquet.
+_UNNAMED_COLUMNS = ("Unnamed: 0", "__index_level_0__")
+_JUDGED_CELLS = 10_000
+_EXACT_IN_FLOAT32 = 1 << 24
 
 
 def is_frame(data: object) -> bool:
     library = type(data).__module__.partition(".")[0]
-    return library in ("pandas", "polars", "pyarrow") or hasattr(data, "__arrow_c_stream__")
+    return library in ("pandas", "polars", "pyarrow") or (hasattr(data, "__arrow_c_stream__") and library != "xarray")
 
 
 def frame_table(
-    frame: Any,
-    options: ReadOptions,
-    origin: str = "The data",
-    first_line: int = 0,
-    numeric: Sequence[Hashable] | None = None,
+    frame: Any, options: ReadOptions, origin: str = "The data", first_line: int = 0, like: Table | None = None
 ) -> Table:
-    """`numeric` names the numeric columns where an earlier batch has settled them."""
+    """`like` is an earlier batch of the same table, which has settled what each column holds."""
     pd: Any = sys.modules.get("pandas")  # a Parquet file should not wait for it to load
     if pd and isinstance(frame, pd.Series):
         frame = frame.to_frame().T.infer_objects()
     if pd and isinstance(frame, pd.DataFrame):
-        names, labels = list(frame.columns), frame.index
-        refuse_duplicates(names, origin)
-        default_index = (
-            isinstance(labels, pd.RangeIndex) and labels.start == 0 and labels.step == 1 and labels.name is None
-        )
-        labels = None if default_index else labels
-        kinds = set(frame.dtypes)
-        if len(kinds) == 1 and next(iter(kinds)) in (np.float64, np.float32) and "Unnamed: 0" not in names:
-            values = without_missing(frame.to_numpy(), options)  # a view, where pandas holds one block
-            return Table(values, names, (origin,), lines=first_line, labels=labels)
-        if names and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
-            return Table(
-                numeric_array(frame.sparse.to_coo(), origin), names, (origin,), lines=first_line, labels=labels
-            )
-        columns = {name: _pandas_column(column) for name, column in frame.items()}
+        labels, index_names = _own_labels(frame.index), []
+        if (values := _one_block(frame, options, origin)) is not None:
+            names, notes = made_distinct(list(frame.columns), origin)
+            return Table(values, names, (origin,), lines=first_line, labels=labels, notes=tuple(notes))
+        columns = [part for name, column in frame.items() for part in pandas_columns(name, column)]
     else:
-        columns, labels = _arrow_columns(frame, origin), None
-    # What pandas calls an unnamed first column, and its index once saved to Parquet.
-    unnamed = next(
-        (name for name in ("Unnamed: 0", "__index_level_0__") if name in columns and UNNAMED not in columns), None
-    )
-    columns = {UNNAMED if name == unnamed else name: cells for name, cells in columns.items()}
-    return replace(_table(columns, options, origin, first_line, numeric), labels=labels)
+        table, labels = _arrow_table(frame, origin), None
+        fields = zip(table.schema, table.columns, strict=True)
+        columns = [part for about, column in fields for part in arrow_columns(about.name, column, about.metadata)]
+        index_names = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    if not columns:
+        raise DataError(f"{origin} has no columns.")
+    names, notes = made_distinct([name for name, _ in columns], origin)
+    index = [at for at, name in enumerate(names) if name in index_names]
+    if UNNAMED not in names and (unnamed := next((name for name in _UNNAMED_COLUMNS if name in names), None)):
+        names[names.index(unnamed)] = UNNAMED
+    builder = _Builder(options, origin, first_line, notes)
+    for name, cells in _as_settled(list(zip(names, (cells for _, cells in columns), strict=True)), like, origin):
+        builder.add(name, cells, None if like is None else name not in like.others)
+    return replace(builder.table(len(columns[0][1])), labels=labels, index_names=tuple(names[at] for at in index))
 
 
-def _pandas_column(column: Any) -> Array:
-    dtype = column.dtype
-    if dtype.kind == "M":
-        return (column.dt.tz_localize(None) if getattr(dtype, "tz", None) else column).to_numpy()
-    if dtype.kind in "iufc":
-        plain = isinstance(dtype, np.dtype) or not column.hasnans
-        return np.asarray(column.to_numpy()) if plain else column.to_numpy(np.float64, na_value=np.nan)
-    cells = column.to_numpy(object, copy=True)
-    cells[column.isna().to_numpy()] = None
-    return cells.view(_Categories) if str(dtype) in ("category", "bool", "boolean") else cells
+def _own_labels(index: Any) -> Any:
+    import pandas as pd
+
+    if isinstance(index, pd.RangeIndex) and index.start == 0 and index.step == 1 and index.name is None:
+        return None
+    if isinstance(index.dtype, pd.ArrowDtype):
+        return pd.Index(
+            index.array.__arrow_array__().to_pandas(date_as_object=False, ignore_metadata=True), name=index.name
+        )
+    return index
 
 
-class _Categories(np.ndarray):
-    """Marks cells that are categories even if they look like numbers."""
+def _one_block(frame: Any, options: ReadOptions, origin: str) -> Any:
+    """All the columns as one matrix, if they are of one kind. It is a view where pandas holds one block."""
+    import pandas as pd
+
+    kinds = set(frame.dtypes)
+    if (
+        len(kinds) == 1
+        and next(iter(kinds)) in (np.float64, np.float32)
+        and _UNNAMED_COLUMNS[0] not in list(frame.columns)
+    ):
+        return without_missing(frame.to_numpy(), options)
+    if kinds and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds):
+        return without_missing(numeric_array(frame.sparse.to_coo(), origin), options)
+    return None
 
 
-def _arrow_columns(frame: Any, origin: str) -> dict[Hashable, Array]:
+def _arrow_table(frame: Any, origin: str) -> Any:
     """Of any frame that speaks Arrow's interface, as polars does."""
     import pyarrow as pa
 
+    if isinstance(frame, pa.RecordBatch):
+        return frame
     try:
-        table = (
-            frame
-            if isinstance(frame, pa.RecordBatch)
-            else pa.table(frame.collect() if hasattr(frame, "collect") else frame)
-        )
+        return pa.table(frame.collect() if hasattr(frame, "collect") else frame)
     except (pa.ArrowException, TypeError) as error:
         raise DataError(f"{origin} is not a table: {printable(error)}") from None
-    refuse_duplicates(table.column_names, origin)
-    columns: dict[Hashable, Array] = {}
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        kind, types = column.type, pa.types
-        if types.is_floating(kind) or types.is_integer(kind):
-            columns[name] = column.to_numpy(zero_copy_only=False)
-        elif types.is_decimal(kind) or types.is_null(kind):
-            columns[name] = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        elif types.is_timestamp(kind) or types.is_date(kind):
-            columns[name] = column.to_numpy(zero_copy_only=False).astype("M8[us]")
-        elif types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
-            columns.update(_spread_vectors(name, column.to_numpy(zero_copy_only=False)))
+
+
+def _as_settled(columns: list[Column], like: Table | None, origin: str) -> list[Column]:
+    """A batch in which every vector is absent does not show how long they are."""
+    if like is None or [name for name, _ in columns] == list(like.all_names):
+        return columns
+    cells, known = dict(columns), set(like.all_names)
+    unknown = [name for name, column in columns if name not in known and any(cell is not None for cell in column)]
+    shorter = [name for name in known if name not in cells and f"{_whole_name(name)}[0]" in cells]
+    for name in unknown + shorter:
+        raise DataError(
+            f"{origin}: the cells of {quoted(_whole_name(name))} differ in length, or its first rows are empty.\nMake"
+            " them alike, or remove the column."
+        )
+    gaps = np.full(len(columns[0][1]), np.nan)
+    return [
+        (name, cells.get(name, gaps if name not in like.others else np.full(len(gaps), None)))
+        for name in like.all_names
+    ]
+
+
+def _whole_name(part: Hashable) -> str:
+    return str(part).rpartition("[")[0] or str(part)
+
+
+@dataclass
+class _Builder:
+    options: ReadOptions
+    origin: str
+    first_line: int
+    notes: list[Note]
+    order: list[Hashable] = field(default_factory=list)
+    numbers: dict[Hashable, Array] = field(default_factory=dict)
+    others: dict[Hashable, Array] = field(default_factory=dict)
+    typed: dict[Hashable, Array] = field(default_factory=dict)
+    faults: dict[Hashable, Fault] = field(default_factory=dict)
+
+    def add(self, name: Hashable, cells: Array, numeric: bool | None) -> None:
+        self.order.append(name)
+        place, kind = f"{self.origin}, column {quoted(name)}", cells.dtype.kind
+        if kind == "c":
+            self.numbers[name] = cells.real
+            advice = "Pass their real and imaginary parts as two columns."
+            self.faults[name] = Fault(f"{place} holds complex numbers.\n{advice}")
+        elif kind in "iuf":
+            self.numbers[name] = cells
+            if kind != "f" and len(cells) and max(int(cells.max()), -int(cells.min())) > EXACT_INTEGERS:
+                self.typed[name] = cells
+                if cause := inexact_integers(cells):
+                    self.faults[name] = Fault(f"{place} {cause}")
+        elif kind == "M" or (isinstance(cells, Categories) and not self.options.levels):
+            self.others[name] = np.asarray(cells)
         else:
-            cells = np.fromiter(column.to_pylist(), object, len(column))
-            columns[name] = (
-                cells if "string" in str(kind) and not types.is_dictionary(kind) else cells.view(_Categories)
-            )
-    return columns
+            self._add_objects(name, cells, numeric)
 
+    def _add_objects(self, name: Hashable, cells: Array, numeric: bool | None) -> None:
+        """Text and mixed objects follow the rules for the cells of a file."""
+        from eigenlens._sources.text.cells import clean_texts, na_is_a_name, read_grid
+        from eigenlens._sources.text.levels import read_levels, scales_by_column
+        from eigenlens._sources.text.numbers import NumberReader, numeric_columns
+        from eigenlens._sources.text.typed import TypedLabels
 
-def _spread_vectors(name: str, cells: Array) -> dict[Hashable, Array]:
-    """A column of equally long vectors, as embeddings are stored, becomes one column for each position."""
-    try:
-        matrix = np.stack(list(cells))
-    except ValueError:
-        matrix = cells
-    if matrix.ndim != 2 or matrix.dtype.kind not in "iuf":
-        return {name: np.array([str(cell) for cell in cells], dtype=object).view(_Categories)}
-    return {f"{name}[{position}]": column for position, column in enumerate(np.ascontiguousarray(matrix.T))}
-
-
-def _table(
-    columns: Mapping[Hashable, Array],
-    options: ReadOptions,
-    origin: str,
-    first_line: int,
-    numeric: Sequence[Hashable] | None,
-) -> Table:
-    if not columns:
-        raise DataError(f"{origin} has no columns.")
-    n_rows = len(next(iter(columns.values())))
-    numbers: dict[Hashable, Array] = {}
-    others: dict[Hashable, Array] = {}
-    faults: dict[Hashable, str] = {}
-    for name, cells in columns.items():
-        if cells.dtype.kind == "c":
-            numbers[name] = cells.real
-            faults[name] = (
-                f"{origin}, column {quoted(name)} holds complex numbers.\nPass their real and imaginary parts as two"
-                " columns."
-            )
-        elif cells.dtype.kind in "iuf":
-            numbers[name] = cells
-            if cause := inexact_integers(cells):
-                faults[name] = f"{origin}, column {quoted(name)} {cause}"
-        elif cells.dtype.kind == "M":
-            others[name] = cells
-        elif isinstance(cells, _Categories):
-            others[name] = np.asarray(cells)
+        texts = [cell if type(cell) is str else _as_text(cell) for cell in cells]
+        sample = [[text] for text in texts[:_JUDGED_CELLS]]
+        scales = scales_by_column(sample, self.options.levels)
+        if numeric is None:
+            readings = read_grid(sample, 1, self.options.missing_values)
+            read_levels(readings, sample, scales)
+            if readings.gap.all():  # a column that starts empty is judged by its first filled cells
+                sample = [[text] for text in texts if text][:_JUDGED_CELLS]
+                readings = read_grid(sample, 1, self.options.missing_values)
+            numeric = bool(numeric_columns(readings, sample, self.options)[0])
+        if isinstance(cells, Categories) and not (numeric and scales):
+            self.others[name] = np.asarray(cells)
+        elif not numeric:
+            self.others[name] = clean_texts(texts, na_is_a_name(texts[:_JUDGED_CELLS], self.options.missing_values))
         else:
-            settled = None if numeric is None else name in numeric
-            parsed, fault = _from_objects(cells, name, options, origin, first_line, settled)
-            (numbers if parsed.dtype.kind == "f" else others)[name] = parsed
-            faults.update(fault)
-    single = bool(numbers) and all(cells.dtype == np.float32 for cells in numbers.values() if cells.dtype.kind == "f")
-    single = single and any(cells.dtype == np.float32 for cells in numbers.values())
-    single = single and all(
-        np.abs(cells).max(initial=0) <= 1 << 24 for cells in numbers.values() if cells.dtype.kind != "f"
-    )
-    values = np.empty((n_rows, len(numbers)), np.float32 if single else np.float64, order="F")
-    for position, cells in enumerate(numbers.values()):
-        values[:, position] = cells
-    return Table(without_missing(values, options), list(numbers), (origin,), others, list(columns), faults, first_line)
+            reader = NumberReader(self.origin, [name], self.options, scales, has_lines=False)
+            read = reader.read([[text] for text in texts], np.arange(len(texts)) + self.first_line)
+            values = self.numbers[name] = read.values[:, 0]
+            self.faults |= read.faults
+            self.notes += [note for note in read.notes if note not in self.notes]
+            if not scales and (labels := TypedLabels.of(texts, values).labels(texts, values)) is not None:
+                self.typed[name] = labels
 
-
-def _from_objects(
-    cells: Array, name: Hashable, options: ReadOptions, origin: str, first_line: int, numeric: bool | None
-) -> tuple[Array, dict[Hashable, str]]:
-    """Text and mixed objects follow the rules for the cells of a file."""
-    import polars as pl
-
-    from eigenlens._sources.text.cells import NATIVE, read_cells
-    from eigenlens._sources.text.grid import clean_texts
-    from eigenlens._sources.text.numbers import NumberReader, numeric_columns
-
-    def as_text(cell: object) -> str:
-        if isinstance(cell, int | float | np.number) and not isinstance(cell, bool):
-            return NATIVE + str(cell)
-        return "" if cell is None else cell.isoformat() if isinstance(cell, datetime.date) else str(cell)
-
-    texts = [cell if type(cell) is str else as_text(cell) for cell in cells]
-
-    def read(count: int) -> Any:
-        return read_cells(pl.Series(texts[:count], dtype=pl.String), options.missing_values).reshape(
-            min(count, len(texts)), 1
+    def table(self, n_rows: int) -> Table:
+        values = np.empty((n_rows, len(self.numbers)), _narrowest_float(list(self.numbers.values())), order="F")
+        for position, cells in enumerate(self.numbers.values()):
+            values[:, position] = cells
+        return Table(
+            without_missing(values, self.options),
+            list(self.numbers),
+            (self.origin,),
+            self.others,
+            self.order,
+            self.faults,
+            self.first_line,
+            notes=tuple(self.notes),
+            typed=self.typed,
         )
 
-    if numeric is None:
-        sample = read(10_000)
-        numeric = bool(numeric_columns(sample, lambda row, _: texts[row])[0])
-    if not numeric:
-        return clean_texts(texts), {}
-    reader = NumberReader(origin, [name], options)
-    values, faults, _ = reader.read(read(len(texts)), lambda row, _: texts[row], np.arange(len(texts)) + first_line)
-    return values[:, 0], faults
+
+def _narrowest_float(columns: Sequence[Array]) -> Any:
+    """float32 if that is what the frame's own decimals are in, and its whole numbers fit."""
+    floats = {cells.dtype for cells in columns if cells.dtype.kind == "f"}
+    whole = (cells for cells in columns if cells.dtype.kind != "f")
+    single = floats == {np.dtype(np.float32)} and all(
+        np.abs(cells).max(initial=0) <= _EXACT_IN_FLOAT32 for cells in whole
+    )
+    return np.float32 if single else np.float64
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, int | float | np.number | decimal.Decimal) and not isinstance(cell, bool):
+        return NATIVE + str(cell)
+    return "" if cell is None else cell.isoformat() if isinstance(cell, datetime.date) else str(cell)

@@ -16,14 +16,17 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._sources.files import Stamps
-from eigenlens._sources.source import ReadOptions, Source, progress
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import Source, progress
 from eigenlens._sources.table import Array, Table
+from eigenlens._text.flags import flag
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import printable
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm"})
 MOST_PIXELS = 100_000_000
+_ORIENTATION, _BITS_PER_SAMPLE, _ON_ITS_SIDE = 0x0112, 0x0102, (5, 6, 7, 8)
 _DEEP_MODES = ("I", "I;16", "I;16L", "I;16B", "I;16N", "F")
 
 
@@ -54,10 +57,13 @@ class ImageFiles(Source):
     def _form(self) -> tuple[tuple[int, ...], Any, list[Note]]:
         """Shape, dtype and notes, from the files' headers alone."""
         sizes: dict[tuple[int, int], Path] = {}
-        modes, colour = set(), False
+        modes, colour, paged, cut = set(), False, [], []
         for path in self.paths:
             with _opened(path) as image:
-                turned = image.getexif().get(0x0112, 1) in (5, 6, 7, 8)
+                cut += [path.name] * _loses_bits(image)
+                # Pillow gives a TIFF's size upright already.
+                turned = image.format != "TIFF" and image.getexif().get(_ORIENTATION, 1) in _ON_ITS_SIDE
+                paged += [path.name] * bool(getattr(image, "is_animated", False) and image.format != "MPO")
                 sizes.setdefault(image.size[::-1] if turned else image.size, path)
                 modes.add(image.mode)
                 colour = colour or _has_colour(image)
@@ -65,7 +71,8 @@ class ImageFiles(Source):
             (one, first), (other, second) = list(sizes.items())[:2]
             raise DataError(
                 f"The images differ in size: {printable(first.name)} is {one[0]}x{one[1]} and "
-                f"{printable(second.name)} is {other[0]}x{other[1]}.\nPass --resize {one[0]}x{one[1]}, or another size."
+                f"{printable(second.name)} is {other[0]}x{other[1]}.\nBring them to one size.",
+                fix=flag("--resize", f"{one[0]}x{one[1]}"),
             )
         width, height = self.options.resize or next(iter(sizes))
         colour = colour if self._colour is None else self._colour
@@ -76,6 +83,15 @@ class ImageFiles(Source):
         if modes - {"RGB" if colour else "L"}:
             template = "The images were brought to {form} on a scale of 0 to 255, with transparency as white."
             notes.append(Note("image_form", template, form=Message("RGB") if colour else Message("grey")))
+        if paged:
+            template = "{names:short list} {names:has|have} several pages or frames, and only the first was read."
+            notes.append(Note("image_pages", template, names=paged))
+        if cut:
+            template = (
+                "{names:short list} {names:has|have} 16-bit channels, of which only the top 8 bits were read. An .npy"
+                " stack keeps them all."
+            )
+            notes.append(Note("image_depth", template, names=cut))
         dtype = np.float32 if modes & set(_DEEP_MODES) else np.uint8
         return (height, width, 3) if colour else (height, width), dtype, notes
 
@@ -137,6 +153,17 @@ def read_image(path: Path, colour: bool, size: tuple[int, int] | None = None) ->
     return np.repeat(pixels[..., None], 3, axis=2) if deep and colour else pixels
 
 
+def _loses_bits(image: Any) -> bool:
+    """Pillow keeps 16 bits only for plain grey."""
+    if image.mode in _DEEP_MODES:
+        return False
+    if image.format == "TIFF":
+        return max(image.tag_v2.get(_BITS_PER_SAMPLE, (1,))) > 8
+    if image.format == "PPM":
+        return any(isinstance(tile[3], tuple) and tile[3][-1] > 255 for tile in image.tile)
+    return image.format == "PNG" and any(";16" in str(tile[3]) for tile in image.tile)
+
+
 def _has_colour(image: Any) -> bool:
     if image.mode in ("P", "PA"):
         pixels = np.asarray(image.convert("RGBA"))
@@ -146,18 +173,21 @@ def _has_colour(image: Any) -> bool:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     too_large = DataError(f"{printable(path.name)} has more pixels than the limit of {MOST_PIXELS:,}.")
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(path)
-        with image:
+        # Given a name, Pillow maps the file, and then scrambles a TIFF that lies on its side.
+        with path.open("rb") as file:
+            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                image = Image.open(file)
             if image.width * image.height > MOST_PIXELS:
                 raise too_large
             yield image
     except DataError:
         raise
+    except UnidentifiedImageError:
+        raise DataError(f"{printable(path.name)} cannot be read as an image.\nMend or remove the file.") from None
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError) as error:

@@ -17,7 +17,8 @@ from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files import FileSource
 from eigenlens._sources.formats.arrays import array_source, array_table, check_shape
-from eigenlens._sources.source import ReadOptions, Source
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import Source
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.wording import listed, printable
 

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from eigenlens._sources.table import Array
+from eigenlens._errors import DataError
+from eigenlens._sources.source import MOST_CELL_LENGTH
+from eigenlens._sources.table import NATIVE, Array
+from eigenlens._text.wording import quoted
 
 Row = list[str]
 
 GAPS = (
-    *("", ".", "-", "--", "..", "...", "…", "?", "–", "—", "NA", "N/A", "n/a", "na", "n.a.", "ND", "nd", "n.d."),
+    *("", ".", "-", "--", "..", "...", "…", "?", ":", "–", "—", "NA", "N/A", "n/a", "na", "n.a.", "ND", "nd", "n.d."),
     *("NaN", "nan", "NAN", "-nan", "NULL", "null", "None", "NaT", "<NA>", "#N/A", "#NA", "\\N"),
 )
-# Marks a workbook's own number, which no choice of decimal mark can change.
-NATIVE = "\ue000"
 
+_GAPS_IN_ANY_CASE = [word.lower() for word in GAPS if word.lower() not in ("na", "nd")] + ["+nan"]  # Na is sodium
+_EMPTY_TEXT = ["", "N/A", "#N/A", "NaN", "nan", "NULL", "null"]
+_PLAIN = r"^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:inf|infinity))$"
+_POINT_OR_THOUSANDS = r"^[+-]?[1-9]\d{0,2}\.\d{3}$"
 _UNITS = r"(?:(?:US|[A-Z])?[$€£¥₹₩₽]|%)"
 _EXPONENT = r"(?:[eEdD][+-]?\d+)?"
 
@@ -32,7 +39,6 @@ def _spelling(decimal: str, thousands: str) -> str:
 
 
 _WITH_POINT, _WITH_COMMA = _spelling(".", ","), _spelling(",", ".")
-_WORD_AROUND_NUMBER = r"^(?:[<>≤≥~≈]=?\s*[+-]?[\d.,]*\d\s*\S{0,8}|[+-]?[\d.,]*\d(?:\s+[^\d\s]\S{0,7}|\s*[°µ*]\S{0,6}))$"
 
 
 @dataclass(frozen=True)
@@ -58,59 +64,90 @@ class Readings:
         return Readings(*(part.reshape(rows, columns) for part in (self.point, self.comma, self.gap)))
 
 
-def read_cells(cells: pl.Series, missing_values: Sequence[str] = ()) -> Readings:
-    """Read a flat series of text."""
-    text = cells.fill_null("").str.strip_chars()
-    gap = text.is_in(list(GAPS)).to_numpy()
-    point = text.cast(pl.Float64, strict=False).to_numpy(writable=True)
+def strings(cells: Any) -> Any:
+    """Cells as an Arrow array, with nothing for None. Unlike polars, Arrow still works in a forked process."""
+    array = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.large_string())
+    return array.cast(pa.large_string()).fill_null("")
+
+
+def matching(text: Any, pattern: str) -> Array:
+    return _host(pc.match_substring_regex(text, pattern))
+
+
+def among(text: Any, words: Sequence[str]) -> Array:
+    return _host(pc.is_in(text, strings(list(words))))
+
+
+def floats(text: Any, readable: Array) -> Array:
+    """NaN except in the readable cells."""
+    numbers = np.full(len(text), np.nan)
+    numbers[readable] = _host(text.filter(readable).cast(pa.float64()))
+    return numbers
+
+
+def _host(array: Any) -> Array:
+    return array.to_numpy(zero_copy_only=False, writable=True)
+
+
+def read_cells(cells: Sequence[str], missing_values: Sequence[str] = ()) -> Readings:
+    text = pc.utf8_trim_whitespace(strings(cells))
+    gap, plain = among(text, GAPS), matching(text, _PLAIN)
+    point = floats(text, plain)
     # Most cells are plain, and only `1.234` among those could be anything else.
-    comma = np.where(text.str.contains(".", literal=True).to_numpy(), np.nan, point)
-    unsure = np.flatnonzero((np.isnan(point) & ~gap) | text.str.contains(r"^[+-]?[1-9]\d{0,2}\.\d{3}$").to_numpy())
+    comma = np.where(_host(pc.match_substring(text, ".")), np.nan, point)
+    unsure = np.flatnonzero((~plain & ~gap) | matching(text, _POINT_OR_THOUSANDS))
     if len(unsure):
-        odd = text.gather(unsure)
+        odd = text.take(unsure)
         point[unsure], comma[unsure] = _both_ways(odd)
-        gap = gap.copy()
-        gap[unsure] |= (
-            odd.str.to_lowercase().is_in([word.lower() for word in GAPS if word.lower() not in ("na", "nd")]).to_numpy()
-        )
+        gap[unsure] |= among(pc.utf8_lower(odd), _GAPS_IN_ANY_CASE)
     if missing_values:
-        named = text.str.to_lowercase().is_in([word.lower() for word in missing_values]).to_numpy()
-        gap = gap | named
+        gap |= among(pc.utf8_lower(text), [word.lower() for word in missing_values])
     point[gap] = comma[gap] = np.nan
     return Readings(point, comma, gap)
 
 
-def _both_ways(cells: pl.Series) -> tuple[Array, Array]:
-    text = (
-        pl.col("cell")
-        .str.normalize("NFKC")
-        .str.replace_all("[−‒–]", "-")
-        .str.replace(r"^\((\D{0,3}\d[\d.,' ]*\D{0,2})\)$", "-$1")  # accountants' negatives
-        .str.replace(rf"^([+-]?)\s*{_UNITS}\s*", "$1")
-        .str.replace(rf"\s*{_UNITS}$", "")
-    )
-    frame = cells.to_frame("cell").with_columns(text.alias("text"))
-    native = pl.when(pl.col("cell").str.starts_with(NATIVE)).then(pl.col("cell").str.slice(1))
+def _both_ways(cells: Any) -> tuple[Array, Array]:
+    native = _host(pc.starts_with(cells, NATIVE))
+    point, comma = np.empty((2, len(cells)))
+    own = pc.utf8_slice_codeunits(cells.filter(native), 1)
+    point[native] = comma[native] = floats(own, matching(own, _PLAIN))
+    text = _without_signs(cells.filter(~native))
+    point[~native], comma[~native] = _read_as(text, _WITH_POINT, ","), _read_as(text, _WITH_COMMA, ".")
+    return point, comma
 
-    def read(pattern: str, thousands: str) -> pl.Expr:
-        bare = (
-            pl.col("text").str.replace_all(f"[{thousands} '’]", "").str.replace_many([",", "d", "D"], [".", "e", "e"])
-        )
-        return native.when(pl.col("text").str.contains(pattern)).then(bare).cast(pl.Float64, strict=False)
 
-    both = frame.select(read(_WITH_POINT, ",").alias("point"), read(_WITH_COMMA, ".").alias("comma"))
-    return both["point"].to_numpy(), both["comma"].to_numpy()
+def _without_signs(text: Any) -> Any:
+    if not matching(text, r"[^\w.,+-]").any():
+        return text
+    text = pc.utf8_normalize(text, "NFKC")
+    for pattern, replacement in (
+        ("[−‒–]", "-"),
+        (r"^\((\D{0,3}\d[\d.,' ]*\D{0,2})\)$", r"-\1"),  # accountants' negatives
+        (rf"^([+-]?)\s*{_UNITS}\s*", r"\1"),
+        (rf"\s*{_UNITS}$", ""),
+    ):
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
+
+
+def _read_as(text: Any, spelling: str, thousands: str) -> Array:
+    readable = matching(text, spelling)
+    for old, new in (*((mark, "") for mark in f"{thousands} '’"), (",", "."), ("d", "e"), ("D", "e")):
+        text = pc.replace_substring(text, old, new)
+    return floats(text, readable)
 
 
 def read_grid(rows: Sequence[Sequence[str]], width: int, missing_values: Sequence[str] = ()) -> Readings:
     """Read rows of equal length."""
-    flat = pl.Series([cell for row in rows for cell in row], dtype=pl.String)
-    return read_cells(flat, missing_values).reshape(len(rows), width)
+    return read_cells([cell for row in rows for cell in row], missing_values).reshape(len(rows), width)
 
 
-def is_quantity(cell: str) -> bool:
-    """Whether text is a number with a unit or a bound, such as `12.5 kg` or `<0.01`."""
-    return re.match(_WORD_AROUND_NUMBER, cell.strip()) is not None
+def padded(row: Row, width: int) -> Row:
+    return row if len(row) == width else row[:width] + [""] * (width - len(row))
+
+
+def is_blank(row: Row) -> bool:
+    return not "".join(row).strip()
 
 
 def shown(cell: str) -> str:
@@ -118,7 +155,31 @@ def shown(cell: str) -> str:
     return " ".join(cell.removeprefix(NATIVE).replace("\x00", "").split())
 
 
+def clean_texts(cells: Any, keep_na: bool = False) -> Array:
+    """Text without stray spaces and in one Unicode form, with None for gaps."""
+    encoded = strings(cells).dictionary_encode()
+    distinct = _host(encoded.dictionary)
+    for at in np.flatnonzero(_host(pc.utf8_length(encoded.dictionary)) > MOST_CELL_LENGTH):
+        raise DataError(f"The cell {quoted(distinct[at])} is longer than the limit of {MOST_CELL_LENGTH:,} characters.")
+    empty = {*_EMPTY_TEXT, *([] if keep_na else ["NA"])}
+    for at in np.flatnonzero(
+        ~matching(encoded.dictionary, r"^[!-~]+( [!-~]+)*$") | among(encoded.dictionary, [*empty])
+    ):
+        text = unicodedata.normalize("NFC", shown(distinct[at]))
+        distinct[at] = None if text in empty else text
+    return distinct[_host(encoded.indices)]
+
+
+def na_is_a_name(cells: Sequence[str], missing_values: Sequence[str]) -> bool:
+    """Whether NA stands among codes like it, as for North America beside EU or Namibia beside DE."""
+    others = {cell.strip() for cell in set(cells)} - {""}
+    if "NA" not in others or "na" in map(str.lower, missing_values):
+        return False
+    others.remove("NA")
+    return len(others) > 1 and all(re.fullmatch("[A-Z]{2,5}", code) for code in others)
+
+
 def missing_numbers(missing_values: Sequence[str]) -> list[float]:
     """The `missing_values` that are numbers, so that -200 also matches -200.0."""
-    numbers = pl.Series(list(missing_values), dtype=pl.String).str.replace(",", ".").cast(pl.Float64, strict=False)
-    return [number for number in numbers.drop_nulls() if not math.isnan(number)]
+    texts = (text.replace(",", ".") for text in missing_values)
+    return [number for text in texts if re.match(_PLAIN, text) and not math.isnan(number := float(text))]

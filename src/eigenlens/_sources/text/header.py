@@ -4,78 +4,82 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from eigenlens._sources.dates import looks_like_date
 from eigenlens._sources.table import Array
-from eigenlens._sources.text.cells import Readings, Row, shown
-from eigenlens._text.notes import Note
-
-_SEARCHED_ROWS = 200
-# So many rows and columns of text are enough to find the dates.
-_JUDGED_FOR_DATES = 20
-
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|units?:?|%|pct|percent|pp[mbt]|bps?|°.?|deg ?.?|usd|eur|gbp|-"
-    r"|[kmµμunc]?(g|l|m|s|mol|pa|hz|w|v)(/\S+|[23²³])?|\S+/\S+",
-    re.IGNORECASE,
+from eigenlens._sources.text.cells import Readings, Row, read_cells, shown
+from eigenlens._sources.text.heading import (
+    Heading,
+    date_columns,
+    is_censored,
+    is_units,
+    joined_names,
+    sorts_into_groups,
+    typical_rows,
+    usually_numeric,
+    with_rows_around,
 )
-_CENSORED = re.compile(r"(?i)[<>≤≥]\s*([\d.,]+|lo[dq])$|(bdl|lo[dq]|n\.?d\.?)$")
+from eigenlens._sources.text.quantities import quantity
+from eigenlens._text.flags import flag, skipping
+from eigenlens._text.notes import Note, doubt
+
+_FIRST_SEARCHED_ROWS = 200
+_SHORTEST_RUN, _LONGEST_RUN = 3, 10
+_LONG_NAME = 15
+
 _HEADER_WORD = re.compile(
     r"(?i)(sample|row|obs|subject)?[ _]?(id|name|label|sample|index"
     r"|date|time|years?|months?|maturity|tenor|wavelength|nm)|.*:"
 )
 
 
-def guess_header(
-    grid: list[Row], readings: Readings, lines: Sequence[int], notes: list[Note]
-) -> tuple[int | None, int]:
-    """The positions of the header, if any, and of the first data row."""
+def guess_header(grid: list[Row], readings: Readings, lines: Sequence[int]) -> Heading:
     if not readings.number.any():
-        return 0, 1
-    rows = _RowKinds(grid, readings)
-    first = _first_data_row(rows)
+        return Heading([0], 1)
+    # Most tables start early, and looking at every row would cost more than reading it.
+    for searched in (_FIRST_SEARCHED_ROWS, len(grid)):
+        rows = _RowKinds(grid, readings, searched)
+        first = next((row for row in range(rows.searched) if _starts_table(rows, row)), int(rows.typical[0]))
+        if first + _LONGEST_RUN <= searched or searched >= len(grid):
+            break
     words = next((row for row in reversed(range(min(first, rows.searched))) if rows.wordy[row]), None)
-    header = _header_of_numbers(rows, first, words)
-    if header is not None:
-        template = "The numbers in row {line} were taken as column names; --header-row overrides that."
-        notes.append(Note("numeric_header", template, line=lines[header]))
-        first = header + 1
-    elif words is not None:
-        header, first = _header_of_words(rows, words)
-    else:
-        first = _first_row_below_titles(rows, first)
+    numbers, notes = _header_of_numbers(rows, first, words), []
+    if numbers is None and words is None:
         template = "No header was found, so the columns are called V1, V2 and so on; --header-row names one."
-        notes.append(Note("no_header", template))
-
-    if header == first - 1 and _is_units_row(rows, first):
-        first += 1
-    if header is not None and first == header + 2:
-        template = "Row {line}, under the header, was taken for units and skipped."
-        notes.append(Note("units_row", template, line=lines[header + 1]))
-    if skipped := first if header is None else header:
+        heading = Heading([], _first_row_below_titles(rows, first), notes=(Note("no_header", template),))
+    else:
+        naming = [numbers] if numbers is not None else _rows_that_name(rows, words or 0)
+        heading = with_rows_around(naming, grid, readings, lines)
+        if not rows.wordy[naming[0]]:
+            template = "The numbers in row {line} were taken as column names; --header-row overrides that."
+            notes.append(Note("numeric_header", template, line=lines[naming[0]]))
+        if len(naming) > 1:
+            template = "The column names were joined from rows {lines:list}; --header-row overrides that."
+            notes.append(Note("joined_header", template, lines=[lines[row] for row in naming]))
+        notes += _shorter_names_above(rows, naming[0], lines)
+    if skipped := min([*heading.naming, *heading.labelling, heading.first]):
         template = "Skipped {count:# row|# rows} above the table, from {start:quoted}; --header-row overrides that."
         start = shown(next(cell for cell in grid[0] if cell.strip()))
         notes.append(Note("title_rows", template, count=skipped, start=start))
-    return header, first
+    return replace(heading, notes=(*heading.notes, *notes))
 
 
 class _RowKinds:
     """What each of the first rows looks like, beside the typical row of data."""
 
-    def __init__(self, grid: list[Row], readings: Readings) -> None:
-        self.grid, self.readings, self.searched = grid, readings, min(len(grid), _SEARCHED_ROWS)
-        # The later half of the rows that hold numbers shows what a row of data looks like.
+    def __init__(self, grid: list[Row], readings: Readings, searched: int) -> None:
+        self.grid, self.readings, self.searched = grid, readings, min(len(grid), searched)
         counts = readings.number.sum(axis=1)
-        self.typical = np.flatnonzero(counts)[np.count_nonzero(counts) // 2 :]
+        self.typical = typical_rows(readings)
         typical = readings[self.typical]
 
         # By column.
-        mostly_numbers = typical.number.sum(axis=0) > typical.text.sum(axis=0)
-        self.numeric: Array = mostly_numbers if mostly_numbers.any() else typical.number.sum(axis=0) > 0
+        self.numeric = usually_numeric(readings)
         self.labelled = np.asarray(typical.text.all(axis=0))
-        self.date_columns = _date_columns(grid, readings, self.typical)
+        self.date_columns = date_columns(grid, readings)
 
         # By row.
         first_rows = grid[: self.searched]
@@ -94,20 +98,10 @@ class _RowKinds:
         return (texts > self.numbers) & spans_table & ~self.has_date & ((self.filled > 1) | one_column)
 
 
-def _date_columns(grid: list[Row], readings: Readings, typical: Array) -> list[int]:
-    judged = typical[:_JUDGED_FOR_DATES]
-    textual = np.flatnonzero(readings.text[typical].any(axis=0))[:_JUDGED_FOR_DATES].tolist()
-    return [at for at in textual if 2 * sum(looks_like_date(grid[row][at]) for row in judged) > len(judged)]
-
-
-def _first_data_row(rows: _RowKinds) -> int:
-    return next((row for row in range(rows.searched) if _starts_table(rows, row)), int(rows.typical[0]))
-
-
 def _starts_table(rows: _RowKinds, row: int) -> bool:
     """Whether a run of data starts here, which no new row of words soon interrupts."""
     # Lines of details such as "Rows, 250" also hold numbers, so a narrow table needs a longer run.
-    run = 3 if rows.filled[row] > 2 else 10
+    run = _SHORTEST_RUN if rows.filled[row] > 2 else _LONGEST_RUN
     wordy_ahead = np.flatnonzero(rows.wordy[row : row + run]) + row
     interruptions = [other for other in wordy_ahead if rows.data_like[other:].any()]
     return bool(rows.data_like[row]) and all(rows.grid[other] in rows.grid[:row] for other in interruptions)
@@ -118,7 +112,7 @@ def _header_of_numbers(rows: _RowKinds, first: int, words: int | None) -> int | 
     for row in (first - 1, first):
         if not 0 <= row < rows.searched or rows.wordy[row] or rows.has_date[row]:
             continue
-        under_header = words is not None and row <= words + 1 and not _is_partial(rows.grid[words], rows.numeric)
+        under_header = words is not None and row <= words + 1 and not _is_partial(rows, words)
         if under_header:
             continue
         lacks_its_date = bool(rows.date_columns) and 2 * rows.numbers[row] >= rows.numeric.sum()
@@ -127,23 +121,75 @@ def _header_of_numbers(rows: _RowKinds, first: int, words: int | None) -> int | 
     return None
 
 
-def _header_of_words(rows: _RowKinds, words: int) -> tuple[int, int]:
-    """The last row of words above the data or, if that cannot name the columns, the one above it."""
-    row, readings = rows.grid[words], rows.readings[words]
-    if not (words and rows.wordy[words - 1] and _upper_is_header(rows.grid[words - 1], row, readings, rows.numeric)):
-        return words, words + 1
-    # Unless the lower row holds units it is data, and its words will be named as faults.
-    holds_units = is_units(row, readings) or _is_partial(row, ~rows.numeric & rows.labelled)
-    return words - 1, words + holds_units
+def _rows_that_name(rows: _RowKinds, words: int) -> list[int]:
+    """The last row of words above the data. If it cannot name the columns, one above it does, or several together."""
+    top = words
+    while top and not _can_name(rows, top) and (rows.wordy[top - 1] or _is_axis(rows, top - 1)):
+        top -= 1
+    if _can_name(rows, top):
+        if top == words or not _mostly_distinct(rows, words) or _holds_values(rows, words):
+            return [top]
+        return [top] if is_units(rows.grid[words], rows.readings[words]) or _is_partial(rows, words) else [words]
+    below = words + 1
+    unlabelled = below < rows.searched and rows.labelled.any() and rows.readings.gap[below, rows.labelled].all()
+    candidates = [list(range(start, words + 1)) for start in reversed(range(top, words))]
+    for naming in candidates + [[words, below]] * bool(unlabelled):
+        names = np.array(joined_names([rows.grid[row] for row in naming], rows.numeric))[rows.numeric]
+        if len(set(names)) == len(names):
+            return naming
+    return [words]
 
 
-def _is_units_row(rows: _RowKinds, row: int) -> bool:
-    has_data_below = row + 1 < len(rows.grid)
-    return (
-        has_data_below
-        and bool(rows.readings.text[row, rows.numeric].any())
-        and is_units(rows.grid[row], rows.readings[row])
-    )
+def _cells(rows: _RowKinds, row: int) -> list[str]:
+    return [shown(rows.grid[row][column]) for column in np.flatnonzero(rows.numeric)]
+
+
+def _can_name(rows: _RowKinds, row: int) -> bool:
+    cells = _cells(rows, row)
+    distinct = all(cells) and len(set(cells)) == len(cells)
+    return distinct and not is_units(rows.grid[row], rows.readings[row]) and not _holds_values(rows, row)
+
+
+def _mostly_distinct(rows: _RowKinds, row: int) -> bool:
+    """As in a header that repeats a name or two."""
+    cells = _cells(rows, row)
+    return not sorts_into_groups(cells) and len(set(cells)) > 1
+
+
+def _holds_values(rows: _RowKinds, row: int) -> bool:
+    """Whether a row of words is data after all, such as `<0.1` or `104 b`."""
+    cells = _cells(rows, row)
+    if any(map(is_censored, cells)):
+        return True
+    found = [quantity(cell) for cell in cells]
+    numbers = read_cells([cell.number if cell else text for cell, text in zip(found, cells, strict=True)]).point
+    steps, body = np.diff(numbers), rows.readings.point[rows.typical][:, rows.numeric]
+    if np.isnan(numbers).any() or (len(steps) > 1 and ((steps > 0).all() or (steps < 0).all())):
+        return False
+    lowest, highest = np.fmin.reduce(body), np.fmax.reduce(body)
+    with np.errstate(all="ignore"):
+        return bool(((numbers >= 2 * lowest - highest) & (numbers <= 2 * highest - lowest)).all())
+
+
+def _is_axis(rows: _RowKinds, row: int) -> bool:
+    """A full row of numbers that run one way, such as maturities or the numbers of samples."""
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(rows.readings.point[row, rows.numeric])
+    return not rows.has_date[row] and len(steps) > 1 and bool((steps > 0).all() or (steps < 0).all())
+
+
+def _shorter_names_above(rows: _RowKinds, header: int, lines: Sequence[int]) -> list[Note]:
+    """Survey tools put the questions, and more, under the row of names."""
+    top = header
+    while top and rows.wordy[top - 1] and lines[top - 1] < lines[top] and _can_name(rows, top - 1):
+        top -= 1
+    lengths = [float(np.median([len(cell) for cell in _cells(rows, row)])) for row in (top, header)]
+    if top == header or lengths[1] < _LONG_NAME or lengths[1] < 2 * lengths[0]:
+        return []
+    fix = flag("--header-row", lines[top]) + skipping(lines[top + 1 : header + 1])
+    template = "The columns are named by row {line}, as in {long:quoted}, but row {upper} has {short:quoted} there."
+    long, short = _cells(rows, header)[-1], _cells(rows, top)[-1]
+    return [doubt("long_names", fix, template, line=lines[header], long=long, upper=lines[top], short=short)]
 
 
 def _first_row_below_titles(rows: _RowKinds, first: int) -> int:
@@ -155,22 +201,8 @@ def _first_row_below_titles(rows: _RowKinds, first: int) -> int:
     return first
 
 
-def _is_partial(row: Row, numeric: Array) -> bool:
-    return not all(row[column].strip() for column in np.flatnonzero(numeric))
-
-
-def is_units(row: Row, readings: Readings) -> bool:
-    cells = [shown(cell) for cell in row if cell.strip()]
-    return not readings.number.any() and 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
-
-
-def _upper_is_header(upper: Row, lower: Row, readings: Readings, numeric: Array) -> bool:
-    """Of two rows of words above the data: whether the upper names every column, and the lower could not."""
-    names, cells = ([shown(row[column]) for column in np.flatnonzero(numeric)] for row in (upper, lower))
-    if not all(names) or len(set(names)) < len(names):
-        return False
-    unusable = not all(cells) or len(set(cells)) < len(cells) or any(map(_CENSORED.match, cells))
-    return unusable or is_units(lower, readings)
+def _is_partial(rows: _RowKinds, row: int) -> bool:
+    return not all(_cells(rows, row))
 
 
 def _numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric: Array) -> bool:

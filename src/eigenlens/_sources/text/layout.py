@@ -6,96 +6,131 @@ Text files and workbooks follow the same rules.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._sources.names import refuse_duplicates
-from eigenlens._sources.source import MOST_COLUMNS, ReadOptions
-from eigenlens._sources.table import UNNAMED, Array
-from eigenlens._sources.text.cells import Row, read_grid, shown
-from eigenlens._sources.text.header import guess_header, is_units
+from eigenlens._sources.names import made_distinct
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import MOST_COLUMNS
+from eigenlens._sources.table import UNNAMED, Array, LabelRow
+from eigenlens._sources.text.cells import Readings, Row, padded, read_grid, shown
+from eigenlens._sources.text.header import guess_header
+from eigenlens._sources.text.heading import Heading, joined_names, usually_numeric, with_rows_around
+from eigenlens._sources.text.levels import Scale, read_levels, scales_by_column
 from eigenlens._sources.text.numbers import numeric_columns
+from eigenlens._sources.text.second_table import find_second_table
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import counted
 
-_JUDGED_CELLS = 400_000
+_JUDGED_CELLS, _FEWEST_JUDGED_ROWS = 400_000, 12
 
 
 @dataclass(frozen=True)
 class Layout:
-    names: list[str]  # of the columns that are read
+    names: list[Hashable]  # of the columns that are read
     positions: Array  # where each stands in a row
     numeric: Array  # whether each holds numbers
+    empty: Array  # whether each was empty in the rows that were judged
+    scales: Mapping[int, Scale]  # for the columns of `levels`, by their places in a row
     width: int  # cells in a full row
-    header: Row | None
+    header: list[Row]  # with any rows of units and labels; none if the names were made up
+    label_rows: tuple[LabelRow, ...]
     first_row: int  # position of the first data row among the rows given
-    named_columns: bool
     notes: tuple[Note, ...]
-
-
-def padded(row: Row, width: int) -> Row:
-    return row if len(row) == width else row[:width] + [""] * (width - len(row))
 
 
 def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options: ReadOptions) -> Layout:
     """From the first rows of a grid, none of them blank; `lines` are their numbers in the file."""
     if not rows:
-        raise DataError(f"{origin} is empty.")
+        raise DataError(f"{origin} is empty." if not options.skip_rows else f"--skip-rows leaves no row of {origin}.")
     width = max(map(len, rows))
     if width > MOST_COLUMNS:
         raise DataError(f"{origin} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Save it as .npy instead.")
-    grid = [padded(row, width) for row in rows[: max(_JUDGED_CELLS // width, 12)]]
-    readings = read_grid(grid, width, options.missing_values)
-    notes: list[Note] = []
-    if options.header_row is None:
-        header, first = guess_header(grid, readings, lines, notes)
-    elif options.header_row == 0:
-        header, first = None, 0
-    elif options.header_row in lines[: len(grid)]:
-        header = lines.index(options.header_row)
-        first = header + 1 + (header + 1 < len(grid) and is_units(grid[header + 1], readings[header + 1]))
-    else:
-        raise DataError(
-            f"{origin}: row {options.header_row} is empty or too far down to be the header. Rows count from 1."
-        )
-    if first >= len(grid):
-        raise DataError(f"{origin} has a header but no rows of data.")
+    grid = [padded(row, width) for row in rows[: max(_JUDGED_CELLS // width, _FEWEST_JUDGED_ROWS)]]
+    readings, scales = read_grid(grid, width, options.missing_values), scales_by_column(grid, options.levels)
+    read_levels(readings, grid, scales)
+    heading = _heading(grid, readings, lines, origin, options)
+    first, header = heading.first, grid[heading.naming[-1]] if heading.naming else None
+    if second := find_second_table(grid[first:], lines[first : len(grid)], header):
+        end = first + second.start
+        rows, grid, readings = rows[:end], grid[:end], readings[:end]
 
-    body = readings[first:]
-    numeric = numeric_columns(body, lambda row, column: grid[first + row][column])
-    filled = [any(map(str.strip, column)) for column in zip(*grid[first:], strict=True)]
-    if header is None:
-        names = [f"V{position + 1}" for position in range(width)]
-        used = filled
+    body, usual = grid[first:], Counter(map(len, rows[first:])).most_common(1)[0][0]
+    numeric = numeric_columns(readings[first:], body, options)
+    filled = [any(map(str.strip, column)) for column in zip(*body, strict=True)]
+    shift = 0
+    if heading.naming:
+        naming = [rows[row] for row in heading.naming]
+        shift = _cells_left_out(naming[-1], usual, filled)
+        if sum(filled[len(naming[-1]) + shift : usual]) > 1 and options.header_row is None:
+            raise _short_header(origin, lines[heading.naming[-1]], len(naming[-1]), usual)
+        names = joined_names([padded([""] * shift + row, width) for row in naming], usually_numeric(readings))
+        positions, names = _named_columns([heading.index_name or names[0], *names[1:]], filled, usual)
     else:
-        names = [shown(cell) for cell in rows[header]]
-        usual = Counter(map(len, rows[first : len(grid)])).most_common(1)[0][0]
-        if len(names) == usual - 1 and filled[usual - 1] and (names[-1] or not names[0]):
-            names.insert(0, "")  # R leaves out the header cell above the row names
-        beyond = sum(filled[len(names) : usual])
-        if beyond > 1 and options.header_row is None:
-            raise DataError(
-                f"{origin}: the header in row {lines[header]} has {counted(len(names), 'cell')}, but the rows have "
-                f"{usual}.\nPut quotes around numbers with commas, or pass --separator or --header-row."
-            )
-        names = padded(names, width)
-        # A stray cell beyond the header is a broken row, not a column.
-        last = max([usual - 1] + [position for position, name in enumerate(names) if name])
-        used = [position <= last and bool(name or filled[position]) for position, name in enumerate(names)]
-        leftmost = used.index(True)
-        names = [
-            name or (UNNAMED if position == leftmost else f"V{position + 1}") for position, name in enumerate(names)
-        ]
-    if not any(used):
+        positions = [position for position in range(width) if filled[position]]
+        names = [f"V{position + 1}" for position in positions]
+    if not positions:
         raise DataError(f"{origin} is empty.")
-    positions = np.flatnonzero(used)
-    names = [names[position] for position in positions]
-    refuse_duplicates(names, origin)
-    width = max(positions[-1] + 1, Counter(map(len, rows[first:])).most_common(1)[0][0])
-    header_cells = None if header is None else padded(rows[header], width)
+
+    distinct, notes = made_distinct(names, origin)
+    if options.levels and not scales:
+        notes.append(Note("unused_levels", "No column of {origin} holds the words of --levels.", origin=origin))
+    width = max(positions[-1] + 1, usual)
+    columns = {name: at for name, at in zip(distinct, positions, strict=True) if numeric[at]}
     return Layout(
-        names, positions, numeric[positions], int(width), header_cells, first, header is not None, tuple(notes)
+        distinct,
+        np.array(positions),
+        numeric[positions],
+        ~np.array(filled)[positions],
+        scales,
+        width,
+        [padded(rows[row], width) for row in range(heading.naming[0], first)] if heading.naming else [],
+        tuple(_label_row(grid[row], lines[row], columns, row > heading.naming[0]) for row in heading.labelling),
+        first,
+        (*heading.notes, *notes),
     )
+
+
+def _heading(grid: list[Row], readings: Readings, lines: Sequence[int], origin: str, options: ReadOptions) -> Heading:
+    if options.header_row is None:
+        heading = guess_header(grid, readings, lines)
+    elif options.header_row == 0:
+        heading = Heading([], 0)
+    else:
+        wanted = [options.header_row] if isinstance(options.header_row, int) else options.header_row
+        for line in wanted:
+            if line not in lines[: len(grid)]:
+                raise DataError(
+                    f"{origin}: row {line} is empty, skipped or too far down to be the header. Rows count from 1."
+                )
+        heading = with_rows_around([lines.index(line) for line in wanted], grid, readings, lines)
+    if heading.first >= len(grid):
+        raise DataError(f"{origin} has a header but no rows of data.")
+    return heading
+
+
+def _cells_left_out(header: Row, usual: int, filled: list[bool]) -> int:
+    """R writes no cell above the row names."""
+    return int(len(header) == usual - 1 and filled[usual - 1] and bool(shown(header[-1]) or not shown(header[0])))
+
+
+def _short_header(origin: str, line: int, cells: int, usual: int) -> DataError:
+    return DataError(
+        f"{origin}: the header in row {line} has {counted(cells, 'cell')}, but the rows have {usual}.\nPut quotes"
+        " around numbers with commas, or pass --separator or --header-row."
+    )
+
+
+def _named_columns(names: list[str], filled: list[bool], usual: int) -> tuple[list[int], list[str]]:
+    """The positions and names of the columns. A stray cell beyond the header is a broken row, not a column."""
+    last = max([usual - 1] + [position for position, name in enumerate(names) if name])
+    positions = [position for position in range(last + 1) if names[position] or filled[position]]
+    return positions, [names[at] or (UNNAMED if at == positions[0] else f"V{at + 1}") for at in positions]
+
+
+def _label_row(row: Row, line: int, columns: Mapping[Hashable, int], under_header: bool) -> LabelRow:
+    corner = next(filter(None, map(shown, row[: min(columns.values(), default=0)])), f"row {line}")
+    return LabelRow(corner, line, {name: shown(row[at]) for name, at in columns.items()}, under_header)

@@ -13,23 +13,16 @@ from typing import IO
 
 from eigenlens._errors import DataError
 from eigenlens._sources.source import progress
+from eigenlens._text.flags import flag
 from eigenlens._text.wording import byte_size, quoted
 
 _FIRST_PIECE = 1 << 20
 _LAST_PIECE = 1 << 16
 _LONGEST_ROW = 64_000_000
-_ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "gb18030",
-    "big5hkscs",
-    "cp932",
-    "cp1252",
-]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"]
+_CONTROL_CODES = re.compile(rb"[\x01-\x08]")  # which, with a zero byte, mark a file as binary
+# So many bytes are searched for a first letter beyond ASCII.
+_SEARCHED = 64 << 20
 
 
 @contextmanager
@@ -48,17 +41,27 @@ def is_gzipped(path: Path) -> bool:
 
 
 def detect_encoding(path: Path, origin: str, for_ascii: str = "utf-8") -> str:
-    import chardet
-
     with _opened(path, origin) as (contents, _):
-        # Digits and colour codes say nothing about the encoding, and would drown the few words that do.
-        words = re.sub(rb"[0-9.,;\t -]{2,}|\x1b\[[0-9;]*m", b" ", contents.read(_FIRST_PIECE))
-    encoding = chardet.detect(words, include_encodings=_ENCODINGS, prefer_superset=False)["encoding"]
-    if encoding is None:
-        raise DataError(
-            f"{origin} is not a table of text, a workbook, Parquet, Arrow or .npy.\nIf it is text, pass --encoding."
-        )
-    return for_ascii if encoding == "ascii" else encoding
+        while (block := _whole_lines(contents)).isascii() and b"\0" not in block:
+            if not block or contents.tell() > _SEARCHED:
+                return for_ascii
+    encoding = _encoding_of(block)
+    if encoding is None or (b"\0" in block and "16" not in encoding and _CONTROL_CODES.search(block)):
+        raise DataError(f"{origin} is neither text nor a known kind of file.\nIf it is text, pass --encoding.")
+    return encoding
+
+
+def _whole_lines(contents: IO[bytes] | gzip.GzipFile) -> bytes:
+    """So that no character is cut in two. In UTF-16 a line end would do just that."""
+    block = contents.read(_FIRST_PIECE)
+    return block if b"\0" in block else block + contents.readline(_LONGEST_ROW)
+
+
+def _encoding_of(block: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(block, cp_isolation=_ENCODINGS).best()
+    return None if match is None else codecs.lookup(match.encoding).name
 
 
 def pieces(path: Path, origin: str, encoding: str, size: int) -> Iterator[tuple[bytes, bool]]:
@@ -101,7 +104,7 @@ def _utf8_blocks(path: Path, origin: str, encoding: str, size: int) -> Iterator[
         b"a".decode(encoding, "ignore")
     except LookupError:
         raise DataError(
-            f"--encoding {quoted(encoding)} is not known. Try utf-8, utf-16, cp1252, gbk, big5 or shift-jis."
+            f"--encoding {quoted(encoding)} is not known. Usual ones are utf-8, utf-16, cp1252, gbk, big5 or shift-jis."
         ) from None
     decoder, total, carried = codec.incrementaldecoder(), max(path.stat().st_size, 1), b""
     with _opened(path, origin) as (contents, raw):
@@ -113,8 +116,10 @@ def _utf8_blocks(path: Path, origin: str, encoding: str, size: int) -> Iterator[
                 try:
                     block = decoder.decode(block, ended).encode()
                 except UnicodeError:
+                    other = _encoding_of(block[: block.rfind(b"\n") + 1] or block)
                     raise DataError(
-                        f"{origin} is not {encoding} text throughout.\nPass --encoding, such as cp1252, gbk or big5."
+                        f"{origin} is not {encoding} text throughout.\nPass --encoding, such as cp1252, gbk or big5.",
+                        fix=() if other in (None, "ascii", codec.name) else flag("--encoding", other),
                     ) from None
             if carried or b"\r" in block:
                 block = carried + block

@@ -1,121 +1,135 @@
-"""Turning the cells of numeric columns into numbers, with the decimal mark that the table's own cells prove."""
+"""Turning the cells of numeric columns into numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._sources.source import ReadOptions
+from eigenlens._errors import Fault
+from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.table import Array
-from eigenlens._sources.text.cells import Readings, is_quantity, missing_numbers, shown
+from eigenlens._sources.text.cells import Readings, Row, missing_numbers, read_cells, read_grid, shown
+from eigenlens._sources.text.levels import Scale, read_levels
+from eigenlens._sources.text.marks import DecimalMarks
+from eigenlens._sources.text.quantities import clashing_suffixes, quantity
+from eigenlens._sources.text.remedies import Batch, faults_in
+from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import agreeing, clipped, quoted
+from eigenlens._text.wording import listed, quoted
+
+_JUDGED_TEXTS = 200
+_BELOW_LIMIT = {"half": Message("half the limit"), "limit": Message("the limit"), "zero": Message("zero")}
 
 
-def numeric_columns(readings: Readings, cell: Callable[[int, int], str]) -> Array:
+def numeric_columns(readings: Readings, rows: Sequence[Row], options: ReadOptions, labels_first: bool = True) -> Array:
     """Which columns hold measurements: those whose filled cells are at least half numbers, or numbers with units."""
-    numbers, texts = readings.number.sum(axis=0), readings.text.sum(axis=0)
-    numeric = numbers >= texts
+    numbers, texts = readings.number.sum(axis=0), readings.text
+    numeric = numbers >= texts.sum(axis=0)
     for column in np.flatnonzero(~numeric).tolist():
-        sample = [cell(row, column) for row in np.flatnonzero(readings.text[:, column])[:200]]
-        quantities = [text for text in sample if is_quantity(text)]
+        sample = [quantity(rows[row][column]) for row in np.flatnonzero(texts[:, column])[:_JUDGED_TEXTS]]
+        found = [cell for cell in sample if cell]
+        readable = [cell for cell in found if cell.factor(options) is not None]
+        asked_for = 2 * len(readable) > len(sample) and len({cell.suffix for cell in readable} - {""}) <= 1
         # "1 Mo" and "2 Yr" in the first column name the rows, and a few doses name groups.
-        varied = len(set(quantities)) > max(len(quantities) // 4, 2) or numbers[column] > 0
-        numeric[column] = column > 0 and varied and 2 * len(quantities) > len(sample)
+        clear = [cell for cell in found if cell.clear]
+        varied = len(set(clear)) > max(len(clear) // 4, 2) or numbers[column] > 0
+        measured = 2 * len(clear) > len(sample) and varied and not (labels_first and column == 0)
+        numeric[column] = asked_for or measured
     return numeric
 
 
-@dataclass
+@dataclass(frozen=True)
+class Numbers:
+    values: Array
+    faults: Mapping[Hashable, Fault]
+    notes: list[Note]
+
+
 class NumberReader:
-    """Remembers, from one batch of rows to the next, which decimal mark each column has shown."""
+    """Reads some columns a batch at a time, and remembers their decimal mark and their units."""
 
-    origin: str
-    names: Sequence[Hashable]
-    options: ReadOptions
-    # What `1,234` and `1.234` mean when nothing else in the table says; None where either is likely.
-    customary: dict[str, str | None] = field(default_factory=lambda: {",": None, ".": "."})
-
-    def __post_init__(self) -> None:
-        self._votes = np.zeros((2, len(self.names)), np.int64)  # cells that only a point, or only a comma, can read
-        self._missing = missing_numbers(self.options.missing_values)
-
-    @property
-    def plain_mark(self) -> str | None:
-        """The mark that every column is known to use, so that a faster parser may take over."""
-        if self.options.decimal:
-            return self.options.decimal
-        point, comma = self._votes[0].any(), self._votes[1].any()
-        if point and comma:
-            return None
-        return "," if comma else "." if point or self.customary["."] else None
+    def __init__(
+        self,
+        origin: str,
+        names: Sequence[Hashable],
+        options: ReadOptions,
+        scales: Mapping[int, Scale],
+        separator: str | None = None,
+        has_lines: bool = True,
+    ) -> None:
+        self.origin, self.names, self._options, self._scales = origin, names, options, scales
+        # A comma between cells rules out bare decimal commas; a semicolon is the usual sign of them.
+        customary = {",": "." if separator == "," else None, ".": None if separator == ";" else "."}
+        self.marks = DecimalMarks(options.decimal, customary)
+        self._has_lines, self._missing = has_lines, missing_numbers(options.missing_values)
+        self._suffixes: dict[int, set[str]] = defaultdict(set)
 
     def without_missing(self, values: Array) -> Array:
         return np.where(np.isin(values, self._missing), np.nan, values) if self._missing else values
 
-    def read(
-        self, readings: Readings, cell: Callable[[int, int], str], lines: Array
-    ) -> tuple[Array, dict[Hashable, str], list[Note]]:
-        """The numbers, what is wrong with any column, and the guesses made."""
-        by_point, by_comma = ~np.isnan(readings.point), ~np.isnan(readings.comma)
-        self._votes += [(by_point & ~by_comma).sum(axis=0), (by_comma & ~by_point).sum(axis=0)]
-        faults: dict[Hashable, str] = {}
-        notes: list[Note] = []
+    def read(self, rows: list[Row], lines: Array) -> Numbers:
+        readings = read_grid(rows, len(self.names), self._options.missing_values)
+        read_levels(readings, rows, self._scales)
+        notes = list(self._read_quantities(readings, rows))
+        values = self.marks.values(readings, rows)
+        batch = Batch(self.origin, self.names, rows, lines, readings, values, self._has_lines)
+        faults = faults_in(batch, self.marks) | self._unit_faults()
+        return Numbers(self.without_missing(values), faults, [*notes, *self._notes(batch)])
 
-        def place(row: int, column: int) -> str:
-            return (
-                f"{self.origin}, row {lines[row]}, column {quoted(self.names[column])}:"
-                f" {quoted(shown(cell(row, column)))}"
-            )
+    def _read_quantities(self, readings: Readings, rows: list[Row]) -> Iterator[Note]:
+        """Put into the readings the cells with bounds and suffixes, as far as the options allow."""
+        options = self._options
+        if not (options.below_limit or options.strip_suffixes):
+            return
+        below, above, bare, texts = [], [], readings.number.sum(axis=0), readings.text
+        for column in np.flatnonzero(texts.any(axis=0)).tolist():
+            cells = {row: quantity(rows[row][column]) for row in np.flatnonzero(texts[:, column]).tolist()}
+            found = {row: cell for row, cell in cells.items() if cell and cell.factor(options) is not None}
+            numbers = read_cells([cell.number for cell in found.values()], options.missing_values)
+            at, factors = (list(found), column), np.array([cell.factor(options) for cell in found.values()])
+            readings.point[at], readings.comma[at] = numbers.point * factors, numbers.comma * factors
+            readings.gap[at] = numbers.gap
+            self._suffixes[column] |= {cell.suffix for cell in found.values()} | ({""} if bare[column] else set())
+            below += [self.names[column]] * any(cell.is_below for cell in found.values())
+            above += [self.names[column]] * any(cell.bound and not cell.is_below for cell in found.values())
+        if below:
+            template = "In {names:list}, cells below a limit were read as {value}."
+            yield Note("below_limit", template, names=below, value=_BELOW_LIMIT[options.below_limit or ""])
+        if above:
+            yield Note("above_limit", "In {names:list}, cells above a limit were read as the limit.", names=above)
+        if suffixes := sorted({suffix for found in self._suffixes.values() for suffix in found} - {""}):
+            yield Note("suffixes", "Dropped {suffixes:quoted list} after numbers.", suffixes=suffixes)
 
-        if self.options.decimal:
-            commas = np.full(len(self.names), self.options.decimal == ",")
-        else:
-            point, comma = self._votes[0].any(), self._votes[1].any()
-            silent = ~self._votes.any(axis=0)
-            commas = np.where(silent, comma and not point, self._votes[1] > self._votes[0])
-            two_ways = by_point & by_comma & (readings.point != readings.comma)
-            for column in np.flatnonzero(silent & two_ways.any(axis=0)).tolist() if point == comma else ():
-                row = int(two_ways[:, column].argmax())
-                mark = "," if "," in cell(row, column) else "."
-                either = f"{readings.point[row, column]:g} or {readings.comma[row, column]:g}"
-                if self.customary[mark] is None:
-                    faults[self.names[column]] = (
-                        f"{place(row, column)} could be {either}, and no other cell says which.\n"
-                        'Pass --decimal "." or --decimal ",".'
-                    )
-                elif mark == "," and not notes:
-                    notes.append(
-                        Note(
-                            "thousands",
-                            "{origin}, row {line}, column {name:quoted}: {cell:quoted} could be {by_point:g} or"
-                            ' {by_comma:g}. The first was taken; --decimal "," takes the other.',
-                            origin=self.origin,
-                            line=lines[row],
-                            name=self.names[column],
-                            cell=shown(cell(row, column)),
-                            by_point=readings.point[row, column],
-                            by_comma=readings.comma[row, column],
-                        )
-                    )
-            if commas.any():
-                notes.append(Note("decimal_comma", "Numbers were read with decimal commas; --decimal overrides that."))
-
-        values = np.where(commas, readings.comma, readings.point)
-        bad = np.isnan(values) & ~readings.gap
-        for column in np.flatnonzero(bad.any(axis=0)).tolist():
-            row, name = int(bad[:, column].argmax()), self.names[column]
-            good = int((~np.isnan(values[:, column])).sum())
-            if readings.number[row, column]:
-                mark = "comma" if commas[column] else "point"
-                cause = f"is not a number with a decimal {mark}.\nCorrect the cell, or pass --decimal or"
-            else:
-                others = f", though {good:,} other {agreeing(good, 'cell is', 'cells are')}" if good else ""
-                cause = (
-                    f"is not a number{others}.\nCorrect the cell, or pass --missing-values"
-                    f" {quoted(shown(cell(row, column)))} or"
+    def _unit_faults(self) -> dict[Hashable, Fault]:
+        faults: dict[Hashable, Fault] = {}
+        for column, suffixes in self._suffixes.items():
+            if clash := clashing_suffixes(suffixes):
+                kinds = listed(quoted(suffix) if suffix else "nothing" for suffix in clash)
+                faults[self.names[column]] = Fault(
+                    f"{self.origin}, column {quoted(self.names[column])} has numbers followed by {kinds}, so they are"
+                    " not in one unit.\nConvert them, or leave the column out with --exclude."
                 )
-            flag_value = clipped(name) if str(name).isidentifier() else quoted(name)
-            faults[name] = f"{place(row, column)} {cause} --exclude {flag_value}."
-        return self.without_missing(values), faults, notes
+        return faults
+
+    def _notes(self, batch: Batch) -> Iterator[Note]:
+        thousands = [(row, column) for column, row in self.marks.by_custom.items() if "," in batch.rows[row][column]]
+        for row, column in thousands[:1]:
+            yield Note(
+                "thousands",
+                "{origin}, row {line}, column {name:quoted}: {cell:quoted} could be {by_point:g} or {by_comma:g}. The"
+                ' first was taken; --decimal "," takes the other.',
+                origin=self.origin,
+                line=batch.lines[row],
+                name=self.names[column],
+                cell=shown(batch.rows[row][column]),
+                by_point=batch.readings.point[row, column],
+                by_comma=batch.readings.comma[row, column],
+            )
+        if not self._options.decimal and self.marks.commas is not None and self.marks.commas.any():
+            yield Note("decimal_comma", "Numbers were read with decimal commas; --decimal overrides that.")
+        if self._scales:
+            template = "The words in {names:list} were read as 1, 2 and so on, in the order given."
+            yield Note("levels", template, names=[self.names[column] for column in self._scales])

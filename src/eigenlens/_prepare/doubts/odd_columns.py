@@ -1,0 +1,165 @@
+"""Columns that are not measurements like the others: codes, years, coordinates and totals."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._prepare.doubts.suspect import Suspect
+from eigenlens._prepare.maturities import tenors
+from eigenlens._sources.table import Array
+from eigenlens._text.flags import Words, naming
+from eigenlens._text.messages import Message
+
+_YEAR = {"year", "yr", "jahr", "année", "annee", "año", "年", "年份"}
+_COORDINATE = {"lat", "lati", "latitude", "lon", "lng", "longitude", "easting", "northing", "经度", "纬度"}
+_CODE = {"code", "id", "zip", "postcode", "fips", "identifier", "代码", "编号"}
+_CLASS = {"class", "label", "labels", "group", "type", "target", "category", "cluster", "batch"}
+_FEWEST_ROWS, _MOST_CLASSES, _MANY_VALUES = 6, 12, 20
+_FEWEST_ALIKE, _JUDGED_ROWS, _JUDGED_COLUMNS = 4, 5000, 200
+# A column is of another size if its spread is so many times beyond that of any of the others.
+_TIMES_THE_SPREAD = 3
+# It is of another kind if they rank the rows alike, and its own rank correlation with them is so much lower.
+_ALIKE, _LOWER_BY = 0.7, 0.35
+_SLACK = 0.002
+
+
+@dataclass(frozen=True)
+class OddColumns:
+    code: str
+    names: list[Hashable]
+    reason: Message  # follows the names of the columns
+    fix: Words
+
+
+def years_and_coordinates(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+    values, words = suspect.values, {at: _words(suspect.table.names[at]) for at in columns}
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    years = [at for at in columns if words[at] & _YEAR and 1000 <= lowest[at] <= highest[at] <= 2200]
+    places = [at for at in columns if words[at] & _COORDINATE and len(words[at]) <= 2]
+    if places:  # "Long" is as often a length
+        places += [at for at in columns if words[at] == {"long"}]
+    if found := _names(suspect, sorted({*years, *places})):
+        template = "{names:says|say} " + ("when or where" if years and places else "when" if years else "where")
+        reason = Message(template + " a row is from, and may not be {names:a measurement|measurements}", names=found)
+        yield OddColumns("year_or_place", found, reason, suspect.without_columns(found))
+
+
+def few_valued_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+    values = suspect.values
+    if len(values) < _FEWEST_ROWS:
+        return
+    whole, lowest, highest = (values % 1 > 0).sum(axis=0) == 0, np.fmin.reduce(values), np.fmax.reduce(values)
+    small = [at for at in columns if whole[at] and -1 <= lowest[at] <= 1 and highest[at] <= _MOST_CLASSES]
+    if 2 * len(small) >= len(columns):
+        return  # a table of ratings or of counts
+    among_decimals = 2 * whole[columns].sum() < len(columns)
+    coded = [at for at in small if _is_class_code(values[:, at], among_decimals or _has_word(suspect, at, _CLASS))]
+    if found := _names(suspect, coded):
+        reason = Message("{names:has|have} a few whole numbers among measurements, and may code groups", names=found)
+        yield OddColumns("coded_groups", found, reason, naming("--groups", [*suspect.roles.groups, *found]))
+
+
+def _is_class_code(cells: Array, expected: bool) -> bool:
+    """Among counts, a few small numbers are believed only if the rows are sorted by them."""
+    cells = cells[~np.isnan(cells)]
+    classes = np.unique(cells)
+    numbered = np.ptp(classes) < len(classes) or classes.tolist() == [-1, 1]
+    in_blocks = np.count_nonzero(np.diff(cells)) == len(classes) - 1 and len(cells) >= _MANY_VALUES
+    return bool(numbered and 2 <= len(classes) <= len(cells) // 3 and (expected or in_blocks))
+
+
+def code_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+    """Whole numbers under a name such as Zip code, or with leading zeros or too many digits for a measurement."""
+    names, typed = suspect.table.names, suspect.as_read.typed
+    called = [at for at in columns if names[at] in typed or _has_word(suspect, at, _CODE)]
+    if found := _names(suspect, [at for at in called if not (suspect.values[:, at] % 1 > 0).any()]):
+        reason = Message(
+            "{names:looks like a code|look like codes}, not {names:a measurement|measurements}", names=found
+        )
+        fix = suspect.without_columns(found) if suspect.was_turned else naming("--exclude", found)
+        yield OddColumns("code_column", found, reason, fix)
+
+
+def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+    from eigenlens._sources.text.summaries import last_digit
+
+    values = suspect.values[:_JUDGED_ROWS, columns]
+    values = values[~np.isnan(values).any(axis=1)]
+    if len(values) < _FEWEST_ROWS or len(columns) < 3:
+        return
+    totals = values.sum(axis=1)
+    at = int(np.abs(2 * values - totals[:, None]).sum(axis=0).argmin())
+    digit = last_digit(values[:, at]).min()
+    allowed = _SLACK * np.abs(values[:, at]) + (len(columns) * digit / 2 if digit < 1 else 0)
+    if (np.abs(2 * values[:, at] - totals) <= allowed).all() and values[
+        :, at
+    ].std() > _TIMES_THE_SPREAD * allowed.mean():
+        found = _names(suspect, [columns[at]])
+        yield OddColumns(
+            "summing_column", found, Message("is the sum of the other columns"), suspect.without_columns(found)
+        )
+
+
+def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+    """One that breaks a pattern of names such as lib1, lib2, and differs in its values too. Columns that are to become
+    the rows should be alike whatever they are called."""
+    names = _names(suspect, columns)
+    if (
+        len(suspect.values) < _FEWEST_ROWS
+        or len(columns) <= _FEWEST_ALIKE
+        or tenors(names, suspect.roles.dated) is not None
+    ):
+        return
+    patterns = [re.sub(r"\d+([.,]\d+)?", "#", str(name)) for name in names]
+    uses = Counter(patterns)
+    alike = [at for at, pattern in zip(columns, patterns, strict=True) if uses[pattern] > 1]
+    outsiders = sorted(set(columns) - set(alike))
+    if len(alike) >= max(_FEWEST_ALIKE, 2 * len(outsiders)):
+        odd = [
+            at
+            for at, differs in zip(outsiders, _differ(suspect.values, outsiders, alike, True), strict=True)
+            if differs
+        ]
+    elif suspect.will_turn and len(columns) <= _JUDGED_COLUMNS:
+        odd = [
+            at for at, differs in zip(columns, _differ(suspect.values, columns, columns, False), strict=True) if differs
+        ]
+    else:
+        return
+    if found := _names(suspect, odd):
+        example = suspect.table.names[next(at for at in (*alike, *columns) if at not in odd)]
+        reason = Message(
+            "{names:is|are} unlike the other columns, such as {example:clipped}", names=found, example=example
+        )
+        yield OddColumns("odd_column", found, reason, suspect.without_columns(found))
+
+
+def _differ(values: Array, columns: list[int], others: list[int], by_size_too: bool) -> Array:
+    import pandas as pd
+
+    others = others[:: len(others) // _JUDGED_COLUMNS + 1]
+    rows = values[:: len(values) // _JUDGED_ROWS + 1]
+    own, rest = pd.DataFrame(rows[:, columns]), pd.DataFrame(rows[:, others])
+    consensus = rest.rank(pct=True).median(axis=1)
+    usual = rest.rank().corrwith(consensus).median()
+    differs = (usual > _ALIKE) & (own.rank().corrwith(consensus) < usual - _LOWER_BY)
+    if by_size_too:
+        differs |= ~own.std().between(rest.std().min() / _TIMES_THE_SPREAD, rest.std().max() * _TIMES_THE_SPREAD)
+    return differs.to_numpy()
+
+
+def _names(suspect: Suspect, columns: Sequence[int]) -> list[Hashable]:
+    return [suspect.table.names[at] for at in columns]
+
+
+def _words(name: Hashable) -> set[str]:
+    return set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).casefold()))
+
+
+def _has_word(suspect: Suspect, column: int, words: set[str]) -> bool:
+    return bool(_words(suspect.table.names[column]) & words)

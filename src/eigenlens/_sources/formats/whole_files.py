@@ -1,0 +1,155 @@
+"""Formats that a library reads whole: SPSS, Stata, SAS, ARFF, JSON Lines and Matrix Market."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TextIO
+
+from eigenlens._errors import DataError
+from eigenlens._memory import memory_limit, require_memory
+from eigenlens._sources.files import FileSource
+from eigenlens._sources.formats.arrays import array_source
+from eigenlens._sources.formats.frames import frame_table
+from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.source import InMemory
+from eigenlens._sources.table import Table
+from eigenlens._text.notes import Note
+from eigenlens._text.wording import printable
+
+Frame = tuple[Any, list[Note]]
+# Cells in memory take about so many times their bytes in these files, and as many again if gzipped.
+_EXPANSION = 4
+# So many columns with the same value labels are the items of a rating scale.
+_FEWEST_ITEMS = 3
+_BLOCK_BYTES = 1 << 24
+_BYTES_PER_ENTRY = 28  # of a sparse matrix, while it is held both as read and by rows
+
+
+class WholeFile(FileSource):
+    def applicable(self, options: ReadOptions) -> ReadOptions:
+        return options.about_cells
+
+    def streams(self, memory: int) -> bool:
+        return False
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size * _EXPANSION ** (1 + (self.path.suffix.lower() == ".gz"))
+
+    def batches(self) -> Iterator[Table]:
+        yield self._table
+
+    @cached_property
+    def _table(self) -> Table:
+        kind, read = _FORMATS[Path(self.path.name.lower().removesuffix(".gz")).suffix]
+        with _explaining(self.origin, kind):
+            frame, notes = read(self.path, self.options.encoding)
+        table = frame_table(frame, self.options, self.origin, first_line=1)
+        return replace(table, notes=(*notes, *table.notes))
+
+
+def matrix_market_file(path: Path, options: ReadOptions, origin: str | None = None) -> InMemory:
+    from scipy.io import mminfo, mmread
+
+    origin = origin or printable(path.name)
+    with _explaining(origin, "Matrix Market"):
+        n_rows, n_columns, entries, *_ = mminfo(path)
+        require_memory(_BYTES_PER_ENTRY * entries + 8 * (n_rows + n_columns), memory_limit(None), f"Loading {origin}")
+        source = array_source(mmread(_ended_text(path)), options, origin)
+    source.paths, source.borrowed = (path.absolute(),), False
+    return source
+
+
+def _ended_text(path: Path) -> io.BytesIO:
+    """SciPy's reader crashes the process on a zero byte, and on a file that is cut within a number."""
+    text = io.BytesIO()
+    with _opener(path)(path, "rb") as file:
+        while block := file.read(_BLOCK_BYTES):
+            if b"\0" in block:
+                raise ValueError("it is not text")
+            require_memory(2 * text.tell(), memory_limit(None), f"Loading {printable(path.name)}")
+            text.write(block)
+    text.write(b"\n")
+    text.seek(0)
+    return text
+
+
+def _opener(path: Path) -> Any:
+    return gzip.open if path.suffix.lower() == ".gz" else open
+
+
+@contextmanager
+def _explaining(origin: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (DataError, MemoryError):
+        raise
+    except UnicodeError:
+        raise DataError(f"{origin} is not in the encoding expected.\nPass --encoding, such as cp1252 or gbk.") from None
+    except Exception as error:  # each library has its own
+        raise DataError(f"{origin} cannot be read as {kind}: {printable(error).rstrip('.')}.") from None
+
+
+def _statistical(function: str, path: Path, encoding: str | None) -> Frame:
+    """A column whose every value has a label is a category, unless it is an item of a rating scale."""
+    import pyreadstat
+
+    frame, about = getattr(pyreadstat, function)(str(path), **({"encoding": encoding} if encoding else {}))
+    labelled = about.variable_value_labels
+    uses = Counter(tuple(labels.items()) for labels in labelled.values())
+    coded = []
+    for name, labels in labelled.items():
+        if not frame[name].dropna().isin(list(labels)).all():
+            continue
+        if uses[tuple(labels.items())] >= _FEWEST_ITEMS or about.variable_measure.get(name) == "ordinal":
+            coded.append(name)
+        else:
+            frame[name] = frame[name].map(labels).astype("category")
+    template = "{names:list} {names:is a rating, and is|are ratings, and are} read by the numbers behind the labels."
+    return frame, [Note("value_labels", template, names=coded)] if coded else []
+
+
+def _arff(path: Path, encoding: str | None) -> Frame:
+    import arff
+    import pandas as pd
+
+    with _as_text(path, encoding) as file:
+        # The library has no dates, and ours are read from text.
+        text = re.sub(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", r"\1string", file.read())
+    content = arff.loads(text)
+    frame = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])
+    return frame.astype({name: "category" for name, kind in content["attributes"] if isinstance(kind, list)}), []
+
+
+def _json_lines(path: Path, encoding: str | None) -> Frame:
+    import pandas as pd
+
+    with _as_text(path, encoding) as file:
+        return pd.DataFrame([json.loads(line) for line in file if line.strip()]), []
+
+
+def _as_text(path: Path, encoding: str | None) -> TextIO:
+    return _opener(path)(path, "rt", encoding=encoding or "utf-8-sig")
+
+
+_FORMATS: dict[str, tuple[str, Callable[[Path, str | None], Frame]]] = {
+    ".sav": ("SPSS", partial(_statistical, "read_sav")),
+    ".zsav": ("SPSS", partial(_statistical, "read_sav")),
+    ".por": ("SPSS", partial(_statistical, "read_por")),
+    ".dta": ("Stata", partial(_statistical, "read_dta")),
+    ".sas7bdat": ("SAS", partial(_statistical, "read_sas7bdat")),
+    ".xpt": ("SAS", partial(_statistical, "read_xport")),
+    ".arff": ("ARFF", _arff),
+    ".jsonl": ("JSON Lines", _json_lines),
+    ".ndjson": ("JSON Lines", _json_lines),
+}
+WHOLE_FILE_SUFFIXES = tuple(_FORMATS)

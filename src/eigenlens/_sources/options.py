@@ -1,0 +1,58 @@
+"""What a user can say about how a file is read."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+BelowLimit = Literal["half", "limit", "zero"]
+
+
+class Skip(NamedTuple):
+    """A run of lines to ignore."""
+
+    first: int
+    last: int | None  # None for the end of the file
+    # A model keeps this of the first row that it skipped. In another file the same lines may hold good data.
+    checksum: int | None = None
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides of what would be guessed about a file."""
+
+    sheet: str | int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header_row: int | tuple[int, ...] | None = None
+    skip_rows: tuple[Skip, ...] = ()
+    missing_values: tuple[str, ...] = ()
+    levels: tuple[tuple[str, ...], ...] | None = None  # one or more scales, each from its lowest word
+    below_limit: BelowLimit | None = None
+    strip_suffixes: bool | None = None
+    date_format: str | None = None
+    resize: tuple[int, int] | None = None  # (width, height)
+    column_names: tuple[Hashable, ...] | None = None  # for an array
+    # Columns that will serve as labels, whose cells must be kept as typed even if they are numbers. Not saved.
+    label_columns: frozenset[str] | None = field(default=None, compare=False)
+
+    def over(self, earlier: ReadOptions) -> ReadOptions:
+        """These options, with the earlier ones wherever these say nothing. The gaps and skipped rows of both count."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        for name in ("missing_values", "skip_rows"):
+            given[name] = tuple(dict.fromkeys(getattr(self, name) + getattr(earlier, name)))
+        return replace(earlier, **given)
+
+    @property
+    def about_cells(self) -> ReadOptions:
+        """Without those that concern one kind of file."""
+        return ReadOptions(
+            decimal=self.decimal,
+            missing_values=self.missing_values,
+            levels=self.levels,
+            below_limit=self.below_limit,
+            strip_suffixes=self.strip_suffixes,
+            date_format=self.date_format,
+        )

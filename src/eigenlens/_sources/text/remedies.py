@@ -1,0 +1,141 @@
+"""Cells that are not numbers: what to say of them, and the flags that read them all in one more try."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eigenlens._errors import Fault
+from eigenlens._sources.table import Array
+from eigenlens._sources.text.cells import Readings, Row, shown
+from eigenlens._sources.text.marks import DecimalMarks
+from eigenlens._sources.text.quantities import Quantity, clashing_suffixes, quantity
+from eigenlens._text.flags import Words, flag, listing, naming, skipping
+from eigenlens._text.wording import agreeing, counted, listed, quoted
+
+# More different words than this in a column are not codes for a gap, and more such rows are not strays.
+_MOST_WORDS = 20
+MOST_SKIPPED_ROWS = 20
+_LONGEST_WORD = 100
+UNCALCULATED = "#UNCALCULATED"
+
+
+@dataclass(frozen=True)
+class Batch:
+    origin: str
+    names: Sequence[Hashable]
+    rows: list[Row]
+    lines: Array
+    readings: Readings
+    values: Array
+    has_lines: bool
+
+    def place(self, row: int, column: int) -> str:
+        cell = quoted(shown(self.rows[row][column]))
+        return f"{self.origin}, row {self.lines[row]}, column {quoted(self.names[column])}: {cell}"
+
+
+@dataclass
+class _Remedy:
+    """Flags, and what each does."""
+
+    steps: dict[Words, str] = field(default_factory=dict)
+    gap_words: dict[str, None] = field(default_factory=dict)
+
+    def fault(self, cause: str) -> Fault:
+        steps = dict(self.steps)
+        if words := list(self.gap_words):
+            gaps = agreeing(len(words), "a gap", "gaps")
+            steps[listing("--missing-values", words)] = f"take {listed(map(quoted, words))} for {gaps}"
+        fix = tuple(word for words in steps for word in words)
+        return Fault(f"{cause}\nCorrect the cell, or {' and '.join(steps.values())}.", fix)
+
+
+def faults_in(batch: Batch, marks: DecimalMarks) -> dict[Hashable, Fault]:
+    """Each fault carries the remedy for all the columns, so that one more try is enough."""
+    faults = {batch.names[column]: _either_way(batch, row, column) for column, row in marks.undecided.items()}
+    unread = np.isnan(batch.values) & ~batch.readings.gap
+    if not unread.any():
+        return faults
+    shared, own = _Remedy(), {}
+    strays = _rows_of_words(batch, unread)
+    if strays:
+        shared.steps[skipping(batch.lines[strays])] = f"leave out {counted(len(strays), 'row')} of words"
+    columns = np.flatnonzero(unread.any(axis=0)).tolist()
+    for column in columns:
+        rows = np.setdiff1d(np.flatnonzero(unread[:, column]), strays)
+        own[column] = _add_remedy(shared, batch, marks, rows, column)
+    for column in columns:
+        cause = _cause(batch, int(unread[:, column].argmax()), column)
+        faults[batch.names[column]] = _Remedy(shared.steps | own[column], shared.gap_words).fault(cause)
+    return faults
+
+
+def _either_way(batch: Batch, row: int, column: int) -> Fault:
+    mark = "," if "," in batch.rows[row][column] else "."
+    either = f"{batch.readings.point[row, column]:g} or {batch.readings.comma[row, column]:g}"
+    return Fault(
+        f'{batch.place(row, column)} could be {either}, and no other cell says which.\nPass --decimal "." for the'
+        ' first, or --decimal "," for the second.',
+        flag("--decimal", mark),
+    )
+
+
+def _cause(batch: Batch, row: int, column: int) -> str:
+    place = batch.place(row, column)
+    if batch.rows[row][column] == UNCALCULATED:
+        return f"{place} stands for a formula that has no saved result. A spreadsheet program adds it on saving."
+    if batch.readings.number[row, column]:
+        mark = "comma" if np.isnan(batch.readings.comma[row, column]) else "point"
+        return f"{place} is not a number with a decimal {mark}."
+    good = int((~np.isnan(batch.values[:, column])).sum())
+    others = f", though {good:,} other {agreeing(good, 'cell is', 'cells are')}" if good else ""
+    return f"{place} is not a number{others}."
+
+
+def _rows_of_words(batch: Batch, unread: Array) -> list[int]:
+    """Rows such as a second header, which have different words where the others have numbers."""
+    if not batch.has_lines:
+        return []
+    wordy = (2 * unread.sum(axis=1) > unread.shape[1]) & ~batch.readings.number.any(axis=1)
+    strays = []
+    for row in np.flatnonzero(wordy).tolist():
+        words = {batch.rows[row][column] for column in np.flatnonzero(unread[row])}
+        if len(words) > 1 and not any(map(quantity, words)):
+            strays.append(row)
+    return strays if len(strays) <= MOST_SKIPPED_ROWS else []
+
+
+def _add_remedy(shared: _Remedy, batch: Batch, marks: DecimalMarks, rows: Array, column: int) -> dict[Words, str]:
+    """Returns the steps that concern this column alone."""
+    name, other_mark = batch.names[column], batch.readings.number[rows, column]
+    if other_mark.any() and not marks.proved:
+        mark, word = (".", "points") if marks.shared == "," else (",", "commas")
+        shared.steps[flag("--decimal", mark)] = f"read all the numbers with decimal {word}"
+        rows = rows[~other_mark]
+    cells = {cell: quantity(cell) for cell in dict.fromkeys(shown(batch.rows[row][column]) for row in rows)}
+    found = [cell for cell in cells.values() if cell]
+    words = [text for text, cell in cells.items() if not cell]
+    if cells and column == 0 and _names_the_rows(batch, found):
+        return {flag("--index", name): "take the column for the row labels"}
+    suffixes = {cell.suffix for cell in found} | ({""} if batch.readings.number[:, column].any() else set())
+    if clashing_suffixes(suffixes):
+        found, words = [], list(cells)
+    if len(words) > _MOST_WORDS or any(len(word) > _LONGEST_WORD for word in words):
+        return {naming("--exclude", [name]): "leave the column out"}
+    if any(cell.bound for cell in found):
+        shared.steps[flag("--below-limit", "half")] = "read a cell below a limit as half of it"
+    if any(cell.suffix for cell in found):
+        shared.steps[("--strip-suffixes",)] = "drop the unit or flag after a number"
+    shared.gap_words |= dict.fromkeys(words)
+    return {}
+
+
+def _names_the_rows(batch: Batch, quantities: list[Quantity]) -> bool:
+    """Whether the first column holds labels such as 11, 12, 12b and 13."""
+    numbers = batch.values[~np.isnan(batch.values[:, 0]), 0]
+    if len(batch.names) < 2 or len(numbers) < 3 or any(cell.clear for cell in quantities):
+        return False
+    return bool((numbers % 1 == 0).all() and (np.diff(numbers) > 0).all())
