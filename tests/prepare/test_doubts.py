@@ -105,6 +105,8 @@ ODD_ROWS = {
     "subtotal above its rows": with_row("North", TIDY[20:23].sum()),
     "a total of more than is listed": with_row("Total", 1.3 * TIDY.sum(), 40),
     "an average": with_row("Average", TIDY.mean(), 0),
+    "an unnamed mean and what follows": with_row("±", TIDY.std().round(2), 41, with_row("Ø", TIDY.mean().round(2), 40)),
+    "a detection limit": with_row("Detection limit", [20.5, 21, 19, 22, 20], 0),
     "another size": with_row("factor", [1000, 1000.5, 0.001, 1e4, 500]),
     "codes": with_row("code", [28, 29, 30, 31, 32], 0),
 }
@@ -136,6 +138,8 @@ ODD_COLUMNS = {
     "code": {"zip_code": RNG.integers(10000, 99999, 40)},
     "leading zeros": {"area": [f"{number:05}" for number in RNG.integers(0, 20000, 40)]},
     "sum": {"all, together": TIDY.sum(axis=1).round(2)},
+    "mean": {"Average": TIDY.mean(axis=1).round(2)},
+    "calendar": {"YEAR": RNG.integers(2000, 2003, 40), "MO": RNG.integers(1, 13, 40), "DY": RNG.integers(1, 29, 40)},
     "several": {"Year": RNG.integers(1990, 2020, 40), "batch": RNG.integers(0, 3, 40), "site": ["x", "y"] * 20},
 }
 
@@ -172,6 +176,24 @@ def test_a_long_table(write, following_advice, dated):
     if dated:
         path = write(long.assign(volume=RNG.uniform(size=200)).to_csv())
         assert_is_tidy(following_advice(path, "--changes", "diff")[0], TIDY.diff()[1:])
+
+
+def test_a_long_table_with_two_keys_and_further_numbers(write, following_advice, tmp_path):
+    keyed = TIDY.set_axis(pd.MultiIndex.from_product([list("abcdefgh"), range(2016, 2021)], names=["land", "year"]))
+    long = keyed.melt(ignore_index=False, var_name="indicator").assign(updated="2024-03-01", limit=0.5)
+    fit, added = following_advice(write(long.to_csv()))
+    assert_is_tidy(fit)
+    assert added == ["--pivot", "indicator", "--index", "land,year", "--columns", "value"]
+    el.fit(write(long.to_csv()), pivot="indicator", index="land,year", columns="value").save(tmp_path / "m.pca")
+    assert el.load(tmp_path / "m.pca").transform(long.reset_index()).index[1] == "a 2017"
+
+
+def test_codes_above_a_rating_scale_and_bounds_that_are_none():
+    ratings = pd.DataFrame(RNG.integers(1, 6, (200, 3)), columns=list("abc"))
+    ratings.loc[[3, 4], "a"], ratings.loc[7, "a"] = 9, 8
+    assert doubts(el.fit(ratings)) == {"gap_code": ["--missing-values", "8,9"]}
+    floor, share = TIDY["ore"].mask(np.arange(40) < 9, 0.25), (TIDY["fish"] / 300).mask(np.arange(40) > 30, 1)
+    assert doubts(el.fit(TIDY.assign(ore=floor, fish=share))) == {}
 
 
 def test_a_design_with_several_measurements_is_no_long_table():

@@ -303,3 +303,59 @@ def test_a_forked_process_can_read_text(write):
     child.join(120)
     child.kill()
     assert child.exitcode == 0
+
+
+def test_a_model_remembers_each_columns_scale(write, tmp_path):
+    scales = [["Disagree", "Neutral", "Agree"], ["Very poor", "Poor", "Neutral", "Good"], ["0", "1-2", "3+"]]
+    rows = ["Neutral,Neutral,0", "Agree,Good,3+", "Disagree,Poor,0", "Agree,Very poor,1-2"]
+    for form in (write, lambda text: pd.read_csv(write(text), dtype=str)):
+        el.fit(el.read(form("a,b,c\n" + "\n".join(rows)), levels=scales)).save(tmp_path / "m.pca")
+        assert el.load(tmp_path / "m.pca").prepared(form(f"a,b,c\n{rows[0]}")).to_numpy().tolist() == [[2, 3, 1]]
+
+
+def test_a_saved_decimal_comma_is_not_forced_on_a_comma_separated_file(write):
+    model = el.fit(el.read(write(CLEAN.replace(",", ";").replace(".", ",")), decimal=","))
+    assert model.prepared(write("name,a,b,c,d\nx,10.123,13.456,16.789,19.012\n", "new.csv")).iloc[0, 0] == 10.123
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_thousands_among_hundreds(write, following_advice, separator):
+    text = "a b\n924 724\n1.019 880\n864 1.260\n976 655\n".replace(" ", separator)
+    assert following_advice(write(text))[1] == ["--decimal", ","]
+
+
+def test_rows_that_only_look_like_headers_or_statistics_stay(write):
+    rows = [f"p{row},g{row % 2},{row % 2},{row // 2 % 2},{row // 4 % 2}" for row in range(20)]
+    rows[9:11] = ["Ann,,,,", "Bob,g1,,,"]
+    assert el.fit(write("\n".join(["name,group,a,b,c", *rows, "SE,g1,0,0,1"]))).n_rows == 19
+
+
+def test_turned_data_keeps_its_column_of_names(write):
+    table = pd.DataFrame(X, pd.Index(np.arange(30) * 2.5 + 900, name="nm"), ["s1", "s2", "s3", "s4"])
+    table["s5"] = X.mean(axis=1) + X[::-1, 0]
+    assert doubts(el.fit(write(table.to_csv()), transpose=True)) == {"odd_column": ["--index", "nm"]}
+    model = el.fit(write(table.to_csv()), transpose=True, index="nm")
+    np.testing.assert_allclose(model.transform(write(table[::-1].to_csv(), "new.csv")), model.scores, atol=1e-12)
+
+
+def test_a_label_that_an_earlier_release_saved_without_its_zeros(write):
+    table = pd.DataFrame(X, pd.Index(np.arange(30) * 3, name="id"), list("abcd"))
+    model = el.fit(table, transpose=True)
+    padded = write(table.rename("{:03}".format).to_csv())
+    np.testing.assert_allclose(model.transform(padded), model.scores, atol=1e-12)
+
+
+def test_each_stacked_file_has_its_own_skipped_row(write):
+    paths = [write(f"name,a,b,c,d\nrun {run},1,2,3,4\n{BODY}", f"{run}.csv") for run in (1, 2)]
+    assert len(el.fit(el.read(paths, skip_rows=2)).transform(paths)) == 60
+
+
+@pytest.mark.parametrize("suffix", ["{} ± 0.2", "{}a", "{}ab"])
+def test_marks_after_every_number(write, following_advice, suffix):
+    table = pd.DataFrame(X, columns=list("abcd")).map(suffix.format)
+    assert following_advice(write(table.to_csv(index=False)))[0]["columns"] == list("abcd")
+
+
+def test_the_named_ends_of_a_scale_are_no_gaps(write, following_advice):
+    text = "a,b\n2,3\n1 - Not at all,4\n3,2\n4,5 - Very much\n2,2\n"
+    assert following_advice(write(text))[1] == ["--strip-suffixes"]

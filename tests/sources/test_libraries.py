@@ -46,6 +46,7 @@ WRITERS = {
     "xpt": pyreadstat.write_xport,
     "arff": write_arff,
     "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True, double_precision=15),
+    "json": lambda frame, path: frame.to_json(path, orient="records", double_precision=15),
     "jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True, double_precision=15),
 }
 
@@ -144,6 +145,11 @@ def test_vectors_and_records_become_columns(tmp_path):
             np.testing.assert_allclose(el.fit(data).prepared(), X[1:], atol=1e-14)
 
 
+def test_a_column_of_vectors_is_named_whole_and_tuples_are_labels():
+    assert el.fit(FRAME.assign(e=X.tolist()), exclude="e").columns == ABC
+    assert len(el.describe_groups(el.fit(FRAME.assign(e=[(1, 2), (3, 4)] * 30), groups="e")).sizes) == 2
+
+
 def test_vectors_in_later_batches(tmp_path):
     def fitted(later):
         first = pa.table({"e": X.tolist()})
@@ -194,9 +200,8 @@ def test_overlapping_downloads_count_once(write):
 
 
 def test_places_that_share_dates_and_a_few_values_stay_whole(write):
-    other = DATED * 2
-    other.iloc[:5] = DATED[:5]
-    assert el.fit([write(DATED.to_csv(), "1.csv"), write(other.to_csv(), "2.csv")]).n_rows == 120
+    rain = DATED.mul(np.arange(60) % 5 == 0, axis=0).abs()
+    assert el.fit([write(rain.to_csv(), "1.csv"), write((2 * rain).to_csv(), "2.csv")]).n_rows == 120
 
 
 def test_a_join_keeps_text_columns(write):

@@ -59,6 +59,9 @@ FORMS = {
     "absent first cell": "a,b,c\n" + BODY,
     "absent first cell, aligned": ("a,b,c\n" + BODY).replace(",", " "),
     "stray spaces": CLEAN.replace(",", " , "),
+    "a trailing minus": CLEAN.replace("-2.25", "2.25-"),
+    "a comment mark before the header": "# " + CLEAN.replace(",", " "),
+    "a title in aligned text": "A title of just four\n\n" + ("a,b,c\n" + BODY).replace(",", " "),
     "code fence": "```csv\n" + CLEAN + "```\n",
 }
 
@@ -80,6 +83,11 @@ def test_untidy_forms(write, form):
         ("gbk", ["身高", "体重", "年龄"]),
         ("cp1251", ["Рост", "Вес", "Возраст"]),
         ("cp949", ["평균기온", "강수량", "일조시간"]),
+        ("cp1252", ["T °C", "Cu µg/l", "Débit"]),
+        ("cp1252", ["año", "m²", "Größe"]),
+        ("utf-8", ["€", "£", "½"]),
+        ("utf-16-le", ["a", "b", "c"]),
+        ("shift-jis", ["データ", "b", "c"]),
         ("cp1252", ["Température", "Humidité", "Durée €"]),
     ],
 )

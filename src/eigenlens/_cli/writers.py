@@ -118,33 +118,42 @@ def _write_parquet(frames: Iterable[pd.DataFrame], path: Path, scratch: Path) ->
     import pyarrow.parquet as pq
 
     tables: Iterator[Any] = (pa.Table.from_pandas(_flat(frame), preserve_index=False) for frame in frames)
-    first, written = next(tables), None
-    schema = first.schema
-    # Labels that began as whole numbers may go on as decimals or text. What was written is then written again.
-    while True:
-        with pq.ParquetWriter(path, schema, use_dictionary=False) as writer:
-            if written is not None:
-                with pq.ParquetFile(written) as earlier:
-                    for batch in earlier.iter_batches():
-                        writer.write_batch(batch.cast(schema))
-            for table in chain([first], tables):
-                if (wider := _wide_enough(schema, table.schema)) != schema:
-                    break
-                writer.write_table(table.cast(schema))
-            else:
-                return
-        first, schema, written = table, wider, path.replace(scratch / "earlier.parquet")
+    first = next(tables)
+    writer = pq.ParquetWriter(path, first.schema, use_dictionary=False)
+    try:
+        for table in chain([first], tables):
+            # Labels that began as whole numbers may go on as decimals or text.
+            if (wider := _wide_enough(writer.schema, table.schema)) != writer.schema:
+                writer.close()
+                writer = _rewritten(path, wider, scratch)
+            writer.write_table(table.cast(writer.schema))
+    finally:
+        writer.close()
+
+
+def _rewritten(path: Path, schema: Any, scratch: Path) -> Any:
+    """A writer that has taken the rows so far, under another schema."""
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path.replace(scratch / "earlier.parquet")) as earlier:
+        writer = pq.ParquetWriter(path, schema, use_dictionary=False)
+        for batch in earlier.iter_batches():
+            writer.write_batch(batch.cast(schema))
+    return writer
 
 
 def _wide_enough(schema: Any, other: Any) -> Any:
     import pyarrow as pa
 
-    for at, (own, new) in enumerate(zip(schema.types, other.types, strict=True)):
-        if own != new and not pa.types.is_null(new):
-            numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in (own, new))
-            kind = new if pa.types.is_null(own) else pa.float64() if numbers else pa.large_string()
-            schema = schema.set(at, schema.field(at).with_type(kind)).remove_metadata() if kind != own else schema
-    return schema
+    def common(own: Any, new: Any) -> Any:
+        if own == new or pa.types.is_null(new):
+            return own
+        if pa.types.is_null(own):
+            return new
+        numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in (own, new))
+        return pa.float64() if numbers else pa.large_string()
+
+    return pa.schema(zip(schema.names, map(common, schema.types, other.types), strict=True))
 
 
 def _write_array(frames: Iterable[pd.DataFrame], file: IO[bytes], shape: tuple[int, ...] | None) -> None:

@@ -71,6 +71,8 @@ def fit(
         refuse_doubts(rows.all_notes)  # those met far down a streamed file
     if rows.source.paths:
         recipe = replace(recipe, reading=rows.source.options_to_save)
+    if recipe.reading.levels:
+        recipe = replace(recipe, reading=recipe.reading.knowing_scales(rows.source.head))
     decomposition = found.decomposition if leader is None else _aligned(found.decomposition, recipe, leader)
     advice = partial(_advice, decomposition, recipe, rows, bool(whiten))
     # The caller's array may have changed by the time that the notes are asked for.

@@ -58,7 +58,7 @@ def _pivot(draft: Draft) -> Draft:
     rows, recipe = draft.rows.whole(Pivot.job_on_all_rows), draft.recipe
     step, exclude, notes = plan_pivot(rows.head, draft.options, rows.source.options.date_format)
     for where in recipe.steps:
-        if isinstance(where, Where) and varies_within_rows(every_row, step.key, where.column):
+        if isinstance(where, Where) and varies_within_rows(every_row, (step.key, *step.further_keys), where.column):
             recipe = recipe.replacing(where, replace(where, picks_cells=True))
     options = draft.options | {"columns": None, "index": None, "exclude": exclude}
     return replace(draft, recipe=recipe, rows=rows, options=options).then(step).noting(notes)
@@ -79,7 +79,7 @@ def _transpose(draft: Draft) -> Draft:
         options=options | {"columns": None, "exclude": None, "index": None},
         suspects=(replace(upright, will_turn=True),),
     )
-    return turned.then(Transpose(tuple(exclude), chosen.selection(rows))).noting(notes)
+    return turned.then(Transpose(tuple(exclude), chosen.index, chosen.selection(rows))).noting(notes)
 
 
 def _attach_row_values(draft: Draft) -> Draft:

@@ -41,12 +41,13 @@ def _as_text(cell: Any) -> str:
 
 
 def loose_keys(texts: Sequence[str] | Array) -> Array:
-    """Without case, spaces and underscores, and whole numbers without their leading zeros."""
+    """Without case, spaces and underscores, and numbers without their idle zeros."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     text = pc.utf8_lower(pc.utf8_normalize(pa.array(list(texts), pa.large_string()), "NFKC"))
     text = pc.replace_substring_regex(text, r"[\s_]+", "")
+    text = pc.replace_substring_regex(text, r"^(-?\d+\.\d*[1-9])0+$", r"\1")
     return pc.replace_substring_regex(text, r"^(-?)0*(\d+?)(\.0+)?$", r"\1\2").to_numpy(zero_copy_only=False)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -30,15 +31,15 @@ def plan_pivot(table: Table, options: Options, date_format: str | None) -> tuple
     with_roles = [name for role in ("supplementary", "weights", "groups") for name in _named(names, options.get(role))]
     free = [name for name in table.all_names if name not in {column, *asked, *excluded, *with_roles}]
 
-    given = options["index"]
-    key = _guess_key(table, column, free, date_format) if given is None else names.find(given, "--index names")
+    keys = names.find_all(options["index"], "--index") or [_guess_key(table, column, free, date_format)]
+    key, *further_keys = keys
     clock = None if key is None else clock_column(table, key)
-    free = [name for name in free if name not in (key, clock)]
+    free = [name for name in free if name not in (*keys, clock)]
     value = asked[0] if asked else _only_number(table, free)
     texts = [name for name in free if name in table.others]
-    carried = [name for name in texts if not varies_within_rows(table, key, name)]
+    carried = [name for name in texts if not varies_within_rows(table, keys, name)]
     for name in with_roles:
-        if varies_within_rows(table, key, name):
+        if varies_within_rows(table, keys, name):
             raise DataError(
                 f"{table.origin}: {quoted(name)} differs within a row of the wide table, so it has no place there."
             )
@@ -46,17 +47,18 @@ def plan_pivot(table: Table, options: Options, date_format: str | None) -> tuple
     if lost := [name for name in texts if name not in carried]:
         template = "{names:list} {names:differs|differ} within a row of the wide table, and {names:is|are} not used."
         notes.append(Note("pivot_columns", template, names=lost))
-    return Pivot(column, value, key, tuple(dict.fromkeys([*carried, *with_roles]))), excluded_later, notes
+    step = Pivot(column, value, key, tuple(dict.fromkeys([*carried, *with_roles])), tuple(further_keys))
+    return step, excluded_later, notes
 
 
-def varies_within_rows(table: Table, key: Hashable | None, name: Hashable) -> bool:
+def varies_within_rows(table: Table, keys: Sequence[Hashable | None], name: Hashable) -> bool:
     """Whether a column of the long table has several values for one row of the wide one."""
     if name not in table.all_names:
         return False
     import pandas as pd
 
-    keys = _codes(table.labels if key is None else table.column(key))
-    return bool(pd.Series(table.column(name)).groupby(keys).nunique().max() > 1)
+    codes = [_codes(table.labels if key is None else table.label_column(key)) for key in keys]
+    return bool(pd.Series(table.label_column(name)).groupby(codes).nunique().max() > 1)
 
 
 def _named(names: Names, given: Any) -> list[Hashable]:
@@ -72,7 +74,8 @@ def _guess_key(table: Table, column: Hashable, free: Sequence[Hashable], date_fo
         return None
     cells: dict[Hashable | None, Any] = {name: table.column(name) for name in free if _could_be_key(table, name)}
     for name, column_cells in cells.items():
-        if is_date_column(pd.unique(column_cells), name, date_format):
+        distinct = pd.unique(column_cells)
+        if len(distinct) > 1 and is_date_column(distinct, name, date_format):
             return name
     if table.labels is not None:
         cells[None] = table.labels
@@ -104,8 +107,20 @@ def _only_number(table: Table, free: Iterable[Hashable]) -> Hashable:
         raise DataError(f"{table.origin} has no column of numbers for --pivot to spread.\nName one with --columns.")
     raise DataError(
         f"{table.origin} has several numbers that --pivot could spread: {listed(numbers, 12)}.\nName one.",
-        fix=flag("--columns", numbers[-1]),
+        fix=flag("--columns", likeliest_value(table, numbers)),
     )
+
+
+def likeliest_value(table: Table, numbers: Sequence[Hashable]) -> Hashable:
+    """The one with a usual name, or else the one with the most different values."""
+    return max(
+        numbers,
+        key=lambda name: (is_named_as_value(name), name not in table.faults and _codes(table.column(name)).max()),
+    )
+
+
+def is_named_as_value(name: Hashable) -> bool:
+    return re.fullmatch(r"(?i)(obs[ _])?value|close|adj[ _.]?close|price|result", str(name)) is not None
 
 
 def _codes(cells: Any) -> Any:

@@ -124,7 +124,10 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
         for role in (wanted.groups, wanted.supplementary)
     )
     used = {head.names[at] for at in positions if at < len(head.names)} | {*groups.values(), *supplementary.values()}
-    free = [name for name in head.all_names if name not in used] if guess else []
+    keeps_labels = (
+        head.labels is not None and head.labels.dtype.kind == "O" and (wanted.index, wanted.date) == (None, None)
+    )
+    free = [name for name in head.all_names if name not in used] if guess and not keeps_labels else []
     labelling = guess_labelling(head, free, date_format)
     index, date = (None if name is None else names.get(name) for name in (wanted.index, wanted.date))
     if date is None or date in head.faults or not is_date_column(head.column(date), date, date_format):

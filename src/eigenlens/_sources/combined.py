@@ -81,7 +81,8 @@ class Combined(Source):
 
     @property
     def options_to_save(self) -> ReadOptions:
-        return self.parts[0].options_to_save
+        skips = (skip for part in self.parts for skip in part.options_to_save.skip_rows)
+        return replace(self.parts[0].options_to_save, skip_rows=tuple(dict.fromkeys(skips)))
 
     def keeping_typed(self, names: frozenset[str]) -> Combined:
         return Combined([part.keeping_typed(names) for part in self.parts], self._notes)

@@ -75,7 +75,12 @@ class Names:
         if len(alike) > 1:
             choices = listed(map(quoted, alike))
             raise DataError(f"{self._origin}: {quoted(wanted)} could mean any of {choices}. Spell it exactly.")
-        return alike[0] if alike else self._same_number(wanted)
+        return alike[0] if alike else self._unpadded.get(str(wanted)) or self._same_number(wanted)
+
+    @cached_property
+    def _unpadded(self) -> dict[str, Hashable]:
+        """A model of version 1 knows the label 007 as 7."""
+        return {str(name).lstrip("0") or "0": name for name in self._names if re.fullmatch(r"0\d+", str(name))}
 
     @cached_property
     def _numbers(self) -> tuple[list[Hashable], Any]:
@@ -108,7 +113,15 @@ class Names:
 
     def find_all(self, wanted: Hashable | Iterable[Hashable] | None, flag: str) -> list[Hashable]:
         """One name or several; text that is no name itself may be a comma-separated list."""
-        return list(dict.fromkeys(self.find(name, f"{flag} names") for name in self._items(wanted)))
+        found = (self._parts(name) or [self.find(name, f"{flag} names")] for name in self._items(wanted))
+        return list(dict.fromkeys(name for names in found for name in names))
+
+    def _parts(self, whole: Any) -> list[Hashable]:
+        """The columns that one of vectors or records was spread into."""
+        if not isinstance(whole, str) or self.get(whole) is not None:
+            return []
+        part = re.compile(rf"{re.escape(whole)}(\[\d+\]|\.[^\W\d].*)")
+        return [name for name in self._names if part.fullmatch(str(name))]
 
     def split(self, wanted: Hashable | Iterable[Hashable] | None) -> tuple[list[Hashable], list[Hashable]]:
         """As `find_all`, for names that may belong to another table: those found here, and the others."""

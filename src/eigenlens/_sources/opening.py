@@ -31,7 +31,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _COLUMNAR = (".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows")
 _TABLES = (*_WORKBOOKS, *_COLUMNAR, ".csv", ".tsv", ".dat", ".gz", ".npy", ".npz", ".h5ad")
 # These are read from a folder only if it has none of the above, beside which they are usually logs or copies.
-_OTHER_TABLES = (*WHOLE_FILE_SUFFIXES, ".mtx")
+_OTHER_TABLES = {*WHOLE_FILE_SUFFIXES, ".mtx"} - {".json"}
 
 
 def open_source(data: Any, options: ReadOptions | None = None) -> Source:

@@ -6,7 +6,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from eigenlens._sources.names import loosely
+from eigenlens._sources.table import Table
+
 BelowLimit = Literal["half", "limit", "zero"]
+Scale = tuple[str, ...]  # words from the lowest
 
 
 class Skip(NamedTuple):
@@ -29,7 +33,10 @@ class ReadOptions:
     header_row: int | tuple[int, ...] | None = None
     skip_rows: tuple[Skip, ...] = ()
     missing_values: tuple[str, ...] = ()
-    levels: tuple[tuple[str, ...], ...] | None = None  # one or more scales, each from its lowest word
+    levels: tuple[Scale, ...] | None = None
+    column_scales: tuple[tuple[str, Scale], ...] | None = (
+        None  # which of them the fitted rows showed each column to have
+    )
     below_limit: BelowLimit | None = None
     strip_suffixes: bool | None = None
     date_format: str | None = None
@@ -43,7 +50,13 @@ class ReadOptions:
         given = {name: value for name, value in vars(self).items() if value is not None}
         for name in ("missing_values", "skip_rows"):
             given[name] = tuple(dict.fromkeys(getattr(self, name) + getattr(earlier, name)))
+        if self.levels is not None:
+            given["column_scales"] = self.column_scales
         return replace(earlier, **given)
+
+    def knowing_scales(self, table: Table) -> ReadOptions:
+        scales = tuple((loosely(name), scale) for name, scale in table.scales.items())
+        return replace(self, column_scales=scales) if scales else self
 
     @property
     def about_cells(self) -> ReadOptions:
@@ -52,6 +65,7 @@ class ReadOptions:
             decimal=self.decimal,
             missing_values=self.missing_values,
             levels=self.levels,
+            column_scales=self.column_scales,
             below_limit=self.below_limit,
             strip_suffixes=self.strip_suffixes,
             date_format=self.date_format,

@@ -27,19 +27,20 @@ class Overlap:
         self._earlier += [_merged(runs)] if runs else []
 
     def without_repeats(self, table: Table) -> Table:
-        """Files about different places share their dates too, but then few of the rows agree."""
+        """Files about different places share their dates too, but agree only in a few common rows, such as zeros."""
         if self._date in table.faults or not isinstance(table.values, np.ndarray):
             return table
         dates = _hashed(table.column(self._date))
-        rows = dates
-        for cells in (*table.values.T, *table.others.values()):
-            rows = rows * _MIXER + _hashed(cells)
+        contents = np.zeros(len(table), np.uint64)
+        for name, cells in (*zip(table.names, table.values.T, strict=True), *table.others.items()):
+            contents = contents if name == self._date else contents * _MIXER + _hashed(cells)
+        rows = contents * _MIXER + dates
         self._current.append((dates, rows))
         if not self._earlier:
             return table
         shared = np.any([_among(dates, known) for known, _ in self._earlier], axis=0)
         repeated = np.any([_among(rows, known) for _, known in self._earlier], axis=0)
-        if 2 * repeated.sum() <= shared.sum():
+        if len(np.unique(contents[repeated])) <= (shared & ~repeated).sum():
             return table
         template = "{origin} overlaps an earlier file, and the rows that are in both count once."
         kept = table.take(np.flatnonzero(~repeated)).noting("overlap", template, origin=table.origin)

@@ -53,6 +53,8 @@ class Table:
     typed: Mapping[Hashable, Array] = field(default_factory=dict)
     index_names: tuple[Hashable, ...] = ()  # the columns that the file itself declares to be its index
     label_rows: tuple[LabelRow, ...] = ()
+    scales: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)  # of the columns that were read as levels
+    names_in_doubt: bool = False  # another row may be the header, so no advice should rest on these names
 
     def __len__(self) -> int:
         return int(self.values.shape[0])

@@ -88,7 +88,11 @@ def inspection(source: Source, options: Options) -> Inspection:
 def _roles_in(draft: Draft) -> dict[Hashable, Message]:
     recipe = draft.recipe
     if (pivot := recipe.find(Pivot)) is not None:
-        own = {pivot.value: _ANALYSED, pivot.column: Message("column names"), pivot.key: _LABELS}
+        own = {
+            pivot.value: _ANALYSED,
+            pivot.column: Message("column names"),
+            **dict.fromkeys([pivot.key, *pivot.further_keys], _LABELS),
+        }
         return {name: role for name, role in _roles(recipe.roles).items() if name in pivot.carried} | own
     if (turn := recipe.find(Transpose)) is not None and turn.fitted is not None:
         return dict.fromkeys(turn.fitted.columns, _ANALYSED) | {turn.fitted.index: Message("column names")}
@@ -110,7 +114,7 @@ def _column(head: Table, name: Hashable, at: int | None, facts: _Facts, role: Me
     if at is None:
         texts = facts.texts[name]
         if (role == _CLOCK or is_date_column(head.others[name], name)) and texts.ends:
-            span = Message("{first} to {last}", first=texts.ends[0], last=texts.ends[1])
+            span = Message("{first:clipped} to {last:clipped}", first=texts.ends[0], last=texts.ends[1])
             return Column(name, role, Message("times") if role == _CLOCK else _DATES, texts.gaps, None, span)
         count = len(texts.levels)
         template = (

@@ -79,6 +79,7 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             resize=reading.resize,
             skip_rows=tuple((first, last, checksum) for first, last, checksum in reading.skip_rows),
             levels=reading.levels,
+            column_scales=reading.column_scales,
             below_limit=reading.below_limit,
             strip_suffixes=reading.strip_suffixes,
         ),
@@ -188,6 +189,7 @@ def _recipe(saved: schema.Document) -> Recipe:
         resize=saved.reading.resize,
         skip_rows=tuple(Skip(*skip) for skip in saved.reading.skip_rows),
         levels=saved.reading.levels,
+        column_scales=saved.reading.column_scales,
         below_limit=saved.reading.below_limit,
         strip_suffixes=saved.reading.strip_suffixes,
     )

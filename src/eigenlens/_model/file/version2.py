@@ -47,6 +47,7 @@ class Reading(Part, frozen=True):
     resize: tuple[Count, Count] | None = None
     skip_rows: tuple[tuple[Count, Count | None, int | None], ...] = ()  # first line, last line, checksum
     levels: tuple[tuple[str, ...], ...] | None = None
+    column_scales: tuple[tuple[str, tuple[str, ...]], ...] | None = None
     below_limit: Literal["half", "limit", "zero"] | None = None
     strip_suffixes: bool | None = None
 

@@ -17,6 +17,7 @@ from eigenlens._text.notes import Note, doubt
 
 _NINES = re.compile(r"-9+(\.9+)?|9{2,}(\.9+)?|-?1e\+[23]\d")
 _BESIDE_NINES = re.compile(r"-?9*[789](\.9+)?")
+_TOP_RATING = 5
 _MOST_CODES = 3  # at one end of a column, as 97, 98 and 99
 _FEWEST_ROWS, _FEWEST_REPEATS, _FEWEST_OTHER_VALUES = 6, 3, 4
 # A value that is not all nines must recur in this share of the rows, since large counts tie by chance.
@@ -58,23 +59,42 @@ def _named(name: object) -> str | Message:
 def _with_suspicious_ends(values: Array) -> Array:
     suspicious = np.zeros(values.shape[1], bool)
     for ends in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        nines = [end for end in np.unique(ends).tolist() if _NINES.fullmatch(f"{end:g}")]
+        nines = [end for end in np.unique(ends).tolist() if _NINES.fullmatch(f"{end:g}") or end in (8, 9)]
         suspicious |= (ends != 0) & (((values == ends).sum(axis=0) >= _FEWEST_REPEATS) | np.isin(ends, nines))
     return np.flatnonzero(suspicious)
 
 
 def _codes_in(cells: Array, dtype: Any) -> Iterator[str]:
     distinct, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+    if len(codes := _beyond_the_ratings(distinct, counts)):
+        yield from (f"{code:g}" for code in codes)
+        return
     for ordered, uses in ((distinct, counts), (distinct[::-1], counts[::-1])):
         for taken in range(min(_MOST_CODES, len(ordered) - _FEWEST_OTHER_VALUES), 0, -1):
             texts = [str(dtype.type(value)).removesuffix(".0") for value in ordered[:taken]]
             repeated = uses[:taken] >= max(_FEWEST_REPEATS, _LEAST_SHARE * len(cells))
             nines = _NINES.fullmatch(texts[0]) and all(map(_BESIDE_NINES.fullmatch, texts[1:]))
             # Two values that merely recur are another cluster of rows.
-            believable = nines or (taken == 1 and repeated.all() and ordered[0] != 0)
+            believable = nines or (taken == 1 and repeated.all() and not _is_a_bound(ordered))
             if believable and _lies_apart(ordered[taken - 1], ordered[taken:]):
                 yield from texts
                 break
+
+
+def _beyond_the_ratings(distinct: Array, counts: Array) -> Array:
+    """The 8 and 9 for no answer, above a scale such as 1 to 5 whose top is in ordinary use."""
+    on_scale = distinct <= _TOP_RATING
+    ratings, codes = distinct[on_scale], distinct[~on_scale]
+    is_scale = len(ratings) >= _FEWEST_OTHER_VALUES and np.array_equal(ratings, np.arange(1, len(ratings) + 1))
+    if is_scale and len(codes) and set(codes) <= {8, 9} and counts[on_scale][-1] >= counts.sum() / 10:
+        return codes
+    return codes[:0]
+
+
+def _is_a_bound(ordered: Array) -> bool:
+    """Zero, a detection limit, or the 1 or 100 that shares cannot pass."""
+    end, nearest = ordered[:2]
+    return bool(0 <= end < nearest or end in (0, 1, 100))
 
 
 def _lies_apart(code: float, others: Array) -> bool:

@@ -11,13 +11,18 @@ import numpy as np
 
 from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._prepare.maturities import tenors
+from eigenlens._sources.rounding import last_digit
 from eigenlens._sources.table import Array
 from eigenlens._text.flags import Words, naming
 from eigenlens._text.messages import Message
 
 _YEAR = {"year", "yr", "jahr", "année", "annee", "año", "年", "年份"}
+_PART_OF_YEAR = {"month", "mo", "day", "dy", "doy", "hour", "hr", "月", "日"}
+_TIMESTAMP, _EARLIEST_TIMESTAMP = {"ts", "time", "timestamp", "epoch"}, 10**8  # in seconds from 1970
+_PERSON = {"participant", "subject", "patient", "respondent"}
 _COORDINATE = {"lat", "lati", "latitude", "lon", "lng", "longitude", "easting", "northing", "经度", "纬度"}
 _CODE = {"code", "id", "zip", "postcode", "fips", "identifier", "代码", "编号"}
+_MEAN = {"mean", "average", "avg", "annual", "overall"}
 _CLASS = {"class", "label", "labels", "group", "type", "target", "category", "cluster", "batch"}
 _FEWEST_ROWS, _MOST_CLASSES, _MANY_VALUES = 6, 12, 20
 _FEWEST_ALIKE, _JUDGED_ROWS, _JUDGED_COLUMNS = 4, 5000, 200
@@ -40,6 +45,11 @@ def years_and_coordinates(suspect: Suspect, columns: list[int]) -> Iterator[OddC
     values, words = suspect.values, {at: _words(suspect.table.names[at]) for at in columns}
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     years = [at for at in columns if words[at] & _YEAR and 1000 <= lowest[at] <= highest[at] <= 2200]
+    if years or suspect.roles.dated:
+        years += [
+            at for at in columns if words[at] and words[at] <= _PART_OF_YEAR and 0 <= lowest[at] <= highest[at] <= 366
+        ]
+    years += [at for at in columns if words[at] & _TIMESTAMP and lowest[at] >= _EARLIEST_TIMESTAMP]
     places = [at for at in columns if words[at] & _COORDINATE and len(words[at]) <= 2]
     if places:  # "Long" is as often a length
         places += [at for at in columns if words[at] == {"long"}]
@@ -68,7 +78,7 @@ def _is_class_code(cells: Array, expected: bool) -> bool:
     """Among counts, a few small numbers are believed only if the rows are sorted by them."""
     cells = cells[~np.isnan(cells)]
     classes = np.unique(cells)
-    numbered = np.ptp(classes) < len(classes) or classes.tolist() == [-1, 1]
+    numbered = (classes[0] >= 0 and np.ptp(classes) < len(classes)) or set(classes) <= {-1, 0, 1}
     in_blocks = np.count_nonzero(np.diff(cells)) == len(classes) - 1 and len(cells) >= _MANY_VALUES
     return bool(numbered and 2 <= len(classes) <= len(cells) // 3 and (expected or in_blocks))
 
@@ -76,7 +86,7 @@ def _is_class_code(cells: Array, expected: bool) -> bool:
 def code_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
     """Whole numbers under a name such as Zip code, or with leading zeros or too many digits for a measurement."""
     names, typed = suspect.table.names, suspect.as_read.typed
-    called = [at for at in columns if names[at] in typed or _has_word(suspect, at, _CODE)]
+    called = [at for at in columns if names[at] in typed or _is_called_a_code(_words(names[at]))]
     if found := _names(suspect, [at for at in called if not (suspect.values[:, at] % 1 > 0).any()]):
         reason = Message(
             "{names:looks like a code|look like codes}, not {names:a measurement|measurements}", names=found
@@ -85,24 +95,30 @@ def code_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
         yield OddColumns("code_column", found, reason, fix)
 
 
-def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
-    from eigenlens._sources.text.summaries import last_digit
+def _is_called_a_code(words: set[str]) -> bool:
+    return bool(words & _CODE and "of" not in words) or (len(words) == 1 and words <= _PERSON)
 
+
+def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
     values = suspect.values[:_JUDGED_ROWS, columns]
     values = values[~np.isnan(values).any(axis=1)]
     if len(values) < _FEWEST_ROWS or len(columns) < 3:
         return
-    totals = values.sum(axis=1)
-    at = int(np.abs(2 * values - totals[:, None]).sum(axis=0).argmin())
-    digit = last_digit(values[:, at]).min()
-    allowed = _SLACK * np.abs(values[:, at]) + (len(columns) * digit / 2 if digit < 1 else 0)
-    if (np.abs(2 * values[:, at] - totals) <= allowed).all() and values[
-        :, at
-    ].std() > _TIMES_THE_SPREAD * allowed.mean():
-        found = _names(suspect, [columns[at]])
-        yield OddColumns(
-            "summing_column", found, Message("is the sum of the other columns"), suspect.without_columns(found)
-        )
+    others = values.sum(axis=1, keepdims=True) - values
+    for divisor, reason in (
+        (1, "is the sum of the other columns"),
+        (len(columns) - 1, "is the mean of the other columns"),
+    ):
+        misses = np.abs(values - others / divisor)
+        at = int(misses.sum(axis=0).argmin())
+        digit = last_digit(values[:, at]).min()
+        allowed = _SLACK * np.abs(values[:, at]) / divisor + (len(columns) * digit / 2 / divisor if digit < 1 else 0)
+        # Along a smooth curve, some column is always near the mean of the rest.
+        named = divisor == 1 or _has_word(suspect, columns[at], _MEAN)
+        if named and (misses[:, at] <= allowed).all() and values[:, at].std() > _TIMES_THE_SPREAD * allowed.mean():
+            found = _names(suspect, [columns[at]])
+            yield OddColumns("summing_column", found, Message(reason), suspect.without_columns(found))
+            return
 
 
 def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
@@ -136,7 +152,10 @@ def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[Od
         reason = Message(
             "{names:is|are} unlike the other columns, such as {example:clipped}", names=found, example=example
         )
-        yield OddColumns("odd_column", found, reason, suspect.without_columns(found))
+        fix = suspect.without_columns(found)
+        if suspect.will_turn and suspect.table.labels is None and odd == [0] and _runs_one_way(suspect.values[:, 0]):
+            fix = naming("--index", found)  # wavelengths, which are to name the columns
+        yield OddColumns("odd_column", found, reason, fix)
 
 
 def _differ(values: Array, columns: list[int], others: list[int], by_size_too: bool) -> Array:
@@ -151,6 +170,10 @@ def _differ(values: Array, columns: list[int], others: list[int], by_size_too: b
     if by_size_too:
         differs |= ~own.std().between(rest.std().min() / _TIMES_THE_SPREAD, rest.std().max() * _TIMES_THE_SPREAD)
     return differs.to_numpy()
+
+
+def _runs_one_way(cells: Array) -> bool:
+    return abs(np.sign(np.diff(cells)).sum()) == len(cells) - 1
 
 
 def _names(suspect: Suspect, columns: Sequence[int]) -> list[Hashable]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.rounding import last_digit
 from eigenlens._sources.table import Array
+from eigenlens._sources.text.summaries import TOTAL
 from eigenlens._text.messages import Message
 
 _FEWEST_ROWS, _FEWEST_COLUMNS, _MOST_ODD_ROWS = 8, 3, 5
@@ -69,7 +73,7 @@ def _sums_of_all_smaller_rows(values: Array) -> tuple[list[int], list[int]]:
     top, total = largest[0], values.sum(axis=0)
     # The other sums are the next largest rows, or else one or two among the large ones.
     choices = [largest[1:count] for count in range(1, len(largest) + 1)]
-    choices += [[one, other][: 1 + (one != other)] for at, one in enumerate(largest[1:]) for other in largest[at + 1 :]]
+    choices += [list(rows) for count in (1, 2) for rows in combinations(largest[1:], count)]
     rests = total - values[top] - np.array([values[others].sum(axis=0) for others in choices])
     matches = np.flatnonzero(_adds_up(values[top], rests, values, len(choices)))
     return ([top], choices[matches[0]]) if len(matches) else ([], [])
@@ -96,8 +100,6 @@ def _sums_of_neighbours(values: Array) -> list[int]:
 
 
 def _digits(values: Array) -> Array:
-    from eigenlens._sources.text.summaries import last_digit
-
     return last_digit(values[:_LARGEST_ROWS]).min(axis=0)
 
 
@@ -120,9 +122,39 @@ def _adds_up(rows: Array, sums: Array, values: Array, tries: int) -> Array:
     return (agree.mean(axis=-1) >= _SUMMED_COLUMNS) & (luck * tries < _CHANCE)
 
 
-def rows_called_total(suspect: Suspect) -> Iterator[OddRows]:
-    from eigenlens._sources.text.summaries import TOTAL
+def closing_statistics(suspect: Suspect) -> Iterator[OddRows]:
+    """One of the last rows is the mean of those above, whatever it is called. Deviations and the like follow it."""
+    values = suspect.values[:, :_MOST_COLUMNS]
+    if not suspect.is_whole or values.shape[1] < _FEWEST_COLUMNS or np.isnan(values).all(axis=0).any():
+        return
+    for row in range(max(len(values) - _MOST_ODD_ROWS, _FEWEST_ROWS), len(values)):
+        above, rounding = np.ma.masked_invalid(values[:row]), last_digit(values[row]) + 1e-9 * np.abs(values[row])
+        agrees = (np.abs(above.mean(axis=0) - values[row]) <= rounding).filled(False).all()
+        if agrees and np.minimum(rounding / above.std(axis=0).filled(0), 1).prod() * _MOST_ODD_ROWS < _CHANCE:
+            rows = list(range(row, len(values)))
+            reason = "is the mean of the rows above" if len(rows) == 1 else "start with the mean of the rows above"
+            yield OddRows("summing_row", rows, Message(reason))
+            return
 
+
+def rows_named_unlike_the_rest(suspect: Suspect) -> Iterator[OddRows]:
+    """Such as Detection limit among S1, S2 and S3, if its values also lie outside theirs."""
+    labels, values = suspect.table.labels, suspect.values[:, :_MOST_COLUMNS]
+    if labels is None or labels.dtype.kind != "O" or len(values) < _FEWEST_ROWS or values.shape[1] < _FEWEST_COLUMNS:
+        return
+    patterns = [re.sub(r"\d+", "#", str(label)) for label in labels]
+    uses = Counter(patterns)
+    named = [row for row, pattern in enumerate(patterns) if uses[pattern] == 1 and "#" not in pattern]
+    if not 0 < len(named) <= min(_MOST_ODD_ROWS, len(values) // 4) or len(uses) > len(values) // 2:
+        return
+    usual = np.delete(values, named, axis=0)
+    outside = (values[named] < np.fmin.reduce(usual)) | (values[named] > np.fmax.reduce(usual))
+    if odd := [row for row, cells in zip(named, outside, strict=True) if cells.mean() >= _MOST]:
+        reason = "{rows:is|are} named unlike the other rows, and {rows:lies|lie} outside their range in most columns"
+        yield OddRows("odd_row", odd, Message(reason, rows=odd))
+
+
+def rows_called_total(suspect: Suspect) -> Iterator[OddRows]:
     table, pattern = suspect.table, re.compile(rf"(?i)({TOTAL}|mean|average)( \(.*\))?:?")
     labels = [] if table.labels is None or table.labels.dtype.kind != "O" else [table.labels.tolist()]
     called: dict[int, str] = {}
@@ -130,6 +162,7 @@ def rows_called_total(suspect: Suspect) -> Iterator[OddRows]:
         words = {cell for cell in set(cells) if isinstance(cell, str) and pattern.fullmatch(cell)}
         rows = {row: cell for row, cell in enumerate(cells) if cell in words} if words else {}
         called |= rows if len(rows) <= max(1, len(cells) // 10) else {}  # else it is an ordinary value, such as a grade
+    called = {row: word for row, word in called.items() if not np.isnan(suspect.values[row]).all()}
     if not called:
         return
     middle = np.nanmedian(np.where(np.isnan(suspect.values).all(axis=0), 0, suspect.values), axis=0)

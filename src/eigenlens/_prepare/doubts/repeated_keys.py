@@ -4,65 +4,96 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from itertools import permutations
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from eigenlens._prepare.doubts.suspect import Suspect
+from eigenlens._prepare.long_tables import is_named_as_value, likeliest_value
 from eigenlens._sources.table import Array
-from eigenlens._text.flags import flag
+from eigenlens._text.flags import flag, naming
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 
-_MOST_COLUMNS, _JUDGED_ROWS, _FEWEST_KEYS = 20, 500_000, 3
-_VALUE = re.compile(r"(?i)(obs[ _])?value|close|adj[ _.]?close|price|result")
+Key = Hashable | None  # None stands for a frame's index
+
+_MOST_COLUMNS, _MOST_KEYS, _JUDGED_ROWS, _FEWEST_WIDE_ROWS = 20, 8, 100_000, 3
+_REPEATED_SHARE = 0.03  # a few samples may have been measured twice
 _VARIABLE = re.compile(r"(?i).*(variable|series|ticker|symbol|indicator|gene|feature|analyte|parameter|item|measure).*")
 
 
+@dataclass(frozen=True)
+class _Shape:
+    keys: tuple[Key, ...]  # which give the rows of the wide table
+    spread: Hashable
+    numbers: list[Hashable]
+
+
 def long_table(suspect: Suspect, needs_order: bool = False) -> Iterator[Note]:
-    """Two columns whose pairs name each row. With several numbers it may be a panel, which is fitted as it is, unless
-    the fit `needs_order` and the dates repeat."""
-    table, roles = suspect.as_read, suspect.roles
+    """Two or three columns that together name each row. With several numbers it may be a panel, which is fitted as it
+    is, unless the fit `needs_order` and the dates repeat."""
+    table = suspect.as_read
     if len(table.all_names) > _MOST_COLUMNS or not isinstance(table.values, np.ndarray):
         return
-    codes, found = _repeating_columns(suspect), []
-    for key, spread in permutations(codes, 2):
-        numbers = [name for name in roles.columns if name not in (key, spread)]
-        usual = [name for name in numbers if _VALUE.fullmatch(str(name))]
-        dated = roles.dated and key == roles.date
-        is_long = len(numbers) == 1 or (dated and numbers and (usual or needs_order))
-        if is_long and spread is not None and (dated or not roles.dated) and _name_each_row(codes[key], codes[spread]):
-            rank = (not _VARIABLE.fullmatch(str(spread)), spread not in table.others, codes[spread].max())
-            found.append((rank, key, spread, [*usual, *numbers][0]))
-    if not found:
+    codes = _repeating_columns(suspect)
+    dates: tuple[Key, ...] = (suspect.roles.date,) if suspect.roles.dated and suspect.roles.date in codes else ()
+    shapes = [shape for shape in _shapes(suspect, codes, dates) if _is_long(shape, codes, dates, needs_order)]
+    if not shapes:
         return
-    _, key, spread, value = min(found, key=lambda candidate: candidate[0])
-    fix = flag("--pivot", spread) + (() if key is None or roles.dated else flag("--index", key))
+
+    def unlikeliness(shape: _Shape) -> tuple[int, bool, bool, int]:
+        spread = shape.spread
+        return len(shape.keys), not _VARIABLE.fullmatch(str(spread)), spread not in table.others, codes[spread].max()
+
+    shape = min(shapes, key=unlikeliness)
+    value, fix = likeliest_value(table, shape.numbers), flag("--pivot", shape.spread)
+    if shape.keys not in (dates, (None,)):
+        fix += naming("--index", shape.keys)
     if len(table.names) > 1 and not suspect.columns_named:
         fix += flag("--columns", value)
     template = (
-        "Each {key} comes once for each {spread:clipped}, as in a long table. It is analysed as it stands, without"
-        " spreading {value:clipped} into columns."
+        "Each {keys:list} comes again for each {spread:clipped}, as in a long table. It is analysed as it stands,"
+        " without spreading {value:clipped} into columns."
     )
-    yield doubt("long_table", fix, template, key=key or Message("label"), spread=spread, value=value)
+    keys = [key or Message("label") for key in shape.keys]
+    yield doubt("long_table", fix, template, keys=keys, spread=shape.spread, value=value)
 
 
-def _repeating_columns(suspect: Suspect) -> dict[Hashable | None, Array]:
-    """The number of each row's value, for every column that could be a key. None stands for a frame's index."""
+def _repeating_columns(suspect: Suspect) -> dict[Key, Array]:
+    """The number of each row's value, for every column that could be a key."""
     import pandas as pd
 
     table = suspect.as_read.take(slice(0, min(len(suspect.as_read), _JUDGED_ROWS)))
-    columns: dict[Hashable | None, object] = dict(table.others)
+    columns: dict[Key, object] = {} if table.labels is None else {None: table.labels.to_flat_index()}
     whole = [name for at, name in enumerate(table.names) if not (table.values[:, at] % 1 > 0).any()]
+    columns |= table.others
     columns |= {name: table.label_column(name) for name in whole if name not in table.faults}
-    if table.labels is not None:
-        columns[None] = table.labels.to_flat_index()
-    codes = {name: pd.factorize(cells)[0] for name, cells in columns.items()}
-    return {name: own for name, own in codes.items() if own.min() >= 0 and 2 <= own.max() + 1 <= 2 * len(own) / 3}
+    codes = {name: pd.factorize(cells)[0] for name, cells in columns.items() if not is_named_as_value(name)}
+    repeating = [name for name, own in codes.items() if own.min() >= 0 and 2 <= own.max() + 1 <= 2 * len(own) / 3]
+    return {name: codes[name] for name in repeating[:_MOST_KEYS]}
 
 
-def _name_each_row(keys: Array, spreads: Array) -> bool:
-    """No pair repeats, and at least half of the possible ones are there."""
-    n_keys, n_spreads = keys.max() + 1, spreads.max() + 1
-    filled = n_keys >= _FEWEST_KEYS and 2 * len(keys) >= n_keys * n_spreads
-    return bool(filled and len(np.unique(keys * n_spreads + spreads)) == len(keys))
+def _shapes(suspect: Suspect, codes: dict[Key, Array], dates: tuple[Key, ...]) -> Iterator[_Shape]:
+    for spread in (name for name in codes if name is not None and name not in dates):
+        others = [name for name in codes if name != spread]
+        choices: list[tuple[Key, ...]] = [dates] if dates else [(name,) for name in others]
+        if _VARIABLE.fullmatch(str(spread)):  # without that sign, three keys are as likely a designed experiment
+            choices += [pair for pair in combinations(others, 2) if None not in pair and set(dates) <= set(pair)]
+        for keys in choices:
+            yield _Shape(keys, spread, [name for name in suspect.roles.columns if name not in (*keys, spread)])
+
+
+def _is_long(shape: _Shape, codes: dict[Key, Array], dates: tuple[Key, ...], needs_order: bool) -> bool:
+    has_value = any(map(is_named_as_value, shape.numbers))
+    by_date = bool(dates) and shape.keys == dates and (has_value or needs_order)
+    by_name = has_value and _VARIABLE.fullmatch(str(shape.spread))
+    if not shape.numbers or not (len(shape.numbers) == 1 or by_date or by_name):
+        return False
+    rows = np.unique(
+        sum(codes[key] * _JUDGED_ROWS**power for power, key in enumerate(shape.keys)), return_inverse=True
+    )[1]
+    n_rows, n_columns = rows.max() + 1, codes[shape.spread].max() + 1
+    cells = len(np.unique(rows * n_columns + codes[shape.spread]))
+    half_full = n_rows >= _FEWEST_WIDE_ROWS and 2 * cells >= n_rows * n_columns
+    return bool(half_full and cells >= (1 - _REPEATED_SHARE) * len(rows))

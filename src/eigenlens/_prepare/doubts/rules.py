@@ -20,7 +20,9 @@ from eigenlens._text.wording import in_sentence
 _ROW_RULES = (
     odd_rows.undated_rows,
     odd_rows.summing_rows,
+    odd_rows.closing_statistics,
     odd_rows.rows_called_total,
+    odd_rows.rows_named_unlike_the_rest,
     odd_rows.row_of_codes,
     odd_rows.rows_of_another_size,
 )
@@ -32,7 +34,12 @@ _COLUMN_RULES = (
     odd_columns.columns_of_another_kind,
 )
 # Where the variables are in rows, they differ as columns do elsewhere. So some rules wait until the table is turned.
-_BEFORE_TURNING = (odd_rows.summing_rows, odd_columns.summing_columns, odd_columns.columns_of_another_kind)
+_BEFORE_TURNING = (
+    odd_rows.summing_rows,
+    odd_rows.rows_named_unlike_the_rest,
+    odd_columns.summing_columns,
+    odd_columns.columns_of_another_kind,
+)
 _AFTER_TURNING = (odd_columns.years_and_coordinates, odd_columns.few_valued_columns, odd_columns.code_columns)
 
 
@@ -61,7 +68,7 @@ def _doubts_about(suspect: Suspect) -> Iterator[Note]:
     is_table, upright = suspect.rows.source.kind == "table", not (suspect.will_turn or suspect.was_turned)
     if not suspect.was_turned:
         yield from repeated_extremes(suspect)
-    if not is_table:
+    if not is_table or suspect.as_read.names_in_doubt:
         return
     if upright and (long := list(long_table(suspect))):
         yield from long  # whatever else is odd about it follows from that
@@ -98,7 +105,8 @@ def _about_columns(suspect: Suspect) -> Iterator[Note]:
     columns = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values)).tolist()
     for rule in _COLUMN_RULES:
         for odd in rule(suspect, columns) if _applies(rule, suspect) else ():
-            left = [at for at in columns if names[at] not in odd.names]
+            doubted = set(odd.names)
+            left = [at for at in columns if names[at] not in doubted]
             if len(left) >= 2:  # or else these are what the table is about
                 columns = left
                 template = "{names:list} {reason}. {names:It is|They are} analysed like the others."

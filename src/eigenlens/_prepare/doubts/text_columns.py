@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 from eigenlens._sources.table import Table
+from eigenlens._sources.text.quantities import UNIT, clashing_suffixes, quantity
 from eigenlens._text.flags import listing
 from eigenlens._text.notes import Note, doubt
 
@@ -47,16 +48,18 @@ def ratings_in_words(table: Table, names: Sequence[Hashable]) -> Iterator[Note]:
 
 
 def numbers_with_units(table: Table, names: Sequence[Hashable]) -> Iterator[Note]:
-    from eigenlens._sources.text.quantities import UNIT, quantity
-
     found = []
     for name in names:
-        words = _words(table, name)
-        suffixes = {cell.suffix if (cell := quantity(word)) else "" for word in words}
-        if len(words) > _MOST_LEVELS and len(suffixes) == 1 and UNIT.fullmatch(suffixes.pop()):
+        cells = [quantity(word) for word in _words(table, name)]
+        suffixes = {cell.suffix for cell in cells if cell}
+        one_unit = len(suffixes) == 1 and UNIT.fullmatch(min(suffixes))
+        decimals = not clashing_suffixes(suffixes) and any(cell and "." in cell.number for cell in cells)
+        if len(cells) > _MOST_LEVELS and all(cell and not cell.bound for cell in cells) and (one_unit or decimals):
             found.append(name)
     if found:
-        template = "{names:list} {names:holds|hold} numbers with a unit, and {names:is|are} not analysed."
+        template = (
+            "{names:list} {names:holds|hold} numbers with a unit or a mark after them, and {names:is|are} not analysed."
+        )
         yield doubt("numbers_as_text", ["--strip-suffixes"], template, names=found)
 
 

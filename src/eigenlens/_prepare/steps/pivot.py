@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import ReadDates
+from eigenlens._prepare.labels import as_texts
 from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.dates import is_date_column
 from eigenlens._sources.names import Names
@@ -33,6 +34,7 @@ class Pivot(Step):
     value: Hashable  # which holds the numbers
     key: Hashable | None  # whose values become the rows; None for a frame's own index
     carried: tuple[Hashable, ...] = ()  # further columns that have one value for each row
+    further_keys: tuple[Hashable, ...] = ()  # where one column does not tell the rows apart, as with country and year
 
     def apply(self, rows: Dataset) -> Dataset:
         head = rows.head
@@ -41,11 +43,12 @@ class Pivot(Step):
         in_index = self.key is None or (names.get(self.key) is None and head.labels is not None)
         key = None if in_index else names.find(self.key, "the model needs")
         carried = tuple(own for name in self.carried if (own := names.get(name)) is not None)
-        return rows.then(partial(Pivot(column, value, key, carried)._wide, rows), copies=False)
+        further = tuple(names.find(name, "the model needs") for name in self.further_keys)
+        return rows.then(partial(Pivot(column, value, key, carried, further)._wide, rows), copies=False)
 
     @property
     def label_columns(self) -> tuple[Hashable, ...]:
-        return (self.column, self.key)
+        return (self.column, self.key, *self.further_keys)
 
     def _wide(self, rows: Dataset, table: Table) -> Table:
         import pandas as pd
@@ -90,6 +93,8 @@ class Pivot(Step):
                 raise DataError(f"{table.origin} has no index to tell its rows by, as the fitted frame had.")
             dated = ReadDates(None, date_format)(table)
             return dated.labels.to_flat_index(), dated.notes
+        if self.further_keys:
+            return joined_keys(table, (self.key, *self.further_keys)), table.notes
         cells = table.label_column(self.key)
         keys = pd.Index(cells if cells.dtype.kind == "M" else as_labels(cells).tolist(), name=self.key)
         if not is_date_column(pd.unique(cells), self.key, date_format):
@@ -128,7 +133,13 @@ class Pivot(Step):
         return Message(template, value=self.value, column=self.column)
 
     def record(self) -> PivotRecord:
-        return PivotRecord(label(self.column), label(self.value), label(self.key), labels(self.carried))
+        return PivotRecord(
+            label(self.column),
+            label(self.value),
+            label(self.key),
+            labels(self.carried),
+            tuple(labels(self.further_keys)),
+        )
 
 
 class PivotRecord(Record, frozen=True, tag="pivot"):
@@ -136,9 +147,20 @@ class PivotRecord(Record, frozen=True, tag="pivot"):
     value: Label
     key: Label
     carried: list[Label]
+    further_keys: tuple[Label, ...] = ()
 
     def step(self) -> Pivot:
-        return Pivot(self.column, self.value, self.key, tuple(self.carried))
+        return Pivot(self.column, self.value, self.key, tuple(self.carried), self.further_keys)
+
+
+def joined_keys(table: Table, keys: Sequence[Hashable]) -> Any:
+    """Such as "France 2020", with None where a part is missing."""
+    import pandas as pd
+
+    parts = zip(*(as_texts(table.label_column(key)) for key in keys), strict=True)
+    return pd.Index(
+        [" ".join(row) if all(row) else None for row in parts], dtype=object, name=" and ".join(map(str, keys))
+    )
 
 
 def _first_known(cells: Array, row_codes: Array) -> Array:

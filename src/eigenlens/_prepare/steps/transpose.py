@@ -13,7 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labelling import Labelling, guess_labelling
 from eigenlens._prepare.selection import Selection
-from eigenlens._prepare.steps.step import Label, Record, Step, labels
+from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.names import Names, made_distinct
 from eigenlens._sources.table import Table
 from eigenlens._text.notes import Note
@@ -27,12 +27,17 @@ class Transpose(Step):
     )
 
     exclude: tuple[Hashable, ...] = ()  # columns that are not observations, in new data too
+    index: Hashable | None = None  # the column of the variables' names
     # The columns of the training table that became rows. New data has others, so this is not saved.
     fitted: Selection | None = None
 
     def apply(self, rows: Dataset) -> Dataset:
         selection = self.fitted if rows.training and self.fitted else self._observations(rows)
         return rows.then(partial(_transposed, selection), copies=False)
+
+    @property
+    def label_columns(self) -> tuple[Hashable, ...]:
+        return (self.index,)
 
     def _observations(self, rows: Dataset) -> Selection:
         table, labelling = rows.head, Labelling()
@@ -41,21 +46,24 @@ class Transpose(Step):
         if rows.source.kind == "table":
             free = [name for name in table.all_names if name not in excluded]
             labelling = guess_labelling(table, free, rows.source.options.date_format)
-        skipped = {*excluded, *labelling.identifiers, labelling.index}
+        index = None if self.index is None else names.get(self.index)
+        index = labelling.index if index is None else index
+        skipped = {*excluded, *labelling.identifiers, index}
         positions = [at for at, name in enumerate(table.names) if name not in skipped]
         if not positions:
             raise DataError(f"{table.origin} has no numeric column.")
-        return Selection([table.names[at] for at in positions], positions, labelling.index)
+        return Selection([table.names[at] for at in positions], positions, index)
 
     def record(self) -> TransposeRecord:
-        return TransposeRecord(labels(self.exclude))
+        return TransposeRecord(labels(self.exclude), label(self.index))
 
 
 class TransposeRecord(Record, frozen=True, tag="transpose"):
     exclude: list[Label]
+    index: Label = None
 
     def step(self) -> Transpose:
-        return Transpose(tuple(self.exclude))
+        return Transpose(tuple(self.exclude), self.index)
 
 
 def _transposed(selection: Selection, table: Table) -> Table:

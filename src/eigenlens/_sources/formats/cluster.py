@@ -217,7 +217,7 @@ def _settled(collection: Any, options: ReadOptions) -> Table | None:
         return None
     for partition in collection.to_delayed():
         if len(first := partition.head(_HEAD_ROWS).compute()):
-            return frame_table(first, options).take(np.arange(0))
+            return frame_table(first, options)
     return None
 
 

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from eigenlens._errors import DataError
 from eigenlens._sources.files import FileSource
 from eigenlens._sources.formats.frames import frame_table
@@ -16,6 +18,7 @@ from eigenlens._sources.table import Table
 from eigenlens._text.wording import printable
 
 _BATCH_CELLS = 1_500_000
+_ROWS_KEPT = 1000  # of the first batch, by which the others are read
 
 
 class ColumnarFile(FileSource):
@@ -39,7 +42,7 @@ class ColumnarFile(FileSource):
         with self._explaining():
             for batch, share in self._parquet_batches() if self._is_parquet else self._arrow_batches():
                 table = frame_table(batch, self.options, self.origin, line, first)
-                line, first = line + len(table), first or table.take(slice(0, 1))
+                line, first = line + len(table), first or table.take(np.arange(min(len(table), _ROWS_KEPT)))
                 progress.get()(self.origin, share)
                 yield table
         if first is None:

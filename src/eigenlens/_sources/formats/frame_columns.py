@@ -83,7 +83,7 @@ def _period_frequency(kind: Any, metadata: dict[bytes, bytes]) -> str | None:
 
 def _object_columns(name: Hashable, cells: Array) -> Iterator[Column]:
     first = next((cell for cell in cells if cell is not None), None)
-    if isinstance(first, list | tuple | np.ndarray):
+    if isinstance(first, list | np.ndarray):  # a tuple is a label
         yield from _vector_columns(name, cells)
     elif isinstance(first, dict):
         records = [cell if isinstance(cell, dict) else {} for cell in cells]

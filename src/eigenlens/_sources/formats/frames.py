@@ -15,7 +15,7 @@ from eigenlens._errors import DataError, Fault
 from eigenlens._sources.formats.arrays import inexact_integers, numeric_array, without_missing
 from eigenlens._sources.formats.frame_columns import Categories, Column, arrow_columns, pandas_columns
 from eigenlens._sources.names import made_distinct
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import ReadOptions, Scale
 from eigenlens._sources.table import EXACT_INTEGERS, NATIVE, UNNAMED, Array, Table
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import printable, quoted
@@ -55,7 +55,7 @@ def frame_table(
     index = [at for at, name in enumerate(names) if name in index_names]
     if UNNAMED not in names and (unnamed := next((name for name in _UNNAMED_COLUMNS if name in names), None)):
         names[names.index(unnamed)] = UNNAMED
-    builder = _Builder(options, origin, first_line, notes)
+    builder = _Builder(options if like is None else options.knowing_scales(like), origin, first_line, notes, like)
     for name, cells in _as_settled(list(zip(names, (cells for _, cells in columns), strict=True)), like, origin):
         builder.add(name, cells, None if like is None else name not in like.others)
     return replace(builder.table(len(columns[0][1])), labels=labels, index_names=tuple(names[at] for at in index))
@@ -130,11 +130,13 @@ class _Builder:
     origin: str
     first_line: int
     notes: list[Note]
+    like: Table | None
     order: list[Hashable] = field(default_factory=list)
     numbers: dict[Hashable, Array] = field(default_factory=dict)
     others: dict[Hashable, Array] = field(default_factory=dict)
     typed: dict[Hashable, Array] = field(default_factory=dict)
     faults: dict[Hashable, Fault] = field(default_factory=dict)
+    scales: dict[Hashable, Scale] = field(default_factory=dict)
 
     def add(self, name: Hashable, cells: Array, numeric: bool | None) -> None:
         self.order.append(name)
@@ -157,13 +159,13 @@ class _Builder:
     def _add_objects(self, name: Hashable, cells: Array, numeric: bool | None) -> None:
         """Text and mixed objects follow the rules for the cells of a file."""
         from eigenlens._sources.text.cells import clean_texts, na_is_a_name, read_grid
-        from eigenlens._sources.text.levels import read_levels, scales_by_column
+        from eigenlens._sources.text.levels import guess_scales, read_levels, settled_scales
         from eigenlens._sources.text.numbers import NumberReader, numeric_columns
         from eigenlens._sources.text.typed import TypedLabels
 
         texts = [cell if type(cell) is str else _as_text(cell) for cell in cells]
         sample = [[text] for text in texts[:_JUDGED_CELLS]]
-        scales = scales_by_column(sample, self.options.levels)
+        scales = guess_scales(sample, self.options.levels) | settled_scales({0: name}, self.options)
         if numeric is None:
             readings = read_grid(sample, 1, self.options.missing_values)
             read_levels(readings, sample, scales)
@@ -174,14 +176,17 @@ class _Builder:
         if isinstance(cells, Categories) and not (numeric and scales):
             self.others[name] = np.asarray(cells)
         elif not numeric:
-            self.others[name] = clean_texts(texts, na_is_a_name(texts[:_JUDGED_CELLS], self.options.missing_values))
+            first = texts if self.like is None else list(map(_as_text, self.like.others[name]))
+            self.others[name] = clean_texts(texts, na_is_a_name(first[:_JUDGED_CELLS], self.options.missing_values))
         else:
             reader = NumberReader(self.origin, [name], self.options, scales, has_lines=False)
             read = reader.read([[text] for text in texts], np.arange(len(texts)) + self.first_line)
             values = self.numbers[name] = read.values[:, 0]
             self.faults |= read.faults
             self.notes += [note for note in read.notes if note not in self.notes]
-            if not scales and (labels := TypedLabels.of(texts, values).labels(texts, values)) is not None:
+            if scales:
+                self.scales[name] = scales[0]
+            elif (labels := TypedLabels.of(texts, values).labels(texts, values)) is not None:
                 self.typed[name] = labels
 
     def table(self, n_rows: int) -> Table:
@@ -198,6 +203,7 @@ class _Builder:
             self.first_line,
             notes=tuple(self.notes),
             typed=self.typed,
+            scales=self.scales,
         )
 
 

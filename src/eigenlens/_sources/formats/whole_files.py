@@ -30,6 +30,7 @@ Frame = tuple[Any, list[Note]]
 _EXPANSION = 4
 # So many columns with the same value labels are the items of a rating scale.
 _FEWEST_ITEMS = 3
+_JSON_START = 100
 _BLOCK_BYTES = 1 << 24
 _BYTES_PER_ENTRY = 28  # of a sparse matrix, while it is held both as read and by rows
 
@@ -137,6 +138,15 @@ def _json_lines(path: Path, encoding: str | None) -> Frame:
         return pd.DataFrame([json.loads(line) for line in file if line.strip()]), []
 
 
+def _json_records(path: Path, encoding: str | None) -> Frame:
+    import pandas as pd
+
+    with _as_text(path, encoding) as file:
+        is_list = file.read(_JSON_START).lstrip().startswith("[")
+        file.seek(0)
+        return (pd.DataFrame(json.load(file)), []) if is_list else _json_lines(path, encoding)
+
+
 def _as_text(path: Path, encoding: str | None) -> TextIO:
     return _opener(path)(path, "rt", encoding=encoding or "utf-8-sig")
 
@@ -150,6 +160,7 @@ _FORMATS: dict[str, tuple[str, Callable[[Path, str | None], Frame]]] = {
     ".xpt": ("SAS", partial(_statistical, "read_xport")),
     ".arff": ("ARFF", _arff),
     ".jsonl": ("JSON Lines", _json_lines),
+    ".json": ("a list of JSON records", _json_records),
     ".ndjson": ("JSON Lines", _json_lines),
 }
 WHOLE_FILE_SUFFIXES = tuple(_FORMATS)

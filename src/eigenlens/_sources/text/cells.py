@@ -117,7 +117,7 @@ def _both_ways(cells: Any) -> tuple[Array, Array]:
 
 
 def _without_signs(text: Any) -> Any:
-    if not matching(text, r"[^\w.,+-]").any():
+    if not matching(text, r"[^\w.,+-]|-$").any():
         return text
     text = pc.utf8_normalize(text, "NFKC")
     for pattern, replacement in (
@@ -125,6 +125,7 @@ def _without_signs(text: Any) -> Any:
         (r"^\((\D{0,3}\d[\d.,' ]*\D{0,2})\)$", r"-\1"),  # accountants' negatives
         (rf"^([+-]?)\s*{_UNITS}\s*", r"\1"),
         (rf"\s*{_UNITS}$", ""),
+        (r"^(\d[\d.,' ]*)-$", r"-\1"),  # as ledgers write them
     ):
         text = pc.replace_substring_regex(text, pattern, replacement)
     return text
@@ -171,11 +172,10 @@ def clean_texts(cells: Any, keep_na: bool = False) -> Array:
 
 
 def na_is_a_name(cells: Sequence[str], missing_values: Sequence[str]) -> bool:
-    """Whether NA stands among codes like it, as for North America beside EU or Namibia beside DE."""
-    others = {cell.strip() for cell in set(cells)} - {""}
-    if "NA" not in others or "na" in map(str.lower, missing_values):
+    """Whether NA would stand among codes like it, as for North America beside EU or Namibia beside DE."""
+    others = {cell.strip() for cell in set(cells)} - {"", "NA"}
+    if "YES" in others or "na" in map(str.lower, missing_values):
         return False
-    others.remove("NA")
     return len(others) > 1 and all(re.fullmatch("[A-Z]{2,5}", code) for code in others)
 
 

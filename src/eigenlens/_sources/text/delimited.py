@@ -6,6 +6,7 @@ The general rules read the first and last rows, and any piece with something unu
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -49,7 +50,15 @@ class DelimitedFile(GridSource):
         with suppress(DataError):
             if options.encoding and detect_encoding(self.path, self.origin, for_ascii="ascii").startswith("utf"):
                 options = replace(options, encoding=None)
+            # Under a decimal comma 10.123 is a number too, and a thousand times too large.
+            if options.decimal == "," and self._rules_out_decimal_commas():
+                options = replace(options, decimal=None)
         return replace(options, sheet=None, resize=None)
+
+    def _rules_out_decimal_commas(self) -> bool:
+        start = next(pieces(self.path, self.origin, "latin-1", _PIECE_BYTES))[0].decode()
+        separator = self._given_separator or guess_separator(start, self.origin)
+        return separator == "," and re.search(r'"[^",\n]*\d[.,]\d[^"\n]*"', start) is None
 
     @cached_property
     def _encoding(self) -> str:

@@ -6,8 +6,10 @@ import re
 from dataclasses import dataclass
 
 from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.text.body import Body
 from eigenlens._sources.text.cells import Row, padded, read_grid, shown
 from eigenlens._sources.text.layout import Layout
+from eigenlens._sources.text.remedies import UNCALCULATED
 from eigenlens._sources.text.summaries import statistic_named
 
 _MOST_FOOTER_ROWS = 100
@@ -17,16 +19,13 @@ _LEAD_IN = re.compile(r"(?i)[*†#(]|(source|note|copyright|©)|[^:]{1,30}[a-z]:
 
 @dataclass(frozen=True)
 class Footer:
-    """Rows are given by their positions."""
-
-    footnotes: list[int]
-    summaries: dict[int, str | None]  # the statistic that each may hold, in the order of the rows
+    footnotes: list[int]  # by position
+    summaries: dict[int, str | None]  # the lines that may sum up the others, in order, each with its statistic
 
 
-def find_footer(
-    rows: list[Row], lines: list[int], layout: Layout, missing_values: tuple[str, ...], aligned: bool, whole: bool
-) -> Footer:
-    """`aligned` says that spaces part the cells, and `whole` that these are all the rows, of which one must stay."""
+def find_footer(body: Body, missing_values: tuple[str, ...], whole: bool) -> Footer:
+    """`whole` says that these are all the rows, of which one must stay."""
+    rows, lines, layout, aligned = body.rows, body.lines, body.layout, body.aligned
     start, positions = max(int(whole), len(rows) - _MOST_FOOTER_ROWS), layout.positions[layout.numeric]
     readings = read_grid([padded(row, layout.width) for row in rows[start:]], layout.width, missing_values)
     footnotes: list[int] = []
@@ -38,10 +37,10 @@ def find_footer(
         kind = next(filter(None, (statistic_named(shown(cell)) for cell in row[:_LABEL_CELLS])), None)
         apart = at > 0 and lines[at] > lines[at - 1] + 1
         if numbers and (kind or not words):
-            summaries[at] = kind
+            summaries[lines[at]] = kind
             if not kind:
                 break
-        elif _is_footnote(row, words, numbers, apart, layout, aligned):
+        elif (kind and UNCALCULATED in row) or _is_footnote(row, words, numbers, apart, layout, aligned):
             footnotes.append(at)
         else:
             break

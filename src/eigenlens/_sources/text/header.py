@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,6 +21,7 @@ from eigenlens._sources.text.heading import (
     usually_numeric,
     with_rows_around,
 )
+from eigenlens._sources.text.numeric_header import lie_far, numbers_name_columns, runs_one_way
 from eigenlens._sources.text.quantities import quantity
 from eigenlens._text.flags import flag, skipping
 from eigenlens._text.notes import Note, doubt
@@ -29,11 +29,6 @@ from eigenlens._text.notes import Note, doubt
 _FIRST_SEARCHED_ROWS = 200
 _SHORTEST_RUN, _LONGEST_RUN = 3, 10
 _LONG_NAME = 15
-
-_HEADER_WORD = re.compile(
-    r"(?i)(sample|row|obs|subject)?[ _]?(id|name|label|sample|index"
-    r"|date|time|years?|months?|maturity|tenor|wavelength|nm)|.*:"
-)
 
 
 def guess_header(grid: list[Row], readings: Readings, lines: Sequence[int]) -> Heading:
@@ -51,7 +46,7 @@ def guess_header(grid: list[Row], readings: Readings, lines: Sequence[int]) -> H
         template = "No header was found, so the columns are called V1, V2 and so on; --header-row names one."
         heading = Heading([], _first_row_below_titles(rows, first), notes=(Note("no_header", template),))
     else:
-        naming = [numbers] if numbers is not None else _rows_that_name(rows, words or 0)
+        naming = [numbers] if numbers is not None else _rows_that_name(rows, words or 0, lines)
         heading = with_rows_around(naming, grid, readings, lines)
         if not rows.wordy[naming[0]]:
             template = "The numbers in row {line} were taken as column names; --header-row overrides that."
@@ -59,7 +54,8 @@ def guess_header(grid: list[Row], readings: Readings, lines: Sequence[int]) -> H
         if len(naming) > 1:
             template = "The column names were joined from rows {lines:list}; --header-row overrides that."
             notes.append(Note("joined_header", template, lines=[lines[row] for row in naming]))
-        notes += _shorter_names_above(rows, naming[0], lines)
+        if doubts := _shorter_names_above(rows, naming[0], lines):
+            notes, heading = notes + doubts, replace(heading, in_doubt=True)
     if skipped := min([*heading.naming, *heading.labelling, heading.first]):
         template = "Skipped {count:# row|# rows} above the table, from {start:quoted}; --header-row overrides that."
         start = shown(next(cell for cell in grid[0] if cell.strip()))
@@ -80,6 +76,8 @@ class _RowKinds:
         self.numeric = usually_numeric(readings)
         self.labelled = np.asarray(typical.text.all(axis=0))
         self.date_columns = date_columns(grid, readings)
+
+        self.widest = int(np.flatnonzero((~typical.gap).any(axis=0))[-1]) + 1
 
         # By row.
         first_rows = grid[: self.searched]
@@ -116,15 +114,19 @@ def _header_of_numbers(rows: _RowKinds, first: int, words: int | None) -> int | 
         if under_header:
             continue
         lacks_its_date = bool(rows.date_columns) and 2 * rows.numbers[row] >= rows.numeric.sum()
-        if lacks_its_date or (row == first and _numbers_name_columns(rows.grid, rows.readings, row, rows.numeric)):
+        if lacks_its_date and words is not None and _has_repeats(rows, row):
+            continue  # a row of codes, under the real header
+        if lacks_its_date or (row == first and numbers_name_columns(rows.grid, rows.readings, row, rows.numeric)):
             return row
     return None
 
 
-def _rows_that_name(rows: _RowKinds, words: int) -> list[int]:
+def _rows_that_name(rows: _RowKinds, words: int, lines: Sequence[int]) -> list[int]:
     """The last row of words above the data. If it cannot name the columns, one above it does, or several together."""
     top = words
     while top and not _can_name(rows, top) and (rows.wordy[top - 1] or _is_axis(rows, top - 1)):
+        if _is_partial(rows, top) and (lines[top] > lines[top - 1] + 1 or rows.filled[top - 1] > rows.widest):
+            break  # a title, which spaces have cut into words
         top -= 1
     if _can_name(rows, top):
         if top == words or not _mostly_distinct(rows, words) or _holds_values(rows, words):
@@ -156,6 +158,11 @@ def _mostly_distinct(rows: _RowKinds, row: int) -> bool:
     return not sorts_into_groups(cells) and len(set(cells)) > 1
 
 
+def _has_repeats(rows: _RowKinds, row: int) -> bool:
+    cells = list(filter(None, _cells(rows, row)))
+    return len(set(cells)) < len(cells)
+
+
 def _holds_values(rows: _RowKinds, row: int) -> bool:
     """Whether a row of words is data after all, such as `<0.1` or `104 b`."""
     cells = _cells(rows, row)
@@ -163,19 +170,15 @@ def _holds_values(rows: _RowKinds, row: int) -> bool:
         return True
     found = [quantity(cell) for cell in cells]
     numbers = read_cells([cell.number if cell else text for cell, text in zip(found, cells, strict=True)]).point
-    steps, body = np.diff(numbers), rows.readings.point[rows.typical][:, rows.numeric]
-    if np.isnan(numbers).any() or (len(steps) > 1 and ((steps > 0).all() or (steps < 0).all())):
+    if np.isnan(numbers).any() or (len(numbers) > 2 and runs_one_way(numbers)):
         return False
-    lowest, highest = np.fmin.reduce(body), np.fmax.reduce(body)
-    with np.errstate(all="ignore"):
-        return bool(((numbers >= 2 * lowest - highest) & (numbers <= 2 * highest - lowest)).all())
+    return not lie_far(numbers, rows.readings.point[rows.typical][:, rows.numeric]).any()
 
 
 def _is_axis(rows: _RowKinds, row: int) -> bool:
     """A full row of numbers that run one way, such as maturities or the numbers of samples."""
-    with np.errstate(invalid="ignore"):
-        steps = np.diff(rows.readings.point[row, rows.numeric])
-    return not rows.has_date[row] and len(steps) > 1 and bool((steps > 0).all() or (steps < 0).all())
+    numbers = rows.readings.point[row, rows.numeric]
+    return not rows.has_date[row] and len(numbers) > 2 and runs_one_way(numbers)
 
 
 def _shorter_names_above(rows: _RowKinds, header: int, lines: Sequence[int]) -> list[Note]:
@@ -203,39 +206,3 @@ def _first_row_below_titles(rows: _RowKinds, first: int) -> int:
 
 def _is_partial(rows: _RowKinds, row: int) -> bool:
     return not all(_cells(rows, row))
-
-
-def _numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric: Array) -> bool:
-    """Whether a first row of numbers is a header of maturities, wavelengths or years."""
-    if row + 2 >= len(grid):
-        return False
-    numbers = np.fmax(readings.point[row:], np.where(np.isnan(readings.point[row:]), readings.comma[row:], np.nan))
-    corner = next(column for column in range(len(numeric)) if not readings.gap[row + 1 :, column].all())
-    columns = numeric & ~np.isnan(numbers[0]) & ~np.isnan(numbers[1:]).all(axis=0)
-    names, body = numbers[0, columns], numbers[1:, columns]
-    if _HEADER_WORD.fullmatch(shown(grid[row][corner])) or (readings.text[row, corner] and numeric[corner]):
-        return len(set(names)) == len(names)
-    with np.errstate(all="ignore"):
-        steps = np.diff(names)
-        if len(names) < 2 or not ((steps > 0).all() or (steps < 0).all()):
-            return False
-        if not grid[row][corner].strip() and not readings.gap[row + 1 :, corner].any():
-            return True
-        lowest, highest = np.nanmin(body, axis=0), np.nanmax(body, axis=0)
-        far = (names < 2 * lowest - highest) | (names > 2 * highest - lowest)
-        even = (
-            len(names) > 2
-            and np.allclose(steps, steps[0])
-            and not np.allclose(np.diff(body[0]), body[0, 1] - body[0, 0])
-        )
-        rounder = (names * 4 % 1 == 0).all() and (body * 4 % 1 == 0).mean() < 0.25
-        counts_columns = np.array_equal(names, np.arange(len(names)))
-        years = ((names % 1 == 0) & (names >= 1800) & (names <= 2100)).all() and np.abs(steps).max() <= 10
-        numbered = even and readings.text[row, corner] and np.array_equal(names, np.arange(len(names)) + 1)
-        if (years and not (np.abs(np.diff(body)) <= 10).all(axis=1).any()) or numbered:
-            return True
-    return bool(
-        (rounder and (len(names) > 2 or counts_columns))
-        or (even and (counts_columns or far.any()))
-        or (far.all() and len(body) > 5)
-    )

@@ -30,6 +30,7 @@ class Heading:
     labelling: Sequence[int] = ()  # rows that sort the columns into groups
     index_name: str = ""  # pandas writes it on a line of its own, under a header of several rows
     notes: tuple[Note, ...] = ()
+    in_doubt: bool = False
 
 
 def typical_rows(readings: Readings) -> Array:

@@ -13,13 +13,13 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._sources.names import made_distinct
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import ReadOptions, Scale
 from eigenlens._sources.source import MOST_COLUMNS
 from eigenlens._sources.table import UNNAMED, Array, LabelRow
 from eigenlens._sources.text.cells import Readings, Row, padded, read_grid, shown
 from eigenlens._sources.text.header import guess_header
 from eigenlens._sources.text.heading import Heading, joined_names, usually_numeric, with_rows_around
-from eigenlens._sources.text.levels import Scale, read_levels, scales_by_column
+from eigenlens._sources.text.levels import guess_scales, read_levels, settled_scales
 from eigenlens._sources.text.numbers import numeric_columns
 from eigenlens._sources.text.second_table import find_second_table
 from eigenlens._text.notes import Note
@@ -40,6 +40,7 @@ class Layout:
     label_rows: tuple[LabelRow, ...]
     first_row: int  # position of the first data row among the rows given
     notes: tuple[Note, ...]
+    names_in_doubt: bool
 
 
 def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options: ReadOptions) -> Layout:
@@ -50,7 +51,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
     if width > MOST_COLUMNS:
         raise DataError(f"{origin} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Save it as .npy instead.")
     grid = [padded(row, width) for row in rows[: max(_JUDGED_CELLS // width, _FEWEST_JUDGED_ROWS)]]
-    readings, scales = read_grid(grid, width, options.missing_values), scales_by_column(grid, options.levels)
+    readings, scales = read_grid(grid, width, options.missing_values), guess_scales(grid, options.levels)
     read_levels(readings, grid, scales)
     heading = _heading(grid, readings, lines, origin, options)
     first, header = heading.first, grid[heading.naming[-1]] if heading.naming else None
@@ -64,6 +65,8 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
     shift = 0
     if heading.naming:
         naming = [rows[row] for row in heading.naming]
+        if naming[-1][0] == "#" and len(naming[-1]) == usual + 1:  # a comment mark, as NumPy writes one
+            naming[-1] = naming[-1][1:]
         shift = _cells_left_out(naming[-1], usual, filled)
         if sum(filled[len(naming[-1]) + shift : usual]) > 1 and options.header_row is None:
             raise _short_header(origin, lines[heading.naming[-1]], len(naming[-1]), usual)
@@ -76,6 +79,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
         raise DataError(f"{origin} is empty.")
 
     distinct, notes = made_distinct(names, origin)
+    scales |= settled_scales(dict(zip(positions, distinct, strict=True)), options)
     if options.levels and not scales:
         notes.append(Note("unused_levels", "No column of {origin} holds the words of --levels.", origin=origin))
     width = max(positions[-1] + 1, usual)
@@ -91,6 +95,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
         tuple(_label_row(grid[row], lines[row], columns, row > heading.naming[0]) for row in heading.labelling),
         first,
         (*heading.notes, *notes),
+        heading.in_doubt,
     )
 
 

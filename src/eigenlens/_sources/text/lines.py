@@ -19,7 +19,9 @@ from eigenlens._text.wording import byte_size, quoted
 _FIRST_PIECE = 1 << 20
 _LAST_PIECE = 1 << 16
 _LONGEST_ROW = 64_000_000
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"]
+# Western accents and signs come in ones and twos, and are not among the bytes that start Japanese kana.
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|[\x81-\x83\x8d\x8f\x90\x9d]")
 _CONTROL_CODES = re.compile(rb"[\x01-\x08]")  # which, with a zero byte, mark a file as binary
 # So many bytes are searched for a first letter beyond ASCII.
 _SEARCHED = 64 << 20
@@ -60,8 +62,17 @@ def _whole_lines(contents: IO[bytes] | gzip.GzipFile) -> bytes:
 def _encoding_of(block: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(block, cp_isolation=_ENCODINGS).best()
+    match = from_bytes(block, cp_isolation=_candidates(block), threshold=1).best()
     return None if match is None else codecs.lookup(match.encoding).name
+
+
+def _candidates(block: bytes) -> list[str]:
+    """A header has few letters to judge by. Left to itself, the library takes °C and µg for Chinese."""
+    if b"\0" in block:
+        return ["utf_16", "utf_16_le", "utf_16_be", "utf_8"]
+    if "\ufffd" not in block.decode(errors="replace"):
+        return ["utf_8"]
+    return _ENCODINGS if _OTHER_SCRIPT.search(block) else ["cp1252"]
 
 
 def pieces(path: Path, origin: str, encoding: str, size: int) -> Iterator[tuple[bytes, bool]]:
@@ -119,7 +130,7 @@ def _utf8_blocks(path: Path, origin: str, encoding: str, size: int) -> Iterator[
                     other = _encoding_of(block[: block.rfind(b"\n") + 1] or block)
                     raise DataError(
                         f"{origin} is not {encoding} text throughout.\nPass --encoding, such as cp1252, gbk or big5.",
-                        fix=() if other in (None, "ascii", codec.name) else flag("--encoding", other),
+                        fix=() if other in (None, codec.name) else flag("--encoding", other),
                     ) from None
             if carried or b"\r" in block:
                 block = carried + block

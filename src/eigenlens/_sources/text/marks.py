@@ -10,6 +10,17 @@ import numpy as np
 from eigenlens._sources.table import Array
 from eigenlens._sources.text.cells import Readings, Row
 
+_LEAST_BESIDE_THOUSANDS = 100
+
+
+def thousands_fit(column: Readings) -> bool:
+    """Whether the cells that read two ways stand among whole hundreds, as small thousands would."""
+    plain, smaller = column.point == column.comma, np.fmin(np.abs(column.point), np.abs(column.comma))
+    if not plain.any() or plain[column.number].all():
+        return False
+    typical = np.median(smaller[plain])
+    return bool(typical >= _LEAST_BESIDE_THOUSANDS and np.median(smaller[column.number & ~plain]) < typical / 10)
+
 
 @dataclass
 class DecimalMarks:
@@ -37,13 +48,13 @@ class DecimalMarks:
         self.by_custom, self.undecided = {}, {}
         if self.commas is None:
             two_ways = by_point & by_comma & (readings.point != readings.comma)
-            self._settle(points, commas, two_ways, rows)
+            self._settle(points, commas, two_ways, readings, rows)
         if self.commas is None:
             return readings.point
         self.proved = self.proved or bool(np.where(self.commas, commas, points).any())
         return np.where(self.commas, readings.comma, readings.point)
 
-    def _settle(self, points: Array, commas: Array, two_ways: Array, rows: list[Row]) -> None:
+    def _settle(self, points: Array, commas: Array, two_ways: Array, readings: Readings, rows: list[Row]) -> None:
         """`points` and `commas` count each column's cells that only that mark can read."""
         if self.given:
             self.commas = np.full(len(points), self.given == ",")
@@ -53,6 +64,8 @@ class DecimalMarks:
             for column in np.flatnonzero(silent & two_ways.any(axis=0)).tolist():
                 row = int(two_ways[:, column].argmax())
                 mark = "," if "," in rows[row][column] else "."
-                (self.by_custom if self.customary[mark] else self.undecided)[column] = row
+                # Among 864 and 924, custom does not make 1.019 a decimal.
+                against_custom = self.customary[","] is None and thousands_fit(readings[:, column])
+                (self.by_custom if self.customary[mark] and not against_custom else self.undecided)[column] = row
         if self.by_custom or not silent.all():
             self.commas = np.where(silent, commas.any() and not points.any(), commas > points)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._errors import Fault
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import ReadOptions, Scale
 from eigenlens._sources.table import Array
 from eigenlens._sources.text.cells import Readings, Row, missing_numbers, read_cells, read_grid, shown
-from eigenlens._sources.text.levels import Scale, read_levels
+from eigenlens._sources.text.levels import read_levels
 from eigenlens._sources.text.marks import DecimalMarks
 from eigenlens._sources.text.quantities import clashing_suffixes, quantity
 from eigenlens._sources.text.remedies import Batch, faults_in
@@ -32,7 +32,11 @@ def numeric_columns(readings: Readings, rows: Sequence[Row], options: ReadOption
         sample = [quantity(rows[row][column]) for row in np.flatnonzero(texts[:, column])[:_JUDGED_TEXTS]]
         found = [cell for cell in sample if cell]
         readable = [cell for cell in found if cell.factor(options) is not None]
-        asked_for = 2 * len(readable) > len(sample) and len({cell.suffix for cell in readable} - {""}) <= 1
+        suffixes = {cell.suffix for cell in readable} - {""}
+        one_kind = len(suffixes) <= 1 or (
+            not clashing_suffixes(suffixes) and any("." in cell.number for cell in readable)
+        )
+        asked_for = 2 * len(readable) > len(sample) and one_kind
         # "1 Mo" and "2 Yr" in the first column name the rows, and a few doses name groups.
         clear = [cell for cell in found if cell.clear]
         varied = len(set(clear)) > max(len(clear) // 4, 2) or numbers[column] > 0
@@ -60,7 +64,7 @@ class NumberReader:
         separator: str | None = None,
         has_lines: bool = True,
     ) -> None:
-        self.origin, self.names, self._options, self._scales = origin, names, options, scales
+        self.origin, self.names, self._options, self.scales = origin, names, options, scales
         # A comma between cells rules out bare decimal commas; a semicolon is the usual sign of them.
         customary = {",": "." if separator == "," else None, ".": None if separator == ";" else "."}
         self.marks = DecimalMarks(options.decimal, customary)
@@ -72,7 +76,7 @@ class NumberReader:
 
     def read(self, rows: list[Row], lines: Array) -> Numbers:
         readings = read_grid(rows, len(self.names), self._options.missing_values)
-        read_levels(readings, rows, self._scales)
+        read_levels(readings, rows, self.scales)
         notes = list(self._read_quantities(readings, rows))
         values = self.marks.values(readings, rows)
         batch = Batch(self.origin, self.names, rows, lines, readings, values, self._has_lines)
@@ -101,7 +105,7 @@ class NumberReader:
         if above:
             yield Note("above_limit", "In {names:list}, cells above a limit were read as the limit.", names=above)
         if suffixes := sorted({suffix for found in self._suffixes.values() for suffix in found} - {""}):
-            yield Note("suffixes", "Dropped {suffixes:quoted list} after numbers.", suffixes=suffixes)
+            yield Note("suffixes", "Dropped the {suffixes:suffix|suffixes} {suffixes:quoted list}.", suffixes=suffixes)
 
     def _unit_faults(self) -> dict[Hashable, Fault]:
         faults: dict[Hashable, Fault] = {}
@@ -130,6 +134,6 @@ class NumberReader:
             )
         if not self._options.decimal and self.marks.commas is not None and self.marks.commas.any():
             yield Note("decimal_comma", "Numbers were read with decimal commas; --decimal overrides that.")
-        if self._scales:
+        if self.scales:
             template = "The words in {names:list} were read as 1, 2 and so on, in the order given."
-            yield Note("levels", template, names=[self.names[column] for column in self._scales])
+            yield Note("levels", template, names=[self.names[column] for column in self.scales])

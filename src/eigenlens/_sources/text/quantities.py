@@ -1,4 +1,4 @@
-"""Numbers with a bound before them or a word after them, such as `<0.01`, `30 mg` and `104 b`."""
+"""Numbers with a bound before them or a word after them, such as `<0.01`, `30 mg`, `104 b` or `5 - Agree`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ UNIT = re.compile(
 _MULTIPLIER = re.compile(r"[kKMB万亿]|(?i:bn|mn|mio\.?|mrd\.?|thousand|[mb]illion)")
 _QUANTITY = re.compile(
     r"(?P<bound>[<>≤≥]=?)?\s*(?P<number>[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?|:)"
-    r"(?P<space>\s*)(?P<suffix>(?:[^\W\d_]|[°*†‰%(\[])\S{0,9})?"
+    r"(?P<space>\s*)(?P<suffix>(?:[^\W\d_]|[°*†‰%(\[])\S{0,9}|(?:±|\+/-)\s*[\d.,]+|[-–=] [^\W\d]\D*)?"
 )
 _SHARE_OF_LIMIT = {"half": 0.5, "limit": 1.0, "zero": 0.0}
 
@@ -45,15 +45,19 @@ def quantity(cell: str) -> Quantity | None:
     if not match or not (match["bound"] or match["suffix"]):
         return None
     bound, suffix = match["bound"] or "", match["suffix"] or ""
+    if suffix.startswith(("±", "+/-")):
+        return Quantity(bound, match["number"], "±", clear=False)
     if re.search(r"\d", suffix) and not UNIT.fullmatch(suffix):
         return None
-    clear = bool(bound or match["space"] or suffix.startswith(("°", "µ", "*")))
+    clear = bool(bound or match["space"] or suffix.startswith(("°", "µ", "*"))) and not suffix.startswith(
+        ("-", "–", "=")
+    )
     return Quantity(bound, match["number"], suffix, clear)
 
 
 def clashing_suffixes(suffixes: Collection[str]) -> list[str]:
     """Those of one column that put its numbers on different scales. A bare number has the suffix ""."""
-    units = sorted(suffix for suffix in suffixes if UNIT.fullmatch(suffix) and suffix[0] not in "([")
+    units = sorted(suffix for suffix in suffixes if UNIT.fullmatch(suffix) and suffix[0] not in "([-")
     if "" in suffixes and all(len(unit) == 1 for unit in units):
         units = []  # among bare numbers, single letters are flags
     if len(units) > 1:

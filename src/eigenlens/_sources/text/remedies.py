@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens._errors import Fault
 from eigenlens._sources.table import Array
 from eigenlens._sources.text.cells import Readings, Row, shown
-from eigenlens._sources.text.marks import DecimalMarks
+from eigenlens._sources.text.marks import DecimalMarks, thousands_fit
 from eigenlens._sources.text.quantities import Quantity, clashing_suffixes, quantity
 from eigenlens._text.flags import Words, flag, listing, naming, skipping
 from eigenlens._text.wording import agreeing, counted, listed, quoted
@@ -44,13 +44,15 @@ class _Remedy:
     steps: dict[Words, str] = field(default_factory=dict)
     gap_words: dict[str, None] = field(default_factory=dict)
 
-    def fault(self, cause: str) -> Fault:
-        steps = dict(self.steps)
-        if words := list(self.gap_words):
-            gaps = agreeing(len(words), "a gap", "gaps")
-            steps[listing("--missing-values", words)] = f"take {listed(map(quoted, words))} for {gaps}"
-        fix = tuple(word for words in steps for word in words)
-        return Fault(f"{cause}\nCorrect the cell, or {' and '.join(steps.values())}.", fix)
+    def all_steps(self) -> dict[Words, str]:
+        words = list(self.gap_words)
+        gaps = f"take {listed(map(quoted, words))} for {agreeing(len(words), 'a gap', 'gaps')}"
+        return self.steps | ({listing("--missing-values", words): gaps} if words else {})
+
+
+def _fault(cause: str, steps: dict[Words, str]) -> Fault:
+    fix = tuple(word for words in steps for word in words)
+    return Fault(f"{cause}\nCorrect the cell, or {' and '.join(steps.values())}.", fix)
 
 
 def faults_in(batch: Batch, marks: DecimalMarks) -> dict[Hashable, Fault]:
@@ -67,14 +69,17 @@ def faults_in(batch: Batch, marks: DecimalMarks) -> dict[Hashable, Fault]:
     for column in columns:
         rows = np.setdiff1d(np.flatnonzero(unread[:, column]), strays)
         own[column] = _add_remedy(shared, batch, marks, rows, column)
+    steps = shared.all_steps()
     for column in columns:
         cause = _cause(batch, int(unread[:, column].argmax()), column)
-        faults[batch.names[column]] = _Remedy(shared.steps | own[column], shared.gap_words).fault(cause)
+        faults[batch.names[column]] = _fault(cause, steps | own[column])
     return faults
 
 
 def _either_way(batch: Batch, row: int, column: int) -> Fault:
     mark = "," if "," in batch.rows[row][column] else "."
+    if thousands_fit(batch.readings[:, column]):
+        mark = "." if mark == "," else ","
     either = f"{batch.readings.point[row, column]:g} or {batch.readings.comma[row, column]:g}"
     return Fault(
         f'{batch.place(row, column)} could be {either}, and no other cell says which.\nPass --decimal "." for the'
@@ -90,8 +95,7 @@ def _cause(batch: Batch, row: int, column: int) -> str:
     if batch.readings.number[row, column]:
         mark = "comma" if np.isnan(batch.readings.comma[row, column]) else "point"
         return f"{place} is not a number with a decimal {mark}."
-    good = int((~np.isnan(batch.values[:, column])).sum())
-    others = f", though {good:,} other {agreeing(good, 'cell is', 'cells are')}" if good else ""
+    others = "" if np.isnan(batch.values[:, column]).all() else ", though other cells of the column are"
     return f"{place} is not a number{others}."
 
 

@@ -38,6 +38,7 @@ def find_second_table(rows: Sequence[Row], lines: Sequence[int], header: Row | N
         names, titled = _filled(rows[at]), _is_title(rows[at - 1])
         words = not numbers.any() and texts.sum() == len(set(names)) > 1 and not any(map(quantity, names[1:2]))
         same_corner = header is not None and shown(rows[at][0]) == shown(header[0]) != shown(rows[at + 1][0])
+        words = words and 2 * (texts & next_numbers).sum() > min(next_numbers.sum(), texts.sum() - 1)
         if not next_numbers.any() or (names == first_names and not titled):
             continue
         if names == first_names or words or (same_corner and len(names) > 2 and (titled or rows[at][0].strip())):

@@ -44,17 +44,27 @@ class RowSkipper:
     @property
     def notes(self) -> list[Note]:
         skips = sorted({skip._replace(checksum=None) for skip in self.applied}, key=_start)
-        if not skips:
-            return []
-        rows = Message("row" if len(skips) == 1 and skips[0].first == skips[0].last else "rows")
-        template = "Skipped {rows} {runs:list} of {origin}, by --skip-rows."
-        return [Note("skipped_rows", template, rows=rows, runs=list(map(_worded, skips)), origin=self._origin)]
+        unlike = sorted({skip._replace(checksum=None) for skip in self._checksums} - set(skips), key=_start)
+        templates = (
+            "Skipped {rows} of {origin}, by --skip-rows.",
+            "The model was fitted without {rows} of its file. {origin} has other cells there, which were kept.",
+        )
+        return [
+            Note("skipped_rows", template, rows=_worded(runs), origin=self._origin)
+            for template, runs in zip(templates, (skips, unlike), strict=True)
+            if runs
+        ]
 
     def _applies(self, skip: Skip, if_unmet: bool = False) -> bool:
         return skip.checksum in (None, self._checksums[skip]) if skip in self._checksums else if_unmet
 
 
-def _worded(skip: Skip) -> Message:
+def _worded(skips: list[Skip]) -> Message:
+    one = len(skips) == 1 and skips[0].first == skips[0].last
+    return Message("row {runs:list}" if one else "rows {runs:list}", runs=list(map(_run, skips)))
+
+
+def _run(skip: Skip) -> Message:
     template = (
         "{first} to the end" if skip.last is None else "{first}" if skip.last == skip.first else "{first} to {last}"
     )

@@ -3,32 +3,68 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
+from eigenlens._sources.rounding import last_digit
 from eigenlens._sources.table import Array
+
+# Reads again the numbers of all the batches before the last.
+Earlier = Callable[[], Iterable[Array]]
 
 TOTAL = r"((grand |sub)?totals?|sums?|summe|(ins)?gesamt|合[计計]|[总總][计計])"
 _NAMES = {
     "total": TOTAL,
-    "mean": r"mean|average|avg|平均值?",
+    "mean": r"mean|average|avg|mittelwert|moyenne|平均值?",
     "median": r"median",
     "least": r"min(imum)?",
     "most": r"max(imum)?",
     "range": r"range",
-    "deviation": r"std\.?( ?dev\.?)?|stdev|standard deviation|sd",
+    "deviation": r"std\.?( ?dev\.?)?|stdev|standard deviation|sd|standardabweichung|écart[- ]type|标准差",
     "variance": r"variance",
     "error": r"sem?",
-    "variation": r"cv|rsd",
+    "variation": r"%? ?(cv|rsd) ?%?",
     "count": r"n|count",
     "share": r"share",  # which cannot be checked, and so counts only below one that can
 }
 # Published totals are of unrounded figures, and often a little off.
 _SLACK = 0.01
 _EXACT = 1e-6
-_MOST_DECIMALS = 12
+
+
+class SummaryFinder:
+    """Remembers its verdicts, since each may take a pass over the file."""
+
+    def __init__(self) -> None:
+        self._verdicts: dict[int, bool] = {}
+        self._largest_at_first: Array | float = 0.0
+
+    def see_first(self, values: Array) -> None:
+        self._largest_at_first = _largest(values)
+
+    def first_among(
+        self, candidates: Mapping[int, str | None], values: Array, lines: list[int], earlier: Earlier | None
+    ) -> int | None:
+        """The position of the first that is borne out. Whatever follows a summary is one too."""
+        for line in (line for line in candidates if line in lines):
+            kind, row, above = candidates[line], values[lines.index(line)], values[: lines.index(line)]
+            if line not in self._verdicts and (kind or earlier is None or self._could_be_total(row, above)):
+                self._verdicts[line] = bears_out(kind, row, chain(earlier() if earlier else (), [above]))
+            if self._verdicts.get(line):
+                return len(above)
+        return None
+
+    def _could_be_total(self, row: Array, above: Array) -> bool:
+        """Many tables end in a row without words, and a long file should not be read again for that."""
+        larger = np.abs(row) > np.fmax(self._largest_at_first, _largest(above))
+        return bool(2 * larger.sum() > (~np.isnan(row)).sum())
+
+
+def _largest(values: Array) -> Array:
+    return np.fmax.reduce(np.abs(values), initial=0)
 
 
 def statistic_named(label: str) -> str | None:
@@ -38,12 +74,12 @@ def statistic_named(label: str) -> str | None:
     return None
 
 
-def bears_out(kind: str | None, row: Array, above: Callable[[], Iterable[Array]]) -> bool:
+def bears_out(kind: str | None, row: Array, above: Iterable[Array]) -> bool:
     """Whether `row` is that statistic of the rows above it, which come in blocks. None is a total without a name."""
     filled = ~np.isnan(row)
     row = row[filled]
     with np.errstate(all="ignore"):
-        tally = _Tally.of((block[:, filled] for block in above()), row)
+        tally = _Tally.of((block[:, filled] for block in above), row)
         if not len(row) or tally.count.max() < (2 if kind else 3):
             return False
         if kind is None:
@@ -54,14 +90,6 @@ def bears_out(kind: str | None, row: Array, above: Callable[[], Iterable[Array]]
         if kind in ("least", "most", "count"):
             return bool(_near(row, getattr(tally, kind), slack=0).all())
         return bool(3 * tally.agreement(kind, row).sum() >= 2 * len(row))
-
-
-def last_digit(numbers: Array) -> Array:
-    """The place value of each number's last decimal; 1 for a whole number."""
-    units = 10.0 ** -np.arange(_MOST_DECIMALS + 1)
-    scaled = numbers[..., None] / units
-    whole = np.abs(scaled - np.round(scaled)) <= 1e-13 * np.abs(scaled)
-    return np.where(whole.any(axis=-1), units[whole.argmax(axis=-1)], 0.0)
 
 
 def _near(row: Array, expected: Array, slack: float = _SLACK) -> Array:
@@ -117,4 +145,9 @@ class _Tally:
             "error": deviations / np.sqrt(self.count),
             "variation": [*(deviations / self.mean), *(100 * deviations / self.mean)],
         }
-        return np.any([np.zeros(len(row), bool), *(_near(row, value) for value in readings.get(kind, ()))], axis=0)
+        agrees = np.zeros(len(row), bool)
+        for expected in readings.get(kind, ()):
+            # Any small spread rounds to 0, so a row of zeros and ones for Sweden would pass for standard errors.
+            telling = kind == "mean" or np.abs(row - expected) <= np.abs(expected) / 4
+            agrees |= _near(row, expected) & telling
+        return agrees
