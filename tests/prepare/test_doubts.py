@@ -161,9 +161,10 @@ def test_a_column_unlike_the_samples_whatever_they_are_called():
 
 
 def test_a_row_of_class_numbers_under_transpose(write, following_advice):
-    turned = TIDY.assign(Label=[1, 2] * 20)[["Label", *NAMES]].T
+    wide = pd.DataFrame(factor_data(40, 12) + 30).add_prefix("met")
+    turned = pd.concat([pd.Series([1, 2] * 20, name="Label"), wide], axis=1).T.add_prefix("s")
     fit, added = following_advice(write(turned.to_csv()), "--transpose")
-    assert_is_tidy(fit)
+    assert_is_tidy(fit, wide)
     assert added == ["--groups", "Label"]
 
 
@@ -184,6 +185,7 @@ def test_a_long_table_with_two_keys_and_further_numbers(write, following_advice,
     fit, added = following_advice(write(long.to_csv()))
     assert_is_tidy(fit)
     assert added == ["--pivot", "indicator", "--index", "land,year", "--columns", "value"]
+    assert_is_tidy(following_advice(write(long.to_csv()), "--pivot", "indicator", "--columns", "value")[0])
     el.fit(write(long.to_csv()), pivot="indicator", index="land,year", columns="value").save(tmp_path / "m.pca")
     assert el.load(tmp_path / "m.pca").transform(long.reset_index()).index[1] == "a 2017"
 

@@ -145,6 +145,8 @@ def rows_named_unlike_the_rest(suspect: Suspect) -> Iterator[OddRows]:
     patterns = [re.sub(r"\d+", "#", str(label)) for label in labels]
     uses = Counter(patterns)
     named = [row for row, pattern in enumerate(patterns) if uses[pattern] == 1 and "#" not in pattern]
+    if suspect.will_turn:  # a row of class numbers is doubted once it is a column
+        named = [row for row in named if 2 * len(np.unique(values[row])) > values.shape[1]]
     if not 0 < len(named) <= min(_MOST_ODD_ROWS, len(values) // 4) or len(uses) > len(values) // 2:
         return
     usual = np.delete(values, named, axis=0)

@@ -106,7 +106,9 @@ class Changes(Step):
             row, column = divmod(int(undefined.argmax()), undefined.shape[1])
             raise DataError(
                 f"{table.place(row, table.names[column])} is {levels[row, column]:g}, and {cause}.\n"
-                "Pass --changes diff." + (f" {_STEP_HINT}" if self.kind == "log" and table.dates is None else "")
+                "Differences have no such limit."
+                + (f" {_STEP_HINT}" if self.kind == "log" and table.dates is None else ""),
+                fix=("--changes", "diff"),
             )
 
     def constants_before(self, constants: Constants) -> Constants:

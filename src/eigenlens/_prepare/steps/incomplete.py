@@ -60,8 +60,9 @@ class IncompleteRows(Step):
         worst = rows.head.names[int(census.gaps.argmax())]
         if census.n_rows - census.n_incomplete < 2:
             raise DataError(
-                f"{rows.head.origin}: fewer than 2 rows are complete; {worst} has the most gaps.\nPass --missing"
-                " impute or --exclude."
+                f"{rows.head.origin}: fewer than 2 rows are complete; {worst} has the most gaps.\nEstimate the"
+                " gaps, or leave out the emptiest columns with --exclude.",
+                fix=("--missing", "impute"),
             )
         return rows.noting(
             "dropped_rows",

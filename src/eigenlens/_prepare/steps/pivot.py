@@ -18,6 +18,7 @@ from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.dates import is_date_column
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Array, Table, as_labels
+from eigenlens._text.flags import Words, flag
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted, shown_label
@@ -125,8 +126,22 @@ class Pivot(Step):
             raise DataError(
                 f"{table.place(second)} repeats the pair {quoted(shown_label(keys[second]))}, {quoted(name)} of row"
                 f" {table.line_numbers[first]}, so --pivot has two numbers for one cell.\nRemove one, choose rows with"
-                " --where, or name the column that tells rows apart with --index."
+                " --where, or name the column that tells rows apart with --index.",
+                fix=self._with_another_key(table, places),
             )
+
+    def _with_another_key(self, table: Table, places: Array) -> Words:
+        """If a column that repeats, such as the country beside the year, would tell all the rows apart."""
+        import pandas as pd
+
+        keys = (self.key, *self.further_keys)
+        for name in (name for name in table.all_names if name not in (*keys, self.column, self.value, *table.faults)):
+            codes, distinct = pd.factorize(table.label_column(name), use_na_sentinel=False)
+            if self.key is not None and 2 * len(distinct) <= len(table) == len(
+                np.unique(places * len(distinct) + codes)
+            ):
+                return flag("--index", ",".join(map(str, (name, *keys))))
+        return ()
 
     def describe(self) -> Message:
         template = "The values of {value} were arranged with one variable for each {column}."

@@ -23,6 +23,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030", "big5", "cp932",
 # Western accents and signs come in ones and twos, and are not among the bytes that start Japanese kana.
 _OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|[\x81-\x83\x8d\x8f\x90\x9d]")
 _CONTROL_CODES = re.compile(rb"[\x01-\x08]")  # which, with a zero byte, mark a file as binary
+_ANY_MESS = 100  # names such as Cu_µg look garbled to the library, which would give up on them
 # So many bytes are searched for a first letter beyond ASCII.
 _SEARCHED = 64 << 20
 
@@ -62,7 +63,7 @@ def _whole_lines(contents: IO[bytes] | gzip.GzipFile) -> bytes:
 def _encoding_of(block: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(block, cp_isolation=_candidates(block), threshold=1).best()
+    match = from_bytes(block, cp_isolation=_candidates(block), threshold=_ANY_MESS).best()
     return None if match is None else codecs.lookup(match.encoding).name
 
 
