@@ -56,7 +56,9 @@ def test_what_cannot_be_fitted_is_refused(write):
         el.fit(write("a,b\n1,2\n", "cells.h5ad"))
     with pytest.raises(el.DataError, match="has no X"):
         el.fit(anndata.AnnData(obs=cells().obs))
+
+
+def test_repeated_gene_names_are_made_distinct():
     repeated = cells()
     repeated.var_names = ["gene1", *repeated.var_names[1:]]
-    with pytest.raises(el.DataError, match="var_names_make_unique"):
-        el.fit(repeated)
+    assert el.fit(repeated, 2).columns[:2] == ["gene1", "gene1 (2)"]
