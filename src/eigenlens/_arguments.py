@@ -3,10 +3,18 @@
 import math
 import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from eigenlens._errors import DataError
 from eigenlens._text.wording import listed, quoted
+
+
+def as_list(given: Any) -> list[Any]:
+    """One value or several; None is none."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
 def check_choice(value: object, choices: Sequence[object], argument: str) -> None:

@@ -102,8 +102,10 @@ def _write_text(
                 cells = table.select(pl.nth(table.get_column_index(name))).select(text).to_series()
                 risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
                 table = table.with_columns(("'" + cells).zip_with(risky, cells).replace("", None).alias(name))
-        dates = [column.drop_nulls() for column in table if column.dtype == pl.Datetime]
-        has_times = frame.attrs.get("has_times", any((column != column.dt.truncate("1d")).any() for column in dates))
+        has_times = frame.attrs.get("has_times")
+        if has_times is None:
+            dates = [column.drop_nulls() for column in table if column.dtype == pl.Datetime]
+            has_times = any((column != column.dt.truncate("1d")).any() for column in dates)
         write(
             table.write_csv(
                 include_header=not number,

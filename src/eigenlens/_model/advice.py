@@ -10,11 +10,11 @@ from eigenlens._core.solvers.decomposition import Decomposition, promise
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._sources.table import EXACT_INTEGERS
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import clipped
 
-_EXACT_INTEGERS = 2**53
 _TIED_SETS_NAMED = 3
 # A trend is looked for in so many rows and columns, and needs this many complete rows to show.
 _TREND_ROWS, _TREND_COLUMNS, _FEWEST_TREND_ROWS = 1000, 12, 30
@@ -97,7 +97,7 @@ def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
 
 def _coarse_values(scaling: Scaling, names: Sequence[Hashable]) -> Iterator[Note]:
     size = np.abs(scaling.centre)
-    coarse = (size > _EXACT_INTEGERS) & (scaling.spread > 0) & (size > 1e6 * scaling.spread)
+    coarse = (size > EXACT_INTEGERS) & (scaling.spread > 0) & (size > 1e6 * scaling.spread)
     if coarse.any():
         template = "{name} lies beyond 2^53, where float64 rounds whole numbers; subtract an offset first."
         yield Note("coarse_values", template, name=_name(names, int(coarse.argmax())))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import as_list
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._prepare.annotations import Annotations, annotate
@@ -18,7 +19,7 @@ from eigenlens._prepare.labelling import JUDGED_ROWS, guess_labelling, late_grou
 from eigenlens._prepare.labels import keeping_labels
 from eigenlens._prepare.learning import Draft, Rule, learn
 from eigenlens._prepare.long_tables import plan_pivot, varies_within_rows
-from eigenlens._prepare.options import Options, as_list, conditions_of
+from eigenlens._prepare.options import Options, conditions_of
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.roles import decide_roles
 from eigenlens._prepare.row_values import is_by_row, names_columns, with_groups, with_weights

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast, get_type_hints
 
-from eigenlens._arguments import check_choice, check_number, check_switch
+from eigenlens._arguments import as_list, check_choice, check_number, check_switch
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._text.wording import quoted
@@ -40,13 +40,6 @@ class Option:
             check_switch(value, flag)
         elif self.check is not None:
             self.check(value, flag)
-
-
-def as_list(given: Any) -> list[Any]:
-    """One value or several; None is none."""
-    if given is None:
-        return []
-    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
 def conditions_of(where: Any) -> dict[Hashable, list[Any]]:

@@ -99,8 +99,7 @@ def _in_row_order(table: Table, given: Any, flag: str) -> Array:
     if cells.shape != (len(table),):
         raise DataError(
             f"{flag} has the shape {cells.shape}, but {in_sentence(table.origin)} has {counted(len(table), 'row')}."
-            " Give one value a"
-            " row, or a column name."
+            " Give one value a row, or a column name."
         )
     return cells
 

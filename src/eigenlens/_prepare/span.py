@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from eigenlens._prepare.dataset import Dataset
@@ -18,7 +16,7 @@ def date_span(rows: Dataset) -> tuple[str, str] | None:
         ends = rows.dated("Finding the dates").fold(_ends, _outer_ends, split=False)
     else:
         # The whole column is needed to read it, but none of the values.
-        ends = _ends(rows.dating(rows.gathered(_without_values)))
+        ends = _ends(rows.dating(rows.gathered(Table.without_values)))
     if not len(ends):
         return None
     first, last = (shown_label(str(end.astype("M8[s]")).replace("T", " ")) for end in ends)
@@ -33,7 +31,3 @@ def _ends(table: Table) -> Array:
 def _outer_ends(first: Array, second: Array) -> Array:
     dates = np.concatenate([first, second])
     return np.array([dates.min(), dates.max()]) if len(dates) else dates
-
-
-def _without_values(table: Table) -> Table:
-    return replace(table, values=np.empty((len(table), 0)), names=[])

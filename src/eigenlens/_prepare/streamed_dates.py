@@ -6,8 +6,6 @@ import operator
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._sources.table import Table
 
@@ -19,7 +17,7 @@ def dated_tables(rows: Dataset) -> tuple[Iterator[Table], bool]:
         whole_days_so_far = _are_dates(rows.head) and not _has_times(rows.head)
         has_times = rows.fold(_has_times, operator.or_, split=False) if whole_days_so_far else True
         return rows.tables(split=True), has_times
-    every = rows.dating(rows.gathered(_without_values))
+    every = rows.dating(rows.gathered(Table.without_values))
     return _relabelled(rows, every), _has_times(every)
 
 
@@ -28,10 +26,6 @@ def _relabelled(rows: Dataset, every: Table) -> Iterator[Table]:
     for table in rows.tables(split=True):
         yield table if every.labels is None else replace(table, labels=every.labels[start : start + len(table)])
         start += len(table)
-
-
-def _without_values(table: Table) -> Table:
-    return replace(table, values=np.empty((len(table), 0)), names=[])
 
 
 def _are_dates(table: Table) -> bool:

@@ -107,8 +107,7 @@ def the_components(subject: Subject) -> Iterator[Part]:
         yield picture(
             plots.moves(model),
             f"The same components {fit.recipe.units(IN_THE_DATAS_OWN_UNITS)}: how far each maturity moves when the"
-            " component moves by"
-            " one standard deviation.",
+            " component moves by one standard deviation.",
         )
     if len(fit.eigenvalues) > 1 and column_axis(fit) is None:
         yield picture(

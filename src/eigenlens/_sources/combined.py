@@ -107,7 +107,8 @@ class Combined(Source):
             rows = np.full(len(every), -1)
             rows[np.searchsorted(every, found.values)] = np.arange(len(table))
             own = {**dict(zip(table.names, table.values.T, strict=True)), **table.others}
-            for name in (name for name in own if name not in (key, clock_column(table, key))):
+            clock = clock_column(table, key)
+            for name in (name for name in own if name not in (key, clock)):
                 if name in numbers or name in others:
                     raise DataError(
                         f"{table.origin} repeats the column {quoted(name)} of an earlier file, so the files can be"

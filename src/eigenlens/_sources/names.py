@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import as_list
 from eigenlens._errors import DataError
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
@@ -129,8 +130,6 @@ class Names:
         return [own for _, own in items if own is not None], [item for item, own in items if own is None]
 
     def _items(self, wanted: Hashable | Iterable[Hashable] | None) -> Iterator[Any]:
-        if wanted is None:
-            return
-        for item in [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted:
+        for item in as_list(wanted):
             is_list = isinstance(item, str) and "," in item and self.get(item) is None
             yield from filter(str.strip, str(item).split(",")) if is_list else [item]

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from eigenlens._arguments import check_choice, check_switch, check_text, is_count
+from eigenlens._arguments import as_list, check_choice, check_switch, check_text, is_count
 from eigenlens._errors import DataError
 from eigenlens._sources.formats.images import MOST_PIXELS
 from eigenlens._sources.opening import open_source
@@ -68,7 +68,7 @@ def read(
         encoding=encoding,
         header_row=_header_rows(header_row),
         skip_rows=_skips(skip_rows),
-        missing_values=tuple(str(value).strip() for value in _items(missing_values)),
+        missing_values=tuple(str(value).strip() for value in as_list(missing_values)),
         levels=_scales(levels),
         below_limit=below_limit,
         strip_suffixes=bool(strip_suffixes) or None,
@@ -86,17 +86,10 @@ def read(
     return source
 
 
-def _items(given: Any) -> list[Any]:
-    """One value or several."""
-    if given is None:
-        return []
-    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-
-
 def _header_rows(given: Any) -> int | tuple[int, ...] | None:
     if given is None:
         return None
-    rows = _items(given)
+    rows = as_list(given)
     if not rows or not all(is_count(row, int(len(rows) > 1)) for row in rows):
         raise DataError("--header-row counts from 1, and is 0 for a file without a header. Several are given as 1,2.")
     return int(rows[0]) if len(rows) == 1 else tuple(sorted(set(map(int, rows))))
@@ -106,7 +99,7 @@ def _skips(given: Any) -> tuple[Skip, ...]:
     if isinstance(given, range) and given.step == 1 and given:
         given = f"{given[0]}-{given[-1]}"
     skips = []
-    for part in (part.strip() for item in _items(given) for part in str(item).split(",")):
+    for part in (part.strip() for item in as_list(given) for part in str(item).split(",")):
         match = re.fullmatch(r"(\d{1,15})(?:\s*-\s*(\d{0,15}))?", part)
         skip = Skip(0, 0)
         if match:
@@ -122,7 +115,7 @@ def _skips(given: Any) -> tuple[Skip, ...]:
 def _scales(given: Any) -> tuple[tuple[str, ...], ...] | None:
     if given is None:
         return None
-    items = split_list(given) if isinstance(given, str) else _items(given)
+    items = split_list(given) if isinstance(given, str) else as_list(given)
     several = bool(items) and all(isinstance(item, list | tuple) for item in items)
     scales = tuple(tuple(str(word).strip() for word in words) for words in (items if several else [items]))
     for words in scales:

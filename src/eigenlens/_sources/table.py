@@ -127,6 +127,10 @@ class Table:
         names, clashing = [name for name in self.all_names if name not in (without, *self.faults)], set(taken)
         return {f"{name} (annotation)" if name in clashing else name: self.column(name) for name in names}
 
+    def without_values(self) -> Table:
+        """What is known about the rows, without the memory that their numbers take."""
+        return replace(self, values=np.empty((len(self), 0)), names=[])
+
     def by_date(self) -> Table:
         """Oldest first, if the rows have dates."""
         return self if self.dates is None else self.take(np.argsort(self.dates, kind="stable"))
@@ -183,6 +187,12 @@ def picked(cells: Array, positions: Array) -> Array:
     kind = cells.dtype.kind
     gap = np.array([None], object) if kind == "O" else np.array(["NaT"], cells.dtype) if kind == "M" else [np.nan]
     return np.append(cells, gap)[positions]
+
+
+def runs_one_way(numbers: Array) -> bool:
+    with np.errstate(all="ignore"):
+        steps = np.diff(numbers)
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def _joined(pieces: list[Array]) -> Array:

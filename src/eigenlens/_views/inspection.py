@@ -122,9 +122,9 @@ def _column(head: Table, name: Hashable, at: int | None, facts: _Facts, role: Me
             if count > _MOST_LEVELS
             else "{count:# value|# values}: {some:commas}"
         )
-        some = [Message("{text:quoted}", text=text) for text in islice(texts.levels, _EXAMPLES)] + ["…"] * (
-            count > _EXAMPLES
-        )
+        some = [Message("{text:quoted}", text=text) for text in islice(texts.levels, _EXAMPLES)]
+        if count > _EXAMPLES:
+            some.append(Message("…"))
         return Column(
             name, role, Message("text"), texts.gaps, None, Message(template, most=_MOST_LEVELS, count=count, some=some)
         )

@@ -12,7 +12,7 @@ import numpy as np
 from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._prepare.maturities import tenors
 from eigenlens._sources.rounding import last_digit
-from eigenlens._sources.table import Array
+from eigenlens._sources.table import Array, runs_one_way
 from eigenlens._text.flags import Words, naming
 from eigenlens._text.messages import Message
 
@@ -136,15 +136,9 @@ def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[Od
     alike = [at for at, pattern in zip(columns, patterns, strict=True) if uses[pattern] > 1]
     outsiders = sorted(set(columns) - set(alike))
     if len(alike) >= max(_FEWEST_ALIKE, 2 * len(outsiders)):
-        odd = [
-            at
-            for at, differs in zip(outsiders, _differ(suspect.values, outsiders, alike, True), strict=True)
-            if differs
-        ]
+        odd = _differing(suspect.values, outsiders, alike, by_size_too=True)
     elif suspect.will_turn and len(columns) <= _JUDGED_COLUMNS:
-        odd = [
-            at for at, differs in zip(columns, _differ(suspect.values, columns, columns, False), strict=True) if differs
-        ]
+        odd = _differing(suspect.values, columns, columns, by_size_too=False)
     else:
         return
     if found := _names(suspect, odd):
@@ -153,12 +147,12 @@ def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[Od
             "{names:is|are} unlike the other columns, such as {example:clipped}", names=found, example=example
         )
         fix = suspect.without_columns(found)
-        if suspect.will_turn and suspect.table.labels is None and odd == [0] and _runs_one_way(suspect.values[:, 0]):
+        if suspect.will_turn and suspect.table.labels is None and odd == [0] and runs_one_way(suspect.values[:, 0]):
             fix = naming("--index", found)  # wavelengths, which are to name the columns
         yield OddColumns("odd_column", found, reason, fix)
 
 
-def _differ(values: Array, columns: list[int], others: list[int], by_size_too: bool) -> Array:
+def _differing(values: Array, columns: list[int], others: list[int], by_size_too: bool) -> list[int]:
     import pandas as pd
 
     others = others[:: len(others) // _JUDGED_COLUMNS + 1]
@@ -169,11 +163,7 @@ def _differ(values: Array, columns: list[int], others: list[int], by_size_too: b
     differs = (usual > _ALIKE) & (own.rank().corrwith(consensus) < usual - _LOWER_BY)
     if by_size_too:
         differs |= ~own.std().between(rest.std().min() / _TIMES_THE_SPREAD, rest.std().max() * _TIMES_THE_SPREAD)
-    return differs.to_numpy()
-
-
-def _runs_one_way(cells: Array) -> bool:
-    return abs(np.sign(np.diff(cells)).sum()) == len(cells) - 1
+    return [columns[at] for at in np.flatnonzero(differs)]
 
 
 def _names(suspect: Suspect, columns: Sequence[int]) -> list[Hashable]:

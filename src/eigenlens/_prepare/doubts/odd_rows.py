@@ -111,15 +111,15 @@ def _allowed_miss(rows: Array, values: Array, columns: int | slice = slice(None)
 
 def _adds_up(rows: Array, sums: Array, values: Array, tries: int) -> Array:
     """Whether most columns agree, and more closely than chance would bring about in so many tries."""
-    misses, digit = np.abs(sums - rows), _digits(values)
+    misses = np.abs(sums - rows)
     agree = (misses <= _allowed_miss(rows, values)) & (rows != 0)
-    if not (agree.mean(axis=-1) >= _SUMMED_COLUMNS).any():
+    mostly_agree = agree.mean(axis=-1) >= _SUMMED_COLUMNS
+    if not mostly_agree.any():
         return np.zeros(len(sums), bool)
-    with np.errstate(all="ignore"):
-        # Two unrelated numbers of this size differ by a good part of it, unless the column hardly varies.
-        usual_miss = np.minimum(np.abs(rows) / 4, 2 * values.std(axis=0))
-        luck = np.where(agree, np.minimum((2 * misses + digit) / usual_miss, 1), 1).prod(axis=-1)
-    return (agree.mean(axis=-1) >= _SUMMED_COLUMNS) & (luck * tries < _CHANCE)
+    # Two unrelated numbers of this size differ by a good part of it, unless the column hardly varies.
+    usual_miss = np.minimum(np.abs(rows) / 4, 2 * values.std(axis=0))
+    luck = np.where(agree, np.minimum((2 * misses + _digits(values)) / usual_miss, 1), 1).prod(axis=-1)
+    return mostly_agree & (luck * tries < _CHANCE)
 
 
 def closing_statistics(suspect: Suspect) -> Iterator[OddRows]:

@@ -83,8 +83,7 @@ class Changes(Step):
         if seconds.min() > _LONGEST_STEP * usual:
             raise DataError(
                 f"The rows of {in_sentence(table.origin)} are at least {_interval(seconds.min())} apart, but the model"
-                " is of"
-                f" changes over about {_interval(usual)}.\nPass rows as frequent as the fitted ones."
+                f" is of changes over about {_interval(usual)}.\nPass rows as frequent as the fitted ones."
             )
         return later[seconds <= _LONGEST_STEP * usual]
 

@@ -95,7 +95,7 @@ class Pivot(Step):
             dated = ReadDates(None, date_format)(table)
             return dated.labels.to_flat_index(), dated.notes
         if self.further_keys:
-            return joined_keys(table, (self.key, *self.further_keys)), table.notes
+            return _joined_keys(table, (self.key, *self.further_keys)), table.notes
         cells = table.label_column(self.key)
         keys = pd.Index(cells if cells.dtype.kind == "M" else as_labels(cells).tolist(), name=self.key)
         if not is_date_column(pd.unique(cells), self.key, date_format):
@@ -134,12 +134,13 @@ class Pivot(Step):
         """If a column that repeats, such as the country beside the year, would tell all the rows apart."""
         import pandas as pd
 
+        if self.key is None:
+            return ()
         keys = (self.key, *self.further_keys)
         for name in (name for name in table.all_names if name not in (*keys, self.column, self.value, *table.faults)):
             codes, distinct = pd.factorize(table.label_column(name), use_na_sentinel=False)
-            if self.key is not None and 2 * len(distinct) <= len(table) == len(
-                np.unique(places * len(distinct) + codes)
-            ):
+            repeats = 2 * len(distinct) <= len(table)
+            if repeats and len(np.unique(places * len(distinct) + codes)) == len(table):
                 return flag("--index", ",".join(map(str, (name, *keys))))
         return ()
 
@@ -168,7 +169,7 @@ class PivotRecord(Record, frozen=True, tag="pivot"):
         return Pivot(self.column, self.value, self.key, tuple(self.carried), self.further_keys)
 
 
-def joined_keys(table: Table, keys: Sequence[Hashable]) -> Any:
+def _joined_keys(table: Table, keys: Sequence[Hashable]) -> Any:
     """Such as "France 2020", with None where a part is missing."""
     import pandas as pd
 

@@ -127,11 +127,16 @@ def numeric_array(data: Any, origin: str = "The data") -> Any:
     return values
 
 
+def has_large_integers(values: Array) -> bool:
+    """Beyond those that float64 holds exactly."""
+    if values.dtype.kind not in "iu" or values.dtype.itemsize < 8 or not values.size:
+        return False
+    return max(int(values.max()), -int(values.min())) > EXACT_INTEGERS
+
+
 def inexact_integers(values: Array) -> str:
     """Why these integers would lose their differences as float64, or nothing if they would not."""
-    if values.dtype.kind not in "iu" or values.dtype.itemsize < 8 or not values.size:
-        return ""
-    if max(int(values.max()), -int(values.min())) <= EXACT_INTEGERS:
+    if not has_large_integers(values):
         return ""
     floats = values.astype(np.float64)
     size, varies = np.abs(floats).max(axis=0), values.max(axis=0) > values.min(axis=0)

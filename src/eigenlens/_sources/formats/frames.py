@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError, Fault
-from eigenlens._sources.formats.arrays import inexact_integers, numeric_array, without_missing
+from eigenlens._sources.formats.arrays import has_large_integers, inexact_integers, numeric_array, without_missing
 from eigenlens._sources.formats.frame_columns import Categories, Column, arrow_columns, pandas_columns
 from eigenlens._sources.names import made_distinct
 from eigenlens._sources.options import ReadOptions, Scale
-from eigenlens._sources.table import EXACT_INTEGERS, NATIVE, UNNAMED, Array, Table
+from eigenlens._sources.table import NATIVE, UNNAMED, Array, Table
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import printable, quoted
 
@@ -57,7 +57,7 @@ def frame_table(
         names[names.index(unnamed)] = UNNAMED
     builder = _Builder(options if like is None else options.knowing_scales(like), origin, first_line, notes, like)
     for name, cells in _as_settled(list(zip(names, (cells for _, cells in columns), strict=True)), like, origin):
-        builder.add(name, cells, None if like is None else name not in like.others)
+        builder.add(name, cells)
     return replace(builder.table(len(columns[0][1])), labels=labels, index_names=tuple(names[at] for at in index))
 
 
@@ -108,10 +108,10 @@ def _as_settled(columns: list[Column], like: Table | None, origin: str) -> list[
     cells, known = dict(columns), set(like.all_names)
     unknown = [name for name, column in columns if name not in known and any(cell is not None for cell in column)]
     shorter = [name for name in known if name not in cells and f"{_whole_name(name)}[0]" in cells]
-    for name in unknown + shorter:
+    if uneven := unknown + shorter:
         raise DataError(
-            f"{origin}: the cells of {quoted(_whole_name(name))} differ in length, or its first rows are empty.\nMake"
-            " them alike, or remove the column."
+            f"{origin}: the cells of {quoted(_whole_name(uneven[0]))} differ in length, or its first rows are empty."
+            "\nMake them alike, or remove the column."
         )
     gaps = np.full(len(columns[0][1]), np.nan)
     return [
@@ -138,25 +138,28 @@ class _Builder:
     faults: dict[Hashable, Fault] = field(default_factory=dict)
     scales: dict[Hashable, Scale] = field(default_factory=dict)
 
-    def add(self, name: Hashable, cells: Array, numeric: bool | None) -> None:
+    def add(self, name: Hashable, cells: Array) -> None:
         self.order.append(name)
-        place, kind = f"{self.origin}, column {quoted(name)}", cells.dtype.kind
+        kind = cells.dtype.kind
         if kind == "c":
             self.numbers[name] = cells.real
             advice = "Pass their real and imaginary parts as two columns."
-            self.faults[name] = Fault(f"{place} holds complex numbers.\n{advice}")
+            self.faults[name] = self._fault(name, f"holds complex numbers.\n{advice}")
         elif kind in "iuf":
             self.numbers[name] = cells
-            if kind != "f" and len(cells) and max(int(cells.max()), -int(cells.min())) > EXACT_INTEGERS:
+            if has_large_integers(cells):
                 self.typed[name] = cells
                 if cause := inexact_integers(cells):
-                    self.faults[name] = Fault(f"{place} {cause}")
+                    self.faults[name] = self._fault(name, cause)
         elif kind == "M" or (isinstance(cells, Categories) and not self.options.levels):
             self.others[name] = np.asarray(cells)
         else:
-            self._add_objects(name, cells, numeric)
+            self._add_objects(name, cells)
 
-    def _add_objects(self, name: Hashable, cells: Array, numeric: bool | None) -> None:
+    def _fault(self, name: Hashable, cause: str) -> Fault:
+        return Fault(f"{self.origin}, column {quoted(name)} {cause}")
+
+    def _add_objects(self, name: Hashable, cells: Array) -> None:
         """Text and mixed objects follow the rules for the cells of a file."""
         from eigenlens._sources.text.cells import clean_texts, na_is_a_name, read_grid
         from eigenlens._sources.text.levels import guess_scales, read_levels, settled_scales
@@ -166,7 +169,9 @@ class _Builder:
         texts = [cell if type(cell) is str else _as_text(cell) for cell in cells]
         sample = [[text] for text in texts[:_JUDGED_CELLS]]
         scales = guess_scales(sample, self.options.levels) | settled_scales({0: name}, self.options)
-        if numeric is None:
+        if self.like is not None:
+            numeric = name not in self.like.others
+        else:
             readings = read_grid(sample, 1, self.options.missing_values)
             read_levels(readings, sample, scales)
             if readings.gap.all():  # a column that starts empty is judged by its first filled cells

@@ -60,10 +60,12 @@ class ImageFiles(Source):
         modes, colour, paged, cut = set(), False, [], []
         for path in self.paths:
             with _opened(path) as image:
-                cut += [path.name] * _loses_bits(image)
+                if _loses_bits(image):
+                    cut.append(path.name)
+                if getattr(image, "is_animated", False) and image.format != "MPO":
+                    paged.append(path.name)
                 # Pillow gives a TIFF's size upright already.
                 turned = image.format != "TIFF" and image.getexif().get(_ORIENTATION, 1) in _ON_ITS_SIDE
-                paged += [path.name] * bool(getattr(image, "is_animated", False) and image.format != "MPO")
                 sizes.setdefault(image.size[::-1] if turned else image.size, path)
                 modes.add(image.mode)
                 colour = colour or _has_colour(image)

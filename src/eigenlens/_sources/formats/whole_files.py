@@ -36,9 +36,6 @@ _BYTES_PER_ENTRY = 28  # of a sparse matrix, while it is held both as read and b
 
 
 class WholeFile(FileSource):
-    def applicable(self, options: ReadOptions) -> ReadOptions:
-        return options.about_cells
-
     def streams(self, memory: int) -> bool:
         return False
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -160,8 +159,9 @@ def clean_texts(cells: Any, keep_na: bool = False) -> Array:
     """Text without stray spaces and in one Unicode form, with None for gaps."""
     encoded = strings(cells).dictionary_encode()
     distinct = _host(encoded.dictionary)
-    for at in np.flatnonzero(_host(pc.utf8_length(encoded.dictionary)) > MOST_CELL_LENGTH):
-        raise DataError(f"The cell {quoted(distinct[at])} is longer than the limit of {MOST_CELL_LENGTH:,} characters.")
+    too_long = distinct[_host(pc.utf8_length(encoded.dictionary)) > MOST_CELL_LENGTH]
+    if len(too_long):
+        raise DataError(f"The cell {quoted(too_long[0])} is longer than the limit of {MOST_CELL_LENGTH:,} characters.")
     empty = {*_EMPTY_TEXT, *([] if keep_na else ["NA"])}
     for at in np.flatnonzero(
         ~matching(encoded.dictionary, r"^[!-~]+( [!-~]+)*$") | among(encoded.dictionary, [*empty])
@@ -182,4 +182,4 @@ def na_is_a_name(cells: Sequence[str], missing_values: Sequence[str]) -> bool:
 def missing_numbers(missing_values: Sequence[str]) -> list[float]:
     """The `missing_values` that are numbers, so that -200 also matches -200.0."""
     texts = (text.replace(",", ".") for text in missing_values)
-    return [number for text in texts if re.match(_PLAIN, text) and not math.isnan(number := float(text))]
+    return [float(text) for text in texts if re.match(_PLAIN, text)]

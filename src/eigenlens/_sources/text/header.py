@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._sources.dates import looks_like_date
-from eigenlens._sources.table import Array
+from eigenlens._sources.table import Array, runs_one_way
 from eigenlens._sources.text.cells import Readings, Row, read_cells, shown
 from eigenlens._sources.text.heading import (
     Heading,
@@ -21,7 +21,7 @@ from eigenlens._sources.text.heading import (
     usually_numeric,
     with_rows_around,
 )
-from eigenlens._sources.text.numeric_header import lie_far, numbers_name_columns, runs_one_way
+from eigenlens._sources.text.numeric_header import lie_far, numbers_name_columns
 from eigenlens._sources.text.quantities import quantity
 from eigenlens._text.flags import flag, skipping
 from eigenlens._text.notes import Note, doubt
@@ -135,7 +135,9 @@ def _rows_that_name(rows: _RowKinds, words: int, lines: Sequence[int]) -> list[i
     below = words + 1
     unlabelled = below < rows.searched and rows.labelled.any() and rows.readings.gap[below, rows.labelled].all()
     candidates = [list(range(start, words + 1)) for start in reversed(range(top, words))]
-    for naming in candidates + [[words, below]] * bool(unlabelled):
+    if unlabelled:
+        candidates.append([words, below])
+    for naming in candidates:
         names = np.array(joined_names([rows.grid[row] for row in naming], rows.numeric))[rows.numeric]
         if len(set(names)) == len(names):
             return naming
@@ -184,7 +186,7 @@ def _is_axis(rows: _RowKinds, row: int) -> bool:
 def _shorter_names_above(rows: _RowKinds, header: int, lines: Sequence[int]) -> list[Note]:
     """Survey tools put the questions, and more, under the row of names."""
     top = header
-    while top and rows.wordy[top - 1] and lines[top - 1] < lines[top] and _can_name(rows, top - 1):
+    while top and rows.wordy[top - 1] and _can_name(rows, top - 1):
         top -= 1
     lengths = [float(np.median([len(cell) for cell in _cells(rows, row)])) for row in (top, header)]
     if top == header or lengths[1] < _LONG_NAME or lengths[1] < 2 * lengths[0]:

@@ -62,7 +62,6 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
     body, usual = grid[first:], Counter(map(len, rows[first:])).most_common(1)[0][0]
     numeric = numeric_columns(readings[first:], body, options)
     filled = [any(map(str.strip, column)) for column in zip(*body, strict=True)]
-    shift = 0
     if heading.naming:
         naming = [rows[row] for row in heading.naming]
         if naming[-1][0] == "#" and len(naming[-1]) == usual + 1:  # a comment mark, as NumPy writes one

@@ -97,8 +97,10 @@ class NumberReader:
             readings.point[at], readings.comma[at] = numbers.point * factors, numbers.comma * factors
             readings.gap[at] = numbers.gap
             self._suffixes[column] |= {cell.suffix for cell in found.values()} | ({""} if bare[column] else set())
-            below += [self.names[column]] * any(cell.is_below for cell in found.values())
-            above += [self.names[column]] * any(cell.bound and not cell.is_below for cell in found.values())
+            if any(cell.is_below for cell in found.values()):
+                below.append(self.names[column])
+            if any(cell.bound and not cell.is_below for cell in found.values()):
+                above.append(self.names[column])
         if below:
             template = "In {names:list}, cells below a limit were read as {value}."
             yield Note("below_limit", template, names=below, value=_BELOW_LIMIT[options.below_limit or ""])

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from eigenlens._sources.table import Array
+from eigenlens._sources.table import Array, runs_one_way
 from eigenlens._sources.text.cells import Readings, Row, shown
 
 _HEADER_WORD = re.compile(
@@ -39,12 +39,6 @@ def numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric:
             or (_are_more_even(names, body) and (from_zero or from_one or far.any()))
             or (far.all() and len(body) >= _ENOUGH_ROWS_FOR_A_RANGE)
         )
-
-
-def runs_one_way(numbers: Array) -> bool:
-    with np.errstate(all="ignore"):
-        steps = np.diff(numbers)
-    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def lie_far(numbers: Array, body: Array) -> Array:
