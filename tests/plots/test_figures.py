@@ -127,3 +127,16 @@ def test_chinese_and_japanese_labels(needs, monkeypatch):
     with pytest.warns(UserWarning, match="fonts-noto-cjk") as raised:
         [drawn(el.plots.spread(model)) for _ in range(2)]
     assert len(raised) == 1
+
+
+@pytest.mark.parametrize("length", [14, 15, 28])
+def test_long_names_under_the_pairs_stand_apart(length):
+    names = [f"ENSG{number:0{length - 4}d}" for number in range(8)]
+    figure = el.plots.pairs(el.fit(pd.DataFrame(factor_data(30, 8), columns=names)))
+    figure.set_dpi(200)  # letters are narrowed to whole pixels at lower resolutions
+    assert_inside(figure)
+    labels = [label for ax in figure.axes for label in (ax.xaxis.label, ax.yaxis.label) if label.get_text()]
+    assert {label.get_text().replace("\n", "") for label in labels} == set(names)
+    four_points = 4 * figure.dpi / 72
+    boxes = [label.get_window_extent().padded(four_points) for label in labels]
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))

@@ -21,6 +21,8 @@ from eigenlens._views.spectra import spectra as spectra_view
 from eigenlens.plots._marks import legend, over_rows, points, title_rows
 from eigenlens.plots._style import BLUE, MUTED, PALETTE, Drawing, describe, panel, styled
 
+_PANEL_LETTERS = 14  # that fit beside one of many pairs
+
 
 @styled
 def series(model: Model, *, columns: Any = None, view: Literal["data", "standardized"] = "data") -> Figure:
@@ -83,10 +85,8 @@ def pairs(
     figure = Drawing(side, side + 0.3)
     grid = figure.add_gridspec(size, size)
     axes: dict[tuple[int, int], Any] = {}
-    labels = [
-        label if size < 5 or len(label) <= 14 else f"{clipped(label[:14], 14)}\n{clipped(label[14:], 14)}"
-        for label in worded(shown.labels)
-    ]
+    labels = [label if size < 5 else _in_short_lines(label) for label in worded(shown.labels)]
+    label_size = 7.5 if size < 6 else 6.5
     for row in range(size):
         for column in range(row + 1):
             ax = axes[row, column] = figure.add_subplot(
@@ -96,14 +96,21 @@ def pairs(
             ax.locator_params(nbins=2 if size > 3 else 4)
             ax.tick_params(labelsize=6.5 if size > 3 else 8, labelleft=not column, labelbottom=row == size - 1)
             ax.tick_params(axis="x", labelrotation=90 if size > 3 else 0)
-            ax.set_xlabel(labels[column] if row == size - 1 else "", fontsize=7.5)
-            ax.set_ylabel("" if column else labels[row + 1], fontsize=7.5)
+            ax.set_xlabel(labels[column] if row == size - 1 else "", fontsize=label_size)
+            ax.set_ylabel("" if column else labels[row + 1], fontsize=label_size)
     figure.align_labels()
     if groups.column:
         empty_corner = {"loc": "upper right", "bbox_to_anchor": (0.97, 0.92), "bbox_transform": figure.transFigure}
         legend(axes[0, 0], handles, groups.labels, groups.column, **(empty_corner if size > 1 else {}))
         axes[0, 0].get_legend().set_in_layout(size == 1)
     return describe(figure, shown.caption)
+
+
+def _in_short_lines(label: str) -> str:
+    if len(label) <= _PANEL_LETTERS:
+        return label
+    cut = min(math.ceil(len(label) / 2), _PANEL_LETTERS)
+    return f"{label[:cut]}\n{clipped(label[cut:], _PANEL_LETTERS)}"
 
 
 @styled
