@@ -14,6 +14,7 @@ from eigenlens._views.loadings import contributions, loadings
 from eigenlens._views.matrices import correlation, covariance
 from eigenlens._views.outliers import outlier_count, outlier_map, outlier_table
 from eigenlens._views.reconstruction import parity, reconstruction
+from eigenlens._views.recovery import column_slider, recovery
 from eigenlens._views.scores import scores
 from eigenlens._views.scree import scree
 from eigenlens._views.spectra import spectra
@@ -234,3 +235,11 @@ def test_spectra_are_the_prepared_rows_over_their_wavelengths():
     np.testing.assert_allclose(view.values, np.log(rows))
     assert (view.positions.tolist(), view.descending) == (wavelengths.tolist(), True)
     assert str(view.y_title) == "prepared value"
+
+
+@pytest.mark.parametrize(("steps", "word"), [(None, "original"), ("log", "prepared")])
+def test_values_beside_their_reconstruction_are_called_what_they_are(steps, word):
+    model = el.fit(np.random.default_rng(0).uniform(1, 2, (20, 4)), 2, steps=steps)
+    assert f"against the {word}" in str(parity(model).caption.title)
+    assert str(reconstruction(model).legend[0]) == word
+    assert str(column_slider(model, recovery(model, model)).values_name) == word

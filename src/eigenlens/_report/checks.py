@@ -25,14 +25,14 @@ def reconstruction(subject: Subject) -> Iterator[Part]:
         yield subject.panel(
             "recovery",
             panels.recovery_panel(column_slider(model, errors)),
-            "Move the slider to rebuild a column from more or fewer components. The closer to the original, the less is"
+            "Move the slider to rebuild a column from more or fewer components. The closer the match, the less is"
             " lost.",
         )
         return
     yield subject.panel(
         "gallery",
         panels.gallery_panel(gallery_slider(model, errors)),
-        "The originals are above. Move the slider to rebuild them from more or fewer components.",
+        "The images are above, as they were analysed. Move the slider to rebuild them from more or fewer components.",
     )
     if (held_out := held_out_error(model)) is not None:
         yield picture(_diagnostics.held_out_error(held_out), held_out.reading)

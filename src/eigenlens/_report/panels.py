@@ -48,6 +48,7 @@ def recovery_panel(view: ColumnSlider) -> dict[str, Any]:
         "labels": view.row_labels,
         "days": None if view.dates is None else (view.dates.astype("M8[s]").astype(float) / _SECONDS_A_DAY).tolist(),
         "columns": [_short(column) for column in view.values.T],
+        "valuesName": str(view.values_name),
         "means": view.means.tolist(),
         "directions": view.directions.tolist(),
         "scores": [_short(column) for column in view.scores.T],

@@ -16,7 +16,7 @@ from eigenlens._text.wording import clipped
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.terms import component_name, shares_remark
-from eigenlens._views.units import steps_remark
+from eigenlens._views.units import steps_remark, values_name
 
 _EIGENIMAGES = 30
 _GALLERY_IMAGES = 8
@@ -100,14 +100,14 @@ def gallery(model: Model, n_components: int | Sequence[int] | None = None) -> Ga
         return Strip(title, [as_picture(fit, image, limits) for image in images])
 
     return Gallery(
-        originals=strip(Message("original"), originals),
+        originals=strip(values_name(fit), originals),
         rebuilt=[
             strip(Message("k = {count}", count=count), fit.projection(count).reconstruct(originals)) for count in counts
         ],
         # File names differ at the end.
         labels=[clipped(labels[row][-_LABEL_LENGTH:], _LABEL_LENGTH) for row in chosen],
         caption=captioned(
-            Message("Originals above their reconstructions"),
+            Message("Images above their reconstructions"),
             Message("k is the number of components."),
             steps_remark(fit),
             Message("Shows {shown} of the {total:count} images.", shown=len(chosen), total=rows.n_rows),

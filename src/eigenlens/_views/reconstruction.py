@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.rows import RowAxis, shown_rows
-from eigenlens._views.units import steps_remark
+from eigenlens._views.units import steps_remark, values_name
 
 _MOST_ROWS, _MOST_COLUMNS = 3000, 8
 _PARITY_CELLS, _PARITY_COLUMNS = 20_000, 200
@@ -73,7 +72,7 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
             _rebuilt_column(label, values[:, at], rebuilt[:, at], centre[at], rows.random)
             for at, label in zip(shown.positions, shown.labels, strict=True)
         ],
-        legend=(_original(fit), Message("reconstruction"), Message("error")),
+        legend=(values_name(fit), Message("reconstruction"), Message("error")),
         caption=captioned(
             Message("Reconstruction from {count:# component|# components}", count=count),
             Message("Percentages are of each column's own variance."),
@@ -82,10 +81,6 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
             rows.remark,
         ),
     )
-
-
-def _original(fit: Fit) -> Message:
-    return Message("prepared") if fit.recipe.changes_units else Message("original")
 
 
 def _rebuilt_column(label: Label, original: Array, rebuilt: Array, centre: float, fair: Array) -> RebuiltColumn:
@@ -110,13 +105,17 @@ def parity(model: Model, n_components: int | None = None, columns: Any = None) -
     if standardised:
         original, rebuilt = (original - centre) / scale, (rebuilt - centre) / scale
         x_title, y_title = (
-            Message("{original}, standardised", original=_original(fit)),
+            Message("{original}, standardised", original=values_name(fit)),
             Message("reconstruction, standardised"),
         )
     else:
-        x_title, y_title = _original(fit), Message("reconstruction")
+        x_title, y_title = values_name(fit), Message("reconstruction")
     caption = captioned(
-        Message("Reconstruction from {count:# component|# components} against the original", count=count),
+        Message(
+            "Reconstruction from {count:# component|# components} against the {name} values",
+            count=count,
+            name=values_name(fit),
+        ),
         Message("A point on the line is recovered exactly."),
         steps_remark(fit),
         shown.remark,

@@ -15,7 +15,7 @@ from eigenlens._views.captions import Label, sentences
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.images import Gallery, gallery
 from eigenlens._views.rows import shown_rows
-from eigenlens._views.units import IN_ORIGINAL_UNITS, steps_remark
+from eigenlens._views.units import IN_ORIGINAL_UNITS, steps_remark, values_name
 
 # A slider goes this far even if fewer components are kept.
 _TABLE_COMPONENTS, _IMAGE_COMPONENTS = 40, 64
@@ -39,6 +39,7 @@ class ColumnSlider:
 
     start: int  # a count of components
     values: Array  # (rows, columns)
+    values_name: Message
     means: Array  # (columns,)
     directions: Array  # (columns, components), with the scaling undone
     scores: Array  # (rows, components)
@@ -91,6 +92,7 @@ def column_slider(model: Model, errors: Recovery) -> ColumnSlider:
     return ColumnSlider(
         start=min(fit.kept, count),
         values=rows.values[:, shown.positions],
+        values_name=values_name(fit),
         means=scaling.centre[shown.positions],
         directions=fit.directions[shown.positions, :count] * scaling.scale[shown.positions, None],
         scores=fit.projection(count).scores(rows.values),

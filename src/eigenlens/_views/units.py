@@ -37,6 +37,11 @@ def steps_remark(fit: Fit) -> Message | None:
     return fit.recipe.units_remark if fit.recipe.changes_units else None
 
 
+def values_name(fit: Fit) -> Message:
+    """What to call the analysed values, beside their reconstruction."""
+    return Message("prepared") if fit.recipe.changes_units else Message("original")
+
+
 def scaling_explained(fit: Fit) -> Message:
     if fit.recipe.image_shape:
         size = Message("Each image is one row of {count:count} numbers.", count=len(fit.columns))

@@ -64,11 +64,11 @@ const PANELS = {
       rebuilt = original.map((_, row) => weights.reduce((sum, weight, at) => sum + weight * data.scores[at][row], data.means[column]));
       const y = extent([...original, ...rebuilt]);
       if (data.days) {
-        chart.frame({ x: extent(data.days, 0.005), y, titles: ["grey: original; blue: reconstruction", name], dates: true });
+        chart.frame({ x: extent(data.days, 0.005), y, titles: [`grey: ${data.valuesName}; blue: reconstruction`, name], dates: true });
         chart.line(data.days, original, -2, 2.2, 0.28);
         chart.line(data.days, rebuilt, 0, 1.1, 1);
       } else {
-        chart.frame({ x: y, y, titles: [`${name}, original`, "reconstruction"] });
+        chart.frame({ x: y, y, titles: [`${name}, ${data.valuesName}`, "reconstruction"] });
         chart.segments([y[0], y[0], y[1], y[1]], -2, 1, 0.5);
         chart.dots(original.map((value, row) => [value, rebuilt[row]]), 0, original.length > 500 ? 1.8 : 3);
       }
@@ -84,7 +84,7 @@ const PANELS = {
     const status = element("p", { class: "status", "aria-live": "polite" });
     const rebuilt = element("img", { class: "strip", alt: "Reconstructions" });
     const show = (at) => { rebuilt.src = data.strips[at]; status.textContent = recovery(data, at, data.counts[at]); };
-    const originals = element("img", { class: "strip", alt: "Originals", src: data.original });
+    const originals = element("img", { class: "strip", alt: "The images as they were analysed", src: data.original });
     root.append(controls(slider("Components", 0, data.counts.length - 1, data.start, show)), status, originals, rebuilt);
     show(data.start);
   },
