@@ -19,7 +19,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from eigenlens._text.wording import clipped, listed, percent, printable, quoted, rounded, shown_label, whole_percent
+from eigenlens._text.wording import (
+    clipped,
+    listed,
+    p_value_text,
+    percent,
+    printable,
+    quoted,
+    rounded,
+    shown_label,
+    whole_percent,
+)
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -32,6 +42,7 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "whole percent": whole_percent,
     "exact percent": lambda share: f"{100 * share:g} %",
     "percent list": lambda shares: listed(map(percent, shares)),
+    "p value": p_value_text,
     "superscript": lambda power: str(power).translate(_SUPERSCRIPTS),
     "dimensions": lambda shape: " x ".join(map(str, shape)),
     "label": lambda label: clipped(shown_label(label)),

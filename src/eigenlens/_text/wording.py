@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 
+from eigenlens._text.shortening import shortened_names
+
+_LONGEST_NAME, _MOST_COMPARED = 1000, 500
 # Control characters and direction overrides, which could redraw a terminal or reorder a line.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -16,7 +19,23 @@ def printable(text: object) -> str:
 
 def clipped(text: object, length: int = 60) -> str:
     line = printable(text)
-    return line if len(line) <= length else line[: length - 1] + "…"
+    if len(line) <= length:
+        return line
+    whole_words = line[:length].rpartition(" ")[0]
+    return (whole_words if 2 * len(whole_words) > length else line[: length - 1]) + "…"
+
+
+def short_labels(names: Iterable[object], length: int = 60) -> list[str]:
+    """For names that are shown together."""
+    return shortened_names([clipped(name, _LONGEST_NAME) for name in names], length)
+
+
+def short_labels_among(names: Sequence[object], positions: Iterable[int], length: int = 60) -> list[str]:
+    """Of some of the names. They are told apart from all the others too, unless those are very many."""
+    chosen = [clipped(names[at], _LONGEST_NAME) for at in positions]
+    if len(names) > _MOST_COMPARED or all(len(name) <= length for name in chosen):
+        return shortened_names(chosen, length)
+    return short_labels([*chosen, *names], length)[: len(chosen)]
 
 
 def quoted(text: object) -> str:
@@ -31,7 +50,7 @@ def shown_label(label: object) -> str:
 def listed(names: Iterable[Hashable], most: int = 6, last: str = "and") -> str:
     """`a, b and c`, or `a, b and 40 more`."""
     every = list(names)
-    shown = [clipped(name) for name in every[: most + 1]]
+    shown = short_labels(every[: most + 1])
     if len(every) > most + 1:
         shown[most] = f"{len(every) - most:,} more"
     return f" {last} ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
@@ -62,6 +81,10 @@ def in_sentence(origin: str) -> str:
 def rounded(value: float, digits: int = 3) -> str:
     """A few significant digits, without an exponent for everyday sizes."""
     return f"{value:,.0f}" if 10**digits <= abs(value) + 0.5 < 1e12 else f"{value:.{digits}g}"
+
+
+def p_value_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
 
 
 def byte_size(size: float) -> str:
