@@ -6,13 +6,13 @@ import importlib
 from measure import machine
 
 ARRAYS = ("narrow", "tall", "embeddings", "images", "wide", "square-fast", "square-slow", "all", "sparse", "small")
-SUITES = ("files", "tasks", "cells", "cluster", "gpu")
+SUITES = ("files", "tasks", "alarms", "cells", "retrieval", "cluster", "gpu")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "names", nargs="*", help=f"any of {', '.join(ARRAYS + SUITES)}; by default all but cells, cluster and gpu"
+        "names", nargs="*", help=f"any of {', '.join(ARRAYS + SUITES)}; by default all but the last five"
     )
     parser.add_argument("--quick", action="store_true", help="fewer repeats, and no memory figures for arrays")
     arguments = parser.parse_args()

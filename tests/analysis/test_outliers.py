@@ -74,3 +74,40 @@ def test_rows_of_no_weight_set_no_limit():
     assert el.outliers(padded)["q_limit"].iloc[0] == pytest.approx(
         el.outliers(el.fit(values, 2))["q_limit"].iloc[0], rel=0.02
     )
+
+
+def stations(rng):
+    return pd.DataFrame(rng.standard_normal((200, 1)) + 0.1 * rng.standard_normal((200, 4)), columns=list("NSEW"))
+
+
+@pytest.mark.parametrize("row", [[9, 9, np.nan, np.nan], [3, -3, np.nan, np.nan], [9, np.nan, np.nan, np.nan]])
+def test_a_reason_quotes_only_measured_cells(row):
+    table = stations(np.random.default_rng(0))
+    table.iloc[5] = row
+    reason = el.outliers(el.fit(table, 1))["reason"].iloc[5]
+    quoted = re.findall(r"([NSEW]) (\S+),", reason)
+    assert quoted
+    assert all(float(value) == table.loc[5, name] for name, value in quoted)
+    assert reason.endswith(f"({np.isnan(row).sum()} other cells were estimated)")
+
+
+def test_no_yield_is_quoted_before_its_series_starts(shared):
+    model = el.fit(shared / "treasury/h15_1962_2024.csv", 2, until=1990, changes="diff", columns=H15)
+    early = el.outliers(model).query("outlier").loc[:"1976", "reason"]
+    assert len(early) > 20
+    assert not early.str.contains("Y30").any()
+
+
+H15 = [f"RIFLGFCY{years:02}_N.B" for years in (1, 3, 5, 10, 30)]
+
+
+def test_mean_and_expected_are_two_things():
+    table = 50 + stations(np.random.default_rng(0))
+    model, new = el.fit(table, 1), pd.DataFrame([[58, 58, 58, 58], [51, 51, 51, 49]], columns=list("NSEW"))
+    extreme, broken = el.outliers(model, new)["reason"]
+    name, mean = re.match(r"(\w) 58, mean (\S+?);", extreme).groups()
+    assert float(mean) == pytest.approx(table[name].mean(), abs=0.05)
+    assert "expected" not in extreme
+    assert float(re.fullmatch(r"W 49, expected (\S+)", broken)[1]) == pytest.approx(51, abs=0.1)
+    assert "mean" not in el.outliers(el.fit(table - 50, 1, center=False), new - 50)["reason"].iloc[0]
+    assert "back-transformed mean" in el.outliers(el.fit(table, 1, steps="log"), new)["reason"].iloc[0]

@@ -13,12 +13,13 @@ FILES = sorted((ROOT / "tests/fixtures").glob("version*/*.pca"))
 every_file = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 
 
-def assert_as_frozen(model, path, tolerance):
+def assert_as_frozen(model, path, tolerance, corrected=()):
     frozen, found = json.loads(path.with_suffix(".json").read_text()), answers(model, KINDS[path.stem][1]())
     assert found["columns"] == frozen["columns"]
     assert found["numbers"].keys() == frozen["numbers"].keys()
     for name, numbers in frozen["numbers"].items():
-        np.testing.assert_allclose(found["numbers"][name], numbers, rtol=tolerance, atol=tolerance, err_msg=name)
+        if name not in corrected:
+            np.testing.assert_allclose(found["numbers"][name], numbers, rtol=tolerance, atol=tolerance, err_msg=name)
     return found["notes"], frozen["notes"]
 
 
@@ -32,4 +33,6 @@ def test_a_released_file_opens_whole_and_survives_saving_again(path, tmp_path):
 
 @every_file
 def test_a_fresh_fit_still_gives_the_released_numbers(path):
-    assert_as_frozen(KINDS[path.stem][0](), path, 1e-7)
+    # The released limit for Q after gaps was too low. test_limits_after_gaps.py checks the right one.
+    corrected = ["limits"] if path.stem in ("gaps", "missing_values") else []
+    assert_as_frozen(KINDS[path.stem][0](), path, 1e-7, corrected)

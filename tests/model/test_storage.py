@@ -26,7 +26,7 @@ def fixture_table():
     return table.assign(extra=rows % 5, site=list("xyz") * 10)
 
 
-def assert_same_model(loaded, model, data):
+def assert_same_model(loaded, model, data, statistics=("t2", "q", "t2_limit", "q_limit")):
     assert loaded.columns == model.columns
     for member in ("variance", "loadings", "correlations", "mean", "scale"):
         np.testing.assert_allclose(getattr(loaded, member), getattr(model, member), atol=1e-9)
@@ -34,14 +34,15 @@ def assert_same_model(loaded, model, data):
         el.Model.transform,
         el.Model.reconstruct,
         el.impute,
-        lambda fit, rows: el.outliers(fit, rows).iloc[:, :4],
+        lambda fit, rows: el.outliers(fit, rows)[list(statistics)],
     ):
         np.testing.assert_allclose(ask(loaded, data), ask(model, data), atol=1e-8)
 
 
 def test_version_1_keeps_opening():
     loaded, model = el.load(VERSION_1), el.fit(fixture_table(), 2, whiten=True, supplementary="extra")
-    assert_same_model(loaded, model, fixture_table())
+    # The file keeps the limit for Q that it was saved with, which made no allowance for its gap.
+    assert_same_model(loaded, model, fixture_table(), ("t2", "q", "t2_limit"))
     np.testing.assert_allclose(el.describe_groups(loaded).v_test, el.describe_groups(model).v_test, atol=1e-8)
     np.testing.assert_allclose(el.supplementary(loaded), el.supplementary(model), atol=1e-8)
     assert "1 empty cell" in loaded.summary()

@@ -11,14 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnnotationBbox
 from matplotlib.text import Text
 from PIL import Image
-from support import factor_data
+from support import LAB, by_svd, factor_data
 
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
 from eigenlens._views.scores import normal_ellipse
 from eigenlens.plots import _fonts
-from eigenlens.plots._marks import SpacedLabels
-from eigenlens.plots._style import set_width
+from eigenlens.plots._drawing import set_width
+from eigenlens.plots._labels import SpacedLabels
 
 IMAGE_KINDS = {"eigenimages", "gallery"}
 TABLE_KINDS = sorted(set(el.plots.__all__) - IMAGE_KINDS - {"moves"})
@@ -43,7 +43,7 @@ def test_labels_appear_as_typed_and_settings_are_left_alone(kind):
     before = dict(matplotlib.rcParams)
     figure = getattr(el.plots, kind)(model)
     assert_inside(figure)
-    assert kind in ("scree", "outliers") or any("$a_$b^{" in text for text in drawn(figure))
+    assert kind in ("associations", "scree", "outliers") or any("$a_$b^{" in text for text in drawn(figure))
     assert dict(matplotlib.rcParams) == before
     assert figure._repr_png_().startswith(b"\x89PNG")
     if "ax" in inspect.signature(getattr(el.plots, kind)).parameters:
@@ -76,9 +76,7 @@ def test_the_numbers_drawn(lab):
         sorted(lab.scores["PC3"])
     )
     assert scores.get_aspect() == 1
-    np.testing.assert_allclose(
-        [bar.get_height() for bar in el.plots.scree(lab).axes[0].patches], lab.variance["eigenvalue"]
-    )
+    np.testing.assert_allclose([bar.get_height() for bar in el.plots.scree(lab).axes[0].patches], lab.variance["share"])
     np.testing.assert_allclose(
         el.plots.correlation(lab).axes[0].images[0].get_array()[:10, :10],
         lab.prepared().corr().iloc[:10, :10],
@@ -136,7 +134,52 @@ def test_long_names_under_the_pairs_stand_apart(length):
     figure.set_dpi(200)  # letters are narrowed to whole pixels at lower resolutions
     assert_inside(figure)
     labels = [label for ax in figure.axes for label in (ax.xaxis.label, ax.yaxis.label) if label.get_text()]
-    assert {label.get_text().replace("\n", "") for label in labels} == set(names)
+    assert {label.get_text() for label in labels} == set(names)
     four_points = 4 * figure.dpi / 72
     boxes = [label.get_window_extent().padded(four_points) for label in labels]
     assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
+
+
+def test_the_scree_has_one_scale_and_labelled_bars(lab):
+    (axes,) = el.plots.scree(lab).axes
+    assert [text.get_text() for text in axes.texts[:4]] == [f"{100 * share:.1f}" for share in lab.variance["share"][:4]]
+    wide = factor_data(6, 300)
+    shares = by_svd(wide)[0][:5] / by_svd(wide)[0].sum()
+    np.testing.assert_allclose(
+        [bar.get_height() for bar in el.plots.scree(el.fit(wide, 2, scale=False)).axes[0].patches], shares
+    )
+
+
+def test_views_of_parity_loadings_and_associations(lab):
+    panels = el.plots.parity(lab, view="panels", columns=["Ca", "pH"]).axes
+    measured = pd.read_csv(LAB)["pH"].dropna()
+    np.testing.assert_allclose(panels[1].collections[0].get_offsets()[:, 0], measured)
+    np.testing.assert_allclose(el.plots.loadings(lab, view="directions").axes[0].images[0].get_array(), lab.directions)
+    heatmap = el.plots.associations(lab).axes[0]
+    np.testing.assert_allclose(heatmap.images[0].get_array(), el.describe_groups(lab).eta2)
+    assert all(text.get_text().endswith("*") for text in heatmap.texts)
+
+
+def test_pairs_have_equal_axes_only_where_units_are_equal(lab):
+    def spans(figure):
+        return {round(np.ptp(ends), 9) for ax in figure.axes for ends in (ax.get_xlim(), ax.get_ylim())}
+
+    assert len(spans(el.plots.pairs(demo_model("rates")[0]))) == 1
+    assert len(spans(el.plots.pairs(lab, columns="Ca,Mg,pH", view="standardized"))) == 1
+    assert len(spans(el.plots.pairs(lab, columns="Ca,Mg,pH"))) == 3
+
+
+def test_the_outlier_figure_draws_the_numbers_of_its_table(treasury):
+    axes, found = el.plots.outliers(treasury).axes[0], el.outliers(treasury)
+    points = np.vstack([kind.get_offsets() for kind in axes.collections[:4]])
+    np.testing.assert_allclose(np.sort(points, axis=0), np.sort(found[["t2", "q"]], axis=0))
+    assert len(axes.collections[0].get_offsets()) == (~found["outlier"]).sum()
+    assert len(axes.get_legend().texts) == 5
+
+
+def test_the_gallery_shows_the_rows_asked_for():
+    images = np.random.default_rng(0).random((30, 4, 4))
+    model = el.fit(images, 3)
+    first, second = el.plots.gallery(model, 2, rows=[17, 3]).axes[:2]
+    np.testing.assert_allclose([ax.images[0].get_array()[..., 0] for ax in (first, second)], images[[17, 3]])
+    assert len(el.plots.gallery(model, 2, count=13).axes) == 26

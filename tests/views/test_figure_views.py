@@ -50,7 +50,7 @@ def close(actual, expected):
 def test_scree(scale):
     view, values = scree(el.fit(TABLE, variance=0.99, scale=scale)), by_svd(TABLE, scale)[0]
     cumulative = values.cumsum() / values.sum()
-    close(view.eigenvalues, values)
+    close(view.shares, values / values.sum())
     close(view.cumulative, cumulative)
     assert (view.kept, view.target) == (np.searchsorted(cumulative, 0.99) + 1, 0.99)
 
@@ -162,13 +162,13 @@ def test_scores(whiten):
     expected = prepared(True) @ by_svd(TABLE, True)[1][:, [2, 0]]
     standardised = expected / expected.std(axis=0, ddof=1)
     assert_same_up_to_sign(view.points, standardised if whiten else expected)
-    assert view.named.labels == list(TABLE.index[np.argsort(-(standardised**2).sum(axis=1))[:5]])
+    assert view.named.labels == list(TABLE.index[np.argsort(-(standardised**2).sum(axis=1))[:8]])
 
 
 def test_each_group_has_its_own_ellipse_unless_it_is_tiny():
     sites = np.array(["x", "y"] * 38 + ["z"] * 4)
     view = scores(el.fit(TABLE.assign(site=sites), 2))
-    assert [view.groups.labels[number] for number in view.groups.member] == list(sites)
+    assert [view.marks.colours.labels[number] for number in view.marks.colours.member] == list(sites)
     assert list(view.ellipses) == [0, 1]
     own = view.points[sites == "y"]
     offsets = view.ellipses[1] - own.mean(axis=0)
@@ -177,7 +177,7 @@ def test_each_group_has_its_own_ellipse_unless_it_is_tiny():
 
 def test_the_smallest_of_many_groups_are_pooled():
     sites = [f"s{number}" for number in range(9)] * 8 + ["t", "u", "v", "w"] * 2
-    groups = scores(el.fit(TABLE.assign(site=sites), 2, groups="site")).groups
+    groups = scores(el.fit(TABLE.assign(site=sites), 2, groups="site"), shape="site", color="a").marks.shapes
     assert np.bincount(groups.member).tolist() == [8] * 10
     assert str(groups.labels[-1]) == "4 other groups"
 
@@ -212,14 +212,14 @@ def test_outliers():
     t2, q = (coordinates[:, :2] ** 2 / eigenvalues[:2]).sum(axis=1), (coordinates[:, 2:] ** 2).sum(axis=1)
 
     view = outlier_map(model)
-    t2_limit, q_limit = np.square(view.limits)
-    close(view.points**2, np.column_stack([t2, q]))
+    t2_limit, q_limit = view.limits
+    close(view.points, np.column_stack([t2, q]))
     close(t2_limit, 299**2 / 300 * stats.beta.ppf(0.99, 2 / 2, (300 - 2 - 1) / 2))
     close(q_limit, el.outliers(model)["q_limit"].iloc[0])
     excess = pd.Series(np.maximum(t2 / t2_limit, q / q_limit), table.index)
     worst = list(excess[excess > 1].sort_values(ascending=False).index)
     assert {"r3", "r7"} <= set(worst)
-    assert view.flagged.tolist() == (excess > 1).tolist()
+    assert (view.kinds > 0).tolist() == (excess > 1).tolist()
     assert view.named.labels == worst[:8]
 
     assert outlier_count(model).flagged == len(worst)

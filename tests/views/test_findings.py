@@ -5,15 +5,19 @@ import dataclasses
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
 from support import by_svd, factor_data
 
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
 from eigenlens._text.messages import Message
 from eigenlens._views.arrows import biplot, correlation_circle
-from eigenlens._views.findings import Contrast, NoContrast, NoCorrelation, findings
+from eigenlens._views.findings import Contrast, NoEvidence, Untestable, findings
 from eigenlens._views.headline import describe_kept
-from eigenlens._views.meanings import large_loadings, meanings
+from eigenlens._views.loadings import loadings
+from eigenlens._views.meanings import meanings, poles
 from eigenlens._views.reconstruction import reconstruction
 from eigenlens._views.scenes.staging import possible_scenes
 from eigenlens._views.summary import summary
@@ -23,44 +27,98 @@ SITES = np.repeat(["north", "middle", "south"], 30)
 TABLE = pd.DataFrame(factor_data(90, 4) + np.repeat([[9], [0], [-9]], 30, axis=0), columns=list("abcd"))
 
 
-def test_a_contrast_names_the_groups_and_their_share_of_the_variance():
+def apart(offsets, rows, noise=1.0, seed=0):
+    """Groups a, b, ... at these offsets along one direction."""
+    rng, count = np.random.default_rng(seed), len(offsets) * rows
+    values = (np.repeat(offsets, rows) + noise * rng.standard_normal(count))[:, None] + 0.01 * rng.random((count, 2))
+    return el.fit(values, 1, scale=False, groups=np.repeat(list("abcdefgh"[: len(offsets)]), rows))
+
+
+def test_a_contrast_has_the_strength_and_the_evidence_of_an_analysis_of_variance():
     model = el.fit(TABLE.assign(site=SITES), 2, scale=False)
     (found,), first = findings(model), model.scores["PC1"]
-    means = first.groupby(SITES).mean()
-    assert (found.column, found.component, found.high, found.low) == ("site", 0, [means.idxmax()], [means.idxmin()])
     assert found.eta2 == pytest.approx(first.groupby(SITES).transform("mean").var() / first.var())
+    p_value = stats.f_oneway(*(part for _, part in first.groupby(SITES))).pvalue
+    assert found.p_adjusted == pytest.approx(2 * p_value)
 
 
-def test_groups_that_do_not_differ():
-    assert findings(el.fit(pd.concat([TABLE.assign(batch="x"), TABLE.assign(batch="y")]), 2)) == [NoContrast("batch")]
+@pytest.mark.parametrize(
+    ("offsets", "rows", "said"),
+    [
+        ([0, 20, 40, 60], 2, "PC1 separates d and c (high) from a and b (low)"),
+        ([0, 100], 2, "PC1 separates b (high) from a (low)"),
+        ([0, 0.7], 150, "On PC1 the groups differ but overlap, from a (lowest) to b (highest)"),
+        ([0, 1, 12], 40, "PC1 separates c (high) from a and b (low)"),
+        ([0, 0], 50, "There is no evidence that the kept components are associated with"),
+        ([0, 3], 2, "too few rows to test"),
+        ([0, 50, 100], 1, "too few rows to test"),
+    ],
+)
+def test_strength_and_evidence_are_kept_apart(offsets, rows, said, tmp_path):
+    model = apart(offsets, rows, seed=2)
+    model.save(tmp_path / "m.pca")
+    assert said in model.summary()
+    assert said in el.load(tmp_path / "m.pca").summary()
+
+
+@given(st.lists(st.floats(0, 12), min_size=2, max_size=6), st.integers(2, 25), st.integers(0, 99))
+def test_what_is_said_of_the_groups_is_true_of_their_scores(offsets, rows, seed):
+    model = apart(offsets, rows, seed=seed)
+    scores = dict(zip("abcdefgh", model.scores.reshape(len(offsets), rows), strict=False))
+    for found in (found for found in findings(model) if isinstance(found, Contrast)):
+        high, low = (np.concatenate([scores[name] for name in side]) for side in (found.high, found.low))
+        if found.separate:
+            assert (high[:, None] > low).mean() > 0.95
+        else:
+            assert max(map(min, scores.values())) <= min(map(max, scores.values()))
+
+
+def test_a_tight_group_inside_a_broad_one_overlaps_it():
+    rng = np.random.default_rng(0)
+    first = np.concatenate([0.05 * rng.standard_normal(500), 3 + 3 * rng.standard_normal(15)])
+    model = el.fit(
+        first[:, None] + 0.01 * rng.random((515, 2)), 1, scale=False, groups=["tight"] * 500 + ["broad"] * 15
+    )
+    assert "differ but overlap" in model.summary()
+
+
+def test_the_strongest_few_of_many_columns_are_listed():
+    rng = np.random.default_rng(0)
+    weak = {f"weak{number}": np.where(rng.random(90) < 0.65, SITES, "north") for number in range(30)}
+    idle = {f"idle{number}": rng.choice(list("xy"), 90) for number in range(3)}
+    model = el.fit(TABLE.assign(**idle, **weak, site=SITES), 2, groups=[*idle, *weak, "site"], scale=False)
+    *listed, more, none = findings(model)
+    table = el.associations(model)
+    assert [found.eta2 for found in listed] == pytest.approx(table["strength"].nlargest(5).tolist())
+    assert (listed[0].column, more.count) == ("site", (table["p_adjusted"] < 0.05).sum() - 5)
+    assert none.columns[:3] == list(idle)
 
 
 def test_supplementary_columns():
     noise = np.random.default_rng(1).standard_normal(90)
     extra = el.fit(TABLE, 3).scores["PC2"].to_numpy() * -5 + noise
-    model = el.fit(TABLE.assign(extra=extra, flat=1.0), 3, supplementary=["extra", "flat"])
-    strongest, flat = findings(model)
+    table = TABLE.assign(extra=extra, flat=1.0, idle=np.tile([1, -1], 45))
+    model = el.fit(table, 3, supplementary=["extra", "flat", "idle"])
+    strongest, idle, flat = findings(model)
     assert (strongest.column, strongest.component) == ("extra", 1)
     assert strongest.r == pytest.approx(np.corrcoef(extra, model.scores["PC2"])[0, 1])
-    assert flat == NoCorrelation("flat")
+    assert (idle, flat) == (NoEvidence(["idle"]), Untestable(["flat"]))
 
 
-@pytest.mark.parametrize(
-    ("high", "low", "sides"),
-    [
-        (["a", "b"], ["c"], "a and b (high) against c (low)"),
-        (["a"], [], "a (high) against the rest"),
-        ([], list("abcdef"), "a, b, c, d and 2 more (low) against the rest"),
-    ],
-)
-def test_the_wording_of_a_contrast(high, low, sides):
-    sentence = str(Contrast("site", 1, high, low, 0.456).message)
-    assert sentence == f"PC2 sets {sides}; site accounts for 46 % of its variance."
-
-
-def test_large_loadings_come_largest_first():
-    high, low = large_loadings(np.array([0.6, -0.59, 0.9, -1.0, 0.1]))
+def test_the_poles_have_the_largest_loadings_first():
+    high, low = poles(np.array([0.6, -0.59, 0.9, -1.0, 0.1]), np.zeros(5))
     assert (high.tolist(), low.tolist()) == ([2, 0], [3])
+
+
+def test_an_unscaled_fit_names_and_draws_both_poles():
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((30, 1)) * np.repeat([4, -1], [280, 220]) + 0.1 * rng.standard_normal((30, 500))
+    model = el.fit(values, 2, scale=False)
+    first = meanings(model, 1)[0]
+    assert sorted(first.low) == list(range(280, 500))
+    assert "and 215 more" in model.summary()
+    drawn = loadings(model).cells.values[:, 0]
+    assert (drawn > 0).any() and (drawn < 0).any()
 
 
 def test_meanings_of_columns_and_of_a_curve(lab):

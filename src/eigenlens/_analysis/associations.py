@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
@@ -14,6 +15,23 @@ from eigenlens._model.diagnostics.supplementary import Grouping
 from eigenlens._model.fitted import component_names
 from eigenlens._model.model import Model, fit_of, supplementary_of
 from eigenlens._text.messages import Message
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SIGNIFICANT = 0.05
+INDEPENDENCE = Message("The tests take the rows to be independent; in a series, chance gives smaller p-values.")
+
+
+@dataclass(frozen=True)
+class Tests:
+    """Each array is (columns, kept components). NaN marks a test that is undefined."""
+
+    columns: list[Hashable]  # the group columns, then the numeric ones
+    strength: Array
+    p_value: Array
+    p_adjusted: Array
+    notes: tuple[Message, ...]
 
 
 def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
@@ -25,7 +43,19 @@ def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
     Args:
         annotations: A further sample sheet, as for `fit`.
     """
-    model = with_annotations(model, annotations)
+    import pandas as pd
+
+    tests = association_tests(with_annotations(model, annotations))
+    pairs = [(name, component) for name in tests.columns for component in component_names(model.n_components)]
+    frame = pd.DataFrame(
+        {name: getattr(tests, name).ravel() for name in ("strength", "p_value", "p_adjusted")},
+        pd.MultiIndex.from_tuples(pairs, names=["column", "component"]),
+    )
+    frame.attrs["notes"] = list(map(str, tests.notes))
+    return frame
+
+
+def association_tests(model: Model) -> Tests:
     fit, found = fit_of(model), supplementary_of(model)
     if not found.groups and not found.correlations:
         raise DataError("The model has no groups and no supplementary columns. Pass --annotations, or name some.")
@@ -34,18 +64,15 @@ def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
     tests |= {name: _correlation_test(r, found.weights.get(name, total)) for name, r in found.correlations.items()}
     # The scores of a null component are rounding, which can line up with anything.
     null = np.arange(fit.kept) >= fit.rank
-    strength, p_value = (np.where(null, np.nan, parts).ravel() for parts in zip(*tests.values(), strict=True))
-    index = pd.MultiIndex.from_tuples(
-        [(name, component) for name in tests for component in component_names(fit.kept)], names=["column", "component"]
-    )
-    frame = pd.DataFrame({"strength": strength, "p_value": p_value, "p_adjusted": _holm(p_value)}, index)
+    strength, p_value = (np.where(null, np.nan, parts) for parts in zip(*tests.values(), strict=True))
     notes = [Message("The strength is η² for a group column, and the correlation r for a numeric one.")]
     if np.isnan(p_value).any():
-        notes.append(Message("NaN marks a test that is undefined: there are too few rows, or something does not vary."))
+        notes.append(Message("A test is undefined where there are too few rows, or where something does not vary."))
     if found.correlations.keys() - found.weights.keys():
         notes.append(Message("The model file has no counts of gaps in numeric columns, so the tests assume none."))
-    frame.attrs["notes"] = list(map(str, notes))
-    return frame
+    if fit.recipe.roles.dated:
+        notes.append(INDEPENDENCE)
+    return Tests(list(tests), strength, p_value, _holm(p_value.ravel()).reshape(p_value.shape), tuple(notes))
 
 
 def _analysis_of_variance(grouping: Grouping, total_weight: float) -> tuple[Array, Array]:

@@ -18,11 +18,18 @@ from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, has_rows, rows_for_covariances
 from eigenlens._prepare.sampling import sample, seeded
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted
 
 _FOLDS = 7
 _SAMPLED_CELLS = 4_000_000
 _MOST_CROSS_VALIDATED = 100
+# KMO compares the correlations with the partial ones. Columns that are correlated only in pairs score low.
+_KMO_VERDICTS = (
+    (0.7, Message("the correlations are mostly shared among several columns")),
+    (0.5, Message("the correlations are partly shared among several columns")),
+    (0.0, Message("the correlations are weak, or peculiar to pairs of columns")),
+)
 _PURPOSES = {
     "80 %": "A compact picture: the fewest components that keep 80 % of the {variance}.",
     "90 %": "The usual compromise: the fewest that keep 90 % of the {variance}.",
@@ -73,7 +80,7 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
     if n_rows > len(variances) == len(values):
         counts["Minka"] = minka_rank(values, fitted.scaling.count, rank)
     else:
-        notes.append("Minka's rule is left out: it needs more rows than columns.")
+        notes.append("Minka's rule is left out: it needs every eigenvalue, from more rows than columns.")
 
     purposes = [_PURPOSES[rule].format(variance=fit.variance_name) for rule in counts]
     frame = pd.DataFrame(
@@ -133,7 +140,9 @@ def _disagreements(counts: dict[str, int], fit: Fit) -> list[str]:
         [rule for rule in ("Kaiser", "90 %") if counts[rule] > counts["parallel analysis"]],
     )
     if not strict:
-        said.append("No component is larger than unrelated columns would give, so there may be no structure to find.")
+        said.append(
+            "The first component is no larger than unrelated columns would give, so there may be no structure to find."
+        )
     elif looser:
         who = " and ".join("the 90 % rule" if rule == "90 %" else rule for rule in looser)
         shape = fit.shapes[strict] if strict < len(fit.shapes) else ""
@@ -159,17 +168,16 @@ class Adequacy:
     p_value: float
 
     def __str__(self) -> str:
-        verdict = (
-            "share much of their variance"
-            if self.kmo >= 0.7
-            else "share some variance"
-            if self.kmo >= 0.5
-            else "share little variance"
+        if self.df == 1:
+            verdict = Message("it always is for two columns")
+        else:
+            verdict = next(verdict for least, verdict in _KMO_VERDICTS if self.kmo >= least)
+        template = (
+            "KMO is {kmo:.2f}: {verdict}. Bartlett's test of no correlation gives χ²({df}) = {chi_square:,.1f},"
+            " {p:p value}."
         )
-        p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
-        return (
-            f"KMO is {self.kmo:.2f}: the columns {verdict}. Bartlett's test of no correlation gives χ²({self.df}) ="
-            f" {self.chi_square:,.1f}, {p_value}."
+        return str(
+            Message(template, kmo=self.kmo, verdict=verdict, df=self.df, chi_square=self.chi_square, p=self.p_value)
         )
 
 

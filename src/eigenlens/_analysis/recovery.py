@@ -19,9 +19,11 @@ from eigenlens._model.results import completed_rows
 from eigenlens._prepare.dataset import pieces, weights_of
 from eigenlens._prepare.steps.step import Undo
 from eigenlens._sources.table import Table
+from eigenlens._text.messages import Message
 
 # The cells are passed over once for each component, so a piece should stay in the cache.
 _CACHED_CELLS = 1 << 16
+ESTIMATES_COUNTED = Message("Estimated cells count as data here, which understates the error.")
 
 
 def reconstruction_error(
@@ -46,8 +48,10 @@ def reconstruction_error(
         frame = _frame(sums.squares[-1], sums.totals(fit.request.center), sums.weight, fit.column_index())
     else:
         frame = sums.by_count(fit.request.center)
-    if fit.recipe.stays_prepared:
-        frame.attrs["notes"] = [str(fit.recipe.units_remark)]
+    notes = [fit.recipe.units_remark] if fit.recipe.stays_prepared else []
+    notes += [ESTIMATES_COUNTED] if sums.has_estimates else []
+    if notes:
+        frame.attrs["notes"] = list(map(str, notes))
     return frame
 
 
@@ -60,11 +64,16 @@ class ErrorSums:
     weight: float
     # Of rows whose steps were undone. The fitted centre is then no longer their mean, as a geometric mean is not.
     originals: Moments | None = None
+    has_estimates: bool = False
 
     def merge(self, other: ErrorSums) -> ErrorSums:
         originals = self.originals and other.originals and self.originals.merge(other.originals)
         return ErrorSums(
-            self.squares + other.squares, self.distances + other.distances, self.weight + other.weight, originals
+            self.squares + other.squares,
+            self.distances + other.distances,
+            self.weight + other.weight,
+            originals,
+            self.has_estimates or other.has_estimates,
         )
 
     def totals(self, center: bool) -> Array:
@@ -109,7 +118,7 @@ def _error_sums(projection: Projection, weight_factor: float, table: Table, undo
         squared = errors * errors
         squares[k], distances[k] = weights @ squared, weights @ np.sqrt(squared.sum(axis=1))
     moments = None if undo is None else moments_of(Blocks.of(originals, weights), full=False)
-    return ErrorSums(squares, distances, float(weights.sum()), moments)
+    return ErrorSums(squares, distances, float(weights.sum()), moments, table.estimated is not None)
 
 
 def impute(model: Model, data: Any = None) -> Any:

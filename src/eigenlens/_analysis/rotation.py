@@ -12,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.solvers.solve import signs
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.results import score_rows
+from eigenlens._model.results import RowResult, score_rows
 from eigenlens._text.notes import Note
 
 _MOST_SWEEPS = 2000
@@ -35,12 +35,16 @@ class Rotation:
 
     def transform(self, data: Any = None) -> Any:
         """Scores of unit variance on the rotated components, for new rows or the fitted ones."""
-        fit = fit_of(self._model)
-        turned = fit.projection(fit.kept, whiten=True).turned(self._turn)
-        return score_rows(rows_of(self._model, data), turned, self.loadings.columns).collect()
+        return rotated_rows(self, data).collect()
 
     def __repr__(self) -> str:
         return f"{self.method} loadings\n{self.loadings.round(3)}"
+
+
+def rotated_rows(rotation: Rotation, data: Any = None) -> RowResult:
+    fit = fit_of(rotation._model)
+    turned = fit.projection(fit.kept, whiten=True).turned(rotation._turn)
+    return score_rows(rows_of(rotation._model, data), turned, rotation.loadings.columns)
 
 
 def rotate(model: Model, method: Literal["varimax", "promax"] = "varimax") -> Rotation:

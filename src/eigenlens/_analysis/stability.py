@@ -86,6 +86,10 @@ def stability(
                 rows=n_rows,
             )
         )
+    if fit.imputer is not None:
+        notes.append(
+            Note("estimated_cells", "Estimated cells are drawn as if measured, so the intervals are too narrow.")
+        )
     names = component_names(count)
     index = pd.MultiIndex.from_product([names, fit.column_index().to_flat_index()], names=["component", "column"])
     shares = pd.DataFrame({"share": estimate[0], "low": low[0], "high": high[0]}, names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -63,7 +64,9 @@ def reconstruct(
     n_components: Annotated[
         str | None, Option("-k", "--n-components", metavar="N|all", help="How many components to use.")
     ] = None,
-    residuals: Annotated[bool, Option("--residuals", help="Write what the components leave over instead.")] = False,
+    residuals: Annotated[
+        bool, Option("--residuals", help="Write what the components leave over instead; a gap stays empty.")
+    ] = False,
     standardized: Annotated[bool, Option("--standardized", help="In standardised units, not the data's.")] = False,
     memory: Memory = None,
     *,
@@ -74,7 +77,7 @@ def reconstruct(
     from eigenlens._model.model import fit_of
     from eigenlens._model.results import reconstructed_rows, residual_rows
 
-    fit, rebuild = fit_of(el.load(model)), residual_rows if residuals else reconstructed_rows
+    fit, rebuild = fit_of(el.load(model)), partial(residual_rows, blank=True) if residuals else reconstructed_rows
     pictures = bool(fit.recipe.image_shape) and not (residuals or standardized or fit.recipe.stays_prepared)
     job = Job(model, files, output, memory, read, cluster)
     _apply(lambda rows: rebuild(fit, rows, flags.count(n_components), standardized), fit, job, pictures)

@@ -38,7 +38,7 @@ def rolling(
 
     from eigenlens._cli.writers import TABLE_SUFFIXES, write_frames
     from eigenlens._output import replacing
-    from eigenlens._report.workbook import notes_sheet, write_sheets
+    from eigenlens._report.sheets import notes_sheet, write_sheets
 
     with opened(files, read) as source:
         check_outputs([(output, TABLE_SUFFIXES)], input_files(source, prepare))
@@ -70,7 +70,8 @@ def rolling(
         [".1%"] * 3 + [".1f"],
     )
     if len(result.residuals):
-        show(f"\n{last} against the window before it. For yields, a high residual is cheap and a low one rich.")
+        high, low = ("cheapened", "richened") if prepare.get("changes") else ("is cheap", "is rich")
+        show(f"\n{last} against the window before it. A yield with a high residual {high}, and with a low one {low}.")
         show_table(
             pd.DataFrame({"residual": result.residuals.iloc[-1], "z-score": result.z_scores.iloc[-1]}), ["+.4g", "+.2f"]
         )

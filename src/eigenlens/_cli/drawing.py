@@ -17,6 +17,7 @@ from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
 from eigenlens._cli.terminal import tell
 from eigenlens._errors import DataError
 from eigenlens._output import replacing
+from eigenlens._text.flags import split_list
 from eigenlens._text.wording import quoted
 
 Sources = Annotated[
@@ -26,7 +27,7 @@ Shown = Annotated[flags.List, Option("--show", help="The columns to draw.")]
 
 _KINDS = (
     "series, spectra, pairs, spread, covariance, correlation, equation, scree, loadings, scores, biplot, "
-    "correlation_circle, reconstruction, parity, eigenimages, gallery, outliers, contributions or moves."
+    "correlation_circle, associations, reconstruction, parity, eigenimages, gallery, outliers, contributions or moves."
 )
 _SCENES = "basis, projection, sweep, covariance, decorrelation, stretch or groups."
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
@@ -43,8 +44,20 @@ def plot(
     components: Annotated[str | None, Option(metavar="A,B", help="The two components to draw, such as 1,3.")] = None,
     show: Shown = None,
     view: Annotated[
-        str | None, Option(help="For series and pairs: data, standardized or (pairs only) reconstruction.")
+        str | None,
+        Option(help="standardized (series, pairs), reconstruction (pairs), directions (loadings) or panels (parity)."),
     ] = None,
+    color: Annotated[
+        str | None, Option(metavar="COLUMN", help="For scores and biplot: groups, numbers or dates to colour by.")
+    ] = None,
+    shape: Annotated[str | None, Option(metavar="COLUMN", help="Likewise: groups to shape the points by.")] = None,
+    labels: Annotated[flags.List, Option(metavar="auto|all|none|A,B", help="Likewise: the rows to label.")] = None,
+    palette: Annotated[
+        str | None,
+        Option(help="Likewise: a colour map such as Set2, colours such as teal,#d55e00, or GROUP=COLOUR pairs."),
+    ] = None,
+    rows: Annotated[flags.List, Option(metavar="A,B", help="For gallery: the images to show, by label.")] = None,
+    count: Annotated[int | None, Option(help="For gallery: how many images to show.")] = None,
     thumbnails: Annotated[Path | None, Option(help="For scores: a folder of pictures named by row label.")] = None,
     *,
     keep: flags.Values,
@@ -53,7 +66,7 @@ def plot(
 ) -> None:
     """Draw a figure."""
     from eigenlens._arguments import check_choice
-    from eigenlens.plots._style import save, set_width, strip_words
+    from eigenlens.plots._drawing import save, set_width, strip_words
 
     check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "plot")
     draw = getattr(el.plots, kind)
@@ -61,8 +74,14 @@ def plot(
     pair = None if components is None else tuple(flags.count(part.strip()) for part in components.split(","))
     given = {
         "components": pair,
-        "columns": show[0] if show and len(show) == 1 else show,
+        "columns": _one_or_list(show),
         "view": view,
+        "color": color,
+        "shape": shape,
+        "labels": _one_or_list(labels),
+        "palette": None if palette is None else _palette(palette),
+        "rows": rows,
+        "count": count,
         "thumbnails": thumbnails,
     }
     options = {name: value for name, value in given.items() if value is not None}
@@ -102,7 +121,7 @@ def animate(
 ) -> None:
     """Show the geometry of PCA in motion, on two of your own columns."""
     with _model(files, output, (".gif", ".mp4"), prepare, keep, read, annotated=True) as (model, _):
-        el.animate(model, scene, output, columns=show[0] if show and len(show) == 1 else show, frames=frames)
+        el.animate(model, scene, output, columns=_one_or_list(show), frames=frames)
 
 
 @contextmanager
@@ -139,6 +158,17 @@ def _model(
                     model = fitted(source, prepare, keep)
                 yield model, list(source.paths)
     tell(dict.fromkeys(str(warning.message) for warning in raised))
+
+
+def _one_or_list(given: flags.List) -> str | list[str] | None:
+    return given[0] if given and len(given) == 1 else given
+
+
+def _palette(text: str) -> str | list[str] | dict[str, str]:
+    parts = split_list(text)
+    if all("=" in part for part in parts):
+        return {group.strip(): colour.strip() for group, _, colour in (part.rpartition("=") for part in parts)}
+    return parts if len(parts) > 1 else text
 
 
 def _inches(width: str, dpi: int) -> float:

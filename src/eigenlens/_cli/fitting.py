@@ -10,6 +10,9 @@ import eigenlens as el
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
 from eigenlens._cli.terminal import show, show_table, tell
+from eigenlens._errors import DataError
+
+_PRINTED_LOADINGS = 200
 
 
 def demo(name: Annotated[str, Argument(metavar="[wine|rates|digits]", help="Which data to show.")] = "wine") -> None:
@@ -31,6 +34,9 @@ def fit(
     scores: Annotated[
         Path | None, Option(metavar="S.csv", help="Write the scores: .csv, .tsv, .parquet, .npy or .xlsx.")
     ] = None,
+    rotated_scores: Annotated[
+        Path | None, Option(metavar="S.csv", help="Write the scores on the components that --rotate gives.")
+    ] = None,
     export: Annotated[Path | None, Option(metavar="R.xlsx", help="Write a workbook of the results.")] = None,
     report: Annotated[Path | None, Option(metavar="R.html", help="Write a report.")] = None,
     choose: Annotated[bool, Option("--choose", help="Compare rules for how many components to keep.")] = False,
@@ -43,16 +49,19 @@ def fit(
     cluster: flags.Values,
 ) -> None:
     """Find the principal components of a table, or of a set of images."""
+    if rotated_scores and not rotate:
+        raise DataError("--rotated-scores needs a rotation.", fix=("--rotate", "varimax"))
     with opened(files, read, cluster) as source:
         score_suffixes: tuple[str, ...] = ()
-        if scores and not cluster:
+        if (scores or rotated_scores) and not cluster:
             from eigenlens._cli.writers import TABLE_SUFFIXES
 
             score_suffixes = TABLE_SUFFIXES
-        outputs = [(save, ()), (scores, score_suffixes), (export, (".xlsx",)), (report, (".html", ".htm"))]
+        outputs = [(save, ()), (scores, score_suffixes), (rotated_scores, score_suffixes)]
+        outputs += [(export, (".xlsx",)), (report, (".html", ".htm"))]
         check_outputs(outputs, [*input_files(source, prepare), keep.get("align_to")])
         model = fitted(source, prepare, keep)
-        extras = {
+        extras: dict[str, Any] = {
             "rules": el.choose_components(model) if choose else None,
             "rotation": el.rotate(model, rotate) if rotate else None,  # type: ignore[arg-type]
             "intervals": el.stability(model) if stability else None,
@@ -66,12 +75,19 @@ def fit(
             from eigenlens._model.results import score_rows
 
             write_result(score_rows(rows_of(model), fit_of(model).scoring), scores, source.paths)
+        if rotated_scores:
+            from eigenlens._analysis.rotation import rotated_rows
+            from eigenlens._cli.writers import write_result
+
+            write_result(rotated_rows(extras["rotation"]), rotated_scores, source.paths)
         if export:
             from eigenlens._report.workbook import export_workbook
 
-            export_workbook(model, export, **extras)  # type: ignore[arg-type]
+            export_workbook(model, export, **extras)
         if report:
             el.report(model, report, rotate=rotate)  # type: ignore[arg-type]
+    if scores and rotate and not rotated_scores:
+        tell([f"{scores} holds the unrotated scores. --rotated-scores writes those after {rotate} rotation."])
     if as_json:
         print(text)
         return
@@ -88,15 +104,18 @@ def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any) -> None:
         show("\n".join(rules.attrs["notes"]))
         try:
             show(str(el.adequacy(model)))
-        except el.DataError as undefined:
+        except DataError as undefined:
             show(str(undefined))
     if rotation is not None:
         print(f"\nLoadings after {rotation.method} rotation:")
-        show_table(rotation.loadings.iloc[:200], ".3f")
+        show_table(rotation.loadings.iloc[:_PRINTED_LOADINGS], ".3f")
+        if (more := len(rotation.loadings) - _PRINTED_LOADINGS) > 0:
+            print(f"... and {more:,} more, which --export writes.")
         show_table(rotation.variance.to_frame().T, ".3f")
         if rotation.method == "promax":
             print("\nCorrelations of the rotated components:")
             show_table(rotation.correlations, ".3f")
+        tell(rotation.notes)
     if intervals is not None:
         show("\n" + " ".join(map(str, intervals.notes)))
         show_table(intervals.shares, ".1%")

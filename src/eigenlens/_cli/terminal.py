@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from eigenlens._text.wording import aligned, clipped, printable, shown_label
+from eigenlens._text.wording import aligned, printable, short_labels, shown_label
 
 _QUIET_SECONDS = 0.5
+_LABEL_LENGTH = 40
 
 
 def show(text: str) -> None:
@@ -31,14 +32,15 @@ def tell(messages: Iterable[object]) -> None:
 
 def show_table(frame: Any, formats: str | list[str]) -> None:
     specs = [formats] * frame.shape[1] if isinstance(formats, str) else formats
+    labels = short_labels(map(shown_label, frame.index), _LABEL_LENGTH)
     rows = [
         [
-            clipped(shown_label(label), 40),
+            label,
             *(format(cell, spec).replace("%", " %") for cell, spec in zip(cells, specs, strict=True)),
         ]
-        for label, *cells in frame.itertuples()
+        for label, cells in zip(labels, frame.itertuples(index=False), strict=True)
     ]
-    print("\n".join(aligned([["", *(clipped(name, 40) for name in frame.columns)], *rows])))
+    print("\n".join(aligned([["", *short_labels(frame.columns, _LABEL_LENGTH)], *rows])))
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -
 def frames_for(result: RowResult, path: Path | None) -> Iterator[pd.DataFrame]:
     """Counting the rows is quick beside writing a million of them to a sheet that cannot hold the rest."""
     if path is not None and path.suffix.lower() == ".xlsx":
-        from eigenlens._report.workbook import check_sheet_size
+        from eigenlens._report.sheets import check_sheet_size
 
         check_sheet_size(result.dataset.n_rows, len(result.columns))
     return result.frames_to_write()
@@ -56,7 +56,7 @@ def write_frames(
     suffix = path.suffix.lower()
     with replacing(path, inputs) as draft:
         if suffix == ".xlsx":
-            from eigenlens._report.workbook import write_sheets
+            from eigenlens._report.sheets import write_sheets
 
             write_sheets(draft, {"rows": frames})
         elif suffix == ".parquet":

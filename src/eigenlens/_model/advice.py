@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from eigenlens._core.solvers.decomposition import Decomposition, promise
-from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling
+from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling, dead_columns
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.table import EXACT_INTEGERS
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import clipped
+from eigenlens._text.wording import short_labels_among
 
 _TIED_SETS_NAMED = 3
 # A trend is looked for in so many rows and columns, and needs this many complete rows to show.
 _TREND_ROWS, _TREND_COLUMNS, _FEWEST_TREND_ROWS = 1000, 12, 30
+# By whether the columns were standardised, and whether their spreads are unlike.
+_SCALING_ADVICE = {
+    (True, True): "{spreads} run {extremes}, so standardising matters: it gives each column equal weight.",
+    (True, False): "{spreads} are alike, {extremes}; if the columns share a unit, --no-scale keeps it.",
+    (False, True): "{spreads} run {extremes}, and unscaled the wider columns count for more; --scale evens them out.",
+    (False, False): "{spreads} are alike, {extremes}, so the columns do not need scaling.",
+}
+_TRENDING_SERIES = Message("These look like levels of trending series, which inflates PC1")
+_SLOW_ROWS = Message(
+    "Each row is much like the one before, as in a sorted table or in trending series. A trend would inflate PC1"
+)
+_PARETO_ADVICE = "{spreads} run {extremes}. Pareto scaling weights each column by that figure, not by its square."
 
 
-def fit_notes(fitted: Decomposition, recipe: Recipe, rows: Dataset, whiten: bool) -> Iterator[Note]:
+def fit_notes(fitted: Decomposition, recipe: Recipe, rows: Dataset, centred: bool, whiten: bool) -> Iterator[Note]:
     yield from _constant_columns(fitted.scaling, recipe)
+    if fitted.scaling.dead or (recipe.image_shape is None and np.count_nonzero(fitted.scaling.spread) > 1):
+        yield scaling_advice(fitted.scaling, recipe, centred)
     if recipe.image_shape is None:
-        if len(recipe.columns) > 1:
-            yield scaling_advice(fitted.scaling, recipe.columns)
         yield from _trending(rows, recipe)
     yield from _coarse_values(fitted.scaling, recipe.columns)
     yield from _null_components(fitted, whiten)
@@ -41,26 +53,57 @@ def fit_notes(fitted: Decomposition, recipe: Recipe, rows: Dataset, whiten: bool
 
 def _name(names: Sequence[Hashable], position: int) -> str | Message:
     name = names[position]
-    return clipped(name) if isinstance(name, str) else Message("column {name}", name=name)
+    return short_labels_among(names, [position])[0] if isinstance(name, str) else Message("column {name}", name=name)
+
+
+def _named(recipe: Recipe, positions: Iterable[int]) -> list[str | Message]:
+    names = (recipe.columns[at] for at in positions)
+    return [name if isinstance(name, str) else Message("column {name}", name=name) for name in names]
 
 
 def _constant_columns(scaling: Scaling, recipe: Recipe) -> Iterator[Note]:
-    if scaling.spread.all():
-        return
-    constant = np.flatnonzero(scaling.spread == 0).tolist()
-    if recipe.image_shape:
+    constant = [at for at in np.flatnonzero(scaling.spread == 0).tolist() if at not in scaling.dead]
+    if constant and recipe.image_shape:
         template = "{count:# pixel is constant and has|# pixels are constant and have} no weight."
         yield Note("constant_columns", template, count=len(constant))
-    else:
+    elif constant:
         template = "{names:list} {names:is constant and has|are constant and have} no weight."
-        yield Note("constant_columns", template, names=[_name(recipe.columns, at) for at in constant])
+        yield Note("constant_columns", template, names=_named(recipe, constant))
 
 
-def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
-    spread = scaling.spread
+def _dead_note(scaling: Scaling, recipe: Recipe) -> Note:
+    template = (
+        "{names:list} {names:is a dead dimension|are dead dimensions}, varying over 100,000 times less than most, and"
+        " {names:has|have} no weight. The other columns appear to share one unit, as an embedding's do, so"
+        " {advice}."
+    )
+    advice = Message("they are better left unscaled, with --no-scale" if scaling.scaled else "they were not scaled")
+    return Note("dead_columns", template, names=_named(recipe, scaling.dead), advice=advice)
+
+
+def scaling_advice(scaling: Scaling, recipe: Recipe, centred: bool) -> Note:
+    if scaling.dead:
+        return _dead_note(scaling, recipe)
+    spread, names = scaling.spread, recipe.columns
+    dead = dead_columns(spread).tolist() if recipe.numbered_columns else []
+    if dead:
+        template = (
+            "{names:list} hardly {names:varies|vary}, and the other columns appear to share one unit, so the columns"
+            " do not need scaling."
+        )
+        return Note("scaling", template, names=_named(recipe, dead))
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
-    unlike = spread[widest] > UNLIKE_SPREADS * spread[narrowest]
+    unlike = bool(spread[widest] > UNLIKE_SPREADS * spread[narrowest])
     share = spread[widest] ** 2 / (spread**2).sum()
+    if not scaling.scaled and unlike and share > (0.5 if len(spread) > 2 else 0.9):
+        return Note(
+            "dominant_column",
+            "{name} alone has {share:percent} of the {quantity} and dominates the unscaled fit. Unless that is meant,"
+            " standardise with --scale.",
+            name=_name(names, widest),
+            share=share,
+            quantity=Message("variance" if centred else "sum of squares"),
+        )
     extremes = Message(
         "from {least:rounded} ({narrowest}) to {most:rounded} ({widest})",
         least=spread[narrowest],
@@ -68,31 +111,9 @@ def scaling_advice(scaling: Scaling, names: Sequence[Hashable]) -> Note:
         most=spread[widest],
         widest=_name(names, widest),
     )
-    if scaling.method == "pareto":
-        template = (
-            "Standard deviations run {extremes}. Pareto scaling weights each column by its deviation, not its variance."
-        )
-        return Note("scaling", template, extremes=extremes)
-    if not scaling.scaled and unlike and share > (0.5 if len(spread) > 2 else 0.9):
-        return Note(
-            "dominant_column",
-            "{name} alone has {share:percent} of the variance and dominates the unscaled fit. Unless that is meant,"
-            " standardise with --scale.",
-            name=_name(names, widest),
-            share=share,
-        )
-    template = {
-        (
-            True,
-            True,
-        ): "Standard deviations run {extremes}, so standardising matters: it gives each column equal weight.",
-        (True, False): "Standard deviations are alike, {extremes}; if the columns share a unit, --no-scale keeps it.",
-        (False, True): (
-            "Standard deviations run {extremes}, and unscaled the wider columns count for more; --scale evens them out."
-        ),
-        (False, False): "Standard deviations are alike, {extremes}, so the columns do not need scaling.",
-    }[scaling.standardised, bool(unlike)]
-    return Note("scaling", template, extremes=extremes)
+    template = _PARETO_ADVICE if scaling.method == "pareto" else _SCALING_ADVICE[scaling.standardised, unlike]
+    spreads = Message("Standard deviations" if centred else "Root mean squares")
+    return Note("scaling", template, spreads=spreads, extremes=extremes)
 
 
 def _coarse_values(scaling: Scaling, names: Sequence[Hashable]) -> Iterator[Note]:
@@ -158,6 +179,7 @@ def _trending(dataset: Dataset, recipe: Recipe) -> Iterator[Note]:
     if 2 * np.count_nonzero(steps < (0.3 if recipe.roles.dated else 0.1) * spread) > rows.shape[1]:
         yield Note(
             "trending_levels",
-            "These are levels of trending series, which inflates PC1: eight unrelated random walks give it about 65 % "
-            "of the variance unscaled, and 50 % standardised. --changes diff analyses the moves instead.",
+            "{finding}: eight unrelated random walks give it about 65 % of the variance unscaled, and 50 %"
+            " standardised. --changes diff analyses the moves instead.",
+            finding=_TRENDING_SERIES if recipe.roles.dated else _SLOW_ROWS,
         )

@@ -38,6 +38,12 @@ def correlation_matrix(model: Model, columns: Array) -> Array:
     return covariance / deviations / deviations[:, None]
 
 
+def defined_correlations(model: Model, columns: Array) -> Array:
+    """With NaN for a constant column."""
+    varying = fit_of(model).scaling.spread[columns] > 0
+    return np.where(np.outer(varying, varying), correlation_matrix(model, columns), np.nan)
+
+
 def covariance_times(model: Model, vectors: Array) -> Array:
     """Σ·vectors, without forming Σ."""
     fit = fit_of(model)

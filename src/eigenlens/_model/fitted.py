@@ -135,10 +135,11 @@ class Fit:
         """With each gap estimated from the rest of its row."""
         if rows.complete:
             return rows
-        return replace(rows.then(partial(_filled, self._filler)), complete=True)
+        return replace(rows.then(partial(_filled, self.filler)), complete=True)
 
     @cached_property
-    def _filler(self) -> Imputer:
+    def filler(self) -> Imputer:
+        """What estimates the gaps of any rows."""
         return self.imputer or Imputer.of(self.decomposition, self.kept)
 
     @cached_property
@@ -192,6 +193,6 @@ def component_names(count: int) -> list[Hashable]:
 def _filled(imputer: Imputer, table: Table) -> Table:
     if is_finite(table.values):
         return table
-    values = imputer.fill(table.values)
-    values[np.isnan(to_host(table.values)).all(axis=1)] = np.nan
-    return replace(table, values=values)
+    values, gaps = imputer.fill(table.values), np.isnan(to_host(table.values))
+    values[gaps.all(axis=1)] = np.nan
+    return replace(table, values=values, estimated=gaps)

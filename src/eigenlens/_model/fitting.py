@@ -27,7 +27,7 @@ from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._prepare.learning import Draft
 from eigenlens._prepare.options import Options, checked_options, listing_options
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._sources.names import Names
+from eigenlens._sources.names import Names, are_numbered
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted
 
@@ -74,7 +74,7 @@ def fit(
     if recipe.reading.levels:
         recipe = replace(recipe, reading=recipe.reading.knowing_scales(rows.source.head))
     decomposition = found.decomposition if leader is None else _aligned(found.decomposition, recipe, leader)
-    advice = partial(_advice, decomposition, recipe, rows, bool(whiten))
+    advice = partial(_advice, decomposition, recipe, rows, request.center, bool(whiten))
     # The caller's array may have changed by the time that the notes are asked for.
     notes = (*rows.all_notes, *(advice() if rows.borrowed else ()))
     later = partial(_later_notes, None if rows.borrowed else advice, draft.suspects)
@@ -82,8 +82,8 @@ def fit(
     return Model(fitted, watched(rows, fitted))
 
 
-def _advice(decomposition: Decomposition, recipe: Recipe, rows: Dataset, whiten: bool) -> list[Note]:
-    return [*fit_notes(decomposition, recipe, rows, whiten), *step_advice(recipe, rows)]
+def _advice(decomposition: Decomposition, recipe: Recipe, rows: Dataset, centred: bool, whiten: bool) -> list[Note]:
+    return [*fit_notes(decomposition, recipe, rows, centred, whiten), *step_advice(recipe, rows)]
 
 
 def _later_notes(advice: Callable[[], list[Note]] | None, suspects: Sequence[Suspect]) -> list[Note]:
@@ -94,7 +94,14 @@ def with_scaling(request: Request, draft: Draft) -> Request:
     """With the centring, scaling and memory that the options ask for. Pixels are not scaled unasked."""
     options, images = draft.options, draft.rows.source.image_shape is not None
     scale = not images if options["scale"] is None else options["scale"]
-    return replace(request, center=bool(options["center"]), scale=scale, ddof=options["ddof"], memory=draft.rows.memory)
+    return replace(
+        request,
+        center=bool(options["center"]),
+        scale=scale,
+        ddof=options["ddof"],
+        memory=draft.rows.memory,
+        may_be_dead=bool(scale) and are_numbered(draft.rows.head.names),
+    )
 
 
 def _how_many(n_components: Any, variance: Any) -> Request:

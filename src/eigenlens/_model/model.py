@@ -179,12 +179,12 @@ class Model:
         return reconstructed_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
 
     def residuals(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> Any:
-        """The rows less their reconstruction."""
+        """The rows less their reconstruction. Where there was a gap, it is the residual of the estimate."""
         check_switch(standardized, "standardized")
         return residual_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
 
     def prepared(self, data: Any = None, standardized: bool = False) -> pd.DataFrame:
-        """The table as analysed, so that `.cov()` and `.corr()` give its matrices."""
+        """The table as analysed, with its gaps estimated, so that `.cov()` and `.corr()` give its matrices."""
         check_switch(standardized, "standardized")
         return prepared_rows(self._fit, rows_of(self, data), standardized).collect()
 
@@ -296,7 +296,7 @@ def rows_of(model: Model, data: Any = None) -> Dataset:
 def rows_for_covariances(model: Model) -> Dataset:
     """The rows, for a question about all the variance when the fit holds only its kept components."""
     fit = fit_of(model)
-    if model._rows is None:
+    if model._rows is None or not model._rows.training:
         raise DataError(
             f"This needs the covariances of the columns. The saved model has {len(fit.columns):,} columns, and so holds"
             f" only its {counted(len(fit.eigenvalues), 'kept component')}, and no rows.\n"

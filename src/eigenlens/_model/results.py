@@ -164,8 +164,12 @@ def reconstructed_rows(fit: Fit, rows: Dataset, n_components: Any, standardized:
     return _like_the_data(fit, rows, compute, standardized)
 
 
-def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool) -> RowResult:
+def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool, blank: bool = False) -> RowResult:
+    """`blank` leaves a cell that was estimated without a residual."""
     projection = fit.projection(fit.count(n_components))
+
+    def of_measured(table: Table) -> Matrix:
+        return compute(table) if table.estimated is None else np.where(table.estimated, np.nan, compute(table))
 
     def compute(table: Table) -> Matrix:
         if standardized:
@@ -174,7 +178,7 @@ def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool
             return projection.residuals(table.values)
         return undone(fit, to_host(table.values)) - undone(fit, projection.reconstruct(table.values))
 
-    return _like_the_data(fit, rows, compute, standardized)
+    return _like_the_data(fit, rows, of_measured if blank else compute, standardized)
 
 
 def undone(fit: Fit, values: Matrix) -> Matrix:

@@ -57,6 +57,7 @@ class _Watch:
             mean = moments.origin + moments.offset
             allowed = promise(scaling.rounding) * scaling.spread + 8 * max(scaling.rounding, EPS) * np.abs(mean)
             spread = spreads(moments, request.center, request.ddof, scaling.rounding)
+            spread[list(scaling.dead)] = 0.0
             centre = mean if request.center else 0.0
             return bool((np.maximum(np.abs(spread - scaling.spread), np.abs(centre - scaling.centre)) <= allowed).all())
 

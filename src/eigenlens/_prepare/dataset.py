@@ -174,9 +174,9 @@ class Dataset:
         shells, filled = [], 0
         for table in self.tables():
             values[filled : filled + len(table)] = table.values
-            shells.append(replace(table, values=np.empty((len(table), 0))))
+            shells.append(table.without_values())
             filled += len(table)
-        return replace(concatenate(shells), values=values[:filled])
+        return replace(concatenate(shells), values=values[:filled], names=self.head.names)
 
     def only(self, table: Table) -> Dataset:
         """Just these rows, which were gathered from here."""
@@ -310,7 +310,8 @@ class TakeColumns:
             with backend.active():
                 positions = backend.xp.asarray(list(self.positions), device=backend.device)
                 values = backend.xp.take(values, positions, axis=1)
-        return replace(table, values=values, names=self.names)
+        estimated = None if table.estimated is None else table.estimated[:, self._indices]
+        return replace(table, values=values, names=self.names, estimated=estimated)
 
 
 def prepared(operations: Sequence[Operation], table: Table) -> Table:

@@ -15,6 +15,7 @@ from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._prepare.steps.step import Constants, Step, Undo
 from eigenlens._prepare.steps.transform import Transform, ValueTransform
+from eigenlens._sources.names import are_numbered
 from eigenlens._sources.options import ReadOptions
 from eigenlens._text.messages import Message
 
@@ -66,6 +67,10 @@ class Recipe:
         for step in self.steps:
             columns = step.columns_after(columns)
         return columns
+
+    @cached_property
+    def numbered_columns(self) -> bool:
+        return are_numbered(self.columns)
 
     @property
     def arranging(self) -> tuple[Step, ...]:

@@ -12,6 +12,7 @@ from eigenlens._text.wording import percent, rounded
 from eigenlens._views import stability
 from eigenlens._views.captions import worded
 from eigenlens._views.compression import held_out_error, storage
+from eigenlens._views.methods import OUTLIER_METHOD
 from eigenlens._views.outliers import outlier_count, outlier_table
 from eigenlens._views.recovery import column_slider, gallery_slider, recovery
 from eigenlens.plots import _diagnostics
@@ -41,6 +42,7 @@ def reconstruction(subject: Subject) -> Iterator[Part]:
 
 def outliers(subject: Subject) -> Iterator[Part]:
     figure = plots.outliers(subject.model)  # first, so that undefined limits leave the whole section out
+    subject.methods.append(OUTLIER_METHOD)
     yield Paragraph(str(outlier_count(subject.model).message))
     yield picture(
         figure, "A row to the right is an extreme case of the usual pattern. A row at the top breaks the pattern."
@@ -55,6 +57,7 @@ def sampling_error(subject: Subject) -> Iterator[Part]:
     view = stability.sampling_error(subject.model, subject.sampled)
     if view is None:
         return
+    subject.methods.append(view.method)
     yield Paragraph(str(view.message))
     shares = zip(view.names, view.shares.estimate, view.shares.low, view.shares.high, strict=True)
     rows = [[str(name), percent(share), percent(low), percent(high)] for name, share, low, high in shares]

@@ -25,7 +25,7 @@ from eigenlens._views.headline import describe_data, describe_kept, doubts, furt
 from eigenlens._views.images import eigenimages
 from eigenlens._views.meanings import meanings
 from eigenlens._views.methods import methods_paragraph
-from eigenlens.plots._style import PALETTE
+from eigenlens._views.palette import PALETTE
 
 _OVERVIEW_COMPONENTS = 7
 _OVERVIEW_FINDINGS = 2
@@ -73,7 +73,7 @@ def report(
         notes=[printable(note.message) for note in further_notes(model)],
         sections=sections,
         undefined=undefined,
-        methods=str(methods_paragraph(model, __version__)),
+        methods=str(methods_paragraph(model, __version__, subject.rotated_by, subject.methods)),
         solver=model.solver,
         version=__version__,
         panels=subject.data | {"palette": PALETTE},

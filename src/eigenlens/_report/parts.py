@@ -15,7 +15,7 @@ from PIL import Image
 
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import printable
-from eigenlens.plots._style import Drawing
+from eigenlens.plots._drawing import Drawing
 
 TABLE_ROWS = 12
 _DPI = 160

@@ -71,7 +71,7 @@ def the_data(subject: Subject) -> Iterator[Part]:
 def how_many(subject: Subject) -> Iterator[Part]:
     yield picture(
         plots.scree(subject.model),
-        "Bars are the variance of each component, and the line adds them up. Where the bars level off, further"
+        "Bars are the share of each component, and the line adds them up. Where the bars level off, further"
         " components add little.",
     )
     rules = choose_components(subject.sampled)
@@ -176,9 +176,10 @@ def rotation(subject: Subject) -> Iterator[Part]:
     if subject.rotation is None and (subject.images or column_axis(fit) is not None or fit.kept > 12):
         return
     rotated = rotate(subject.model, subject.rotation or "varimax")
+    subject.rotated_by = rotated.method
     yield picture(
         _diagnostics.rotated_loadings(rotated_loadings(subject.model, rotated)),
-        "The kept components, turned so that each loads on few columns. Together they hold the same variance, and are"
+        "The kept components, turned so that each loads on few columns. They describe the same data, and are"
         " often easier to name.",
     )
     if rotated.method == "promax":

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._report.parts import Panel
+from eigenlens._text.messages import Message
 from eigenlens._views.rows import fair_sample
 
 
@@ -19,6 +20,8 @@ class Subject:
     model: Model
     rotation: Literal["varimax", "promax"] | None
     data: dict[str, Any] = field(default_factory=dict)
+    rotated_by: str | None = None  # the rotation that is shown
+    methods: list[Message] = field(default_factory=list)  # of the further analyses that are shown
 
     @property
     def fit(self) -> Fit:

@@ -1,32 +1,52 @@
-"""Workbooks of results. Text is always written as text, so a label such as =1+1 is never a formula."""
+"""What the workbook of results holds."""
 
 from __future__ import annotations
 
-import datetime
-import math
-import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
+from eigenlens import __version__
+from eigenlens._analysis.associations import associations
+from eigenlens._analysis.choosing import adequacy
 from eigenlens._analysis.contributions import contributions, describe_groups, supplementary
 from eigenlens._analysis.outliers import Screen
-from eigenlens._analysis.rotation import Rotation
+from eigenlens._analysis.rotation import Rotation, rotated_rows
 from eigenlens._analysis.stability import Stability
 from eigenlens._errors import DataError
+from eigenlens._model.covariance import covariance_matrix, defined_correlations
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.model import Model, diagnostics_of, fit_of, input_paths, rows_of
-from eigenlens._model.results import score_rows
+from eigenlens._model.results import score_rows, undone
 from eigenlens._output import PathLike, replacing
+from eigenlens._prepare.labels import row_labels
+from eigenlens._report.sheets import MOST_ROWS, notes_sheet, write_sheets
+from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, note_of
 from eigenlens._views.captions import sentences
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, doubts
+from eigenlens._views.methods import OUTLIER_METHOD, bootstrap_method, methods_paragraph
+from eigenlens._views.provenance import fitted_statistics_remark
+from eigenlens._views.terms import uncentred_remark
+from eigenlens._views.units import steps_remark
 
-_MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
+# Two matrices of this side take a few seconds to write.
+_LARGEST_MATRIX = 600
+_TERMS = Note(
+    "terms",
+    "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times the root"
+    " of the eigenvalue.",
+)
+
+
+@dataclass
+class _Book:
+    sheets: dict[str, Iterable[pd.DataFrame]] = field(default_factory=dict)  # each from frames that follow one another
+    notes: list[Note] = field(default_factory=list)
 
 
 def export_workbook(
@@ -36,121 +56,98 @@ def export_workbook(
     rotation: Rotation | None = None,
     intervals: Stability | None = None,
 ) -> None:
-    from eigenlens._analysis.choosing import adequacy
+    if max(model.n_rows, len(model.columns)) > MOST_ROWS:
+        raise DataError(f"A sheet holds at most {MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet.")
+    book = _Book()
+    for add in (_add_fit, _add_matrices, _add_estimates, _add_passive_columns):
+        add(book, model)
+    if rules is not None:
+        book.sheets["how many"] = [rules]
+        book.notes += [note_of("how_many", Message("{note}", note=sentence)) for sentence in rules.attrs["notes"]]
+        with suppress(DataError):
+            book.notes.append(note_of("adequacy", Message("{note}", note=str(adequacy(model)))))
+    if rotation is not None:
+        book.sheets[f"{rotation.method} loadings"] = [rotation.loadings]
+        book.sheets[f"{rotation.method} scores"] = rotated_rows(rotation).frames()
+        book.sheets[f"{rotation.method} correlations"] = [rotation.correlations]
+        book.notes += [
+            Note("rotation", "The sheet of scores is unrotated. Rotated scores have unit variance."),
+            *rotation.notes,
+        ]
+    further = [OUTLIER_METHOD]
+    if intervals is not None:
+        book.sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
+        book.notes += intervals.notes
+        further.append(bootstrap_method(intervals))
+    methods = methods_paragraph(model, __version__, rotation.method if rotation else None, further)
+    with replacing(path, input_paths(model)) as draft:
+        write_sheets(draft, book.sheets | {"notes": [notes_sheet([*book.notes, note_of("methods", methods)])]})
 
-    fit = fit_of(model)
-    if max(model.n_rows, len(fit.columns)) > _MOST_ROWS:
-        raise DataError(
-            f"A sheet holds at most {_MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet."
-        )
-    notes = [
+
+def _add_fit(book: _Book, model: Model) -> None:
+    judged = Screen.of(model, DEFAULT_ALPHA, new=False).result(rows_of(model)).frames()
+    book.sheets |= {
+        "variance": [model.variance],
+        "loadings": [model.loadings],
+        "scores": score_rows(rows_of(model), fit_of(model).scoring).frames(),
+        "directions": [model.directions],
+        "contributions": [contributions(model)],
+        "outliers": (frame[frame["outlier"]].drop(columns="outlier") for frame in judged),
+    }
+    book.notes += [
         *doubts(model),
         note_of("summary", sentences(describe_data(model), describe_kept(model))),
-        Note(
-            "terms",
-            "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times"
-            " the root of the eigenvalue.",
-        ),
+        _TERMS,
         *(note for note in model.notes if not note.fix),
         *(note_of("finding", finding.message) for finding in findings(model)),
         *diagnostics_of(model).screening.notes,
     ]
-    flagged = (
-        frame[frame["outlier"]].drop(columns="outlier")
-        for frame in Screen.of(model, DEFAULT_ALPHA, False).result(rows_of(model)).frames()
-    )
-    sheets: dict[str, Iterable[pd.DataFrame]] = {
-        "variance": [model.variance],
-        "loadings": [model.loadings],
-        "scores": score_rows(rows_of(model), fit.scoring).frames(),
-        "directions": [model.directions],
-        "contributions": [contributions(model)],
-        "outliers": flagged,
-    }
-    if fit.recipe.roles.groups:
+
+
+def _add_matrices(book: _Book, model: Model) -> None:
+    fit, width = fit_of(model), len(model.columns)
+    if width > _LARGEST_MATRIX:
+        template = "The covariance and correlation matrices are left out, since there are over {most} columns."
+        book.notes.append(Note("matrices", template, most=_LARGEST_MATRIX))
+        return
+    names, every = fit.column_index(), np.arange(width)
+    book.sheets["covariance"] = [pd.DataFrame(covariance_matrix(model, every), names, names)]
+    book.sheets["correlation"] = [pd.DataFrame(defined_correlations(model, every), names, names)]
+    basis = Message("The covariance and correlation matrices are of {basis}, before scaling.", basis=fit.recipe.basis)
+    said = sentences(basis, steps_remark(fit), uncentred_remark(fit), fitted_statistics_remark(model))
+    book.notes.append(note_of("matrices", said))
+
+
+def _add_estimates(book: _Book, model: Model) -> None:
+    if fit_of(model).imputer is None:
+        return
+    count = rows_of(model).fold(lambda table: int(table.estimated_cells.sum()), int.__add__)
+    if count > MOST_ROWS:
+        book.notes.append(Note("estimates", "The {count:count} estimated cells are too many to list.", count=count))
+        return
+    book.sheets["estimated cells"] = _estimated_cells(model)
+    template = "The scores of the rows on the sheet of estimated cells rest in part on those estimates."
+    book.notes.append(Note("estimates", template))
+
+
+def _estimated_cells(model: Model) -> Iterator[pd.DataFrame]:
+    fit = fit_of(model)
+    for table in rows_of(model).tables(split=True):
+        rows, columns = np.nonzero(table.estimated_cells)
+        cells = {"column": fit.column_index()[columns], "estimate": undone(fit, table.values)[rows, columns]}
+        yield pd.DataFrame(cells, row_labels(table, bool(input_paths(model)))[rows])
+
+
+def _add_passive_columns(book: _Book, model: Model) -> None:
+    roles = fit_of(model).recipe.roles
+    if roles.groups:
         groups = describe_groups(model)
-        sheets |= {"group centroids": [groups.centroids], "group v-tests": [groups.v_test], "group eta2": [groups.eta2]}
-        notes += groups.notes
-    if fit.recipe.roles.supplementary:
-        sheets["supplementary"] = [supplementary(model)]
-    if rules is not None:
-        sheets["how many"] = [rules]
-        notes += [Note("how_many", sentence) for sentence in rules.attrs["notes"]]
-        with suppress(DataError):
-            notes.append(Note("adequacy", str(adequacy(model))))
-    if rotation is not None:
-        sheets |= {
-            f"{rotation.method} loadings": [rotation.loadings],
-            f"{rotation.method} correlations": [rotation.correlations],
-        }
-    if intervals is not None:
-        sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
-        notes += intervals.notes
-    with replacing(path, input_paths(model)) as draft:
-        write_sheets(draft, sheets | {"notes": [notes_sheet(notes)]})
-
-
-def notes_sheet(notes: Iterable[Note]) -> pd.DataFrame:
-    return pd.DataFrame([(note.code, str(note)) for note in notes], columns=["code", "message"]).set_index("code")
-
-
-def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]]) -> None:
-    """Each sheet from frames that follow one another."""
-    import xlsxwriter
-
-    with tempfile.TemporaryDirectory() as scratch:
-        book = xlsxwriter.Workbook(str(path), {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        styles = {
-            "header": book.add_format({"bold": True, "bottom": 1}),
-            "date": book.add_format({"num_format": "yyyy-mm-dd", "align": "left"}),
-            "time": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"}),
-        }
-        try:
-            for name, frames in sheets.items():
-                _write_sheet(book.add_worksheet(name), frames, styles)
-        finally:
-            try:
-                book.close()
-            except xlsxwriter.exceptions.FileCreateError as error:
-                raise error.args[0] from None
-
-
-def check_sheet_size(n_rows: int, n_columns: int) -> None:
-    """The header takes one of a sheet's rows, and the labels one of its columns."""
-    if n_rows > _MOST_ROWS or n_columns > _MOST_COLUMNS:
-        raise DataError(
-            f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns of numbers. Write CSV or Parquet"
-            " instead."
-        )
-
-
-def _write_sheet(sheet: Any, frames: Iterable[pd.DataFrame], styles: dict[str, Any]) -> None:
-    line = 0
-    for frame in frames:
-        check_sheet_size(max(line - 1, 0) + len(frame), frame.shape[1] + frame.index.nlevels - 1)
-        levels = frame.index.nlevels
-        if not line:
-            sheet.freeze_panes(1, levels)
-            sheet.set_column(0, levels - 1, 22)
-            for column, name in enumerate([*frame.index.names, *frame.columns]):
-                sheet.write_string(0, column, "" if name is None else str(name), styles["header"])
-                if column >= levels:
-                    sheet.set_column(column, column, 100 if name in ("message", "reason", "purpose") else 13)
-            line = 1
-        for label, *cells in frame.itertuples(name=None):
-            for column, cell in enumerate([*(label if levels > 1 else [label]), *cells]):
-                if isinstance(cell, bool):
-                    sheet.write_boolean(line, column, cell)
-                elif isinstance(cell, int | float):
-                    if math.isfinite(cell):
-                        sheet.write_number(line, column, cell)
-                elif isinstance(cell, pd.Timestamp) and cell.year >= 1900:
-                    sheet.write_datetime(
-                        line,
-                        column,
-                        cell.tz_localize(None),
-                        styles["date" if cell.time() == datetime.time() else "time"],
-                    )
-                elif cell is not None and cell is not pd.NaT:
-                    sheet.write_string(line, column, str(cell))
-            line += 1
+        book.sheets["group centroids"] = [groups.centroids]
+        book.sheets["group v-tests"] = [groups.v_test]
+        book.sheets["group eta2"] = [groups.eta2]
+        book.notes += groups.notes
+    if roles.supplementary:
+        book.sheets["supplementary"] = [supplementary(model)]
+    if roles.groups or roles.supplementary:
+        book.sheets["associations"] = [tests := associations(model)]
+        book.notes += [note_of("associations", Message("{note}", note=note)) for note in tests.attrs["notes"]]

@@ -133,3 +133,10 @@ class Names:
         for item in as_list(wanted):
             is_list = isinstance(item, str) and "," in item and self.get(item) is None
             yield from filter(str.strip, str(item).split(",")) if is_list else [item]
+
+
+def are_numbered(names: Sequence[Hashable]) -> bool:
+    """Whether the names differ only by a number, as an array's and an embedding's do."""
+    stems = (re.sub(r"\d+", "", str(name)) for name in names)
+    first = next(stems, None)
+    return isinstance(names, range) or all(stem == first for stem in stems)

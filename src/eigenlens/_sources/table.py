@@ -47,6 +47,7 @@ class Table:
     notes: tuple[Note, ...] = ()
     headed: bool = True  # false where the names were made up, for a file without a header
     weights: Array | None = None  # (rows,)
+    estimated: Array | None = None  # (rows, numeric columns): the gaps that have been filled, if there were any
     dates: Array | None = None  # (rows,) datetime64, once the rows' dates have been read
     date_fault: Fault | None = None  # why the dates could not be read; raised only by a step that needs them
     # Numeric columns as labels, where float64 would spoil them: 00007, 1.10 or a whole number of twenty digits.
@@ -80,6 +81,10 @@ class Table:
     @property
     def line_numbers(self) -> Array:
         return self.lines if isinstance(self.lines, np.ndarray) else np.arange(len(self)) + self.lines
+
+    @property
+    def estimated_cells(self) -> Array:
+        return np.broadcast_to(False, self.values.shape) if self.estimated is None else self.estimated
 
     def column(self, name: Hashable) -> Array:
         if name in self.others:
@@ -119,6 +124,7 @@ class Table:
             parts=None if self.parts is None else self.parts[rows],
             labels=None if self.labels is None else self.labels[rows],
             weights=None if self.weights is None else self.weights[rows],
+            estimated=None if self.estimated is None else self.estimated[rows],
             dates=None if self.dates is None else self.dates[rows],
         )
 
@@ -129,7 +135,7 @@ class Table:
 
     def without_values(self) -> Table:
         """What is known about the rows, without the memory that their numbers take."""
-        return replace(self, values=np.empty((len(self), 0)), names=[])
+        return replace(self, values=np.empty((len(self), 0)), names=[], estimated=None)
 
     def by_date(self) -> Table:
         """Oldest first, if the rows have dates."""
@@ -156,6 +162,7 @@ def concatenate(tables: Sequence[Table]) -> Table:
         from scipy.sparse import vstack
 
         values = vstack([table.values for table in tables], format="csr")
+    any_estimated = any(table.estimated is not None for table in tables)
     typed = {name for table in tables for name in table.typed}
     return replace(
         first,
@@ -169,6 +176,7 @@ def concatenate(tables: Sequence[Table]) -> Table:
         labels=None if first.labels is None else first.labels.append([table.labels for table in tables[1:]]),
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
         weights=None if first.weights is None else np.concatenate([table.weights for table in tables]),
+        estimated=np.concatenate([table.estimated_cells for table in tables]) if any_estimated else None,
         dates=None if first.dates is None else np.concatenate([table.dates for table in tables]),
     )
 

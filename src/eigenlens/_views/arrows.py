@@ -12,17 +12,19 @@ from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import clipped
+from eigenlens._text.wording import short_labels
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import ShownColumns, shown_columns
-from eigenlens._views.groups import Groups, row_groups
+from eigenlens._views.marks import Marks, row_marks
+from eigenlens._views.naming import named_points, with_asked_rows
 from eigenlens._views.plane import Plane, plane_of, scores_on
+from eigenlens._views.provenance import new_rows_remark
 from eigenlens._views.rows import SHORT_LABEL_LENGTH, NamedRows, shown_rows
-from eigenlens._views.terms import shares_remark
+from eigenlens._views.terms import shares_remark, uncentred_remark
 
 _MOST_ARROWS, _MOST_SUPPLEMENTARY = 16, 6
 _MANY_ARROWS = 3 * _MOST_ARROWS
-_BIPLOT_ROWS, _MOST_LABELLED_ROWS = 5000, 15
+_BIPLOT_ROWS = 5000
 # The longest arrow reaches about as far as this share of the points.
 _REACHED_SHARE = 0.95
 
@@ -37,8 +39,8 @@ class Arrows:
 class Biplot:
     plane: Plane
     points: Array  # (rows, 2)
-    groups: Groups
-    named: NamedRows | None
+    marks: Marks
+    named: NamedRows
     arrows: Arrows  # the loadings times `factor`
     factor: float
     caption: Caption
@@ -53,24 +55,33 @@ class CorrelationCircle:
 
 
 def biplot(
-    model: Model, components: Sequence[int] = (1, 2), columns: Any = None, groups: Hashable | None = None
+    model: Model,
+    components: Sequence[int] = (1, 2),
+    columns: Any = None,
+    color: Hashable | None = None,
+    shape: Hashable | None = None,
+    labels: Any = "auto",
 ) -> Biplot:
     fit = fit_of(model)
-    plane, rows = plane_of(fit, components), shown_rows(model, _BIPLOT_ROWS)
+    plane, (rows, asked) = plane_of(fit, components), with_asked_rows(model, shown_rows(model, _BIPLOT_ROWS), labels)
     points, loadings = scores_on(plane, fit, rows.values), _loadings_on(plane, fit)
     shown = _arrow_columns(fit, loadings, columns)
     factor = _stretch(points, loadings[shown.positions])
-    labelled = rows.labelled and len(points) <= _MOST_LABELLED_ROWS
+    marks, (named, named_remark) = row_marks(fit, rows, color, shape), named_points(rows, points, asked)
+    what = Message("scores before whitening" if fit.whiten else "scores")
     return Biplot(
         plane=plane,
         points=points,
-        groups=row_groups(fit, rows, groups),
-        named=rows.named(np.arange(len(points))) if labelled else None,
+        marks=marks,
+        named=named,
         arrows=Arrows(factor * loadings[shown.positions], shown.labels),
         factor=factor,
         caption=captioned(
             Message("Biplot"),
-            Message("Points are scores, and arrows are loadings × {factor:g}.", factor=factor),
+            Message("Points are {what}, and arrows are loadings × {factor:g}.", what=what, factor=factor),
+            new_rows_remark(model),
+            marks.remark,
+            named_remark,
             shares_remark(fit),
             shown.remark,
             rows.remark,
@@ -93,7 +104,8 @@ def correlation_circle(model: Model, components: Sequence[int] = (1, 2), columns
     caption = captioned(
         Message("Correlation circle"),
         Message("Arrows are correlations with the two components; one that reaches the circle is fully shown by them."),
-        None if supplementary is None else Message("Green columns were not fitted."),
+        uncentred_remark(fit),
+        None if supplementary is None else _supplementary_remark(model, supplementary),
         shares_remark(fit),
         shown.remark,
     )
@@ -104,11 +116,20 @@ def _supplementary_arrows(model: Model, plane: Plane) -> Arrows | None:
     # Their correlations are known for the kept components only.
     if max(plane.components) >= model.n_components:
         return None
-    shown = list(diagnostics_of(model).supplementary.correlations.items())[:_MOST_SUPPLEMENTARY]
+    every = diagnostics_of(model).supplementary.correlations.items()
+    shown = sorted(every, key=lambda item: -np.nansum(item[1][plane.components] ** 2))[:_MOST_SUPPLEMENTARY]
     if not shown:
         return None
     tips = np.nan_to_num([correlations[plane.components] for _, correlations in shown])
-    return Arrows(tips, [clipped(name, SHORT_LABEL_LENGTH) for name, _ in shown])
+    return Arrows(tips, list(short_labels([name for name, _ in shown], SHORT_LABEL_LENGTH)))
+
+
+def _supplementary_remark(model: Model, arrows: Arrows) -> Message:
+    shown, total = len(arrows.tips), len(diagnostics_of(model).supplementary.correlations)
+    if shown == total:
+        return Message("Dashed arrows are columns that were not fitted.")
+    template = "Dashed arrows are the {shown} longest of the {total:count} columns that were not fitted."
+    return Message(template, shown=shown, total=total)
 
 
 def _loadings_on(plane: Plane, fit: Fit) -> Array:

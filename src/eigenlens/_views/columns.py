@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,14 +13,16 @@ from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.maturities import axis_positions
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import clipped
+from eigenlens._text.wording import short_labels_among
 from eigenlens._views.captions import Label
 
 # A user may ask for this many times the columns that a view would choose.
 _CROWDING_ALLOWED = 3
-# Long names often differ only at the end, so the middle is cut out.
-_NAME_START, _NAME_END, _LONGEST_NAME = 16, 11, 1000
-_BY_LOADING = Message("that load most on the first components")
+NAME_LENGTH = 28
+# Unscaled, a narrow column has a small loading however closely it follows a component. From this correlation, the
+# component holds about half of the column's variance.
+CLOSE_CORRELATION = 0.7
+_BY_LOADING = Message("that load most, either way, on the first components")
 
 
 @dataclass(frozen=True)
@@ -52,17 +55,25 @@ def shown_columns(
         positions = np.linspace(0, width - 1, most).round().astype(int)
         remark = Message("Shows {shown} of the {total:count} columns, evenly spaced.", shown=most, total=width)
     else:
-        weight = (fit.loadings[:, :2] ** 2).sum(axis=1) if importance is None else importance
+        weight = _loading_sizes(fit) if importance is None else importance
         positions = np.sort(np.argsort(-weight, kind="stable")[:most])
         remark = Message("Shows the {shown} of {total:count} columns {why}.", shown=most, total=width, why=why)
-    return ShownColumns(positions, [column_label(fit, at) for at in positions], len(positions) == width, remark)
+    return ShownColumns(positions, column_labels(fit, positions), len(positions) == width, remark)
 
 
-def column_label(fit: Fit, position: int) -> Label:
+def _loading_sizes(fit: Fit) -> Array:
+    """On the first two components. Where columns follow both poles of PC1 closely, each pole gets its part."""
+    sizes, first = (fit.loadings[:, :2] ** 2).sum(axis=1), fit.correlations[:, 0]
+    poles = first >= CLOSE_CORRELATION, first <= -CLOSE_CORRELATION
+    if all(pole.any() for pole in poles):
+        largest = [sizes[pole].max() for pole in poles]
+        for pole, own in zip(poles, largest, strict=True):
+            sizes[pole] *= max(largest) / own
+    return sizes
+
+
+def column_labels(fit: Fit, positions: Iterable[int]) -> list[Label]:
     if fit.recipe.image_shape:
-        place = ",".join(str(at) for at in np.unravel_index(position, fit.recipe.image_shape))
-        return Message("pixel {place}", place=place)
-    name = clipped(fit.columns[position], _LONGEST_NAME)
-    if len(name) <= _NAME_START + len("…") + _NAME_END:
-        return name
-    return f"{name[:_NAME_START]}…{name[-_NAME_END:]}"
+        places = (np.unravel_index(at, fit.recipe.image_shape) for at in positions)
+        return [Message("pixel {place}", place=",".join(map(str, place))) for place in places]
+    return list(short_labels_among(fit.columns, positions, NAME_LENGTH))

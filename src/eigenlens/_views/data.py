@@ -15,20 +15,23 @@ from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned, quoting
-from eigenlens._views.columns import shown_columns
+from eigenlens._views.columns import ShownColumns, column_axis, shown_columns
 from eigenlens._views.groups import Groups, row_groups
-from eigenlens._views.rows import RowAxis, shown_rows
+from eigenlens._views.provenance import fitted_statistics_remark, left_out_remark
+from eigenlens._views.rows import RowAxis, ShownRows, shown_rows
+from eigenlens._views.terms import uncentred_remark
 from eigenlens._views.units import IN_EACH_COLUMNS_UNITS, IN_ITS_OWN_UNITS, steps_remark
 
 _SERIES_ROWS, _SERIES_COLUMNS = 5000, 14
 _PAIRS_ROWS, _PAIRS_COLUMNS = 3000, 8
 _SPREAD_COLUMNS = 30
+_ONE_UNIT_SPREADS = 20
 
 
 @dataclass(frozen=True)
 class Series:
     along: RowAxis
-    values: Array  # (rows, columns)
+    values: Array  # (rows, columns), with NaN for an estimated cell
     labels: list[Label]
     standardised: bool  # so the columns can share a scale
     caption: Caption
@@ -36,9 +39,10 @@ class Series:
 
 @dataclass(frozen=True)
 class Pairs:
-    values: Array  # (rows, columns)
+    values: Array  # (rows, columns), with NaN for an estimated cell
     labels: list[Label]
     groups: Groups
+    one_unit: bool  # so all axes are to have one scale
     caption: Caption
 
 
@@ -54,13 +58,13 @@ def series(model: Model, columns: Any = None, view: str = "data") -> Series:
     check_choice(view, ("data", "standardized"), "--view")
     fit, standardised = fit_of(model), view == "standardized"
     rows, shown = shown_rows(model, _SERIES_ROWS), shown_columns(fit, _SERIES_COLUMNS, columns)
-    values = _standardised(fit, rows.values) if standardised else rows.values
+    values = _standardised(fit, rows.measured) if standardised else rows.measured
     units = Message("standardised") if standardised else fit.recipe.units(IN_ITS_OWN_UNITS)
     if fit.recipe.changes:
         title = Message("Each column's {basis}, {units}", basis=fit.recipe.basis, units=units)
     else:
         title = Message("Each column, {units}", units=units)
-    caption = captioned(title, steps_remark(fit), shown.remark, rows.remark)
+    caption = _caption(fit, title, standardised, rows, shown)
     return Series(rows.along, values[:, shown.positions], shown.labels, standardised, caption)
 
 
@@ -72,14 +76,36 @@ def pairs(model: Model, columns: Any = None, view: str = "data", n_components: i
     if len(shown.positions) < 2:
         raise DataError("Pairs need at least 2 columns.")
     if view == "reconstruction":
-        values = fit.projection(count).reconstruct(rows.values)
+        values = np.where(rows.estimated, np.nan, fit.projection(count).reconstruct(rows.values))
         title = Message("Pairs of columns, rebuilt from {count:# component|# components}", count=count)
     elif view == "standardized":
-        values, title = _standardised(fit, rows.values), Message("Pairs of columns, standardised")
+        values, title = _standardised(fit, rows.measured), Message("Pairs of columns, standardised")
     else:
-        values, title = rows.values, Message("Pairs of columns")
-    caption = captioned(title, steps_remark(fit), shown.remark, rows.remark)
-    return Pairs(values[:, shown.positions], shown.labels, row_groups(fit, rows), caption)
+        values, title = rows.measured, Message("Pairs of columns")
+    one_unit = view == "standardized" or _share_a_unit(fit, shown.positions)
+    caption = _caption(fit, title, view == "standardized", rows, shown)
+    return Pairs(values[:, shown.positions], shown.labels, row_groups(fit, rows), one_unit, caption)
+
+
+def _caption(fit: Fit, title: Message, standardised: bool, rows: ShownRows, shown: ShownColumns) -> Caption:
+    return captioned(
+        title,
+        uncentred_remark(fit) if standardised else None,
+        steps_remark(fit),
+        left_out_remark(rows.estimated[:, shown.positions]),
+        shown.remark,
+        rows.remark,
+    )
+
+
+def _share_a_unit(fit: Fit, positions: Array) -> bool:
+    """Maturities, wavelengths and pixels do. So do unscaled columns, unless their spreads say otherwise."""
+    if fit.recipe.image_shape or column_axis(fit) is not None:
+        return True
+    spreads = fit.scaling.spread[positions]
+    return not fit.scaling.scaled and bool(
+        spreads.max() <= _ONE_UNIT_SPREADS * spreads[spreads > 0].min(initial=np.inf)
+    )
 
 
 def _standardised(fit: Fit, values: Array) -> Array:
@@ -94,13 +120,16 @@ def spread(model: Model, columns: Any = None) -> Spread:
     ranks = np.argsort(np.argsort(deviations))
     extremity = np.abs(ranks - (len(deviations) - 1) / 2)
     shown = shown_columns(fit, _SPREAD_COLUMNS, columns, extremity, Message("that vary most and least"))
+    measure = Message("standard deviation" if fit.request.center else "root mean square")
     if fit.recipe.changes:
-        x_title = Message("standard deviation of {basis}", basis=fit.recipe.basis)
+        x_title = Message("{measure} of {basis}", measure=measure, basis=fit.recipe.basis)
     else:
-        x_title = Message("standard deviation, {units}", units=fit.recipe.units(IN_EACH_COLUMNS_UNITS))
+        x_title = Message("{measure}, {units}", measure=measure, units=fit.recipe.units(IN_EACH_COLUMNS_UNITS))
     if fit.recipe.image_shape:
         advice = Message("Pixels share one unit, so images are usually not scaled.")
     else:
-        advice = quoting(scaling_advice(fit.scaling, fit.columns))
-    caption = captioned(Message("How much each column varies"), advice, steps_remark(fit), shown.remark)
+        advice = quoting(scaling_advice(fit.scaling, fit.recipe, fit.request.center))
+    caption = captioned(
+        Message("How much each column varies"), advice, steps_remark(fit), fitted_statistics_remark(model), shown.remark
+    )
     return Spread(deviations[shown.positions], shown.labels, x_title, caption)

@@ -15,8 +15,8 @@ from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.heatmaps import Cells, shortened
-from eigenlens._views.rows import shown_rows
-from eigenlens._views.terms import component_name
+from eigenlens._views.rows import ShownRows, shown_rows
+from eigenlens._views.terms import component_name, uncentred_remark
 from eigenlens._views.units import steps_remark
 
 _LARGEST_SIDE = 13
@@ -86,11 +86,12 @@ def equation(model: Model, view: str = "all") -> Equation:
         )
         identities["diagonal"] = Identity(Message("VᵀPV = Λ"), terms, ("×", "×", equals))
 
-    inexact = Message("Only {count} components are drawn, so the parts shown do not multiply out exactly.", count=count)
+    inexact = Message("Columns are left out, so the parts shown do not multiply out exactly.")
     caption = captioned(
         Message("{formulas:formulas}", formulas=[identity.formula for identity in identities.values()]),
         _KEY,
-        Message("Y and Z show the first rows.") if "scores" in identities else None,
+        _rows_remark(model, len(shown.positions)) if "scores" in identities else None,
+        uncentred_remark(fit),
         steps_remark(fit),
         shown.remark,
         None if shown.complete else inexact,
@@ -98,14 +99,26 @@ def equation(model: Model, view: str = "all") -> Equation:
     return Equation(identities, shown.complete, caption)
 
 
+def _first_rows(rows: ShownRows, count: int) -> Array:
+    """Those without gaps are preferred."""
+    return np.sort(np.argsort(rows.incomplete, kind="stable")[:count])
+
+
+def _rows_remark(model: Model, count: int) -> Message:
+    rows = shown_rows(model)
+    if rows.estimated[_first_rows(rows, count)].any():
+        return Message("Y and Z show a few of the rows, with their estimated cells.")
+    return Message("Y and Z show a few of the rows.")
+
+
 def _score_terms(model: Model, columns: Array, vectors: Array) -> tuple[Term, ...]:
     """With as many rows as columns, so that Z is square."""
     fit = fit_of(model)
     rows, scaling = shown_rows(model), fit.scaling
-    first, count = rows.values[: len(columns)], min(vectors.shape[1], max(fit.kept, 2))
-    title = _ROW_TITLES[scaling.method]
+    chosen, count = _first_rows(rows, len(columns)), min(vectors.shape[1], max(fit.kept, 2))
+    first, title = rows.values[chosen], _ROW_TITLES[scaling.method] if fit.request.center else Message("Z: rows")
     return (
-        _term(Message("Y: scores"), fit.projection(count).scores(first), rows.labels[: len(first)]),
+        _term(Message("Y: scores"), fit.projection(count).scores(first), rows.named(chosen).labels),
         _term(title, scaling.standardise(first)[:, columns]),
         _term(Message("V"), vectors[:, :count]),
     )

@@ -1,4 +1,4 @@
-"""Sorting the shown rows into as many groups as colours can tell apart."""
+"""Sorting the shown rows into as many groups as a figure can tell apart."""
 
 from __future__ import annotations
 
@@ -11,12 +11,16 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
+from eigenlens._sources.names import Names
+from eigenlens._sources.table import as_labels
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import clipped, quoted
+from eigenlens._text.wording import quoted, short_labels
 from eigenlens._views.captions import Label
-from eigenlens._views.rows import SHORT_LABEL_LENGTH, ShownRows
+from eigenlens._views.rows import ShownRows
 
-MOST_GROUPS = 10
+# That colours or shapes alone can tell apart, and that both together can.
+FEW_GROUPS, MOST_GROUPS = 10, 40
+_LEGEND_LENGTH = 32
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,28 @@ class Groups:
     column: str  # its name; empty if the rows are not grouped
     labels: list[Label]
     member: Array  # (rows,): each row's position in `labels`
+    levels: list[Hashable]  # as the table has them; one fewer than `labels` if the last of those is for the rest
+
+    @classmethod
+    def single(cls, n_rows: int) -> Groups:
+        return cls("", [""], np.zeros(n_rows, int), [""])
+
+    @classmethod
+    def of(cls, name: Hashable, column: Array, most: int) -> Groups:
+        """Past `most` groups, the smallest are pooled."""
+        cells = as_labels(column).tolist()
+        sizes = Counter(cell for cell in cells if cell is not None)
+        room = most if len(sizes) <= most else most - 1
+        levels = sorted((level for level, _ in sizes.most_common(room)), key=_numbers_first)
+        labels: list[Label] = list(short_labels(levels, _LEGEND_LENGTH))
+        numbers = {level: number for number, level in enumerate(levels)}
+        member = np.array([numbers.get(cell, len(levels)) for cell in cells], int)
+        if pooled := len(sizes) - len(levels):
+            template = "{count:count} other groups, or none" if None in cells else "{count:count} other groups"
+            labels.append(Message(template, count=pooled))
+        elif None in cells:
+            labels.append(Message("no group"))
+        return cls(short_labels([name], _LEGEND_LENGTH)[0], labels, member, levels)
 
     @property
     def masks(self) -> list[Array]:
@@ -33,27 +59,17 @@ class Groups:
         return [self.member == number for number in range(len(self.labels))]
 
 
-def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None) -> Groups:
-    """By the column `by`, or else the first group column. Past ten groups, the smallest are pooled."""
-    present = [name for name in fit.recipe.roles.groups if name in rows.table.others]
-    if by is not None and by not in present:
+def group_columns(fit: Fit, rows: ShownRows) -> list[Hashable]:
+    return [name for name in fit.recipe.roles.groups if name in rows.table.others]
+
+
+def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None, most: int = MOST_GROUPS) -> Groups:
+    """By the column `by`, or else the first group column."""
+    present = group_columns(fit, rows)
+    name = next(iter(present), None) if by is None else Names(present, "The model").get(str(by))
+    if name is None and by is not None:
         raise DataError(f"{quoted(by)} is not a group column of the model. Name it with --groups when fitting.")
-    if not present:
-        return Groups("", [""], np.zeros(len(rows.table), int))
-    name = present[0] if by is None else by
-    cells = rows.table.others[name].tolist()
-    sizes = Counter(cell for cell in cells if cell is not None)
-    room = MOST_GROUPS if len(sizes) <= MOST_GROUPS else MOST_GROUPS - 1
-    levels = sorted((level for level, _ in sizes.most_common(room)), key=_numbers_first)
-    labels: list[Label] = [clipped(level, SHORT_LABEL_LENGTH) for level in levels]
-    rest = len(levels)
-    member = np.full(len(cells), rest)
-    for number, level in enumerate(levels):
-        member[[cell == level for cell in cells]] = number
-    if (member == rest).any():
-        pooled = len(sizes) - len(levels)
-        labels.append(Message("{count:count} other groups", count=pooled) if pooled else Message("no group"))
-    return Groups(clipped(name, SHORT_LABEL_LENGTH), labels, member)
+    return Groups.single(len(rows.table)) if name is None else Groups.of(name, rows.table.others[name], most)
 
 
 def _numbers_first(level: Hashable) -> tuple[int, float, str]:

@@ -34,6 +34,7 @@ class Heatmap:
     limit: float | None  # the size that gets the strongest colour; by default that of the largest cell
     colour_title: Message
     caption: Caption
+    starred: Array | None = None  # which cells are significant
 
 
 def shortened(matrix: Array) -> Cells:

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import as_list, check_count
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._prepare.steps.chosen_rows import labelled_as
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import clipped
+from eigenlens._text.wording import short_labels
 from eigenlens._views.captions import Caption, captioned
-from eigenlens._views.rows import shown_rows
-from eigenlens._views.terms import component_name, shares_remark
+from eigenlens._views.rows import ShownRows, shown_rows
+from eigenlens._views.terms import component_name, first_components_remark, shares_remark
 from eigenlens._views.units import steps_remark, values_name
 
 _EIGENIMAGES = 30
-_GALLERY_IMAGES = 8
+_GALLERY_IMAGES, _MOST_GALLERY_IMAGES = 8, 100
 _LABEL_LENGTH = 15
 # The usual values of white, each with the brightness that some pixel must pass to be on that scale.
 _USUAL_WHITES = ((1.0, 0.25), (255.0, 64))
@@ -86,33 +89,56 @@ def eigenimages(model: Model, most: int = _EIGENIMAGES) -> Eigenimages:
         Message("The mean and the components as images"),
         Message("A component adds its light parts and subtracts its dark ones; mid-grey is zero."),
         shares_remark(fit),
+        first_components_remark(len(components), fit.kept),
     )
-    return Eigenimages(TitledPicture(Message("mean"), as_picture(fit, mean, pixel_range(mean))), components, caption)
+    return Eigenimages(
+        TitledPicture(
+            Message("mean" if fit.request.center else "not centred"), as_picture(fit, mean, pixel_range(mean))
+        ),
+        components,
+        caption,
+    )
 
 
-def gallery(model: Model, n_components: int | Sequence[int] | None = None) -> Gallery:
+def gallery(
+    model: Model, n_components: int | Sequence[int] | None = None, rows: Any = None, count: int | None = None
+) -> Gallery:
     fit = _image_state(model)
-    counts, rows = _gallery_counts(fit, n_components), shown_rows(model)
-    chosen = np.unique(np.linspace(0, len(rows.table) - 1, _GALLERY_IMAGES).round().astype(int))
-    originals, limits, labels = rows.values[chosen], pixel_range(rows.values), rows.labels
+    counts, shown = _gallery_counts(fit, n_components), _gallery_rows(model, rows, count)
+    originals, limits = shown.values, pixel_range(shown_rows(model).values)
 
     def strip(title: Message, images: Array) -> Strip:
         return Strip(title, [as_picture(fit, image, limits) for image in images])
 
+    cut = Message("Shows {shown} of the {total:count} images.", shown=len(originals), total=shown.n_rows)
     return Gallery(
         originals=strip(values_name(fit), originals),
-        rebuilt=[
-            strip(Message("k = {count}", count=count), fit.projection(count).reconstruct(originals)) for count in counts
-        ],
-        # File names differ at the end.
-        labels=[clipped(labels[row][-_LABEL_LENGTH:], _LABEL_LENGTH) for row in chosen],
+        rebuilt=[strip(Message("k = {count}", count=k), fit.projection(k).reconstruct(originals)) for k in counts],
+        labels=short_labels(shown.labels, _LABEL_LENGTH),
         caption=captioned(
             Message("Images above their reconstructions"),
             Message("k is the number of components."),
             steps_remark(fit),
-            Message("Shows {shown} of the {total:count} images.", shown=len(chosen), total=rows.n_rows),
+            Message("The top row includes estimated pixels.") if shown.estimated.any() else None,
+            cut if shown.sampled else None,
         ),
     )
+
+
+def _gallery_rows(model: Model, labels: Any, count: int | None) -> ShownRows:
+    """Those named, or so many at even steps."""
+    if labels is not None and count is not None:
+        raise DataError("Give either --rows or --count, not both.")
+    pool = shown_rows(model)
+    if labels is None:
+        check_count(count := _GALLERY_IMAGES if count is None else count, "--count", 1)
+        steps = np.linspace(0, len(pool.table) - 1, min(count, len(pool.table)))
+        table = pool.table.take(steps.round().astype(int))
+    else:
+        table = labelled_as(rows_of(model), as_list(labels), "--rows")
+    if not 0 < len(table) <= _MOST_GALLERY_IMAGES:
+        raise DataError(f"A gallery shows from 1 to {_MOST_GALLERY_IMAGES} images, not {len(table):,}.")
+    return ShownRows(table, pool.n_rows, np.zeros(len(table), bool))
 
 
 def _gallery_counts(fit: Fit, asked: int | Sequence[int] | None) -> list[int]:

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import column_axis, column_label, shown_columns
+from eigenlens._views.columns import column_axis, column_labels, shown_columns
 from eigenlens._views.heatmaps import Cells, Heatmap, shortened
-from eigenlens._views.terms import component_label, component_name, shares_remark
+from eigenlens._views.terms import component_heads, component_label, first_components_remark, shares_remark
 from eigenlens._views.units import IN_THE_COLUMNS_OWN_UNITS, steps_remark
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 _MOST_COMPONENTS, _MOST_COLUMNS = 10, 36  # of a heatmap
 _MOST_CURVES = 5
 _MOST_NAMED_MATURITIES = 16
+_PLAIN_WEIGHT = 0.1  # directions with an entry this large need no power of ten
+_DIRECTIONS = Message("Each direction is a unit eigenvector: the weights that make a row's score.")
 
 
 @dataclass(frozen=True)
@@ -41,20 +44,31 @@ class Curves:
     caption: Caption
 
 
-def loadings(model: Model, columns: Any = None, n_components: int | None = None) -> Curves | Heatmap:
+def loadings(
+    model: Model, columns: Any = None, n_components: int | None = None, view: str = "loadings"
+) -> Curves | Heatmap:
+    check_choice(view, ("loadings", "directions"), "--view")
     fit = fit_of(model)
-    count = fit.count(n_components, 1)
-    matrix = fit.directions[:, :count] * np.sqrt(fit.eigenvalues[:count])
-    if fit.scaling.standardised and fit.request.center:
-        meaning = Message("Each loading is the correlation of a column with a component.")
-    elif fit.scaling.scaled:
-        meaning = Message("Loadings are of the scaled columns.")
+    count, limit = fit.count(n_components, 1), None
+    matrix = fit.directions[:, :count]
+    if view == "directions":
+        quantity, caption = Message("weight"), captioned(Message("Directions"), _DIRECTIONS, shares_remark(fit))
     else:
-        meaning = Message("Loadings are {units}.", units=fit.recipe.units(IN_THE_COLUMNS_OWN_UNITS))
-    caption, axis = captioned(Message("Loadings"), meaning, shares_remark(fit)), column_axis(fit)
-    if columns is None and axis is not None:
-        return _curves(fit, matrix, axis, Message("loading"), caption)
-    return _heatmap(fit, matrix, _heads(fit, count), Message("loading"), caption, columns, _loading_limit(fit))
+        matrix, limit = matrix * np.sqrt(fit.eigenvalues[:count]), _loading_limit(fit)
+        quantity, caption = Message("loading"), captioned(Message("Loadings"), _meaning(fit), shares_remark(fit))
+    if columns is None and (axis := column_axis(fit)) is not None:
+        return _curves(fit, matrix, axis, quantity, caption)
+    if view == "directions" and np.abs(matrix).max() >= _PLAIN_WEIGHT:
+        limit = float(np.abs(matrix).max())
+    return _heatmap(fit, matrix, component_heads(fit, count), quantity, caption, columns, limit)
+
+
+def _meaning(fit: Fit) -> Message:
+    if fit.scaling.standardised and fit.request.center:
+        return Message("Each loading is the correlation of a column with a component.")
+    if fit.scaling.scaled:
+        return Message("Loadings are of the scaled columns.")
+    return Message("Loadings are {units}.", units=fit.recipe.units(IN_THE_COLUMNS_OWN_UNITS))
 
 
 def moves(model: Model, n_components: int | None = None) -> Curves:
@@ -74,7 +88,7 @@ def contributions(model: Model, columns: Any = None) -> Heatmap:
     matrix = 100 * fit.directions[:, : fit.kept] ** 2
     even = Message("Each component's parts add up to 100; equal parts would be {part:.3g}.", part=100 / len(matrix))
     caption = captioned(Message("Contributions of the columns"), even, shares_remark(fit))
-    return _heatmap(fit, matrix, _heads(fit, fit.kept), Message("contribution, %"), caption, columns)
+    return _heatmap(fit, matrix, component_heads(fit, fit.kept), Message("contribution, %"), caption, columns)
 
 
 def rotated_loadings(model: Model, rotation: Rotation) -> Heatmap:
@@ -86,16 +100,6 @@ def rotated_loadings(model: Model, rotation: Rotation) -> Heatmap:
 
 def _loading_limit(fit: Fit) -> float | None:
     return 1.0 if fit.scaling.standardised else None
-
-
-def _heads(fit: Fit, count: int) -> list[Label]:
-    return [Message("{name}\n{share:whole percent}", name=component_name(k), share=fit.shares[k]) for k in range(count)]
-
-
-def _cut_remark(shown: int, total: int) -> Message | None:
-    return (
-        Message("Shows the first {shown} of {total} components.", shown=shown, total=total) if shown < total else None
-    )
 
 
 def _heatmap(
@@ -111,7 +115,9 @@ def _heatmap(
     count, shown = min(matrix.shape[1], _MOST_COMPONENTS), shown_columns(fit, _MOST_COLUMNS, columns)
     part = matrix[shown.positions, :count]
     cells = shortened(part) if limit is None else Cells(part)
-    caption = captioned(cells.titled(caption.title), *caption.remarks, shown.remark, _cut_remark(count, len(heads)))
+    caption = captioned(
+        cells.titled(caption.title), *caption.remarks, shown.remark, first_components_remark(count, len(heads))
+    )
     return Heatmap(cells, shown.labels, heads[:count], limit, cells.titled(quantity), caption)
 
 
@@ -127,8 +133,8 @@ def _curves(fit: Fit, matrix: Array, axis: tuple[Array, Label], quantity: Messag
         values=matrix[:, :count],
         labels=[component_label(fit, k) for k in range(count)],
         root_scale=root_scale,
-        tick_labels=[column_label(fit, at) for at in range(len(positions))] if root_scale else [],
+        tick_labels=column_labels(fit, range(len(positions))) if root_scale else [],
         x_title=x_title,
         y_title=quantity,
-        caption=captioned(caption.title, *caption.remarks, _cut_remark(count, matrix.shape[1])),
+        caption=captioned(caption.title, *caption.remarks, first_components_remark(count, matrix.shape[1])),
     )

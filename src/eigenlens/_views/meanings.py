@@ -1,4 +1,4 @@
-"""What each component means, by its large loadings only."""
+"""What each component means, by the columns that drive it or follow it closely."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import clipped, printable
+from eigenlens._text.wording import printable, short_labels_among
 from eigenlens._views.captions import Label
-from eigenlens._views.columns import column_axis
+from eigenlens._views.columns import CLOSE_CORRELATION, column_axis
 from eigenlens._views.terms import component_name, shape_name
 
 # A loading is large when it is at least this fraction of the component's largest.
@@ -27,7 +27,7 @@ _NAME_LENGTH = 32
 class Meaning:
     name: Message
     share: float
-    high: Array  # positions of the columns with large positive loadings, the largest first
+    high: Array  # positions of the columns at the positive pole, the largest first
     low: Array  # likewise, negative
     message: Message | None  # none for images, whose pixels have no names worth listing
 
@@ -36,16 +36,17 @@ def meanings(model: Model, most: int) -> list[Meaning]:
     """Of the first kept components."""
     fit = fit_of(model)
     ordered, found = column_axis(fit) is not None, []
+    correlations = fit.correlations
     for k in range(min(fit.kept, most)):
-        high, low = large_loadings(fit.directions[:, k])
+        high, low = poles(fit.directions[:, k], correlations[:, k])
         found.append(Meaning(component_name(k), fit.shares[k], high, low, _worded(fit, k, high, low, ordered)))
     return found
 
 
-def large_loadings(direction: Array) -> tuple[Array, Array]:
-    """Positions of the positive ones and of the negative ones, the largest first."""
+def poles(direction: Array, correlations: Array) -> tuple[Array, Array]:
+    """Positions of the columns on the positive side and on the negative one, the largest loading first."""
     sizes = np.abs(direction)
-    large = np.flatnonzero(sizes >= _LARGE * sizes.max())
+    large = np.flatnonzero((sizes >= _LARGE * sizes.max()) | (np.abs(correlations) >= CLOSE_CORRELATION))
     large = large[np.argsort(-sizes[large], kind="stable")]
     return large[direction[large] > 0], large[direction[large] < 0]
 
@@ -87,7 +88,7 @@ def _as_runs(names: Sequence[Hashable], chosen: Array) -> Message:
 def _as_list(names: Sequence[Hashable], chosen: Array) -> Message:
     # "and 1 more" would take as much room as the name.
     named = chosen[:_NAMED_COLUMNS] if len(chosen) > _NAMED_COLUMNS + 1 else chosen
-    labels = [clipped(names[at], _NAME_LENGTH) for at in named]
+    labels = short_labels_among(names, named, _NAME_LENGTH)
     if isinstance(names[0], int):
         listing = Message("{labels:column|columns} {labels:commas}", labels=labels)
     else:

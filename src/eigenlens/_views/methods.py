@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from eigenlens._analysis.stability import Stability
+from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
+from eigenlens._sources.options import ReadOptions
 from eigenlens._text.messages import Message
-from eigenlens._views.captions import sentences
+from eigenlens._views.captions import quoting, sentences
 
 _MOST_LISTED_SHARES = 6
 _SOLVERS = {
@@ -32,23 +35,87 @@ _TREATMENTS = {
     (False, "standard"): "Variables were not centred, but were scaled to unit root mean square (divisor {divisor}).",
     (False, "none"): "Variables were not centred or scaled (divisor {divisor}).",
 }
+_ROTATIONS = {
+    "varimax": Message(
+        "The retained loadings were also rotated by varimax with Kaiser normalisation; the rotated components are named"
+        " RC1, RC2 and so on."
+    ),
+    "promax": Message(
+        "The retained loadings were also rotated by promax of power 4, from varimax with Kaiser normalisation; the"
+        " rotated components are named RC1, RC2 and so on."
+    ),
+}
+_BELOW_LIMIT = {
+    "half": Message("Any value below a detection limit was replaced by half the limit."),
+    "limit": Message("Any value below a detection limit was replaced by the limit."),
+    "zero": Message("Any value below a detection limit was replaced by zero."),
+}
+OUTLIER_METHOD = Message(
+    "Observations were screened by Hotelling's T² and the squared residual Q, each at alpha = {alpha:g}; those that"
+    " were flagged stayed in the fit.",
+    alpha=DEFAULT_ALPHA,
+)
 _CONVENTIONS = Message(
     "Loadings are eigenvectors multiplied by the square root of their eigenvalue. The sign of each component is"
     " arbitrary."
 )
 
 
-def methods_paragraph(model: Model, version: str) -> Message:
+def methods_paragraph(
+    model: Model, version: str, rotation: str | None = None, further: Iterable[Message] = ()
+) -> Message:
+    """`further` describes any analyses that were added to the fit."""
     fit, weighted = fit_of(model), rows_of(model).head.weights is not None
     return sentences(
         _size(fit, version),
         _span(diagnostics_of(model).span),
+        *_reading(fit.recipe.reading),
         *_preparation(fit, weighted),
         _treatment(fit),
+        _without_weight(fit),
         _solver(fit),
         _retained(fit),
+        Message("Scores were whitened to unit variance.") if fit.whiten else None,
+        None if rotation is None else _ROTATIONS[rotation],
+        *_passive_columns(fit),
+        *further,
         _CONVENTIONS,
     )
+
+
+def bootstrap_method(intervals: Stability) -> Message:
+    return Message("Sampling error was estimated by the percentile bootstrap: {how}", how=quoting(intervals.notes[0]))
+
+
+def _reading(options: ReadOptions) -> Iterator[Message]:
+    """What the reader was told that changes a value."""
+    if options.missing_values:
+        yield Message("Cells that held {codes:alternatives} were taken as missing.", codes=list(options.missing_values))
+    if options.below_limit:
+        yield _BELOW_LIMIT[options.below_limit]
+    for scale in options.levels or ():
+        yield Message(
+            "The ratings {words:full list} were coded from 1 to {count}.", words=list(scale), count=len(scale)
+        )
+    if options.resize:
+        yield Message("Images were resized to {size:dimensions} pixels.", size=options.resize)
+
+
+def _without_weight(fit: Fit) -> Message | None:
+    count = int((fit.scaling.spread == 0).sum())
+    template = "{count:# variable was|# variables were} constant, or nearly so, and had no weight."
+    return Message(template, count=count) if count else None
+
+
+def _passive_columns(fit: Fit) -> Iterator[Message]:
+    if groups := list(fit.recipe.roles.groups):
+        template = "The scores were compared among the groups of {names:list} by one-way analysis of variance."
+        yield Message(template, names=groups)
+    if numbers := list(fit.recipe.roles.supplementary):
+        template = "{names:list} took no part in the fit, and {names:was|were} correlated with the scores afterwards."
+        yield Message(template, names=numbers)
+    if groups or numbers:
+        yield Message("P-values were adjusted by Holm's method.")
 
 
 def _size(fit: Fit, version: str) -> Message:
@@ -99,7 +166,7 @@ def _retained(fit: Fit) -> Message:
     choice = Message("{kept:# component|# components}", kept=kept)
     if target is not None:
         choice = Message("{choice}, the fewest to reach {target:exact percent}", choice=choice, target=target)
-        if fit.request.fewest > 1:
+        if 1 < fit.request.fewest <= kept:
             choice = Message("{choice} with a minimum of two", choice=choice)
     shares = fit.shares[:kept]
     amount = Message("{share:percent} of the {variance}", share=shares.sum(), variance=fit.variance_name)

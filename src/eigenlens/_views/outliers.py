@@ -9,28 +9,33 @@ import numpy as np
 
 from eigenlens._analysis.outliers import Screen
 from eigenlens._core.backend import Array
-from eigenlens._core.statistics.limits import distances
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
+from eigenlens._model.model import Model, diagnostics_of, rows_of
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped
 from eigenlens._views.captions import Caption, captioned, quoting, sentences
+from eigenlens._views.provenance import new_rows_remark, shows_new_rows
 from eigenlens._views.rows import NamedRows, shown_rows
 
-_MOST_NAMED = 8
+_MOST_NAMED, _ALL_NAMED = 8, 15
 _REASON_LENGTH = 200
+# Where a row lies this many times past a limit, a linear axis would squeeze the others into a corner.
+_ROOT_SCALE_FROM = 5
+KINDS = (Message("within both limits"), Message("beyond T²"), Message("beyond Q"), Message("beyond both"))
+_GAPS_REMARK = Message("Hollow points are rows with estimated cells, whose limit for Q is lower than the line.")
 
 
 @dataclass(frozen=True)
 class OutlierMap:
-    """Square roots turn the squared distances into distances, so a few far rows do not squeeze the rest."""
-
-    points: Array  # (rows, 2): √T² and √Q
-    limits: tuple[float, float]  # likewise
-    flagged: Array
+    points: Array  # (rows, 2): T² and Q
+    limits: tuple[float, float]  # for a row without gaps
+    kinds: Array  # (rows,): positions in KINDS
+    hollow: Array  # (rows,): those with estimated cells
+    root_scales: tuple[bool, bool]
     named: NamedRows  # the worst first
+    limit_label: Message
     x_title: Message
     y_title: Message
     caption: Caption
@@ -57,33 +62,50 @@ class OutlierTable:
 
 
 def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
-    fit = fit_of(model)
-    rows = shown_rows(model)
-    screen = Screen.of(model, alpha, new=not rows_of(model).training)
-    t2_limit, q_limit = screen.t2_limit, screen.q_limit
-    if np.isnan(q_limit) or np.isnan(t2_limit):
-        raise DataError("The limits are undefined with so many components kept. Lower n_components (-k).")
-    t2, q = distances(fit.decomposition, rows.values)
-    flagged = (t2 > t2_limit) | (q > q_limit)
-    worst = np.argsort(-np.maximum(t2 / t2_limit, q / q_limit))[:_MOST_NAMED]
-    chance = Message("An ordinary row passes each dashed limit with probability {alpha:g}.", alpha=alpha)
-    return OutlierMap(
-        points=np.sqrt(np.column_stack([t2, q])),
-        limits=(t2_limit**0.5, q_limit**0.5),
-        flagged=flagged,
-        named=rows.named(worst[flagged[worst]]),
-        x_title=Message("√T²: distance along the components"),
-        y_title=Message("√Q: distance from them"),
-        caption=captioned(Message("Outliers"), chance, rows.remark),
+    rows, screen = shown_rows(model), Screen.of(model, alpha, new=shows_new_rows(model))
+    if screen.cautions:
+        raise DataError(screen.cautions[0].message)
+    found, hollow = screen.measure(rows.table), rows.incomplete
+    worst, flagged = np.argsort(-found.excess)[:_MOST_NAMED], int(found.flagged.sum())
+    rooted = bool(found.t2_excess.max() > _ROOT_SCALE_FROM), bool(found.q_excess.max() > _ROOT_SCALE_FROM)
+    caption = captioned(
+        Message("Outliers"),
+        Message("An ordinary, normally distributed row exceeds each limit with probability {alpha:g}.", alpha=alpha),
+        Message("The fitted rows have heavy tails, so chance flags more.") if screen.heavy_tails else None,
+        new_rows_remark(model),
+        _GAPS_REMARK if hollow.any() else None,
+        Message("The {count} farthest are labelled.", count=_MOST_NAMED) if flagged > _MOST_NAMED else None,
+        rows.remark,
     )
+    return OutlierMap(
+        points=np.column_stack([found.t2, found.q]),
+        limits=(screen.limits.t2, screen.limits.q),
+        kinds=(found.t2_excess > 1) + 2 * (found.q_excess > 1),
+        hollow=hollow,
+        root_scales=rooted,
+        named=rows.named(np.argsort(-found.excess) if len(hollow) <= _ALL_NAMED else worst[found.flagged[worst]]),
+        limit_label=Message("limit at alpha = {alpha:g}", alpha=alpha),
+        x_title=_axis_title(Message("T²: along the components"), rooted[0]),
+        y_title=_axis_title(Message("Q: away from the components"), rooted[1]),
+        caption=caption,
+    )
+
+
+def root_ticks(end: float) -> list[float]:
+    """Round values that lie about evenly on a square-root axis."""
+    places = np.linspace(0, 0.92, 7) ** 2 * end
+    return sorted({tick for place in places if (tick := float(f"{place:.1g}")) <= end})
+
+
+def _axis_title(axis: Message, rooted: bool) -> Message:
+    return Message("{axis}, on a square-root scale", axis=axis) if rooted else axis
 
 
 def outlier_count(model: Model) -> OutlierCount:
     screen = Screen.of(model, DEFAULT_ALPHA, new=False)
 
     def count(table: Table) -> int:
-        t2, q = distances(screen.fitted, table.values)
-        return int(((t2 > screen.t2_limit) | (q > screen.q_limit)).sum())
+        return int(screen.measure(table).flagged.sum())
 
     flagged = rows_of(model).fold(count, operator.add)
     against_chance = screen.notes(flagged, shown_rows(model).n_rows)
@@ -93,15 +115,17 @@ def outlier_count(model: Model) -> OutlierCount:
 
 def outlier_table(model: Model, most: int) -> OutlierTable:
     rows, screen = shown_rows(model), Screen.of(model, DEFAULT_ALPHA, new=False)
-    flagged = screen.judge(rows.table).assign(label=rows.labels).query("outlier")
-    excess = np.maximum(flagged["t2"] / screen.t2_limit, flagged["q"] / screen.q_limit)
-    worst = flagged.loc[excess.nlargest(most).index]
+    found = screen.measure(rows.table)
+    worst = np.argsort(-found.excess)[: min(most, int(found.flagged.sum()))]
+    reasons = screen.judge(rows.table.take(worst))["reason"]
     header = (
         Message("Row"),
-        Message("T² (limit {limit:rounded})", limit=screen.t2_limit),
-        Message("Q (limit {limit:rounded})", limit=screen.q_limit),
+        Message("T² (limit {limit:rounded})", limit=screen.limits.t2),
+        Message("Q (limit {limit:rounded})", limit=screen.limits.q),
         Message("Reason"),
     )
-    return OutlierTable(
-        header, [Outlier(row.label, row.t2, row.q, clipped(row.reason, _REASON_LENGTH)) for row in worst.itertuples()]
-    )
+    listed = [
+        Outlier(rows.labels[row], found.t2[row], found.q[row], clipped(reason, _REASON_LENGTH))
+        for row, reason in zip(worst, reasons, strict=True)
+    ]
+    return OutlierTable(header, listed)

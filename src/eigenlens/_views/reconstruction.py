@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
+from eigenlens._views.provenance import left_out_remark, shows_new_rows
 from eigenlens._views.rows import RowAxis, shown_rows
 from eigenlens._views.units import steps_remark, values_name
 
 _MOST_ROWS, _MOST_COLUMNS = 3000, 8
-_PARITY_CELLS, _PARITY_COLUMNS = 20_000, 200
+_PARITY_CELLS, _PARITY_COLUMNS, _PARITY_PANELS = 20_000, 200, 16
 # Columns cannot share axes if their spreads differ by this factor, or their means by this many spreads.
 _UNLIKE_SPREADS, _UNLIKE_MEANS = 4, 10
 
@@ -24,7 +26,7 @@ _UNLIKE_SPREADS, _UNLIKE_MEANS = 4, 10
 @dataclass(frozen=True)
 class RebuiltColumn:
     label: Label
-    original: Array
+    original: Array  # NaN where it was estimated, and likewise the error
     rebuilt: Array
     error: Array
     recovered: float | None  # the share of the column's variance; None if it has none
@@ -33,7 +35,7 @@ class RebuiltColumn:
     @property
     def title(self) -> Message:
         if self.recovered is None:
-            return Message("{column}: all recovered", column=self.label)
+            return Message("{column}: nothing to recover", column=self.label)
         return Message("{column}: {share:whole percent} recovered", column=self.label, share=self.recovered)
 
     @property
@@ -51,9 +53,10 @@ class Reconstruction:
 
 @dataclass(frozen=True)
 class Parity:
-    original: Array  # (rows, columns)
+    original: Array  # (rows, columns), with NaN for an estimated cell
     rebuilt: Array
     standardised: bool
+    titles: list[Message]  # of each column's panel, if each has one
     labels: list[Label]
     x_title: Message
     y_title: Message
@@ -64,8 +67,8 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
     fit = fit_of(model)
     count, rows = fit.count(n_components, 1), shown_rows(model, _MOST_ROWS)
     shown = shown_columns(fit, _MOST_COLUMNS, columns)
-    values, centre = rows.values, fit.scaling.centre
-    rebuilt = fit.projection(count).reconstruct(values)
+    values, centre = rows.measured, fit.scaling.centre
+    rebuilt = fit.projection(count).reconstruct(rows.values)
     return Reconstruction(
         along=rows.along,
         columns=[
@@ -75,7 +78,8 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
         legend=(values_name(fit), Message("reconstruction"), Message("error")),
         caption=captioned(
             Message("Reconstruction from {count:# component|# components}", count=count),
-            Message("Percentages are of each column's own variance."),
+            _percentages_remark(model),
+            left_out_remark(rows.estimated[:, shown.positions]),
             steps_remark(fit),
             shown.remark,
             rows.remark,
@@ -83,25 +87,41 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
     )
 
 
+def _percentages_remark(model: Model) -> Message:
+    if not fit_of(model).request.center:
+        return Message("Percentages are of each column's own sum of squares.")
+    if shows_new_rows(model):
+        return Message("Percentages are of each column's squared distance from the model's mean.")
+    return Message("Percentages are of each column's own variance.")
+
+
 def _rebuilt_column(label: Label, original: Array, rebuilt: Array, centre: float, fair: Array) -> RebuiltColumn:
     """The statistics are of the `fair` rows, since those added for being extreme would inflate them."""
-    error = original - rebuilt
+    error, fair = original - rebuilt, fair & ~np.isnan(original)
     squares, total = error[fair] ** 2, ((original - centre)[fair] ** 2).sum()
     recovered = float(1 - squares.sum() / total) if total else None
-    return RebuiltColumn(label, original, rebuilt, error, recovered, float(np.sqrt(squares.mean())))
-
-
-def parity(model: Model, n_components: int | None = None, columns: Any = None) -> Parity:
-    fit = fit_of(model)
-    count, shown = fit.count(n_components, 1), shown_columns(fit, _PARITY_COLUMNS, columns)
-    rows, scaling = shown_rows(model, _PARITY_CELLS // len(shown.positions)), fit.scaling
-    original, rebuilt = (
-        rows.values[:, shown.positions],
-        fit.projection(count).reconstruct(rows.values)[:, shown.positions],
+    return RebuiltColumn(
+        label, original, rebuilt, error, recovered, float(np.sqrt(squares.sum() / max(len(squares), 1)))
     )
+
+
+def parity(model: Model, n_components: int | None = None, columns: Any = None, view: str = "together") -> Parity:
+    check_choice(view, ("together", "panels"), "--view")
+    fit, panels = fit_of(model), view == "panels"
+    count, shown = (
+        fit.count(n_components, 1),
+        shown_columns(fit, _PARITY_PANELS if panels else _PARITY_COLUMNS, columns),
+    )
+    rows, scaling = shown_rows(model, _PARITY_CELLS // len(shown.positions)), fit.scaling
+    original = rows.measured[:, shown.positions]
+    rebuilt = fit.projection(count).reconstruct(rows.values)[:, shown.positions]
     centre, scale = scaling.centre[shown.positions], scaling.spread[shown.positions]
+    titles = [
+        _rebuilt_column(label, original[:, at], rebuilt[:, at], centre[at], rows.random).title
+        for at, label in enumerate(shown.labels if panels else ())
+    ]
+    standardised = not panels and bool(scaling.scaled) and _unlike(centre, scale)
     scale = np.where(scale > 0, scale, 1.0)
-    standardised = bool(scaling.scaled) and _unlike(centre, scaling.spread[shown.positions])
     if standardised:
         original, rebuilt = (original - centre) / scale, (rebuilt - centre) / scale
         x_title, y_title = (
@@ -117,11 +137,13 @@ def parity(model: Model, n_components: int | None = None, columns: Any = None) -
             name=values_name(fit),
         ),
         Message("A point on the line is recovered exactly."),
+        _percentages_remark(model) if panels else None,
+        left_out_remark(np.isnan(original)),
         steps_remark(fit),
         shown.remark,
         rows.remark,
     )
-    return Parity(original, rebuilt, standardised, shown.labels, x_title, y_title, caption)
+    return Parity(original, rebuilt, standardised, titles, shown.labels, x_title, y_title, caption)
 
 
 def _unlike(centre: Array, spread: Array) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from eigenlens._analysis.recovery import ErrorSums, error_sums
+from eigenlens._analysis.recovery import ESTIMATES_COUNTED, ErrorSums, error_sums
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.messages import Message
@@ -73,15 +73,16 @@ def recovery(model: Model, sample: Model) -> Recovery:
     recovered, rmse = errors["share_recovered"].to_numpy(), errors["rmse"].to_numpy()
     units = fit.recipe.units(IN_ORIGINAL_UNITS)
     kept = Message(
-        "With {kept:# component|# components}, {share:percent} of the variance {units} is recovered, and the typical"
+        "With {kept:# component|# components}, {share:percent} of the {quantity} {units} is recovered, and the typical"
         " cell is off by {rmse:rounded} (RMSE).",
         kept=fit.kept,
         share=recovered[fit.kept - 1],
+        quantity=Message("variance" if fit.request.center else "sum of squares"),
         units=units,
         rmse=rmse[fit.kept - 1],
     )
     sampled = Message("These figures are from a sample of the rows.") if shown_rows(model).sampled else None
-    return Recovery(recovered, rmse, units, sentences(kept, sampled))
+    return Recovery(recovered, rmse, units, sentences(kept, sampled, ESTIMATES_COUNTED if fit.imputer else None))
 
 
 def column_slider(model: Model, errors: Recovery) -> ColumnSlider:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,12 +17,11 @@ from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.sampling import rows_at, sample_positions, top_positions
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import clipped, shown_label
+from eigenlens._text.wording import printable, short_labels, shown_label
 
 _POOL_ROWS, _FEWEST_POOL_ROWS, _POOL_CELLS = 20_000, 200, 20_000_000
 _EXTREMES, _ROWS_FOR_EACH_EXTREME = 60, 10
-_LABEL_LENGTH = 40
-# Of a label that stands in a legend or among the points.
+# Of a label that stands among the points.
 SHORT_LABEL_LENGTH = 24
 
 
@@ -53,17 +52,26 @@ class ShownRows:
         return np.asarray(self.table.values, dtype=np.float64)
 
     @property
+    def estimated(self) -> Array:
+        return self.table.estimated_cells
+
+    @property
+    def incomplete(self) -> Array:
+        """Which rows have estimated cells."""
+        return np.asarray(self.estimated.any(axis=1))
+
+    @property
+    def measured(self) -> Array:
+        """The values, with NaN for each that was estimated."""
+        return np.where(self.estimated, np.nan, self.values)
+
+    @property
     def sampled(self) -> bool:
         return len(self.table) < self.n_rows
 
-    @property
-    def labelled(self) -> bool:
-        """Whether the rows have labels of their own, and not only numbers."""
-        return self.table.labels is not None
-
-    @property
+    @cached_property
     def labels(self) -> list[str]:
-        return [clipped(shown_label(label), _LABEL_LENGTH) for label in row_labels(self.table)]
+        return [printable(shown_label(label)) for label in row_labels(self.table)]
 
     @property
     def dates(self) -> Array | None:
@@ -92,8 +100,7 @@ class ShownRows:
         )
 
     def named(self, rows: Array) -> NamedRows:
-        labels = self.labels
-        return NamedRows(rows, [clipped(labels[row], SHORT_LABEL_LENGTH) for row in rows])
+        return NamedRows(rows, short_labels([self.labels[row] for row in rows], SHORT_LABEL_LENGTH))
 
 
 # Every view of one model draws on the same pool, which costs passes over the data.

@@ -6,26 +6,33 @@ import os
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, t2_limit_of
+from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned, sentences
-from eigenlens._views.groups import Groups, row_groups
+from eigenlens._views.groups import FEW_GROUPS, Groups, row_groups
+from eigenlens._views.marks import Marks, row_marks
+from eigenlens._views.naming import named_points, with_asked_rows
 from eigenlens._views.plane import Plane, plane_of, scores_on
+from eigenlens._views.provenance import new_rows_remark, shows_new_rows
 from eigenlens._views.rows import NamedRows, ShownRows, shown_rows
 from eigenlens._views.terms import component_label, shares_remark
 from eigenlens._views.thumbnails import Thumbnail, place_thumbnails
 
-# Up to this many rows all have labels. Of more, only the farthest few do.
-_ALL_LABELLED, _FARTHEST_LABELLED = 35, 5
 _ELLIPSE_SHARE = 0.95
 _FEWEST_FOR_ELLIPSE = 5
-_ELLIPSE_POINTS = 100
-_TINY = 1e-300  # keeps a component with no variance from dividing by zero
+_AROUND = np.linspace(0, 2 * np.pi, 100)
+_CIRCLE = np.column_stack([np.cos(_AROUND), np.sin(_AROUND)])
+_LIMIT_REMARK = Message(
+    "The ellipse is the model's limit for T² on these two components, at alpha = {alpha:g}.", alpha=DEFAULT_ALPHA
+)
 _EXPLORER_ROWS = 6000
 _EXPLORER_FEWEST, _EXPLORER_MOST = 4, 10  # components
 
@@ -34,9 +41,10 @@ _EXPLORER_FEWEST, _EXPLORER_MOST = 4, 10  # components
 class Scores:
     plane: Plane
     points: Array  # (rows, 2)
-    groups: Groups
+    marks: Marks
     ellipses: dict[int, Array]  # outlines, by the position of their group
-    named: NamedRows | None
+    limit: Array | None  # for new rows, the outline of the model's limit for T²
+    named: NamedRows
     thumbnails: list[Thumbnail]
     caption: Caption
 
@@ -55,32 +63,48 @@ class ScoreExplorer:
 def scores(
     model: Model,
     components: Sequence[int] = (1, 2),
-    groups: Hashable | None = None,
+    color: Hashable | None = None,
+    shape: Hashable | None = None,
+    labels: Any = "auto",
     ellipses: bool = True,
     thumbnails: str | os.PathLike[str] | bool | None = None,
 ) -> Scores:
     fit = fit_of(model)
-    plane, rows = plane_of(fit, components), shown_rows(model)
-    points = scores_on(plane, fit, rows.values, fit.whiten)
-    grouped, title = row_groups(fit, rows, groups), Message("Scores")
+    plane, (rows, asked) = plane_of(fit, components), with_asked_rows(model, shown_rows(model), labels)
+    points, marks = scores_on(plane, fit, rows.values, fit.whiten), row_marks(fit, rows, color, shape)
 
     folder = Path(thumbnails) if isinstance(thumbnails, str | os.PathLike) else None
+    pictures, pictures_remark = [], None
     if folder is not None or (fit.recipe.image_shape and thumbnails is not False):
         pictures = place_thumbnails(fit, rows, points, folder)
-        cut = Message(
-            "Pictures stand on {shown:count} of the {total:count} points.", shown=len(pictures), total=len(points)
-        )
-        caption = captioned(title, shares_remark(fit), rows.remark, cut if len(pictures) < len(points) else None)
-        return Scores(plane, points, grouped, {}, None, pictures, caption)
+        asked = "none" if isinstance(asked, str) and asked == "auto" else asked
+        if len(pictures) < len(points):
+            template = "Pictures stand on {shown:count} of the {total:count} points."
+            pictures_remark = Message(template, shown=len(pictures), total=len(points))
 
-    outlines = _ellipses(points, grouped, rows) if ellipses else {}
-    caption = captioned(title, _ellipse_remark(grouped) if outlines else None, shares_remark(fit), rows.remark)
-    named = rows.named(_farthest(points)) if rows.labelled else None
-    return Scores(plane, points, grouped, outlines, named, [], caption)
+    new = shows_new_rows(model)
+    limit = _limit_ellipse(fit, plane) if ellipses and new else None
+    outlines = _ellipses(points, marks.colours, rows) if ellipses and not new and not pictures else {}
+    named, named_remark = named_points(rows, points, asked)
+    caption = captioned(
+        Message("Whitened scores" if fit.whiten else "Scores"),
+        new_rows_remark(model),
+        _ellipse_remark(marks.colours) if outlines else None,
+        None if limit is None else _LIMIT_REMARK,
+        marks.remark,
+        named_remark,
+        shares_remark(fit),
+        rows.remark,
+        pictures_remark,
+    )
+    return Scores(plane, points, marks, outlines, limit, named, pictures, caption)
 
 
 def _ellipses(points: Array, groups: Groups, rows: ShownRows) -> dict[int, Array]:
-    fair = [mask & rows.random for mask in groups.masks]
+    """None for the rows that are left over from the groups, and none at all where they would be a tangle."""
+    fair = [mask & rows.random for mask in groups.masks[: len(groups.levels)]]
+    if len(fair) > FEW_GROUPS:
+        return {}
     return {
         number: normal_ellipse(points[mask]) for number, mask in enumerate(fair) if mask.sum() >= _FEWEST_FOR_ELLIPSE
     }
@@ -89,23 +113,22 @@ def _ellipses(points: Array, groups: Groups, rows: ShownRows) -> dict[int, Array
 def normal_ellipse(points: Array, share: float = _ELLIPSE_SHARE) -> Array:
     """The outline that holds `share` of a normal distribution with these points' mean and covariance."""
     variances, axes = np.linalg.eigh(np.cov(points.T))
-    angles = np.linspace(0, 2 * np.pi, _ELLIPSE_POINTS)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(-2 * np.log(1 - share))
-    return points.mean(axis=0) + (circle * np.sqrt(variances.clip(0))) @ axes.T
+    return points.mean(axis=0) + (_CIRCLE * np.sqrt(-2 * np.log(1 - share) * variances.clip(0))) @ axes.T
+
+
+def _limit_ellipse(fit: Fit, plane: Plane) -> Array | None:
+    limit = t2_limit_of(fit, 2, DEFAULT_ALPHA, new=True)
+    if np.isnan(limit) or max(plane.components) >= fit.rank:
+        return None
+    return _CIRCLE * np.sqrt(limit * (1.0 if fit.whiten else fit.eigenvalues[plane.components]))
 
 
 def _ellipse_remark(groups: Groups) -> Message:
-    if len(groups.labels) > 1:
-        template = "Each ellipse encloses {share:exact percent} of its group, if they are normally distributed."
+    if groups.column:
+        template = "Each ellipse holds {share:exact percent} of a normal distribution fitted to its group's points."
     else:
-        template = "The ellipse encloses {share:exact percent} of the rows, if they are normally distributed."
+        template = "The ellipse holds {share:exact percent} of a normal distribution fitted to the points."
     return Message(template, share=_ELLIPSE_SHARE)
-
-
-def _farthest(points: Array) -> Array:
-    distances = ((points / (points.std(axis=0) + _TINY)) ** 2).sum(axis=1)
-    order = np.argsort(-distances)
-    return order if len(points) <= _ALL_LABELLED else order[:_FARTHEST_LABELLED]
 
 
 def score_explorer(model: Model) -> ScoreExplorer:
@@ -118,6 +141,6 @@ def score_explorer(model: Model) -> ScoreExplorer:
         scores=fit.projection(count).scores(rows.values),
         titles=[component_label(fit, k) for k in range(count)],
         labels=rows.labels,
-        groups=row_groups(fit, rows),
+        groups=row_groups(fit, rows, most=FEW_GROUPS),
         remark=sentences(shares_remark(fit), rows.remark),
     )

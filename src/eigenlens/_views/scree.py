@@ -4,53 +4,68 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, fit_of, has_rows, rows_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
-from eigenlens._views.terms import shares_remark
+from eigenlens._views.provenance import shows_new_rows
+from eigenlens._views.rows import shown_rows
+from eigenlens._views.terms import first_components_remark
 
 _USUAL_COUNT = 30
 _BEYOND_KEPT = 10  # enough to see the eigenvalues level off
+_CHEAP_PRODUCTS = 2e9  # multiply-adds, about a tenth of a second
 
 
 @dataclass(frozen=True)
 class Scree:
-    eigenvalues: Array
-    cumulative: Array  # of their shares
+    shares: Array
+    cumulative: Array
     kept: int
     target: float | None  # the share that the kept components were to reach
     kept_label: Message
     caption: Caption
     x_title: Message
-    eigenvalue_title: Message
-    cumulative_title: Message
+    y_title: Message
+    legend: tuple[Message, Message]  # for the bars and the line
+    target_label: Message | None
+
+
+def _shares(model: Model) -> Array:
+    """A wide fit holds only its kept components. With few rows, the others cost little to find."""
+    fit = fit_of(model)
+    cheap = fit.scaling.n_rows**2 * len(fit.columns) <= _CHEAP_PRODUCTS
+    if fit.holds_all or not cheap or not has_rows(model) or shows_new_rows(model) or shown_rows(model).sampled:
+        return fit.shares
+    rows = shown_rows(model)
+    weighted = fit.scaling.standardise(rows.values) * np.sqrt(rows_of(model).weights_of(rows.table))[:, None]
+    values = np.linalg.eigvalsh(weighted @ weighted.T)[::-1].clip(0) / fit.scaling.divisor
+    return np.append(fit.shares, values[len(fit.shares) :] / fit.decomposition.total)
 
 
 def scree(model: Model) -> Scree:
     fit = fit_of(model)
     kept, target = fit.kept, fit.request.share
-    count = min(len(fit.eigenvalues), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
-    cumulative = fit.shares.cumsum()[:count]
     # Centring costs the rows one dimension.
     free_rows = fit.scaling.n_rows - (1 if fit.request.center else 0)
     possible = min(len(fit.columns), free_rows)
-    cut = Message("Shows the first {shown:count} of {total:count} components.", shown=count, total=possible)
+    shares = _shares(model)[: min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))]
+    count, cumulative = len(shares), shares.cumsum()
     return Scree(
-        eigenvalues=fit.eigenvalues[:count],
+        shares=shares,
         cumulative=cumulative,
         kept=kept,
         target=target,
         kept_label=Message("{kept} kept: {share:percent}", kept=kept, share=cumulative[kept - 1]),
         caption=captioned(
             Message("How much each component holds"),
-            shares_remark(fit),
-            None
-            if target is None
-            else Message("The dashed line is the target of {share:exact percent}.", share=target),
-            cut if count < possible else None,
+            Message("Pale bars were not kept.") if count > kept else None,
+            first_components_remark(count, possible),
         ),
         x_title=Message("component"),
-        eigenvalue_title=Message("eigenvalue"),
-        cumulative_title=Message("cumulative share"),
+        y_title=Message("share of the {variance}", variance=fit.variance_name),
+        legend=(Message("each component"), Message("cumulative")),
+        target_label=None if target is None else Message("target of {share:exact percent}", share=target),
     )

@@ -12,8 +12,9 @@ from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import column_axis, column_label
+from eigenlens._views.columns import column_axis, column_labels
 from eigenlens._views.groups import Groups, row_groups
+from eigenlens._views.provenance import left_out_remark
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.units import steps_remark
 
@@ -24,7 +25,7 @@ _MOST_NAMED_COLUMNS = 30
 @dataclass(frozen=True)
 class Spectra:
     positions: Array  # (columns,)
-    values: Array  # (rows, columns)
+    values: Array  # (rows, columns), with NaN for an estimated cell
     groups: Groups
     tick_labels: list[Label]  # one for each column, if they are few and lie on no axis; otherwise none
     descending: bool  # as wavenumbers are by custom, if the table has them so
@@ -45,11 +46,13 @@ def spectra(model: Model, groups: Hashable | None = None) -> Spectra:
     value = Message("prepared value") if fit.recipe.changes_units else Message("value")
     return Spectra(
         positions=positions,
-        values=rows.values,
+        values=rows.measured,
         groups=row_groups(fit, rows, groups),
-        tick_labels=[column_label(fit, at) for at in range(width)] if named else [],
+        tick_labels=column_labels(fit, range(width)) if named else [],
         descending=bool(positions[0] > positions[-1]),
         x_title=x_title,
         y_title=fit.recipe.basis if fit.recipe.changes else value,
-        caption=captioned(Message("Each row as a curve"), steps_remark(fit), rows.remark),
+        caption=captioned(
+            Message("Each row as a curve"), steps_remark(fit), left_out_remark(rows.estimated), rows.remark
+        ),
     )

@@ -11,7 +11,8 @@ from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned, quoting, sentences
 from eigenlens._views.columns import shown_columns
-from eigenlens._views.terms import component_name, name_with_shape
+from eigenlens._views.methods import bootstrap_method
+from eigenlens._views.terms import component_name, first_components_remark, name_with_shape
 
 _DRAWS = 200
 # Each draw is a fit, so a wider table gets fewer rows: up to so many columns, so many rows.
@@ -42,6 +43,7 @@ class SamplingError:
     header: tuple[Message, ...]  # of a table of the names and shares
     loadings: LoadingIntervals
     message: Message
+    method: Message
 
 
 def sampling_error(model: Model, sample: Model) -> SamplingError | None:
@@ -57,6 +59,7 @@ def sampling_error(model: Model, sample: Model) -> SamplingError | None:
         names=[component_name(k) for k in range(len(found.shares))],
         header=(Message("Component"), share_title, Message("From"), Message("To")),
         loadings=_loading_intervals(fit, found),
+        method=bootstrap_method(found),
         message=Message(
             "Another sample would give somewhat different components. {notes}",
             notes=sentences(*map(quoting, found.notes)),
@@ -72,5 +75,9 @@ def _loading_intervals(fit: Fit, found: Stability) -> LoadingIntervals:
         titles=[name_with_shape(fit, k) for k in range(count)],
         labels=shown.labels,
         x_title=Message("loading"),
-        caption=captioned(Message("Loadings with {level:exact percent} intervals", level=found.level), shown.remark),
+        caption=captioned(
+            Message("Loadings with {level:exact percent} intervals", level=found.level),
+            shown.remark,
+            first_components_remark(count, len(found.shares)),
+        ),
     )

@@ -12,7 +12,7 @@ from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, suggestion
-from eigenlens._text.wording import aligned, clipped, percent, printable
+from eigenlens._text.wording import aligned, percent, printable, short_labels
 from eigenlens._views.captions import quoting
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, doubts, further_notes
@@ -73,12 +73,19 @@ def _moves(fit: Fit) -> MoveTable:
     room = _MANY_MATURITIES if all(len(str(name)) <= _SHORT_NAME for name in names) else _FEW_MATURITIES
     shown = np.unique(np.linspace(0, len(names) - 1, min(len(names), room)).round().astype(int))
     whole_digits = np.floor(np.log10(np.abs(moves).max())) + 1
-    title = "A move of one standard deviation, in {basis}:"
+    template = "A move of one standard deviation, in {basis}"
     if fit.recipe.changes_units:
-        title = "A move of one standard deviation, in {basis} of the prepared values:"
+        template = "A move of one standard deviation, in {basis} of the prepared values"
+    title = Message(template, basis=fit.recipe.basis)
+    if len(shown) < len(names):
+        title = Message(
+            "{title}, at {shown} of the {total} maturities", title=title, shown=len(shown), total=len(names)
+        )
+    if fit.kept > _SHOWN_MOVES:
+        title = Message("{title}, for the first {shown} components", title=title, shown=_SHOWN_MOVES)
     return MoveTable(
-        Message(title, basis=fit.recipe.basis),
-        [clipped(names[at], _LONGEST_NAME) for at in shown],
+        Message("{title}:", title=title),
+        short_labels([names[at] for at in shown], _LONGEST_NAME),
         moves[shown].T,
         int(np.clip(_MOVE_DIGITS - whole_digits, 0, _MOST_DECIMALS)),
     )

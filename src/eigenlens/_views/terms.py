@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from eigenlens._model.fitted import Fit
 from eigenlens._text.messages import Message
+from eigenlens._views.captions import Label
 
 _SHAPES = {"level": Message("level"), "slope": Message("slope"), "curvature": Message("curvature")}
 
 
 def shares_remark(fit: Fit) -> Message:
     return Message("Percentages are of the {variance}.", variance=fit.variance_name)
+
+
+def uncentred_remark(fit: Fit) -> Message | None:
+    return None if fit.request.center else Message("Spreads and correlations are taken about zero, not the mean.")
+
+
+def first_components_remark(shown: int, total: int) -> Message | None:
+    if shown >= total:
+        return None
+    return Message("Shows the first {shown:count} of {total:count} components.", shown=shown, total=total)
 
 
 def shape_name(fit: Fit, k: int) -> Message | None:
@@ -29,3 +40,8 @@ def name_with_shape(fit: Fit, k: int) -> Message:
 
 def component_label(fit: Fit, k: int) -> Message:
     return Message("{name} ({share:percent})", name=name_with_shape(fit, k), share=fit.shares[k])
+
+
+def component_heads(fit: Fit, count: int) -> list[Label]:
+    """For the columns of a heatmap."""
+    return [Message("{name}\n{share:whole percent}", name=component_name(k), share=fit.shares[k]) for k in range(count)]

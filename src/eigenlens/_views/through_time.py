@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from eigenlens._analysis.curves.rolling import Rolling, roll
 from eigenlens._core.backend import Array
 from eigenlens._core.solvers.windows import Windows
@@ -12,14 +14,17 @@ from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned, quoting, sentences
 from eigenlens._views.columns import shown_columns
-from eigenlens._views.rows import shown_rows
-from eigenlens._views.terms import component_label, component_name, shares_remark
+from eigenlens._views.provenance import left_out_remark
+from eigenlens._views.rows import ShownRows, shown_rows
+from eigenlens._views.terms import component_label, component_name, first_components_remark, shares_remark
 
 _SHOWN_SCORES = 4
 _SHORTEST_WINDOW, _LONGEST_WINDOW = 20, 250  # about a month and a year of trading days
 _FEWEST_SEPARATE_WINDOWS = 4
 _ROLLED_COMPONENTS, _MOST_ROLLED_COLUMNS = 3, 100
 _SHOWN_RESIDUALS = 20
+_CHEAP = Message("For yields, above zero is cheap and below is rich.")
+_CHEAPENED = Message("For yields, above zero cheapened, and below richened.")
 
 
 @dataclass(frozen=True)
@@ -69,9 +74,20 @@ def scores_over_time(model: Model) -> ScoresOverTime | None:
         dates=rows.along.places,
         scores=fit.projection(count).scores(rows.values),
         titles=[component_label(fit, k) for k in range(count)],
-        caption=captioned(Message("Scores over time"), shares_remark(fit), rows.remark),
+        caption=captioned(
+            Message("Scores over time"),
+            shares_remark(fit),
+            first_components_remark(count, fit.kept),
+            _estimates_remark(rows),
+            rows.remark,
+        ),
         reading=Message("Each line is one component's score. The analysis is of {basis}.", basis=fit.recipe.basis),
     )
+
+
+def _estimates_remark(rows: ShownRows) -> Message | None:
+    count = int(rows.incomplete.sum())
+    return Message("{count:# row has|# rows have} estimated cells.", count=count) if count else None
 
 
 def rolling_fit(model: Model) -> RollingFit | None:
@@ -85,7 +101,9 @@ def rolling_fit(model: Model) -> RollingFit | None:
         return None
     request = replace(fit.request, count=count, share=None, scale=fit.scaling.scaled)
     rolled = roll(rows.table, Windows(window), request, fit.recipe.basis)
-    return RollingFit(_shares(fit, rolled, window), _residuals(fit, rolled, count), _cautions(fit, rolled))
+    return RollingFit(
+        _shares(fit, rolled, window), _residuals(fit, rolled, count, rows.estimated[-1]), _cautions(fit, rolled)
+    )
 
 
 def _shares(fit: Fit, rolled: Rolling, window: int) -> RollingShares:
@@ -105,15 +123,16 @@ def _shares(fit: Fit, rolled: Rolling, window: int) -> RollingShares:
     )
 
 
-def _residuals(fit: Fit, rolled: Rolling, count: int) -> LatestResiduals:
+def _residuals(fit: Fit, rolled: Rolling, count: int, estimated: Array) -> LatestResiduals:
     shown = shown_columns(fit, _SHOWN_RESIDUALS)
     return LatestResiduals(
-        z_scores=rolled.z_scores.iloc[-1].to_numpy()[shown.positions],
+        z_scores=np.where(estimated, np.nan, rolled.z_scores.iloc[-1].to_numpy())[shown.positions],
         labels=shown.labels,
         y_title=Message("z-score of the residual"),
         caption=captioned(
             Message("Residuals on {date:label}", date=rolled.z_scores.index[-1]),
             Message("Of {basis}, judged by the window that ends the row before.", basis=fit.recipe.basis),
+            left_out_remark(estimated[shown.positions]),
             shown.remark,
         ),
         reading=sentences(
@@ -121,7 +140,7 @@ def _residuals(fit: Fit, rolled: Rolling, count: int) -> LatestResiduals:
                 "How far each column stood from where {count:# component|# components} put it, in standard deviations.",
                 count=count,
             ),
-            None if fit.tenors is None else Message("For yields, above zero is cheap and below is rich."),
+            None if fit.tenors is None else _CHEAPENED if fit.recipe.changes else _CHEAP,
         ),
     )
 

@@ -23,8 +23,9 @@ from eigenlens._text.wording import printable, rounded
 from eigenlens._views.scenes import frames as scene_tones
 from eigenlens._views.scenes.frames import Frame, Scene
 from eigenlens._views.scenes.staging import make_scene
+from eigenlens.plots._drawing import Drawing
 from eigenlens.plots._marks import origin_lines
-from eigenlens.plots._style import FAINT, INK, MUTED, PALETTE, Drawing, set_fonts, settings
+from eigenlens.plots._style import colour, faint, ink, muted, set_fonts, settings
 
 _RATE = 12
 _MOST_FRAMES = 1200
@@ -77,13 +78,13 @@ def _write_video(pictures: Iterator[Image.Image], path: Path) -> None:
 
 
 def _colour(tone: int) -> str:
-    return {scene_tones.FAINT: FAINT, scene_tones.INK: INK}.get(tone) or PALETTE[tone % len(PALETTE)]
+    return {scene_tones.FAINT: faint(), scene_tones.INK: ink()}.get(tone) or colour(tone)
 
 
 def _pictures(scene: Scene, count: int) -> Iterator[Image.Image]:
     frames = scene.frames(count)
     figure = Drawing(*_SIZE)
-    figure.set(layout_engine="none", dpi=100)
+    figure.set(layout_engine="none", dpi=100, size_inches=_SIZE)
     ax = figure.add_axes(
         (0.15, 0.185, 0.76, 0.76 * _SIZE[0] / _SIZE[1]),
         xlim=(-scene.reach, scene.reach),
@@ -93,7 +94,7 @@ def _pictures(scene: Scene, count: int) -> Iterator[Image.Image]:
     ax.locator_params(nbins=5)
     origin_lines(ax)
     figure.text(0.04, 0.975, str(scene.title), va="top", fontsize=11, fontweight="bold")
-    figure.text(0.04, 0.012, textwrap.fill(str(scene.remark), 88), fontsize=7.5, color=MUTED)
+    figure.text(0.04, 0.012, textwrap.fill(str(scene.remark), 88), fontsize=7.5, color=muted())
     caption = figure.text(0.04, 0.932, "", va="top")
     # Fixed places, so that the numbers do not jump about as their widths change.
     slots = max(len(frame.readout) for frame in frames) or 1

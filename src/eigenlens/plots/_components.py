@@ -2,65 +2,95 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from eigenlens._model.annotating import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._views import loadings as loading_views
+from eigenlens._views.associations import associations as associations_view
 from eigenlens._views.heatmaps import Heatmap
 from eigenlens._views.loadings import Curves
+from eigenlens._views.scree import Scree
 from eigenlens._views.scree import scree as scree_view
-from eigenlens.plots._marks import colour_bar, heatmap, legend
-from eigenlens.plots._style import BLUE, FAINT, MARKERS, MUTED, PALETTE, RED, describe, panel, styled
+from eigenlens.plots._drawing import IN_CELL, describe, panel
+from eigenlens.plots._marks import ROOT_SCALE, colour_bar, heatmap, legend
+from eigenlens.plots._style import MARKERS, colour, faint, ink, muted, paper, size, styled
 
 _MOST_TICKS = 24  # that an axis has room for
+_MOST_BARS, _MOST_LABELLED_BARS = 150, 45
+_LEVEL_LABELS = 16  # more bars than this have their labels upright
+_LETTERS_AN_INCH = 15
+_LABEL_HEIGHT = 0.12  # of the axis
+_LEAST_SHARE = 0.0005  # that rounds to 0.1 %
 
 
 @styled
 def scree(model: Model, *, ax: Axes | None = None) -> Figure:
-    """Eigenvalues as bars and their cumulative share as a line, with the kept count and the target marked."""
+    """Each component's share as a bar, and the cumulative share as a line, with the kept count and the target."""
     view = scree_view(model)
-    values, cumulative, kept, count = view.eigenvalues, view.cumulative, view.kept, len(view.eigenvalues)
-    numbers = np.arange(1, count + 1)
-    figure, axes = panel(ax, height=3.9)
-    if count <= 150:
-        axes.bar(numbers, values, 0.75, color=[BLUE if number <= kept else FAINT for number in numbers])
+    count, numbers = len(view.shares), np.arange(1, len(view.shares) + 1)
+    figure, axes = panel(ax, 6.2 if count <= _LEVEL_LABELS else 7.4, 4.1)
+    if count <= _MOST_BARS:
+        bars: Any = axes.bar(
+            numbers, view.shares, 0.75, color=np.where(numbers <= view.kept, to_hex(colour(0)), faint())
+        )
+        _label_bars(axes, view)
     else:
-        axes.fill_between(numbers, values, step="mid", color=BLUE, linewidth=0)
-    axes.set(xlabel=str(view.x_title), xlim=(0.4, count + 0.6 + count / 100), ylim=(0, values[0] * 1.12))
-    axes.set_ylabel(str(view.eigenvalue_title), color=BLUE)
-    axes.locator_params(axis="x", integer=True, nbins=min(count + 1, 14), min_n_ticks=1)
-    right = axes.twinx()
-    right.plot(numbers, cumulative, color=RED, marker="o" if count <= 40 else "", markersize=3.5)
-    right.plot([kept], [cumulative[kept - 1]], marker="o", markersize=9, markerfacecolor="none", color=RED)
-    right.set(ylim=(0, 1.12), yticks=np.linspace(0, 1, 6))
-    right.set_ylabel(str(view.cumulative_title), color=RED)
-    right.spines["right"].set_visible(True)
-    right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0, symbol=" %"))
-    late = kept > 0.6 * count
-    low = kept > 1 and not late
-    right.annotate(
-        str(view.kept_label),
-        (kept, cumulative[kept - 1]),
-        (-4 if late else 8, -16 if low else 9),
-        textcoords="offset points",
-        ha="right" if late else "left",
-        color=RED,
-    )
-    if view.target is not None:
-        right.axhline(view.target, color=MUTED, linewidth=0.7, linestyle="--", zorder=1)
+        bars = axes.fill_between(numbers, view.shares, step="mid", color=colour(0), linewidth=0)
+    (line,) = axes.plot(numbers, view.cumulative, color=colour(1), marker="o" if count <= 40 else "", markersize=3.5)
+    (kept,) = axes.plot(view.kept, view.cumulative[view.kept - 1], "o", markersize=9, fillstyle="none", color=colour(1))
+    handles, labels = [bars, line, kept], [*view.legend, view.kept_label]
+    if view.target is not None and view.target_label is not None:
+        handles.append(axes.axhline(view.target, color=muted(), linewidth=0.7, linestyle="--", zorder=1))
+        labels.append(view.target_label)
+    top = 1.08 * max(view.cumulative[-1], view.target or 0)
+    axes.set(xlabel=str(view.x_title), ylabel=str(view.y_title), xlim=(0.4, count + 0.6 + count / 100), ylim=(0, top))
+    axes.locator_params(axis="x", integer=True, nbins=min(count + 1, 16), min_n_ticks=1)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, symbol=" %"))
+    legend(axes, handles, labels, loc="center right", bbox_to_anchor=(1, 0.45))
     return describe(figure, view.caption, ax)
 
 
+def _label_bars(ax: Axes, view: Scree) -> None:
+    """In percent. The line starts on the first bar, so a label that it would cross goes inside its bar."""
+    count, top = len(view.shares), view.cumulative[-1]
+    labelled = range(count) if count <= _MOST_LABELLED_BARS else range(0, count, -(-count // _MOST_LABELLED_BARS))
+    for at in labelled:
+        share = view.shares[at]
+        inside = view.cumulative[at] - share < _LABEL_HEIGHT * top < share
+        ax.annotate(
+            f"{100 * share:.1f}" if share >= _LEAST_SHARE else "<0.1",
+            (at + 1, share),
+            (0, -5 if inside else 3 if at else 6),
+            textcoords="offset points",
+            ha="center",
+            va="top" if inside else "bottom",
+            rotation=0 if count <= _LEVEL_LABELS else 90,
+            fontsize=size(7.5),
+            color=paper() if inside and at < view.kept else ink(),
+            bbox={"facecolor": colour(0), "linewidth": 0, "pad": 0.5} if inside and at < view.kept else None,
+            gid=IN_CELL if count > _LEVEL_LABELS / 2 else None,
+        )
+
+
 @styled
-def loadings(model: Model, *, columns: Any = None, n_components: int | None = None, ax: Axes | None = None) -> Figure:
-    """The loadings V·√λ: as curves if the columns are maturities or wavelengths, and otherwise as a heatmap."""
-    view = loading_views.loadings(model, columns, n_components)
-    return _curves(view, ax) if isinstance(view, Curves) else component_heatmap(view, ax)
+def loadings(
+    model: Model,
+    *,
+    columns: Any = None,
+    n_components: int | None = None,
+    view: Literal["loadings", "directions"] = "loadings",
+    ax: Axes | None = None,
+) -> Figure:
+    """The loadings V·√λ, or the directions V: as curves along maturities or wavelengths, and otherwise as a heatmap."""
+    shown = loading_views.loadings(model, columns, n_components, view)
+    return _curves(shown, ax) if isinstance(shown, Curves) else component_heatmap(shown, ax)
 
 
 @styled
@@ -75,25 +105,32 @@ def contributions(model: Model, *, columns: Any = None, ax: Axes | None = None) 
     return component_heatmap(loading_views.contributions(model, columns), ax)
 
 
+@styled
+def associations(model: Model, *, annotations: Any = None, ax: Axes | None = None) -> Figure:
+    """How strongly each group and supplementary column goes with each component, starred if beyond chance."""
+    return component_heatmap(associations_view(with_annotations(model, annotations)), ax)
+
+
 def component_heatmap(view: Heatmap, ax: Axes | None = None) -> Figure:
     """Columns by components."""
     cells = view.cells.values
     down, across = cells.shape
     line_height, font = (0.24, 8) if down <= 20 else (0.17, 6.5)
-    figure, axes = panel(ax, float(np.clip(3.4 + 0.5 * across, 5.2, 7.6)), 1.8 + line_height * down)
-    image = heatmap(axes, cells, view.row_labels, view.column_labels, view.limit, font)
+    names = max(len(str(label)) for label in view.row_labels) / _LETTERS_AN_INCH
+    figure, axes = panel(ax, max(2.2 + names + 0.5 * across, 5.2), max(1.8 + line_height * down, 2.8))
+    image = heatmap(axes, cells, view.row_labels, view.column_labels, view.limit, font, view.starred)
     colour_bar(axes, image, view.colour_title)
-    if cells.min() >= 0 and view.limit is None:
+    if not (cells < 0).any() and (view.limit is None or view.starred is not None):
         image.colorbar.ax.set_ylim(bottom=0)
     return describe(figure, view.caption, ax)
 
 
 def _curves(view: Curves, ax: Axes | None) -> Figure:
     figure, axes = panel(ax, 6.8, 4.0)
-    axes.axhline(0, color=FAINT, linewidth=0.8)
+    axes.axhline(0, color=faint(), linewidth=0.8)
     marked = len(view.positions) <= 30
     lines = [
-        axes.plot(view.positions, curve, color=PALETTE[k], marker=MARKERS[k] if marked else "", markersize=4)[0]
+        axes.plot(view.positions, curve, color=colour(k), marker=MARKERS[k] if marked else "", markersize=4)[0]
         for k, curve in enumerate(view.values.T)
     ]
     if view.root_scale:
@@ -112,7 +149,7 @@ def _curves(view: Curves, ax: Axes | None) -> Figure:
 
 
 def _root_axis(ax: Axes, view: Curves) -> None:
-    ax.set_xscale("function", functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: np.sign(x) * x**2))
+    ax.set_xscale("function", functions=ROOT_SCALE)
     roots, ticks = view.positions**0.5, [0]
     for at in range(1, len(roots)):
         if roots[at] - roots[ticks[-1]] > np.ptp(roots) / _MOST_TICKS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,15 +12,17 @@ from matplotlib.figure import Figure
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model
 from eigenlens._views import images as image_views
-from eigenlens.plots._style import Drawing, describe, styled
+from eigenlens.plots._drawing import Drawing, describe
+from eigenlens.plots._fonts import wrapped
+from eigenlens.plots._style import size, styled
 
-_ACROSS = 8
+_ACROSS, _WIDEST_GALLERY = 8, 10
+_PICTURE_WIDTH, _TITLE_HEIGHT = 0.82, 0.2  # inches
 
 
-def _sheet(down: int, across: int, picture: Array, titled: bool) -> tuple[Figure, Array]:
+def _sheet(down: int, across: int, picture: Array, titles: int) -> tuple[Figure, Array]:
     tall = float(np.clip(picture.shape[0] / picture.shape[1], 0.4, 2))
-    title_height = 0.2 if titled else 0.0
-    figure = Drawing(max(4.0, 0.95 * across), 1.0 + down * (0.82 * tall + title_height))
+    figure = Drawing(max(4.0, 0.95 * across), 1.0 + down * _PICTURE_WIDTH * tall + titles * _TITLE_HEIGHT)
     axes = figure.subplots(down, across, squeeze=False, subplot_kw={"xticks": [], "yticks": [], "frame_on": False})
     return figure, axes
 
@@ -30,25 +33,38 @@ def eigenimages(model: Model) -> Figure:
     view = image_views.eigenimages(model)
     pictures = [view.mean, *view.components]
     across = min(len(pictures), _ACROSS)
-    figure, axes = _sheet(math.ceil(len(pictures) / across), across, view.mean.picture, titled=True)
+    down = math.ceil(len(pictures) / across)
+    figure, axes = _sheet(down, across, view.mean.picture, titles=down)
     for ax, shown in zip(axes.ravel(), pictures, strict=False):
         ax.imshow(shown.picture)
-        ax.set_title(str(shown.title), fontsize=7, loc="center", pad=2)
+        ax.set_title(str(shown.title), fontsize=size(7), loc="center", pad=2)
     for ax in axes.ravel()[len(pictures) :]:
         ax.remove()
     return describe(figure, view.caption)
 
 
 @styled
-def gallery(model: Model, n_components: int | Sequence[int] | None = None) -> Figure:
-    """Some of the images above their reconstructions from one or more numbers of components."""
-    view = image_views.gallery(model, n_components)
-    strips = [view.originals, *view.rebuilt]
-    figure, axes = _sheet(len(strips), len(view.labels), view.originals.pictures[0], titled=False)
-    for line, strip in zip(axes, strips, strict=True):
-        line[0].set_ylabel(str(strip.title))
-        for ax, picture in zip(line, strip.pictures, strict=True):
-            ax.imshow(picture)
-    for ax, label in zip(axes[0], view.labels, strict=True):
-        ax.set_title(label, fontsize=7, loc="center", pad=2)
+def gallery(
+    model: Model, n_components: int | Sequence[int] | None = None, *, rows: Any = None, count: int | None = None
+) -> Figure:
+    """Images above their reconstructions from one or more numbers of components.
+
+    `rows` names the images by label. Otherwise `count` of them, by default 8, are taken at even steps.
+    """
+    view = image_views.gallery(model, n_components, rows, count)
+    strips, total = [view.originals, *view.rebuilt], len(view.labels)
+    bands = math.ceil(total / _WIDEST_GALLERY)
+    across = math.ceil(total / bands)
+    figure, axes = _sheet(bands * len(strips), across, view.originals.pictures[0], titles=bands - 1)
+    for number, label in enumerate(view.labels):
+        band, column = divmod(number, across)
+        own = axes[band * len(strips) : (band + 1) * len(strips), column]
+        title = own[0].set_title("", fontsize=size(7), loc="center", pad=2)
+        title.set_text(wrapped(label, title, _PICTURE_WIDTH))
+        for ax, strip in zip(own, strips, strict=True):
+            ax.imshow(strip.pictures[number])
+            ax.set_ylabel("" if column else str(strip.title))
+    for ax in axes.ravel():
+        if not ax.images:
+            ax.remove()
     return describe(figure, view.caption)

@@ -13,19 +13,26 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.patches import Circle
 
 from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
 from eigenlens._model.annotating import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._views import arrows as arrow_views
 from eigenlens._views.arrows import Arrows
-from eigenlens._views.groups import Groups
 from eigenlens._views.plane import Plane
+from eigenlens._views.rows import NamedRows
 from eigenlens._views.scores import Scores
 from eigenlens._views.scores import scores as scores_view
-from eigenlens.plots._marks import SpacedLabels, legend, origin_lines, points
-from eigenlens.plots._style import FAINT, GREEN, INK, MUTED, PALETTE, describe, panel, styled
+from eigenlens.plots._drawing import describe, panel
+from eigenlens.plots._labels import SpacedLabels, Tag
+from eigenlens.plots._marks import origin_lines
+from eigenlens.plots._points import PointStyle
+from eigenlens.plots._style import colour, faint, ink, muted, size, styled
 
-_ROOM_FOR_LABELS = 1.4  # in lengths of their arrows
+_ROOM_FOR_LABELS = 1.3  # in lengths of their arrows
+_MARGIN = 0.08  # of the extent, for labels
 _THUMBNAIL_POINTS = 20
+# With more labels than this, they are smaller and the figure is larger.
+_MANY_LABELS = 25
 
 
 @styled
@@ -34,24 +41,40 @@ def scores(
     components: Sequence[int] = (1, 2),
     *,
     groups: Hashable | None = None,
+    color: Hashable | None = None,
+    shape: Hashable | None = None,
+    labels: Any = "auto",
+    palette: Any = None,
     ellipses: bool = True,
     thumbnails: str | os.PathLike[str] | bool | None = None,
     annotations: Any = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """The rows on two components, on equal axes and coloured by group.
+    """The rows on two components, on equal axes.
 
-    Images are drawn as thumbnails unless `thumbnails=False`. For a table, `thumbnails` is a folder of pictures named
-    by row label. `groups` chooses among several group columns, and `annotations` adds those of a sample sheet.
+    Args:
+        color: A column to colour by: of groups, of numbers or of dates. By default it is the first group column.
+        groups: The same as `color`.
+        shape: A column of groups to shape the points by. By default the shapes follow the colours.
+        labels: "auto" labels every row of a small table and the outermost of a large one; or "all", "none" or a list.
+        palette: A colour map or its name, a list of colours, or a dict from each group to its colour.
+        thumbnails: A folder of pictures named by row label. Images are drawn as pictures unless this is False.
+        annotations: A sample sheet, whose columns can then be named.
     """
-    view = scores_view(with_annotations(model, annotations), components, groups, ellipses, thumbnails)
-    figure, axes = _plane(view.plane, ax, view.points)
-    _rows_by_group(axes, view.points, view.groups)
-    _thumbnails(axes, view)
+    annotated = with_annotations(model, annotations)
+    view = scores_view(annotated, components, _either(color, groups), shape, labels, ellipses, thumbnails)
+    style = PointStyle.of(view.marks, palette)
+    outlines = [*view.ellipses.values(), *([] if view.limit is None else [view.limit])]
+    figure, axes = _plane(view.plane, ax, np.vstack([view.points, *outlines]), len(view.named.labels))
+    radius = style.draw(axes, view.points)
+    style.explain(axes)
+    _thumbnails(axes, view, style)
     for number, outline in view.ellipses.items():
-        axes.plot(*outline.T, color=PALETTE[number % len(PALETTE)], linewidth=0.8, alpha=0.8)
-    if view.named is not None:
-        SpacedLabels(axes, view.points[view.named.rows], view.named.labels, MUTED, 7.5)
+        axes.plot(*outline.T, color=style.colours[number], linewidth=0.8, alpha=0.8)
+    if view.limit is not None:
+        axes.plot(*view.limit.T, color=muted(), linewidth=0.9, linestyle="--")
+    radius = 0.6 * _THUMBNAIL_POINTS if view.thumbnails else radius
+    SpacedLabels(axes, _row_tags(view.named, view.points, style), view.points, radius, outlines)
     return describe(figure, view.caption, ax)
 
 
@@ -62,16 +85,22 @@ def biplot(
     *,
     columns: Any = None,
     groups: Hashable | None = None,
+    color: Hashable | None = None,
+    shape: Hashable | None = None,
+    labels: Any = "auto",
+    palette: Any = None,
     annotations: Any = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Scores as points and loadings as arrows, all stretched by one stated factor."""
-    view = arrow_views.biplot(with_annotations(model, annotations), components, columns, groups)
-    figure, axes = _plane(view.plane, ax, np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips]))
-    _rows_by_group(axes, view.points, view.groups, alpha=0.55)
-    _arrows(axes, view.arrows, INK)
-    if view.named is not None:
-        SpacedLabels(axes, view.points[view.named.rows], view.named.labels, PALETTE[0], 7.5)
+    """Scores as points and loadings as arrows, all stretched by one stated factor. The options are as for `scores`."""
+    annotated = with_annotations(model, annotations)
+    view = arrow_views.biplot(annotated, components, columns, _either(color, groups), shape, labels)
+    style, extent = PointStyle.of(view.marks, palette), np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips])
+    figure, axes = _plane(view.plane, ax, extent, len(view.named.labels) + len(view.arrows.labels))
+    radius = style.draw(axes, view.points, alpha=0.65)
+    style.explain(axes)
+    tags = _arrows(axes, view.arrows, ink()) + _row_tags(view.named, view.points, style)
+    SpacedLabels(axes, tags, view.points, radius)
     return describe(figure, view.caption, ax)
 
 
@@ -86,44 +115,57 @@ def correlation_circle(
 ) -> Figure:
     """Each column's correlations with two components, as an arrow in the unit circle."""
     view = arrow_views.correlation_circle(with_annotations(model, annotations), components, columns)
-    figure, axes = _plane(view.plane, ax, np.array([[-1.1, -1.03], [1.1, 1.03]]))
-    axes.add_patch(Circle((0, 0), 1, fill=False, color=MUTED, linewidth=0.7))
+    figure, axes = _plane(view.plane, ax, np.array([[-1.3, -1.03], [1.3, 1.03]]))
+    axes.add_patch(Circle((0, 0), 1, fill=False, color=muted(), linewidth=0.7))
     axes.set(xticks=[-1, -0.5, 0, 0.5, 1], yticks=[-1, -0.5, 0, 0.5, 1])
-    _arrows(axes, view.arrows, INK)
+    tags = _arrows(axes, view.arrows, ink())
     if view.supplementary is not None:
-        _arrows(axes, view.supplementary, GREEN)
+        tags += _arrows(axes, view.supplementary, colour(0), "--")
+    SpacedLabels(axes, tags, np.empty((0, 2)), radius=0)
     return describe(figure, view.caption, ax)
 
 
-def _plane(plane: Plane, ax: Axes | None, extent: Array) -> tuple[Figure, Axes]:
+def _either(color: Hashable | None, groups: Hashable | None) -> Hashable | None:
+    if color is not None and groups is not None and str(color) != str(groups):
+        raise DataError("Give either color or groups, not both. To show a second column, use shape.")
+    return groups if color is None else color
+
+
+def _plane(plane: Plane, ax: Axes | None, extent: Array, labels: int = 0) -> tuple[Figure, Axes]:
     wide, high = np.ptp(extent, axis=0)
-    figure, axes = panel(ax, 6.6, float(np.clip(1.4 + 5.0 * high / (wide or 1.0), 4.2, 6.4)))
+    growth = float(np.clip((labels / _MANY_LABELS) ** 0.3, 1.0, 1.8))
+    figure, axes = panel(ax, 6.6 * growth, growth * float(np.clip(1.4 + 5.0 * high / (wide or 1.0), 4.2, 6.4)))
     origin_lines(axes)
-    axes.update_datalim(extent)
-    axes.margins(0.07)
+    # Equal scales may eat into margins, but not into the data's limits.
+    margin = (_MARGIN if len(extent) > _MANY_LABELS else 2 * _MARGIN) * np.array([wide, high]) * (labels > 0)
+    axes.update_datalim([extent.min(axis=0) - margin, extent.max(axis=0) + margin])
+    axes.margins(0.04)
     axes.set(xlabel=str(plane.titles[0]), ylabel=str(plane.titles[1]))
     axes.set_aspect("equal", adjustable="datalim")
     return figure, axes
 
 
-def _rows_by_group(ax: Axes, places: Array, groups: Groups, alpha: float = 0.85) -> None:
-    handles = points(ax, places[:, 0], places[:, 1], groups.masks, alpha=alpha)
-    if groups.column:
-        legend(ax, handles, groups.labels, groups.column)
+def _row_tags(named: NamedRows, points: Array, style: PointStyle) -> list[Tag]:
+    """Each in its own group's colour."""
+    font = size(7.5 if len(named.labels) <= _MANY_LABELS else 6.8)
+    return [
+        Tag(label, points[row], tuple(style.row_colours[row]) if style.scale is None else muted(), font)
+        for row, label in zip(named.rows, named.labels, strict=True)
+    ]
 
 
-def _arrows(ax: Axes, arrows: Arrows, colour: str) -> None:
+def _arrows(ax: Axes, arrows: Arrows, own_colour: Any, dash: str = "-") -> list[Tag]:
     drawn = np.flatnonzero(np.abs(arrows.tips).sum(axis=1) > 0)  # a constant column has no arrow
-    style = {"arrowstyle": "-|>", "color": colour, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0, "mutation_scale": 8}
+    style = {"arrowstyle": "-|>", "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0, "mutation_scale": 8}
     for tip in arrows.tips[drawn]:
-        ax.annotate("", tip, (0, 0), arrowprops=style, zorder=4, in_layout=False)
-    SpacedLabels(ax, arrows.tips[drawn], [arrows.labels[at] for at in drawn], colour, arrows=True)
+        look = style | {"color": own_colour, "linestyle": dash}
+        ax.annotate("", tip, (0, 0), arrowprops=look, zorder=4, in_layout=False)
+    return [Tag(arrows.labels[at], arrows.tips[at], own_colour, size(8), on_arrow=True) for at in drawn]
 
 
-def _thumbnails(ax: Axes, view: Scores) -> None:
-    grouped = len(view.groups.labels) > 1
+def _thumbnails(ax: Axes, view: Scores, style: PointStyle) -> None:
+    plain = not view.marks.colours.column and view.marks.shades is None
     for thumbnail in view.thumbnails:
-        colour = PALETTE[view.groups.member[thumbnail.row] % len(PALETTE)] if grouped else FAINT
         image = OffsetImage(thumbnail.picture, zoom=_THUMBNAIL_POINTS / max(thumbnail.picture.shape[:2]))
-        border = {"edgecolor": colour, "linewidth": 1.2}
+        border = {"edgecolor": faint() if plain else style.row_colours[thumbnail.row], "linewidth": 1.2}
         ax.add_artist(AnnotationBbox(image, view.points[thumbnail.row], pad=0.04, bboxprops=border, in_layout=False))

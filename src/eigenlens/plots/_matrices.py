@@ -13,8 +13,9 @@ from eigenlens._views import matrices as matrix_views
 from eigenlens._views.equation import Term
 from eigenlens._views.equation import equation as equation_view
 from eigenlens._views.heatmaps import Heatmap
+from eigenlens.plots._drawing import Drawing, describe, panel
 from eigenlens.plots._marks import colour_bar, heatmap
-from eigenlens.plots._style import Drawing, describe, panel, styled
+from eigenlens.plots._style import size, styled
 
 # Up to four matrices, with a narrow place for a sign between each two.
 _EQUATION_WIDTHS = (1, 0.1, 1, 0.1, 1, 0.1, 1)
@@ -36,7 +37,7 @@ def _square(view: Heatmap, ax: Axes | None) -> Figure:
     cells = view.cells.values
     side = float(np.clip(3.2 + 0.3 * len(cells), 4.4, 7.4))
     figure, axes = panel(ax, side, side - 0.7)
-    font = min(8.0, (95 if np.abs(cells).max() < 1000 else 80) / len(cells))
+    font = min(8.0, (95 if np.abs(np.nan_to_num(cells)).max() < 1000 else 80) / len(cells))
     colour_bar(axes, heatmap(axes, cells, view.row_labels, view.column_labels, view.limit, font), view.colour_title)
     return describe(figure, view.caption, ax)
 
@@ -56,12 +57,12 @@ def equation(model: Model, *, view: Literal["all", "decomposition", "scores", "d
 
 
 def _sign(ax: Axes, sign: str) -> None:
-    ax.text(0.5, 0.5, sign, ha="center", va="center", fontsize=15)
+    ax.text(0.5, 0.5, sign, ha="center", va="center", fontsize=size(15))
     ax.set_axis_off()
 
 
 def _term(ax: Axes, term: Term) -> None:
     cells = term.cells.values
     heatmap(ax, cells, term.row_labels, (), font=min(8.0, 42 / max(cells.shape)))
-    ax.tick_params(labelsize=6.5)
+    ax.tick_params(labelsize=size(6.5))
     ax.set_title(str(term.title), loc="center")

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import EPS32, Array
 from eigenlens._core.statistics.moments import Moments
-from eigenlens._core.statistics.scaling import Scaled, Scaling, TooFewRowsError
+from eigenlens._core.statistics.scaling import Scaled, Scaling, TooFewRowsError, scaling_from
 from eigenlens._text.wording import counted
 
 # Up to this many columns every eigenpair is held, kept or not.
@@ -29,6 +29,10 @@ class Request:
     scale: Scaled | Literal["auto"] = False
     ddof: float = 1
     memory: int = 1 << 62
+    may_be_dead: bool = False  # the columns are dimensions of one thing, so a dead one is not to be scaled up
+
+    def scaling(self, moments: Moments, rounding: float) -> Scaling:
+        return scaling_from(moments, self.center, self.scale, self.ddof, rounding, self.may_be_dead)
 
     def most(self, n_rows: int, n_columns: int) -> int:
         """How many components can be non-zero; a larger count is allowed up to min(rows, columns)."""

@@ -13,7 +13,7 @@ from eigenlens._core.blocks import Block, Blocks, spans
 from eigenlens._core.solvers.decomposition import Eigenpairs, Request, promise
 from eigenlens._core.solvers.eigen import eigh_error, leading_eigenpairs, refine, rotation_error
 from eigenlens._core.statistics.moments import Moments, flag_underflow, moments_of
-from eigenlens._core.statistics.scaling import Scaling, check_count, divisors_for, scaling_from, spreads
+from eigenlens._core.statistics.scaling import Scaling, check_count, divisors_for, spreads
 from eigenlens._core.threads import thread_map, thread_spans
 
 Result = TypeVar("Result")
@@ -27,13 +27,15 @@ def gram_eigenpairs(blocks: Blocks, request: Request) -> tuple[Scaling, Eigenpai
     assert block is not None
     check_count(len(block), block.count, request.ddof)
     most = request.most(len(block), block.width)
+    asked = request
     if request.scale == "auto":
-        columns = scaling_from(moments_of(blocks, full=False), request.center, "auto", request.ddof, blocks.rounding)
-        request = replace(request, scale=columns.scaled)
+        request = replace(request, scale=request.scaling(moments_of(blocks, full=False), blocks.rounding).scaled)
     if is_sparse(block.values):
         block = replace(block, values=block.values.tocsc())
     moments, gram = _first_pass(block, request, blocks.rounding)
-    scaling = scaling_from(moments, request.center, request.scale, request.ddof, blocks.rounding)
+    scaling = asked.scaling(moments, blocks.rounding)
+    if scaling.dead:  # which only all the columns together could show
+        gram = _first_pass(block, request, blocks.rounding, scaling.dead)[1]
     gram /= scaling.divisor
     values, left = leading_eigenpairs(gram, None if request.count is None else request.count + 1)
     kept = request.kept(values, scaling.total, most)
@@ -82,7 +84,7 @@ def _column_slabs(block: Block, columns: slice, origin: Array | None) -> Iterato
         yield span, part if shift is None else np.subtract(part, shift[span], out=slab)
 
 
-def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moments, Array]:
+def _first_pass(block: Block, request: Request, rounding: float, dead: tuple[int, ...] = ()) -> tuple[Moments, Array]:
     """Column moments and the weighted Z·Zᵀ together, since a slab holds whole columns."""
     backend, n_rows, count = block.backend, len(block), block.count
     heaviest = 0 if block.weights is None else int(block.weights.argmax())
@@ -94,6 +96,8 @@ def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moment
     weights = backend.put(np.ones(n_rows) if block.weights is None else block.weights)
     roots = backend.xp.sqrt(weights)[:, None]
     offset, squares = np.empty((2, block.width))
+    alive = np.ones(block.width, bool)
+    alive[list(dead)] = False
 
     def work(columns: slice) -> Array:
         gram = backend.put(np.zeros((n_rows, n_rows)))
@@ -107,7 +111,7 @@ def _first_pass(block: Block, request: Request, rounding: float) -> tuple[Moment
                 part = Moments(n_rows, count, origin[span], offset[span], squares[span])
                 if not request.center:
                     slab += roots * backend.put(part.origin + part.offset)
-                spread = spreads(part, request.center, request.ddof, rounding)
+                spread = spreads(part, request.center, request.ddof, rounding) * alive[span]
                 if request.scale or not spread.all():
                     slab *= backend.put(np.where(spread > 0, 1 / divisors_for(spread, request.scale), 0.0))
                 gram += backend.cross(slab.T)

@@ -12,7 +12,7 @@ from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decompositio
 from eigenlens._core.solvers.eigen import along
 from eigenlens._core.solvers.gram import gram_eigenpairs
 from eigenlens._core.statistics.moments import Moments, moments_of
-from eigenlens._core.statistics.scaling import Scaling, scaling_from
+from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._memory import require_memory
 
@@ -71,7 +71,7 @@ def solve_covariance(blocks: Blocks, request: Request) -> Decomposition:
 
 
 def solve_moments(moments: Moments, request: Request, rounding: float, blocks: Blocks | None = None) -> Decomposition:
-    scaling = scaling_from(moments, request.center, request.scale, request.ddof, rounding)
+    scaling = request.scaling(moments, rounding)
     return _finish("covariance", scaling, covariance_eigenpairs(moments, scaling, request, blocks), request, moments)
 
 
@@ -81,7 +81,7 @@ def solve_gram(blocks: Blocks, request: Request) -> Decomposition:
 
 
 def solve_lanczos(blocks: Blocks, request: Request, budget: float = np.inf) -> Decomposition:
-    scaling = scaling_from(moments_of(blocks, full=False), request.center, request.scale, request.ddof, blocks.rounding)
+    scaling = request.scaling(moments_of(blocks, full=False), blocks.rounding)
     return _finish("lanczos", scaling, lanczos.lanczos_eigenpairs(blocks, scaling, request, budget), request)
 
 

@@ -16,7 +16,7 @@ from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.solve import signs, solve
 from eigenlens._core.statistics.imputation import Imputer, column_means, impute
 from eigenlens._core.statistics.moments import Moments, moments_of
-from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, divisors_for
+from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, dead_columns, divisors_for
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
 
@@ -161,6 +161,8 @@ def _solve_batch(
     with np.errstate(all="ignore"):
         spread = np.sqrt(np.einsum("wii->wi", scatters) / divisors[:, None])
         varying = (spread > 4 * EPS * np.abs(means)) & np.isfinite(spread) & ~fits.absent[span]
+        for window in range(len(spread)) if request.scale and request.may_be_dead else ():
+            varying[window, dead_columns(np.where(varying[window], spread[window], 0.0))] = False
         scaled = np.full((len(spread), 1), bool(request.scale))
         if request.scale == "auto":
             scaled = np.where(varying, spread, 0).max(1, keepdims=True) > UNLIKE_SPREADS * np.where(

@@ -27,6 +27,8 @@ class ResidualLaw:
     mean: float
     second: float
     third: float | None = None
+    # The parts of θ₁ and θ₂ that the estimates of a row's gaps give back. None in a version 1 model file.
+    restored: tuple[float, float] | None = (0.0, 0.0)
 
     @classmethod
     def matching(cls, residuals: Array, weights: Array | None = None) -> ResidualLaw:
@@ -88,22 +90,30 @@ def distances(fitted: Decomposition, rows: Array) -> tuple[Array, Array]:
     return scores**2 @ (1 / fitted.values[:count]), np.einsum("ij,ij->i", left, left)
 
 
-def held_out_law(block: Block, fitted: Decomposition, request: Request) -> ResidualLaw | None:
-    """From rows left out of a refit: one at a time where that is cheap, otherwise a few folds of up to a tenth."""
-    n_rows, weights = len(block), np.ones(len(block)) if block.weights is None else block.weights
-    order = np.random.default_rng(0).permutation(np.flatnonzero(weights))[:_HELD_OUT_ROWS]
-    size = min(n_rows, block.width)
-    folds = int(np.clip(_REFIT_BUDGET // (size * (4 * n_rows * block.width + 10 * size**2)), 1, len(order)))
+def held_out_folds(
+    weights: Array, width: int, most_rows: int, fits_each: int = 1, most_folds: int = _HELD_OUT_ROWS
+) -> list[Array]:
+    """Rows to leave out of refits: one at a time where that is cheap, otherwise a few folds of up to a tenth."""
+    n_rows, order = len(weights), np.random.default_rng(0).permutation(np.flatnonzero(weights))[:most_rows]
+    size = min(n_rows, width)
+    cost = fits_each * size * (4 * n_rows * width + 10 * size**2)
+    folds = int(np.clip(_REFIT_BUDGET // cost, 1, min(len(order), most_folds)))
     fold_rows = max(1, min(-(-len(order) // folds), n_rows // 10))
+    return [order[span] for span in spans(len(order), fold_rows)][:folds]
+
+
+def held_out_law(block: Block, fitted: Decomposition, request: Request) -> ResidualLaw | None:
+    """From rows that were left out of a refit."""
+    weights = np.ones(len(block)) if block.weights is None else block.weights
     request = replace(request, count=fitted.kept, share=None, scale=fitted.scaling.scaled)
     residuals = []
-    for span in list(spans(len(order), fold_rows))[:folds]:
+    for fold in held_out_folds(weights, block.width, _HELD_OUT_ROWS):
         left_in = weights.copy()
-        left_in[order[span]] = 0.0
+        left_in[fold] = 0.0
         try:
             refit = solve(Blocks.of(block.values, left_in, block.backend), request)
         except DataError:  # too few rows remain
             return None
-        rows = np.vstack([to_host(block.values[int(row) : int(row) + 1, :]) for row in order[span]])
+        rows = np.vstack([to_host(block.values[int(row) : int(row) + 1, :]) for row in fold])
         residuals.append(distances(refit, rows)[1])
     return ResidualLaw.matching(np.concatenate(residuals))

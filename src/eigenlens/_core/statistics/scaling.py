@@ -18,6 +18,10 @@ Scaled = bool | Literal["pareto"]
 UNLIKE_SPREADS = 2.0
 # Outside these sums of squares, the solvers' own squares and error terms would overflow or underflow.
 _SQUARES_RANGE = (1e-140, 1e140)
+# Columns plainly share a unit if there are so many, and if the middle nine tenths of their spreads are so alike.
+_FEWEST_SHARING, _SHARING_SPREADS = 32, 10.0
+# Among those, a column that varies this much less than the median is dead: a network's unit that never fires.
+_DEAD_RATIO = 1e-5
 
 
 class NotFiniteError(DataError):
@@ -47,6 +51,7 @@ class Scaling:
     spread: Array  # standard deviations about the centre; 0 for constant columns
     scaled: Scaled
     rounding: float
+    dead: tuple[int, ...] = ()  # columns that vary too little to be scaled, and are taken as constant
 
     scale: Array = field(init=False)
     multiplier: Array = field(init=False)  # 1 / scale, and 0 for constant columns
@@ -107,6 +112,24 @@ def spreads(moments: Moments, center: bool, ddof: float, rounding: float) -> Arr
     return spread
 
 
+def dead_spread(spread: Array) -> float:
+    """The spread up to which a column is dead. It is 0 unless the other columns plainly share one unit."""
+    varying = spread[spread > 0]
+    if len(varying) < _FEWEST_SHARING:
+        return 0.0
+    floor = _DEAD_RATIO * float(np.median(varying))
+    low, high = np.quantile(varying[varying > floor], [0.05, 0.95])
+    return floor if high <= _SHARING_SPREADS * low else 0.0
+
+
+def dead_columns(spread: Array) -> Array:
+    """Their positions."""
+    least = spread.min(where=spread > 0, initial=np.inf)
+    if least > _DEAD_RATIO * spread.max():  # most data, without the cost of a median
+        return np.empty(0, int)
+    return np.flatnonzero((spread > 0) & (spread <= dead_spread(spread)))
+
+
 def check_count(n_rows: int, count: float, ddof: float) -> None:
     if n_rows < 2:
         raise TooFewRowsError(f"PCA needs at least 2 rows, and there {'is 1' if n_rows else 'are none'} to analyse.")
@@ -115,12 +138,14 @@ def check_count(n_rows: int, count: float, ddof: float) -> None:
 
 
 def scaling_from(
-    moments: Moments, center: bool, scale: Scaled | Literal["auto"], ddof: float, rounding: float
+    moments: Moments, center: bool, scale: Scaled | Literal["auto"], ddof: float, rounding: float, may_be_dead: bool
 ) -> Scaling:
     check_count(moments.n_rows, moments.count, ddof)
     if np.count_nonzero(np.isfinite(moments.squares)) < len(moments.origin):
         raise NotFiniteError("The data holds NaN or infinity, or values too large to square.")
     spread = spreads(moments, center, ddof, rounding)
+    dead = dead_columns(spread).tolist() if scale and may_be_dead else []
+    spread[dead] = 0.0
     least, most = float(spread.min()), float(spread.max())
     if not least:
         least, most = (float(spread[spread > 0].min()), most) if most else (1.0, 1.0)
@@ -139,4 +164,5 @@ def scaling_from(
     if scale == "auto":
         scale = most > UNLIKE_SPREADS * least
     scaled: Scaled = "pareto" if scale == "pareto" else bool(scale)
-    return Scaling(moments.n_rows, moments.count, moments.count - ddof, centre, remainder, spread, scaled, rounding)
+    divisor = moments.count - ddof
+    return Scaling(moments.n_rows, moments.count, divisor, centre, remainder, spread, scaled, rounding, tuple(dead))

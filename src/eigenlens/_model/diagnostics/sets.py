@@ -8,7 +8,8 @@ from typing import Any, Literal, get_args
 
 from eigenlens._core.statistics.limits import ResidualLaw
 from eigenlens._errors import ChangedError
-from eigenlens._model.diagnostics.outlier_limits import Screening, fitted_row_law, new_row_law, screen_fitted_rows
+from eigenlens._model.diagnostics.outlier_limits import fitted_row_law, new_row_law
+from eigenlens._model.diagnostics.screening import Screening, screen_fitted_rows
 from eigenlens._model.diagnostics.supplementary import Supplementary, measure_supplementary
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset

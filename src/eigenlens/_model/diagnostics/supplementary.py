@@ -17,6 +17,9 @@ from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._sources.table import Table
 
+# The bulk of a group is its range, but no more than this many standard deviations from its mean.
+BULK_DEVIATIONS = 2
+
 
 @dataclass(frozen=True)
 class Grouping:
@@ -27,6 +30,8 @@ class Grouping:
     v_test: Array  # (levels, components)
     eta2: Array  # (components,)
     within: Array | None = None  # (components,) sums of squares about the centroids; a version 1 file has none
+    # (2, levels, components): the low and high ends of the bulk of each level's scores; a version 1 file has none
+    bulk: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,21 @@ def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:
 
 
 @dataclass(frozen=True)
+class _Level:
+    sums: Array  # the count of rows, their weight, and the weighted sums of their scores and of the squares of these
+    lowest: Array
+    highest: Array
+
+    def merge(self, other: _Level | None) -> _Level:
+        if other is None:
+            return self
+        return _Level(self.sums + other.sums, np.fmin(self.lowest, other.lowest), np.fmax(self.highest, other.highest))
+
+
+@dataclass(frozen=True)
 class _Sums:
     scores: Moments
-    # For each group column and level: the count of rows, their weight, and the weighted sums of their scores
-    # and of the squares of these.
-    groups: dict[Hashable, dict[Hashable, Array]]
+    groups: dict[Hashable, dict[Hashable, _Level]]
     numbers: dict[Hashable, Moments]  # of each numeric column beside the scores
 
     @classmethod
@@ -73,9 +88,12 @@ class _Sums:
             np.column_stack([np.ones(len(table)), weights, scores * weights[:, None], scores**2 * weights[:, None]])
         )
 
-        def by_level(cells: Array) -> dict[Hashable, Array]:
-            totals = terms.groupby(cells, sort=False).sum()
-            return dict(zip(totals.index.tolist(), totals.to_numpy(), strict=True))
+        weighed = pd.DataFrame(np.where(weights[:, None] > 0, scores, np.nan))
+
+        def by_level(cells: Array) -> dict[Hashable, _Level]:
+            totals, ranges = terms.groupby(cells, sort=False).sum(), weighed.groupby(cells, sort=False)
+            levels = map(_Level, totals.to_numpy(), ranges.min().to_numpy(), ranges.max().to_numpy())
+            return dict(zip(totals.index.tolist(), levels, strict=True))
 
         def beside_scores(cells: Array) -> Moments:
             known = np.isfinite(cells)
@@ -88,8 +106,8 @@ class _Sums:
         )
 
     def merge(self, other: _Sums) -> _Sums:
-        def added(first: dict[Hashable, Array], second: dict[Hashable, Array]) -> dict[Hashable, Array]:
-            return first | {level: sums + first.get(level, 0.0) for level, sums in second.items()}
+        def added(first: dict[Hashable, _Level], second: dict[Hashable, _Level]) -> dict[Hashable, _Level]:
+            return first | {name: level.merge(first.get(name)) for name, level in second.items()}
 
         return _Sums(
             self.scores.merge(other.scores),
@@ -98,12 +116,13 @@ class _Sums:
         )
 
 
-def _grouping(scores: Moments, sums: dict[Hashable, Array]) -> Grouping:
+def _grouping(scores: Moments, found: dict[Hashable, _Level]) -> Grouping:
     def order(level: Any) -> tuple[bool, Any]:
         return (False, level) if isinstance(level, int | float) else (True, str(level))
 
-    levels = sorted((level for level in sums if sums[level][1] > 0), key=order)
-    totals = np.array([sums[level] for level in levels]).reshape(len(levels), 2 * len(scores.origin) + 2)
+    levels, count = sorted((level for level in found if found[level].sums[1] > 0), key=order), len(scores.origin)
+    totals = np.array([found[level].sums for level in levels]).reshape(len(levels), 2 * count + 2)
+    ranges = np.array([(found[level].lowest, found[level].highest) for level in levels]).reshape(len(levels), 2, count)
     sizes, weights, total = totals[:, 0], totals[:, 1], scores.count
     score_sums, square_sums = np.split(totals[:, 2:], 2, axis=1)
     centroids = score_sums / weights[:, None]
@@ -112,6 +131,8 @@ def _grouping(scores: Moments, sums: dict[Hashable, Array]) -> Grouping:
         # The centroid in standard errors of the mean of as many rows drawn without replacement.
         v_test = apart / np.sqrt(variances * ((total - weights) / (weights * (total - 1)))[:, None])
         eta2 = weights @ apart**2 / (total * variances)
+    within = np.maximum(square_sums - score_sums * centroids, 0.0)
+    reach = BULK_DEVIATIONS * np.sqrt(within / weights[:, None])
     return Grouping(
         levels,
         sizes,
@@ -119,7 +140,8 @@ def _grouping(scores: Moments, sums: dict[Hashable, Array]) -> Grouping:
         centroids,
         np.where(np.isfinite(v_test), v_test, np.nan),
         np.where(np.isfinite(eta2), eta2, np.nan),
-        np.maximum((square_sums - score_sums * centroids).sum(axis=0), 0.0),
+        within.sum(axis=0),
+        np.stack([np.maximum(ranges[:, 0], centroids - reach), np.minimum(ranges[:, 1], centroids + reach)]),
     )
 
 

@@ -16,7 +16,7 @@ from eigenlens._core.statistics.imputation import Imputer
 from eigenlens._core.statistics.limits import ResidualLaw
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._memory import memory_limit
-from eigenlens._model.diagnostics.outlier_limits import Screening
+from eigenlens._model.diagnostics.screening import Screening
 from eigenlens._model.diagnostics.sets import Stored
 from eigenlens._model.diagnostics.supplementary import Grouping, Supplementary
 from eigenlens._model.file import version2 as schema
@@ -95,15 +95,16 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             span=diagnostics.span,
             supplementary_weights=[supplementary.weights.get(name) for name in supplementary.correlations],
             lost=[_LOSABLE[part] for part in diagnostics.lost],
+            restored=None if law is None else law.restored,
+            heavy_tails=diagnostics.screening.heavy_tails,
         ),
         notes=[_saved_note(note) for note in fit.notes],
     )
 
 
 def _saved_group(name: Any, grouping: Grouping) -> schema.Group:
-    return schema.Group(
-        label(name), labels(grouping.levels), None if grouping.within is None else grouping.within.tolist()
-    )
+    within = None if grouping.within is None else grouping.within.tolist()
+    return schema.Group(label(name), labels(grouping.levels), within, has_bulk=grouping.bulk is not None)
 
 
 def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
@@ -124,6 +125,8 @@ def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
             f"groups{number}_v_test": grouping.v_test,
             f"groups{number}_eta2": grouping.eta2,
         }
+        if grouping.bulk is not None:
+            arrays[f"groups{number}_bulk"] = grouping.bulk
     if supplementary.correlations:
         arrays["supplementary"] = np.array(list(supplementary.correlations.values()))
     return arrays
@@ -213,6 +216,7 @@ def _diagnostics(archive: Archive) -> Stored:
             v_test=archive.array(f"groups{number}_v_test", count, kept, finite=False),
             eta2=archive.array(f"groups{number}_eta2", kept, finite=False),
             within=None if group.within is None else np.reshape(group.within, kept),
+            bulk=archive.array(f"groups{number}_bulk", 2, count, kept) if group.has_bulk else None,
         )
     names = saved.supplementary
     correlations = archive.array("supplementary", len(names), kept, finite=False) if names else ()
@@ -221,9 +225,11 @@ def _diagnostics(archive: Archive) -> Stored:
     }
     return Stored(
         Supplementary(groups, dict(zip(names, correlations, strict=True)), weights),
-        new_row_law=None if saved.residual_law is None else ResidualLaw(*saved.residual_law),
+        new_row_law=None if saved.residual_law is None else ResidualLaw(*saved.residual_law, saved.restored),
         screening=Screening(
-            None if saved.outliers is None else _note(saved.outliers), tuple(map(_note, saved.dominance))
+            None if saved.outliers is None else _note(saved.outliers),
+            tuple(map(_note, saved.dominance)),
+            saved.heavy_tails,
         ),
         span=saved.span,
         lost=tuple(part for part, name in _LOSABLE.items() if name in saved.lost),

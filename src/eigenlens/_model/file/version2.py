@@ -56,6 +56,7 @@ class Group(Part, frozen=True):
     name: Label
     levels: list[Label]
     within: list[Size] | None = None
+    has_bulk: bool = False
 
 
 class Diagnostics(Part, frozen=True):
@@ -67,6 +68,8 @@ class Diagnostics(Part, frozen=True):
     span: tuple[str, str] | None
     supplementary_weights: list[Size | None]
     lost: list[Literal["supplementary", "residual_law", "screening", "span"]]
+    restored: tuple[Size, Size] | None = None
+    heavy_tails: bool = False
 
 
 class Document(Part, frozen=True):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import difflib
 import operator
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from eigenlens._core.backend import Array
+from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset, take_rows
 from eigenlens._prepare.dating import calendar_dates, period_of
@@ -218,6 +218,21 @@ class _Found:
         return _Found(
             self.alike | other.alike, self.first if len(self.first) >= _VALUES_KEPT else self.first | other.first
         )
+
+
+def labelled_as(rows: Dataset, typed: Sequence[object], flag: str) -> Table:
+    """The rows with these labels, in the order typed."""
+    labels, date_format = _spelled_as_in(rows, None, typed, flag), rows.source.options.date_format
+    texts = partial(_texts, None, date_format)
+    found = rows.gathered(partial(_among, texts, labels))
+    found = found if rows.dating is None else rows.dating(found)
+    order = {label: number for number, label in enumerate(labels)}
+    found = found.take(np.argsort([order[text] for text in texts(found)], kind="stable"))
+    return replace(found, values=to_host(found.values))
+
+
+def _among(texts: Callable[[Table], Array], labels: Sequence[str], table: Table) -> Table:
+    return take_rows(table, np.flatnonzero(is_among(texts(table), labels)))
 
 
 def _spelled_as_in(rows: Dataset, column: Hashable | None, typed: Sequence[object], flag: str) -> tuple[str, ...]:

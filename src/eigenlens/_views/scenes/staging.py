@@ -14,8 +14,8 @@ from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import sentences
-from eigenlens._views.columns import column_label, shown_columns
-from eigenlens._views.groups import row_groups
+from eigenlens._views.columns import column_labels, shown_columns
+from eigenlens._views.groups import FEW_GROUPS, row_groups
 from eigenlens._views.plane import plane_of, scores_on
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.scenes import geometry
@@ -61,7 +61,7 @@ def possible_scenes(model: Model) -> dict[str, Scene]:
 
 def _group_scene(model: Model) -> Scene:
     fit, rows = fit_of(model), shown_rows(model, _GROUP_POINTS, extremes=False)
-    groups = row_groups(fit, rows)
+    groups = row_groups(fit, rows, most=FEW_GROUPS)
     if not groups.column:
         raise DataError("The groups scene needs groups. Name a column of categories with --groups.")
     plane = plane_of(fit, (1, 2))
@@ -80,8 +80,12 @@ def _pair(model: Model, columns: Any) -> tuple[geometry.Pair, Message]:
     chosen = _most_correlated(model) if columns is None else fit.positions(columns)
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise DataError("A scene needs two different columns. Name them with --show.")
-    values = rows.values[:, chosen] - rows.values[:, chosen].mean(axis=0)
-    x, y = column_label(fit, chosen[0]), column_label(fit, chosen[1])
+    estimated = rows.estimated[:, chosen].any(axis=1)
+    values = rows.values[:, chosen][~estimated]
+    if len(values) < 2:
+        raise DataError("A scene needs two columns that were measured in the same rows. Name others with --show.")
+    values = values - values.mean(axis=0)
+    x, y = column_labels(fit, chosen)
     if not fit.scaling.spread[chosen].all() or not values.any(axis=0).all():
         raise DataError(f"A scene needs two columns that vary, and {x} or {y} does not. Name others with --show.")
     spread = values.std(axis=0, ddof=1)
@@ -91,7 +95,9 @@ def _pair(model: Model, columns: Any) -> tuple[geometry.Pair, Message]:
     else:
         how = Message("centred and not scaled")
     remark = Message("This is the PCA of {x} and {y} alone, {how}.", x=x, y=y, how=how)
-    return geometry.Pair(values, (x, y)), sentences(remark, steps_remark(fit), rows.remark)
+    gaps = Message("{count:# row with a gap is|# rows with gaps are} left out.", count=int(estimated.sum()))
+    remark = sentences(remark, steps_remark(fit), gaps if estimated.any() else None, rows.remark)
+    return geometry.Pair(values, (x, y)), remark
 
 
 def _most_correlated(model: Model) -> list[int]:

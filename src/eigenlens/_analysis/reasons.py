@@ -1,0 +1,133 @@
+"""Why a row is an outlier, in its own cells and units. Only measured cells are quoted.
+
+A cell that breaks the pattern is set against what is "expected" from the rest of its row. A cell of a row that is an
+extreme case of the pattern is set against its column's "mean".
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._core.solvers.decomposition import Decomposition
+from eigenlens._core.statistics.scaling import dead_spread
+from eigenlens._prepare.recipe import Recipe
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import rounded
+
+_MOST_CELLS = 3
+_MOST_CONSTANTS = 20
+# A cell is quoted if it gives at least this part of what the first gives to T².
+_TELLING_PART = 0.5
+# Below these, a difference is rounding.
+_SAME_VALUE, _NO_RESIDUAL = 1e-6, 1e-6
+
+_EXPECTED = "{column} {found}, expected {other}"
+_MEAN = "{column} {found}, mean {other}"
+# The mean of logs is not the log of the mean.
+_UNDONE_MEAN = "{column} {found}, back-transformed mean {other}"
+_UNCENTRED = "{column} {found}, far from {other}"
+_CONSTANT = "{column} {found}, was {other} (constant when fitted)"
+
+
+@dataclass(frozen=True)
+class Reasons:
+    fitted: Decomposition
+    recipe: Recipe
+    centred: bool
+
+    def for_row(self, row: Array, estimated: Array, t2_excess: float, q_excess: float, q_limit: float) -> Message:
+        """An excess is a statistic over its limit. The cells of the larger come first."""
+        broken = self._against_the_rest(row, estimated, q_limit) if q_excess > 1 else {}
+        extreme = [at for at in self._extreme(row, estimated) if at not in broken] if t2_excess > 1 else []
+        by_q = [self._cell(_EXPECTED, at, row[at], expected) for at, expected in broken.items()]
+        by_t2 = [self._cell(self._against_centre, at, row[at], self.fitted.scaling.centre[at]) for at in extreme]
+        cells = by_t2 + by_q if t2_excess > q_excess else by_q + by_t2
+        cells += [self._cell(_CONSTANT, at, row[at], self.fitted.scaling.centre[at]) for at in self._moved(row)]
+        reason = Message("{cells:clauses}", cells=cells)
+        if self.recipe.changes:
+            reason = Message("{reason} ({basis})", reason=reason, basis=self.recipe.basis)
+        if self.recipe.stays_prepared:
+            reason = Message("{reason} (in the prepared units)", reason=reason)
+        if estimated.any():
+            template = "{reason} ({count:# other cell was|# other cells were} estimated)"
+            reason = Message(template, reason=reason, count=int(estimated.sum()))
+        return reason
+
+    def moved_constants(self, values: Array) -> Array:
+        """(rows, constants). A column that was constant has no weight in T² or Q, so a change is only mentioned."""
+        scaling = self.fitted.scaling
+        centre = scaling.centre[self._constants]
+        allowed = _SAME_VALUE * np.abs(centre) + self._dead_spread
+        return np.abs(values[..., self._constants] - centre) > allowed
+
+    def _moved(self, row: Array) -> list[int]:
+        return self._constants[self.moved_constants(row)].tolist()
+
+    @cached_property
+    def _constants(self) -> Array:
+        return np.flatnonzero(self.fitted.scaling.spread == 0)[: 0 if self.recipe.image_shape else _MOST_CONSTANTS]
+
+    @cached_property
+    def _dead_spread(self) -> float:
+        return dead_spread(self.fitted.scaling.spread) if self.recipe.numbered_columns else 0.0
+
+    @cached_property
+    def _vectors(self) -> Array:
+        return self.fitted.vectors[:, : min(self.fitted.kept, self.fitted.rank)]
+
+    @property
+    def _against_centre(self) -> str:
+        if not self.centred:
+            return _UNCENTRED
+        return _MEAN if self.recipe.undo is None else _UNDONE_MEAN
+
+    def _extreme(self, row: Array, estimated: Array) -> list[int]:
+        standardised, vectors = self.fitted.scaling.standardise(row), self._vectors
+        parts = standardised * (vectors @ (standardised @ vectors / self.fitted.values[: vectors.shape[1]]))
+        parts[estimated] = -np.inf
+        first, *others = np.argsort(-parts)[:_MOST_CELLS].tolist()
+        return [first, *(at for at in others if parts[at] >= _TELLING_PART * parts[first])]
+
+    def _against_the_rest(self, row: Array, estimated: Array, q_limit: float) -> dict[int, float]:
+        """Correct the cell that lowers Q most, and go on while the row would still be flagged."""
+        scaling, vectors = self.fitted.scaling, self._vectors
+        standardised = scaling.standardise(row)
+        if np.count_nonzero(~estimated) > vectors.shape[1] and estimated.any():
+            # The estimates follow any faulty cell, so the row is judged on the components' measured part alone.
+            vectors, standardised = np.linalg.qr(vectors * ~estimated[:, None])[0], standardised * ~estimated
+        residual = standardised - vectors @ (standardised @ vectors)
+        unexplained = np.maximum(1 - (vectors**2).sum(axis=1), _NO_RESIDUAL)
+        excess: dict[int, float] = {}
+        while not excess or (len(excess) < _MOST_CELLS and residual @ residual > q_limit):
+            column = int(np.where(estimated, -1.0, residual**2 / unexplained).argmax())
+            if column in excess:
+                break
+            excess[column] = residual[column] / unexplained[column]
+            residual += excess[column] * (vectors @ vectors[column])
+            residual[column] -= excess[column]
+        return {column: row[column] - amount * scaling.scale[column] for column, amount in excess.items()}
+
+    def _cell(self, template: str, column: int, found: float, other: float) -> Message:
+        if (undo := self.recipe.undo) is not None:
+            both = np.zeros((2, len(self.recipe.columns)))
+            both[:, column] = found, other
+            found, other = undo(both)[:, column]
+        digits = _digits_to_tell_apart(found, other)
+        return Message(template, column=self._name(column), found=rounded(found, digits), other=rounded(other, digits))
+
+    def _name(self, column: int) -> Message | str:
+        name = self.recipe.columns[column]
+        if self.recipe.image_shape:
+            place = tuple(int(at) for at in np.unravel_index(column, self.recipe.image_shape))
+            return Message("pixel {place}", place=place)
+        return name if isinstance(name, str) else Message("column {name}:", name=name)
+
+
+def _digits_to_tell_apart(first: float, second: float) -> int:
+    """Three, or more beside a large mean."""
+    size, difference = max(abs(first), abs(second)), abs(first - second)
+    return int(np.clip(2 + np.log10(size / difference), 3, 15)) if difference else 3

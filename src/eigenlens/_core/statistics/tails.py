@@ -1,0 +1,28 @@
+"""Whether ordinary rows stray farther than normal ones would, which makes every limit too tight."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+
+_FEWEST_ROWS = 50
+# Heavy tails put many rows in both outer tenths of a statistic's law. The farthest rows are not counted, since they
+# may be the very faults that the limits are to find.
+_TENTH, _FARTHEST = 0.1, 0.001
+# The share of such rows must pass the normal one by so many standard errors, and by enough to matter.
+_STANDARD_ERRORS, _LEAST_EXCESS = 2.5, 0.05
+
+
+def has_heavy_tails(statistic: Array, limit: Callable[[float], Array | float]) -> bool:
+    """`limit(alpha)` is what a normal row's statistic exceeds with probability alpha."""
+    usual = np.median(statistic / limit(0.5)) if len(statistic) >= _FEWEST_ROWS and np.all(limit(0.5)) else np.nan
+    if not usual > 0:
+        return False
+    rescaled = statistic / usual  # outliers inflate the law's scale, but hardly move the median
+    outer = (rescaled < limit(1 - _TENTH)) | ((rescaled > limit(_TENTH)) & (rescaled < limit(_FARTHEST)))
+    expected = 2 * _TENTH - _FARTHEST
+    standard_error = (expected * (1 - expected) / len(statistic)) ** 0.5
+    return bool(outer.mean() - expected > max(_STANDARD_ERRORS * standard_error, _LEAST_EXCESS))

@@ -1,0 +1,38 @@
+"""Remarks on where a view's numbers come from: estimated cells, and the fitted rows as against new ones."""
+
+from __future__ import annotations
+
+from eigenlens._core.backend import Array
+from eigenlens._model.model import Model, fit_of, has_rows, rows_of
+from eigenlens._text.messages import Message
+
+
+def shows_new_rows(model: Model) -> bool:
+    return has_rows(model) and not rows_of(model).training
+
+
+def fitted_statistics_remark(model: Model) -> Message | None:
+    """For a statistic of the columns that the fit measured."""
+    parts = []
+    if shows_new_rows(model):
+        parts.append(Message("These figures are of the fitted rows, not of the new ones."))
+    if fit_of(model).imputer is not None:
+        parts.append(Message("Estimated cells count as data here."))
+    return Message("{parts:sentences}", parts=parts) if parts else None
+
+
+def new_rows_remark(model: Model) -> Message | None:
+    if not shows_new_rows(model):
+        return None
+    return Message("The rows are new; the components and their percentages are the model's.")
+
+
+def left_out_remark(estimated: Array) -> Message | None:
+    """`estimated` marks the shown cells."""
+    if not estimated.any():
+        return None
+    return Message("{count:# estimated cell is|# estimated cells are} left out.", count=int(estimated.sum()))
+
+
+def hollow_remark(estimated_rows: Array) -> Message | None:
+    return Message("Hollow points are rows with estimated cells.") if estimated_rows.any() else None
