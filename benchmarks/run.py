@@ -6,7 +6,7 @@ import importlib
 from measure import machine
 
 ARRAYS = ("narrow", "tall", "embeddings", "images", "wide", "square-fast", "square-slow", "all", "sparse", "small")
-SUITES = ("files", "tasks", "alarms", "cells", "retrieval", "cluster", "gpu")
+SUITES = ("files", "tasks", "report", "alarms", "cells", "retrieval", "cluster", "gpu")
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     )
     parser.add_argument("--quick", action="store_true", help="fewer repeats, and no memory figures for arrays")
     arguments = parser.parse_args()
-    names = arguments.names or [*ARRAYS, "files", "tasks"]
+    names = arguments.names or [*ARRAYS, "files", "tasks", "report"]
     if unknown := set(names) - {*ARRAYS, *SUITES}:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
     print(machine())

@@ -1,9 +1,7 @@
-"""Whole tasks on simulated data: imputing, rolling, scoring one row, the report and starting up."""
+"""Whole tasks on simulated data: imputing, rolling, scoring one row, and starting up."""
 
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -49,11 +47,6 @@ def run() -> None:
     model, peer, one = el.fit(embeddings, "all", whiten=True), PCA(whiten=True).fit(embeddings), embeddings[:1]
     (us, them), _ = interleaved([lambda: model.transform(one), lambda: peer.transform(one)], 3, calls=2000)
     row("Whiten one row of 256 columns", duration(us), f"{duration(them)} ({them / us:.1f}x)", "100 µs")
-
-    with tempfile.TemporaryDirectory() as folder:
-        path, large = Path(folder) / "report.html", el.fit(factors(1_000_000, 50))
-        (seconds,), _ = interleaved([lambda: el.report(large, path)])
-        row("Report on 1,000,000 x 50", f"{duration(seconds)}, {path.stat().st_size / 1e6:.1f} MB", "", "45 s, 15 MB")
 
     (seconds,), _ = interleaved(
         [lambda: subprocess.run([sys.executable, "-m", "eigenlens", "--help"], capture_output=True, check=True)], 4

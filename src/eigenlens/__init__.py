@@ -3,6 +3,8 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from eigenlens._version import __version__ as __version__
+
 if _TYPE_CHECKING:
     from eigenlens import plots
     from eigenlens._analysis.associations import associations
@@ -22,8 +24,6 @@ if _TYPE_CHECKING:
     from eigenlens._report.page import report
     from eigenlens._sources.reading import read
     from eigenlens.plots._animation import animate
-
-__version__ = "0.1.0"
 
 # Each name loads on first use, so that importing the package and `eigenlens --help` stay quick.
 _HOMES = {

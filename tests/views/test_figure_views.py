@@ -10,11 +10,11 @@ import eigenlens as el
 from eigenlens._views.arrows import biplot, correlation_circle
 from eigenlens._views.data import pairs, series, spread
 from eigenlens._views.equation import equation
+from eigenlens._views.explorer import explorer
 from eigenlens._views.loadings import contributions, loadings
 from eigenlens._views.matrices import correlation, covariance
-from eigenlens._views.outliers import outlier_count, outlier_map, outlier_table
+from eigenlens._views.outliers import outlier_map
 from eigenlens._views.reconstruction import parity, reconstruction
-from eigenlens._views.recovery import column_slider, recovery
 from eigenlens._views.scores import scores
 from eigenlens._views.scree import scree
 from eigenlens._views.spectra import spectra
@@ -222,10 +222,9 @@ def test_outliers():
     assert (view.kinds > 0).tolist() == (excess > 1).tolist()
     assert view.named.labels == worst[:8]
 
-    assert outlier_count(model).flagged == len(worst)
-    rows = outlier_table(model, 2).rows
-    assert [row.label for row in rows] == worst[:2]
-    close([(row.t2, row.q) for row in rows], np.column_stack([t2, q])[table.index.get_indexer(worst[:2])])
+    held = explorer(model)
+    assert held.flagged == len(worst)
+    assert [held.rows.labels[row] for row in held.worst] == worst
 
 
 def test_spectra_are_the_prepared_rows_over_their_wavelengths():
@@ -242,4 +241,3 @@ def test_values_beside_their_reconstruction_are_called_what_they_are(steps, word
     model = el.fit(np.random.default_rng(0).uniform(1, 2, (20, 4)), 2, steps=steps)
     assert f"against the {word}" in str(parity(model).caption.title)
     assert str(reconstruction(model).legend[0]) == word
-    assert str(column_slider(model, recovery(model, model)).values_name) == word

@@ -2,14 +2,16 @@
 
 import numpy as np
 import pytest
-from support import by_svd, factor_data
+from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
 import eigenlens as el
 from eigenlens._cli.demos import simulated_curve
+from eigenlens._model.model import rows_of
 from eigenlens._views.compression import held_out_error, storage
+from eigenlens._views.explorer import explorer
 from eigenlens._views.images import gallery, pixel_range
-from eigenlens._views.recovery import column_slider, recovery
-from eigenlens._views.through_time import rolling_fit, scores_over_time
+from eigenlens._views.recovery import column_recovery, table_recovery
+from eigenlens._views.through_time import rolling_fit
 from eigenlens._views.thumbnails import with_room
 
 PIXELS = np.random.default_rng(1).integers(0, 256, (50, 16)).astype(float)
@@ -29,15 +31,38 @@ def images():
     return el.fit(PIXELS.reshape(50, 4, 4), 3)
 
 
-def test_the_slider_rebuilds_what_its_errors_say():
+def test_the_sliders_errors_are_those_of_a_reconstruction():
     values = factor_data(60, 4) * [1, 10, 100, 3] + 7
-    model = el.fit(values, 2, scale=True)
-    view = column_slider(model, recovery(model, model))
+    view = explorer(el.fit(values, 2, scale=True))
+    whole, by_column = table_recovery(view, np.ones(60)), column_recovery(view, np.ones(60))
+    standardised = (values - values.mean(axis=0)) / values.std(axis=0)
     for count in range(1, 5):
-        error = values - view.means - view.scores[:, :count] @ view.directions[:, :count].T
-        assert view.rmse[count - 1] == pytest.approx(np.sqrt(np.mean(error**2)), abs=1e-9)
-        assert view.recovered[count - 1] == pytest.approx(1 - error.var(axis=0).sum() / values.var(axis=0).sum())
-    assert view.rmse[-1] == pytest.approx(0, abs=1e-9)
+        error = (standardised - rebuilt(standardised, standardised, count)) * values.std(axis=0)
+        assert whole.rmse[count - 1] == pytest.approx(np.sqrt(np.mean(error**2)), abs=1e-9)
+        assert whole.recovered[count - 1] == pytest.approx(1 - error.var(axis=0).sum() / values.var(axis=0).sum())
+        np.testing.assert_allclose(by_column.recovered[count - 1], 1 - error.var(axis=0) / values.var(axis=0))
+
+
+def test_a_wide_fit_gets_further_components():
+    values = factor_data(30, 400)
+    view = explorer(el.fit(values, 2, scale=False))
+    eigenvalues, directions = by_svd(values)
+    np.testing.assert_allclose(view.components.values, eigenvalues[:20])
+    assert_same_up_to_sign(view.scores, (values - values.mean(axis=0)) @ directions[:, :20], 1e-7)
+
+
+def test_a_streamed_file_is_read_once_more(tmp_path, monkeypatch):
+    np.save(tmp_path / "large.npy", factor_data(50_000, 5))
+    with small_batches():
+        model, passes = el.fit(tmp_path / "large.npy", 2), []
+        model.summary()
+        source = type(rows_of(model).source)
+        for name in ("tables", "shares", "fold"):
+            real = getattr(source, name)
+            monkeypatch.setattr(source, name, lambda *given, real=real: passes.append(real) or real(*given))
+        el.report(model, tmp_path / "report.html")
+        assert len(passes) == 1
+        assert explorer(model).flagged == el.outliers(model)["outlier"].sum()
 
 
 def test_held_out_images_take_no_part_in_the_second_fit(images):
@@ -80,6 +105,5 @@ def test_the_rolling_fit_ends_on_the_last_window():
 
 
 def test_views_through_time_need_dates_and_enough_rows(lab):
-    assert scores_over_time(lab) is None
     assert rolling_fit(lab) is None
     assert rolling_fit(el.fit(simulated_curve(60), 3)) is None

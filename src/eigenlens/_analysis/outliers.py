@@ -93,7 +93,9 @@ class Screen:
         return [chance_note(flagged, n_rows, self.limits, self.heavy_tails), *self.cautions]
 
     def measure(self, table: Table) -> Distances:
-        t2, q = distances(self.reasons.fitted, table.values)
+        return self.against_limits(table, *distances(self.reasons.fitted, table.values))
+
+    def against_limits(self, table: Table, t2: Array, q: Array) -> Distances:
         q_limit = self.limits.q_by_row(table)
         with np.errstate(divide="ignore", invalid="ignore"):
             return Distances(t2, q, q_limit, np.nan_to_num(t2 / self.limits.t2), np.nan_to_num(q / q_limit))

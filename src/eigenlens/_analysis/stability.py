@@ -12,6 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.matching import best_matches
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import component_names
 from eigenlens._model.model import Model, fit_of, rows_of
@@ -107,10 +108,8 @@ def _repeats(n_rows: int, block: int, rng: np.random.Generator) -> Array:
 
 def _matched(fitted: Decomposition, reference: Array) -> Array:
     """The shares, with the loadings beneath them, of the components most like those of `reference`."""
-    from scipy.optimize import linear_sum_assignment
-
     overlap = reference.T @ fitted.vectors
-    ours, theirs = linear_sum_assignment(np.abs(overlap), maximize=True)
+    ours, theirs = np.arange(len(overlap)), best_matches(np.abs(overlap))
     values = fitted.values[theirs]
     return np.vstack(
         [

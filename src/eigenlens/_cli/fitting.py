@@ -1,6 +1,7 @@
 """`eigenlens fit` and `eigenlens demo`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -85,7 +86,9 @@ def fit(
 
             export_workbook(model, export, **extras)
         if report:
-            el.report(model, report, rotate=rotate)  # type: ignore[arg-type]
+            from eigenlens._report.page import write_report
+
+            write_report(model, report, None, rotate, sys.argv[1:])
     if scores and rotate and not rotated_scores:
         tell([f"{scores} holds the unrotated scores. --rotated-scores writes those after {rotate} rotation."])
     if as_json:

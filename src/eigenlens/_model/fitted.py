@@ -16,6 +16,7 @@ from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decompositio
 from eigenlens._core.statistics.imputation import Imputer
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
+from eigenlens._model.call import Call
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.maturities import curve_shapes, same_maturity, tenors
@@ -43,6 +44,7 @@ class Fit:
     early_notes: tuple[Note, ...] = ()
     # Doubts and advice can take longer than a small fit, so they wait until the notes are asked for.
     later_notes: Callable[[], Iterable[Note]] = tuple
+    call: Call | None = None  # it is not saved
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:

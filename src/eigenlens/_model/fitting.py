@@ -15,6 +15,7 @@ from eigenlens._core.backend import named_backend
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._errors import DataError
 from eigenlens._model.advice import fit_notes
+from eigenlens._model.call import Call
 from eigenlens._model.estimation import estimate
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
@@ -56,6 +57,8 @@ def fit(
         align_to: Another Model whose signs to follow.
         device: Stream the data through this GPU, such as `"cuda"`.
     """
+    own = {"n_components": n_components, "variance": variance, "whiten": whiten or None, "align_to": align_to}
+    given = {name: value for name, value in own.items() if value is not None} | dict(options)
     options, request = checked_options(options, "fit"), _how_many(n_components, variance)
     check_switch(whiten, "--whiten")
     leader = None if align_to is None else fit_of(align_to)
@@ -78,7 +81,7 @@ def fit(
     # The caller's array may have changed by the time that the notes are asked for.
     notes = (*rows.all_notes, *(advice() if rows.borrowed else ()))
     later = partial(_later_notes, None if rows.borrowed else advice, draft.suspects)
-    fitted = Fit(recipe, decomposition, request, bool(whiten), found.imputer, notes, later)
+    fitted = Fit(recipe, decomposition, request, bool(whiten), found.imputer, notes, later, Call.of(data, given))
     return Model(fitted, watched(rows, fitted))
 
 

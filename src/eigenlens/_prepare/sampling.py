@@ -34,10 +34,30 @@ def sample_positions(count: int, n_rows: int) -> Array:
     return np.sort(np.random.default_rng(0).choice(n_rows, count, replace=False))
 
 
-def top_positions(rows: Dataset, count: int, rank: Callable[[Table], Array]) -> Array:
-    """Of the `count` rows that rank highest."""
-    best = rows.fold(partial(_Leaders.of, rank, count), partial(_Leaders.merge, count=count))
-    return np.sort(best.positions)
+def sample_with_leaders(
+    rows: Dataset, positions: Array, count: int, rank: Callable[[Table], Array]
+) -> tuple[Table, Array]:
+    """The rows at these positions and the `count` highest in each of `rank`'s columns, in order, with their positions.
+
+    It takes one pass, in order, unless the rows are on a cluster.
+    """
+    if rows.distributed:
+        best = rows.fold(partial(_Leaders.of, rank, count), partial(_Leaders.merge, count=count))
+        positions = np.union1d(positions, best.positions)
+        return rows_at(rows, positions), positions
+    parts, found, best = [], [], None
+    for table in rows.tables(split=True):
+        start, own = 0 if best is None else best.n_rows, _Leaders.of(rank, count, table)
+        best = own if best is None else best.merge(own, count)
+        first, stop = np.searchsorted(positions, [start, start + len(table)])
+        found.append(np.union1d(positions[first:stop], best.positions[best.positions >= start]))
+        part = take_rows(table, found[-1] - start)
+        parts.append(replace(part, values=to_host(part.values)))
+    assert best is not None
+    candidates = np.concatenate(found)
+    kept = np.flatnonzero(np.isin(candidates, positions) | np.isin(candidates, best.positions))
+    table = concatenate(parts).take(kept)
+    return table if rows.dating is None else rows.dating(table), candidates[kept]
 
 
 def rows_at(rows: Dataset, positions: Array) -> Table:
@@ -61,14 +81,16 @@ class _Leaders:
 
     n_rows: int
     positions: Array
-    ranks: Array
+    ranks: Array  # (rows, rankings)
 
     @classmethod
     def of(cls, rank: Callable[[Table], Array], count: int, table: Table) -> _Leaders:
         return cls(len(table), np.arange(len(table)), rank(table)).best(count)
 
     def best(self, count: int) -> _Leaders:
-        kept = np.argsort(-self.ranks, kind="stable")[:count]
+        if len(self.ranks) <= count:
+            return self
+        kept = np.unique(np.argpartition(-self.ranks, count, axis=0)[:count])
         return _Leaders(self.n_rows, self.positions[kept], self.ranks[kept])
 
     def merge(self, later: _Leaders, count: int) -> _Leaders:

@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
-from importlib.resources import files
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-import jinja2
-from markupsafe import Markup
-
-from eigenlens import __version__
 from eigenlens._arguments import check_choice, check_text
 from eigenlens._errors import ChangedError, DataError
-from eigenlens._model.model import Model, input_paths, rows_of
+from eigenlens._model.model import Model, diagnostics_of, input_paths, rows_of
 from eigenlens._output import PathLike, check_target, replacing
-from eigenlens._report.panels import component_pictures
+from eigenlens._report.packing import plotly_script
 from eigenlens._report.parts import Part
+from eigenlens._report.pictures import picture_address
+from eigenlens._report.refit import refit_command
+from eigenlens._report.rendering import Section, rendered
+from eigenlens._report.row_data import row_data
 from eigenlens._report.sections import SECTIONS
+from eigenlens._report.sections.rows import score_map
 from eigenlens._report.subject import Subject
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import percent, printable
+from eigenlens._version import __version__
+from eigenlens._views.captions import quoting, sentences
 from eigenlens._views.findings import findings
-from eigenlens._views.headline import describe_data, describe_kept, doubts, further_notes
+from eigenlens._views.headline import describe_data, describe_kept, doubts
 from eigenlens._views.images import eigenimages
 from eigenlens._views.meanings import meanings
 from eigenlens._views.methods import methods_paragraph
-from eigenlens._views.palette import PALETTE
+from eigenlens._views.terms import uncentred_remark
+from eigenlens._views.units import steps_remark
 
-_OVERVIEW_COMPONENTS = 7
-_OVERVIEW_FINDINGS = 2
+_OVERVIEW_COMPONENTS, _OVERVIEW_FINDINGS = 4, 2
 
 
 def report(
@@ -40,13 +44,50 @@ def report(
         title: The heading; by default the name of the data's file.
         rotate: The rotation to show; by default varimax, where the columns are not curves or pixels.
     """
+    return write_report(model, path, title, rotate)
+
+
+def write_report(
+    model: Model, path: PathLike, title: str | None, rotate: Any, arguments: Sequence[str] | None = None
+) -> Path:
+    """`arguments` are those of the command line that made the model."""
     check_choice(rotate, (None, "varimax", "promax"), "--rotate")
     check_text(title, "title")
-    subject = Subject(model, rotate)
-    target, origin = check_target(path, input_paths(model)), rows_of(model).head.origin
+    subject, target = Subject(model, rotate), check_target(path, input_paths(model))
     rows_of(model).verify()
+    with ThreadPoolExecutor(1) as background:
+        compressing = background.submit(plotly_script)  # zlib lets other threads run
+        subject.data |= {"rows": row_data(subject.explorer), "remarks": _remarks(subject)}
+        sections, undefined = _sections(subject)
+        compressing.result()
+    subject.data["refit"] = refit_command(subject.fit, arguments, Path(path))
+    origin = rows_of(model).head.origin if input_paths(model) else Message("Principal components")
+    footer = Message(
+        "Made by eigenlens {version}, with charts by Plotly. The estimated relative error of the kept eigenvalues is"
+        " {error:.0e}.",
+        version=__version__,
+        error=model.solver.error_estimate,
+    )
+    page = rendered(
+        "report",
+        sections,
+        subject.data,
+        title=printable(title or origin),
+        map=score_map(subject),
+        undefined=undefined,
+        methods=methods_paragraph(model, __version__, subject.rotated_by, subject.methods),
+        footer=footer,
+        **_overview(subject),
+    )
+    with replacing(target, input_paths(model)) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+    return target
+
+
+def _sections(subject: Subject) -> tuple[list[Section], list[Message]]:
+    """And why any part of them is undefined."""
     sections, undefined = [], []
-    for heading, write in SECTIONS.items():
+    for name, (heading, write) in SECTIONS.items():
         parts: list[Part] = []
         try:
             for part in write(subject):
@@ -54,44 +95,34 @@ def report(
         except ChangedError:
             raise
         except DataError as reason:
-            undefined.append(f"{heading}: {str(reason).splitlines()[0]}")
-        sections += [(heading, parts)] if parts else []
-
-    components = meanings(model, _OVERVIEW_COMPONENTS)
-    page = _template().render(
-        title=printable(title or (origin if input_paths(model) else "Principal components")),
-        headline=str(describe_kept(model)),
-        data=str(describe_data(model)),
-        components=[
-            (str(meaning.name), percent(meaning.share), 100 * meaning.share, str(meaning.message or ""))
-            for meaning in components
-        ],
-        pictures=component_pictures(eigenimages(model, len(components))) if subject.images else [],
-        more=model.n_components - len(components),
-        findings=[str(finding.message) for finding in findings(model)[:_OVERVIEW_FINDINGS]],
-        doubts=[(printable(note.message), str(Message("{fix:words}", fix=note.fix))) for note in doubts(model)],
-        notes=[printable(note.message) for note in further_notes(model)],
-        sections=sections,
-        undefined=undefined,
-        methods=str(methods_paragraph(model, __version__, subject.rotated_by, subject.methods)),
-        solver=model.solver,
-        version=__version__,
-        panels=subject.data | {"palette": PALETTE},
-        style=_asset("report.css"),
-        script=Markup("\n").join(_asset(name) for name in ("chart.js", "panels.js")),
-    )
-    with replacing(target, input_paths(model)) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
-    return target
+            undefined.append(Message("{heading}: {reason}", heading=heading, reason=str(reason).splitlines()[0]))
+        sections += [Section(name, heading, parts)] if parts else []
+    return sections, undefined
 
 
-def _asset(name: str) -> Markup:
-    return Markup((files("eigenlens._report") / "assets" / name).read_text(encoding="utf-8"))
+def _overview(subject: Subject) -> dict[str, Any]:
+    model = subject.model
+    components, found = meanings(model, _OVERVIEW_COMPONENTS), [finding.message for finding in findings(model)]
+    images = eigenimages(model, len(components)).components if subject.images else []
+    more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
+    return {
+        "headline": describe_kept(model),
+        "described": describe_data(model),
+        "doubts": [(printable(quoting(note)), Message("{fix:words}", fix=note.fix)) for note in doubts(model)],
+        "components": [(each.name, percent(each.share), 100 * each.share, each.message) for each in components],
+        "component_pictures": [picture_address(image.picture) for image in images],
+        "more_components": Message("And {count:count} more.", count=more_components) if more_components else None,
+        "findings": [*found[:_OVERVIEW_FINDINGS], *map(quoting, diagnostics_of(model).screening.notes)],
+        "more_findings": Message("More on the groups") if more_findings > 0 else None,
+    }
 
 
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    return environment.from_string(str(_asset("report.html")))
+def _remarks(subject: Subject) -> dict[str, Message]:
+    """For the card of a row, and for a selection."""
+    fit = subject.fit
+    basis = Message("Values are {basis}.", basis=fit.recipe.basis) if fit.recipe.changes else None
+    merged = Message("A row is left out before changes are taken, so the next change then spans two steps.")
+    return {
+        "values": sentences(basis, steps_remark(fit), uncentred_remark(fit)),
+        "refit": sentences(merged if fit.recipe.changes else None),
+    }

@@ -2,72 +2,70 @@
 
 from __future__ import annotations
 
-import base64
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
-
-import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from PIL import Image
+from typing import Any
 
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import printable
-from eigenlens.plots._drawing import Drawing
+from eigenlens._views.captions import Caption, Label
 
-TABLE_ROWS = 12
-_DPI = 160
+# A description of a chart, as Plotly takes it and `charts.js` extends it.
+Spec = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    text: str
+    text: Label
     kind: str = "paragraph"
 
 
 @dataclass(frozen=True)
-class Picture:
-    source: str
-    title: str
-    reading: str  # a sentence on how to read it
-    width: int  # in CSS pixels
-    height: int
-    photo: bool  # keeps its colours in the dark theme
-    kind: str = "picture"
+class Notes:
+    items: Sequence[Label]
+    kind: str = "notes"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart, or a panel with controls of its own. The page's script fills it."""
+
+    name: str  # its id, and the name of its downloads
+    caption: Caption
+    reading: Message  # how to read it
+    spec: Spec | None = None
+    panel: str | None = None
+    kind: str = "figure"
+
+    @property
+    def height(self) -> int:
+        """The room to keep for it until it is drawn, in CSS pixels."""
+        return 420 if self.spec is None else self.spec["height"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: Label
+    number: float | None = None  # in full, for sorting and saving
 
 
 @dataclass(frozen=True)
 class Grid:
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    numeric: Sequence[int] = ()  # positions of the columns to align right
+    name: str
+    title: Message
+    header: Sequence[Label]
+    rows: Sequence[Sequence[Cell]]
+    remark: Message | None = None  # of anything that is cut
+    picks: Sequence[int] = ()  # for a table of the data's rows, their positions among the page's
+    folded: bool = False  # closed at first, since a chart shows the same numbers
     kind: str = "grid"
 
 
 @dataclass(frozen=True)
-class Panel:
-    """An interactive panel, which the page's script fills from the data of the same name."""
-
-    name: str
-    reading: str
-    kind: str = "panel"
-
-
-Part = Paragraph | Picture | Grid | Panel
+class Pictures:
+    caption: Caption
+    reading: Message
+    items: Sequence[tuple[Message, str]]  # each a title and an address
+    kind: str = "pictures"
 
 
-def data_uri(content: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(content).decode()
-
-
-def picture(figure: Figure, reading: str | Message, photo: bool = False) -> Picture:
-    # One draw straight to pixels: savefig would draw twice, and drawing is most of the report's time.
-    figure.set_dpi(_DPI)
-    figure.canvas.draw()
-    pixels = Image.fromarray(np.asarray(cast(FigureCanvasAgg, figure.canvas).buffer_rgba()))
-    pixels.convert("RGB").save(packed := io.BytesIO(), "PNG", compress_level=4)
-    width, height = (round(108 * inches) for inches in figure.get_size_inches())
-    title = figure.wrapped[0][1] if isinstance(figure, Drawing) else ""
-    return Picture(data_uri(packed.getvalue()), title, printable(reading), width, height, photo)
+Part = Paragraph | Notes | Figure | Grid | Pictures

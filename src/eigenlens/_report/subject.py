@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
-from eigenlens._model.model import Model, fit_of
-from eigenlens._report.parts import Panel
+from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.messages import Message
+from eigenlens._views.explorer import Explorer, explorer
 from eigenlens._views.rows import fair_sample
+
+# Rules and intervals refit many times, so they work on a sample of no more cells than this, and no fewer rows.
+_REFITTED_CELLS, _FEWEST_REFITTED = 100_000, 1000
 
 
 @dataclass
 class Subject:
-    """The model, and the data that the page's script will need."""
+    """The model, and what the sections add for the page's script and its methods."""
 
     model: Model
     rotation: Literal["varimax", "promax"] | None
@@ -32,9 +36,14 @@ class Subject:
         return self.fit.recipe.image_shape is not None
 
     @cached_property
-    def sampled(self) -> Model:
-        return fair_sample(self.model)
+    def explorer(self) -> Explorer:
+        return explorer(self.model)
 
-    def panel(self, name: str, data: Any, reading: str) -> Panel:
-        self.data[name] = data
-        return Panel(name, reading)
+    @property
+    def weights(self) -> Array:
+        """Of the explorer's rows."""
+        return rows_of(self.model).weights_of(self.explorer.rows.table)
+
+    @cached_property
+    def sampled(self) -> Model:
+        return fair_sample(self.model, max(_REFITTED_CELLS // len(self.fit.columns), _FEWEST_REFITTED))

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from eigenlens import __version__
 from eigenlens._analysis.associations import associations
 from eigenlens._analysis.choosing import adequacy
 from eigenlens._analysis.contributions import contributions, describe_groups, supplementary
@@ -26,6 +25,7 @@ from eigenlens._prepare.labels import row_labels
 from eigenlens._report.sheets import MOST_ROWS, notes_sheet, write_sheets
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, note_of
+from eigenlens._version import __version__
 from eigenlens._views.captions import sentences
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, doubts

@@ -127,8 +127,8 @@ def _supplementary_arrows(model: Model, plane: Plane) -> Arrows | None:
 def _supplementary_remark(model: Model, arrows: Arrows) -> Message:
     shown, total = len(arrows.tips), len(diagnostics_of(model).supplementary.correlations)
     if shown == total:
-        return Message("Dashed arrows are columns that were not fitted.")
-    template = "Dashed arrows are the {shown} longest of the {total:count} columns that were not fitted."
+        return Message("Coloured arrows are columns that were not fitted.")
+    template = "Coloured arrows are the {shown} longest of the {total:count} columns that were not fitted."
     return Message(template, shown=shown, total=total)
 
 

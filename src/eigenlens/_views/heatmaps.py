@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,3 +45,11 @@ def shortened(matrix: Array) -> Cells:
         return Cells(matrix)
     power = int(np.floor(np.log10(largest)))
     return Cells(matrix / 10.0**power, power)
+
+
+def cell_text(value: float, tight: bool = False) -> str:
+    """`tight` leaves out a leading zero."""
+    if np.isnan(value):
+        return "–"
+    text = f"{value:.{2 if abs(value) < 10 else 1 if abs(value) < 100 else 0}f}" if abs(value) >= 0.005 else "0"
+    return (re.sub(r"^(-?)0\.", r"\1.", text) if tight else text).replace("-", "−")

@@ -65,17 +65,22 @@ def pixel_range(values: Array) -> tuple[float, float]:
     return min(low, 0.0), high or 1.0
 
 
+def as_pixels(fit: Fit, rows: Array) -> Array:
+    """(rows, height, width, 1 or 3)"""
+    assert fit.recipe.image_shape is not None
+    pixels = rows.reshape(len(rows), *fit.recipe.image_shape)
+    if pixels.ndim == 3:
+        return pixels[..., None]
+    if pixels.shape[3] > _RGBA and pixels.shape[1] in (_GREY, _RGB):
+        pixels = np.moveaxis(pixels, 1, 3)  # channels first
+    return pixels[..., :_RGB] if pixels.shape[3] in (_RGB, _RGBA) else pixels.mean(axis=3, keepdims=True)
+
+
 def as_picture(fit: Fit, row: Array, limits: tuple[float, float]) -> Array:
     """RGB from 0 to 1, clipped and not stretched."""
-    assert fit.recipe.image_shape is not None
     black, white = limits
-    pixels = np.clip((row.reshape(fit.recipe.image_shape) - black) / (white - black), 0, 1)
-    if pixels.ndim == 3 and pixels.shape[2] > _RGBA and pixels.shape[0] in (_GREY, _RGB):
-        pixels = np.moveaxis(pixels, 0, 2)  # channels first
-    if pixels.ndim == 3 and pixels.shape[2] in (_RGB, _RGBA):
-        return pixels[..., :_RGB]
-    grey = pixels if pixels.ndim == 2 else pixels.mean(axis=2)
-    return np.repeat(grey[..., None], _RGB, axis=2)
+    pixels = np.clip((as_pixels(fit, row[None])[0] - black) / (white - black), 0, 1)
+    return np.repeat(pixels, _RGB // pixels.shape[2], axis=2)
 
 
 def eigenimages(model: Model, most: int = _EIGENIMAGES) -> Eigenimages:

@@ -1,30 +1,27 @@
-"""Rows that lie too far along the components (T²) or from them (Q): a map, a count and a table."""
+"""Rows that lie too far along the components (T²) or from them (Q), as a map."""
 
 from __future__ import annotations
 
-import operator
 from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._analysis.outliers import Screen
+from eigenlens._analysis.outliers import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, diagnostics_of, rows_of
-from eigenlens._sources.table import Table
+from eigenlens._model.model import Model
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import clipped
-from eigenlens._views.captions import Caption, captioned, quoting, sentences
+from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.provenance import new_rows_remark, shows_new_rows
 from eigenlens._views.rows import NamedRows, shown_rows
 
 _MOST_NAMED, _ALL_NAMED = 8, 15
-_REASON_LENGTH = 200
 # Where a row lies this many times past a limit, a linear axis would squeeze the others into a corner.
 _ROOT_SCALE_FROM = 5
 KINDS = (Message("within both limits"), Message("beyond T²"), Message("beyond Q"), Message("beyond both"))
-_GAPS_REMARK = Message("Hollow points are rows with estimated cells, whose limit for Q is lower than the line.")
+T2_TITLE, Q_TITLE = Message("T²: along the components"), Message("Q: away from the components")
+GAPS_REMARK = Message("Hollow points are rows with estimated cells, whose limit for Q is lower than the line.")
 
 
 @dataclass(frozen=True)
@@ -41,26 +38,6 @@ class OutlierMap:
     caption: Caption
 
 
-@dataclass(frozen=True)
-class OutlierCount:
-    flagged: int  # among all rows, not only the shown ones
-    message: Message
-
-
-@dataclass(frozen=True)
-class Outlier:
-    label: str
-    t2: float
-    q: float
-    reason: str
-
-
-@dataclass(frozen=True)
-class OutlierTable:
-    header: tuple[Message, ...]
-    rows: list[Outlier]  # the worst first
-
-
 def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
     rows, screen = shown_rows(model), Screen.of(model, alpha, new=shows_new_rows(model))
     if screen.cautions:
@@ -73,22 +50,27 @@ def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
         Message("An ordinary, normally distributed row exceeds each limit with probability {alpha:g}.", alpha=alpha),
         Message("The fitted rows have heavy tails, so chance flags more.") if screen.heavy_tails else None,
         new_rows_remark(model),
-        _GAPS_REMARK if hollow.any() else None,
+        GAPS_REMARK if hollow.any() else None,
         Message("The {count} farthest are labelled.", count=_MOST_NAMED) if flagged > _MOST_NAMED else None,
         rows.remark,
     )
     return OutlierMap(
         points=np.column_stack([found.t2, found.q]),
         limits=(screen.limits.t2, screen.limits.q),
-        kinds=(found.t2_excess > 1) + 2 * (found.q_excess > 1),
+        kinds=kinds_of(found),
         hollow=hollow,
         root_scales=rooted,
         named=rows.named(np.argsort(-found.excess) if len(hollow) <= _ALL_NAMED else worst[found.flagged[worst]]),
         limit_label=Message("limit at alpha = {alpha:g}", alpha=alpha),
-        x_title=_axis_title(Message("T²: along the components"), rooted[0]),
-        y_title=_axis_title(Message("Q: away from the components"), rooted[1]),
+        x_title=_axis_title(T2_TITLE, rooted[0]),
+        y_title=_axis_title(Q_TITLE, rooted[1]),
         caption=caption,
     )
+
+
+def kinds_of(found: Distances) -> Array:
+    """Each row's position in KINDS."""
+    return (found.t2_excess > 1) + 2 * (found.q_excess > 1)
 
 
 def root_ticks(end: float) -> list[float]:
@@ -99,33 +81,3 @@ def root_ticks(end: float) -> list[float]:
 
 def _axis_title(axis: Message, rooted: bool) -> Message:
     return Message("{axis}, on a square-root scale", axis=axis) if rooted else axis
-
-
-def outlier_count(model: Model) -> OutlierCount:
-    screen = Screen.of(model, DEFAULT_ALPHA, new=False)
-
-    def count(table: Table) -> int:
-        return int(screen.measure(table).flagged.sum())
-
-    flagged = rows_of(model).fold(count, operator.add)
-    against_chance = screen.notes(flagged, shown_rows(model).n_rows)
-    dominance = diagnostics_of(model).screening.dominance
-    return OutlierCount(flagged, sentences(*map(quoting, against_chance), *map(quoting, dominance)))
-
-
-def outlier_table(model: Model, most: int) -> OutlierTable:
-    rows, screen = shown_rows(model), Screen.of(model, DEFAULT_ALPHA, new=False)
-    found = screen.measure(rows.table)
-    worst = np.argsort(-found.excess)[: min(most, int(found.flagged.sum()))]
-    reasons = screen.judge(rows.table.take(worst))["reason"]
-    header = (
-        Message("Row"),
-        Message("T² (limit {limit:rounded})", limit=screen.limits.t2),
-        Message("Q (limit {limit:rounded})", limit=screen.limits.q),
-        Message("Reason"),
-    )
-    listed = [
-        Outlier(rows.labels[row], found.t2[row], found.q[row], clipped(reason, _REASON_LENGTH))
-        for row, reason in zip(worst, reasons, strict=True)
-    ]
-    return OutlierTable(header, listed)

@@ -5,3 +5,19 @@
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#3B2412", "#E3C000", "#5B1A9E", "#6FCDF5", "#96123F", "#8FD14F")
 GREY = "#9aa5b1"  # for rows outside every group
 DIVERGING = ("#08519c", "#6baed6", "#ffffff", "#f4a261", "#b23a00")
+# The same hues, light enough for a dark page.
+DARK_PALETTE = (
+    "#4aa3df",
+    "#f07a2c",
+    "#22c092",
+    "#e59ac4",
+    "#d9c7b8",
+    "#f2d53c",
+    "#a77cf0",
+    "#a9e4fc",
+    "#f2547f",
+    "#a5e36a",
+)
+# On the page, cells keep to shades on which the text's one colour can be read.
+PALE_DIVERGING = ("#4f9fd8", "#ffffff", "#ee7f38")
+DARK_DIVERGING = ("#1c66a8", "#1a1a1a", "#a5480d")

@@ -3,115 +3,66 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from eigenlens._analysis.recovery import ESTIMATES_COUNTED, ErrorSums, error_sums
+from eigenlens._analysis.recovery import ESTIMATES_COUNTED
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.messages import Message
-from eigenlens._views.captions import Label, sentences
-from eigenlens._views.columns import shown_columns
-from eigenlens._views.images import Gallery, gallery
-from eigenlens._views.rows import shown_rows
-from eigenlens._views.units import IN_ORIGINAL_UNITS, steps_remark, values_name
-
-# A slider goes this far even if fewer components are kept.
-_TABLE_COMPONENTS, _IMAGE_COMPONENTS = 40, 64
-# The page holds the scores of every component on a table's slider.
-_MOST_TABLE_COMPONENTS = 100
-_SLIDER_ROWS, _SLIDER_COLUMNS = 1500, 30
-_GALLERY_STOPS = 12
+from eigenlens._views.captions import sentences
+from eigenlens._views.explorer import Explorer
+from eigenlens._views.units import IN_ORIGINAL_UNITS
 
 
 @dataclass(frozen=True)
 class Recovery:
-    recovered: Array  # the share of the variance that 1, 2, ... components give back
-    rmse: Array  # per cell, likewise
-    units: Message
-    message: Message  # about the kept components
+    """With 1, 2, ... components."""
 
-
-@dataclass(frozen=True)
-class ColumnSlider:
-    """With k components, the columns are rebuilt as means + scores[:, :k] @ directions[:, :k].T."""
-
-    start: int  # a count of components
-    values: Array  # (rows, columns)
-    values_name: Message
-    means: Array  # (columns,)
-    directions: Array  # (columns, components), with the scaling undone
-    scores: Array  # (rows, components)
-    recovered: Array  # (components,)
+    recovered: Array  # the share of the variance; NaN where there is none
     rmse: Array
-    units: Message
-    column_labels: list[Label]
-    row_labels: list[str]
-    dates: Array | None
-    remark: Message
 
 
-@dataclass(frozen=True)
-class GallerySlider:
-    counts: list[int]  # of components, at each stop
-    start: int  # a position in `counts`
-    gallery: Gallery
-    recovered: Array  # (stops,)
-    rmse: Array
-    units: Message
+def table_recovery(view: Explorer, weights: Array) -> Recovery:
+    """Of all the columns together, in their units. `weights` are those of the rows."""
+    weights, backward = weights * view.rows.random, view.projection.backward
+    centred, weighted = view.projection.centred(view.rows.values), view.scores * weights[:, None]
+    total = weights @ np.einsum("ij,ij->i", centred, centred)
+    # |X − SB|² = |X|² − 2·tr(SᵀXBᵀ) + tr(SᵀS·BBᵀ), for each leading block of S and B.
+    shared = np.einsum("ik,ik->k", weighted, centred @ backward.T).cumsum()
+    rebuilt = (weighted.T @ view.scores * (backward @ backward.T)).cumsum(axis=0).cumsum(axis=1).diagonal()
+    left = total - 2 * shared + rebuilt
+    left[left < 64 * np.spacing(total)] = 0.0  # the rounding of that difference
+    return Recovery(1 - left / total, np.sqrt(left / weights.sum() / centred.shape[1]))
 
 
-def recovery(model: Model, sample: Model) -> Recovery:
-    """`sample` is the same fit over a fair sample of its rows."""
-    fit = fit_of(model)
-    reach = _IMAGE_COMPONENTS if fit.recipe.image_shape else _TABLE_COMPONENTS
-    rows, projection = rows_of(sample), fit.projection(min(len(fit.eigenvalues), max(fit.kept, reach)))
-    errors = rows.fold(partial(error_sums, projection, rows.weight_factor), ErrorSums.merge).by_count(
-        fit.request.center
+def column_recovery(view: Explorer, weights: Array) -> Recovery:
+    """(components, shown columns), over the measured cells."""
+    positions = view.columns.positions
+    counted = (weights * view.rows.random)[:, None] * ~view.rows.estimated[:, positions]
+    left = view.rows.values[:, positions] - view.fit.scaling.centre[positions]
+    squares = [np.einsum("ij,ij,ij->j", counted, left, left)]
+    for scores, direction in zip(view.scores.T, view.projection.backward[:, positions], strict=True):
+        left -= scores[:, None] * direction
+        squares.append(np.einsum("ij,ij,ij->j", counted, left, left))
+    total, *rest = squares
+    varies, cells = (view.fit.scaling.spread[positions] > 0) & (total > 0), counted.sum(axis=0)
+    return Recovery(1 - rest / np.where(varies, total, np.nan), np.sqrt(rest / np.where(cells > 0, cells, np.nan)))
+
+
+def recovery_message(view: Explorer, whole: Recovery) -> Message:
+    fit, count = view.fit, min(view.fit.kept, view.count)
+    found = Message(
+        "With {count:# component|# components}, {share:percent} of the {quantity} {units} is recovered over all the"
+        " columns, and the RMSE of a cell is {rmse:rounded}.",
+        count=count,
+        share=whole.recovered[count - 1],
+        quantity=quantity_name(view),
+        units=fit.recipe.units(IN_ORIGINAL_UNITS),
+        rmse=whole.rmse[count - 1],
     )
-    recovered, rmse = errors["share_recovered"].to_numpy(), errors["rmse"].to_numpy()
-    units = fit.recipe.units(IN_ORIGINAL_UNITS)
-    kept = Message(
-        "With {kept:# component|# components}, {share:percent} of the {quantity} {units} is recovered, and the typical"
-        " cell is off by {rmse:rounded} (RMSE).",
-        kept=fit.kept,
-        share=recovered[fit.kept - 1],
-        quantity=Message("variance" if fit.request.center else "sum of squares"),
-        units=units,
-        rmse=rmse[fit.kept - 1],
-    )
-    sampled = Message("These figures are from a sample of the rows.") if shown_rows(model).sampled else None
-    return Recovery(recovered, rmse, units, sentences(kept, sampled, ESTIMATES_COUNTED if fit.imputer else None))
+    sampled = Message("These figures are from a sample of the rows.") if view.rows.sampled else None
+    return sentences(found, sampled, ESTIMATES_COUNTED if fit.imputer else None)
 
 
-def column_slider(model: Model, errors: Recovery) -> ColumnSlider:
-    fit = fit_of(model)
-    rows, shown = shown_rows(model, _SLIDER_ROWS), shown_columns(fit, _SLIDER_COLUMNS)
-    count = min(len(errors.rmse), max(_TABLE_COMPONENTS, min(fit.kept, _MOST_TABLE_COMPONENTS)))
-    scaling = fit.scaling
-    return ColumnSlider(
-        start=min(fit.kept, count),
-        values=rows.values[:, shown.positions],
-        values_name=values_name(fit),
-        means=scaling.centre[shown.positions],
-        directions=fit.directions[shown.positions, :count] * scaling.scale[shown.positions, None],
-        scores=fit.projection(count).scores(rows.values),
-        recovered=errors.recovered[:count],
-        rmse=errors.rmse[:count],
-        units=errors.units,
-        column_labels=shown.labels,
-        row_labels=rows.labels,
-        dates=rows.dates if rows.all_dated else None,
-        remark=sentences(steps_remark(fit), shown.remark, rows.remark),
-    )
-
-
-def gallery_slider(model: Model, errors: Recovery) -> GallerySlider:
-    most = len(errors.rmse)
-    kept = min(model.n_components, most)
-    counts = sorted({*np.geomspace(1, most, _GALLERY_STOPS).round().astype(int).tolist(), kept})
-    stops = np.array(counts) - 1
-    return GallerySlider(
-        counts, counts.index(kept), gallery(model, counts), errors.recovered[stops], errors.rmse[stops], errors.units
-    )
+def quantity_name(view: Explorer) -> Message:
+    return Message("variance" if view.fit.request.center else "sum of squares")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from weakref import WeakKeyDictionary
@@ -14,13 +15,15 @@ from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, over, rows_of
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import row_labels
-from eigenlens._prepare.sampling import rows_at, sample_positions, top_positions
+from eigenlens._prepare.sampling import rows_at, sample_positions, sample_with_leaders
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import printable, short_labels, shown_label
 
 _POOL_ROWS, _FEWEST_POOL_ROWS, _POOL_CELLS = 20_000, 200, 20_000_000
 _EXTREMES, _ROWS_FOR_EACH_EXTREME = 60, 10
+# The pool holds so many of the highest in T², and as many in Q.
+LEADERS = 100
 # Of a label that stands among the points.
 SHORT_LABEL_LENGTH = 24
 
@@ -103,19 +106,23 @@ class ShownRows:
         return NamedRows(rows, short_labels([self.labels[row] for row in rows], SHORT_LABEL_LENGTH))
 
 
+Observer = Callable[[Table, Array, Array], None]  # is shown each batch with its T² and Q
+
 # Every view of one model draws on the same pool, which costs passes over the data.
 _POOLS: WeakKeyDictionary[Model, ShownRows] = WeakKeyDictionary()
 
 
 def shown_rows(model: Model, most: int = _POOL_ROWS, extremes: bool = True) -> ShownRows:
     """At most `most` rows: a fair sample and, if `extremes`, the few that lie farthest out."""
-    fit = fit_of(model)
-    if model not in _POOLS:
-        _POOLS[model] = _pool(fit, rows_of(model))
-    pool = _POOLS[model]
+    fit, pool = fit_of(model), row_pool(model)
     if len(pool.table) <= most and (extremes or pool.random.all()):
         return pool
     far = np.argsort(-_remoteness(fit, pool.table))[: min(_EXTREMES, most // _ROWS_FOR_EACH_EXTREME) if extremes else 0]
+    return sample_of(pool, most, far)
+
+
+def sample_of(pool: ShownRows, most: int, far: Array) -> ShownRows:
+    """The rows at the positions `far`, and a fair sample of the others."""
     fair = np.setdiff1d(np.flatnonzero(pool.random), far)
     luck = np.random.default_rng(0).random(len(pool.table))
     drawn = fair[np.argsort(-luck[fair])[: most - len(far)]]
@@ -123,9 +130,9 @@ def shown_rows(model: Model, most: int = _POOL_ROWS, extremes: bool = True) -> S
     return ShownRows(pool.table.take(chosen), pool.n_rows, np.isin(chosen, drawn))
 
 
-def fair_sample(model: Model) -> Model:
+def fair_sample(model: Model, most: int = _POOL_ROWS) -> Model:
     """The same fit over a fair sample of its rows, so that costly statistics do not grow with the data."""
-    return over(model, rows_of(model).only(shown_rows(model, extremes=False).table))
+    return over(model, rows_of(model).only(shown_rows(model, most, extremes=False).table))
 
 
 def _remoteness(fit: Fit, table: Table) -> Array:
@@ -136,12 +143,28 @@ def _remoteness(fit: Fit, table: Table) -> Array:
     return np.nan_to_num(np.maximum(t2 / fit.kept, q / max(usual_q, 1e-12 * total)))
 
 
-def _pool(fit: Fit, rows: Dataset) -> ShownRows:
+def row_pool(model: Model, observer: Observer | None = None) -> ShownRows:
+    """The observer sees all the rows if, and only if, this call has to sample them on this machine."""
+    if model not in _POOLS:
+        _POOLS[model] = _pool(fit_of(model), rows_of(model), observer)
+    return _POOLS[model]
+
+
+def _distances(fit: Fit, observer: Observer | None, table: Table) -> Array:
+    t2, q = distances(fit.decomposition, table.values)
+    if observer is not None:
+        observer(table, t2, q)
+    return np.nan_to_num(np.column_stack([t2, q]))
+
+
+def _pool(fit: Fit, rows: Dataset, observer: Observer | None) -> ShownRows:
     most = int(np.clip(_POOL_CELLS // len(fit.columns), _FEWEST_POOL_ROWS, _POOL_ROWS))
     positions = drawn = sample_positions(most, rows.n_rows)
     if rows.n_rows > most:
-        positions = np.union1d(drawn, top_positions(rows, _EXTREMES, partial(_remoteness, fit)))
-    table = rows_at(rows, positions)
+        rank = partial(_distances, fit, None if rows.distributed else observer)
+        table, positions = sample_with_leaders(rows, drawn, LEADERS, rank)
+    else:
+        table = rows_at(rows, positions)
     order = np.arange(len(table)) if table.dates is None else np.argsort(table.dates, kind="stable")
     order = order[~np.isnan(table.values).any(axis=1)[order]]  # the empty rows of a new array
     return ShownRows(table.take(order), rows.n_rows, np.isin(positions, drawn)[order])

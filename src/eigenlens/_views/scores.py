@@ -11,19 +11,18 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, t2_limit_of
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
-from eigenlens._views.captions import Caption, captioned, sentences
-from eigenlens._views.groups import FEW_GROUPS, Groups, row_groups
+from eigenlens._views.captions import Caption, captioned
+from eigenlens._views.groups import FEW_GROUPS, Groups
 from eigenlens._views.marks import Marks, row_marks
 from eigenlens._views.naming import named_points, with_asked_rows
 from eigenlens._views.plane import Plane, plane_of, scores_on
 from eigenlens._views.provenance import new_rows_remark, shows_new_rows
 from eigenlens._views.rows import NamedRows, ShownRows, shown_rows
-from eigenlens._views.terms import component_label, shares_remark
+from eigenlens._views.terms import shares_remark
 from eigenlens._views.thumbnails import Thumbnail, place_thumbnails
 
 _ELLIPSE_SHARE = 0.95
@@ -33,8 +32,6 @@ _CIRCLE = np.column_stack([np.cos(_AROUND), np.sin(_AROUND)])
 _LIMIT_REMARK = Message(
     "The ellipse is the model's limit for T² on these two components, at alpha = {alpha:g}.", alpha=DEFAULT_ALPHA
 )
-_EXPLORER_ROWS = 6000
-_EXPLORER_FEWEST, _EXPLORER_MOST = 4, 10  # components
 
 
 @dataclass(frozen=True)
@@ -47,17 +44,6 @@ class Scores:
     named: NamedRows
     thumbnails: list[Thumbnail]
     caption: Caption
-
-
-@dataclass(frozen=True)
-class ScoreExplorer:
-    """Several components, of which the reader chooses two."""
-
-    scores: Array  # (rows, components)
-    titles: list[Message]
-    labels: list[str]
-    groups: Groups
-    remark: Message
 
 
 def scores(
@@ -129,18 +115,3 @@ def _ellipse_remark(groups: Groups) -> Message:
     else:
         template = "The ellipse holds {share:exact percent} of a normal distribution fitted to the points."
     return Message(template, share=_ELLIPSE_SHARE)
-
-
-def score_explorer(model: Model) -> ScoreExplorer:
-    fit = fit_of(model)
-    if fit.rank < 2:
-        raise DataError("A map of the rows needs two components.")
-    rows = shown_rows(model, _EXPLORER_ROWS)
-    count = min(fit.rank, max(fit.kept, _EXPLORER_FEWEST), _EXPLORER_MOST)
-    return ScoreExplorer(
-        scores=fit.projection(count).scores(rows.values),
-        titles=[component_label(fit, k) for k in range(count)],
-        labels=rows.labels,
-        groups=row_groups(fit, rows, most=FEW_GROUPS),
-        remark=sentences(shares_remark(fit), rows.remark),
-    )

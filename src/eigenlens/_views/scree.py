@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of, has_rows, rows_of
+from eigenlens._model.model import Model, fit_of, has_rows
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
+from eigenlens._views.further import with_further_components
 from eigenlens._views.provenance import shows_new_rows
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.terms import first_components_remark
@@ -33,16 +32,13 @@ class Scree:
     target_label: Message | None
 
 
-def _shares(model: Model) -> Array:
+def _shares(model: Model, count: int) -> Array:
     """A wide fit holds only its kept components. With few rows, the others cost little to find."""
     fit = fit_of(model)
     cheap = fit.scaling.n_rows**2 * len(fit.columns) <= _CHEAP_PRODUCTS
     if fit.holds_all or not cheap or not has_rows(model) or shows_new_rows(model) or shown_rows(model).sampled:
         return fit.shares
-    rows = shown_rows(model)
-    weighted = fit.scaling.standardise(rows.values) * np.sqrt(rows_of(model).weights_of(rows.table))[:, None]
-    values = np.linalg.eigvalsh(weighted @ weighted.T)[::-1].clip(0) / fit.scaling.divisor
-    return np.append(fit.shares, values[len(fit.shares) :] / fit.decomposition.total)
+    return with_further_components(model, shown_rows(model), count).values / fit.decomposition.total
 
 
 def scree(model: Model) -> Scree:
@@ -51,7 +47,8 @@ def scree(model: Model) -> Scree:
     # Centring costs the rows one dimension.
     free_rows = fit.scaling.n_rows - (1 if fit.request.center else 0)
     possible = min(len(fit.columns), free_rows)
-    shares = _shares(model)[: min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))]
+    most = min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
+    shares = _shares(model, most)[:most]
     count, cumulative = len(shares), shares.cumsum()
     return Scree(
         shares=shares,

@@ -15,7 +15,7 @@ from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import column_axis, column_labels
 from eigenlens._views.groups import Groups, row_groups
 from eigenlens._views.provenance import left_out_remark
-from eigenlens._views.rows import shown_rows
+from eigenlens._views.rows import ShownRows, shown_rows
 from eigenlens._views.units import steps_remark
 
 _MOST_CURVES = 200
@@ -34,8 +34,8 @@ class Spectra:
     caption: Caption
 
 
-def spectra(model: Model, groups: Hashable | None = None) -> Spectra:
-    fit, rows = fit_of(model), shown_rows(model, _MOST_CURVES)
+def spectra(model: Model, groups: Hashable | None = None, rows: ShownRows | None = None) -> Spectra:
+    fit, rows = fit_of(model), rows or shown_rows(model, _MOST_CURVES)
     width, axis = len(fit.columns), column_axis(fit)
     if width < 2:
         raise DataError("A curve needs at least 2 columns.")

@@ -1,4 +1,4 @@
-"""Dated rows: their scores over time, and a fit in a window that moves through them."""
+"""A fit in a window that moves through dated rows."""
 
 from __future__ import annotations
 
@@ -15,25 +15,15 @@ from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned, quoting, sentences
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.provenance import left_out_remark
-from eigenlens._views.rows import ShownRows, shown_rows
-from eigenlens._views.terms import component_label, component_name, first_components_remark, shares_remark
+from eigenlens._views.rows import shown_rows
+from eigenlens._views.terms import component_name, shares_remark
 
-_SHOWN_SCORES = 4
 _SHORTEST_WINDOW, _LONGEST_WINDOW = 20, 250  # about a month and a year of trading days
 _FEWEST_SEPARATE_WINDOWS = 4
 _ROLLED_COMPONENTS, _MOST_ROLLED_COLUMNS = 3, 100
 _SHOWN_RESIDUALS = 20
 _CHEAP = Message("For yields, above zero is cheap and below is rich.")
 _CHEAPENED = Message("For yields, above zero cheapened, and below richened.")
-
-
-@dataclass(frozen=True)
-class ScoresOverTime:
-    dates: Array
-    scores: Array  # (rows, components)
-    titles: list[Message]
-    caption: Caption
-    reading: Message
 
 
 @dataclass(frozen=True)
@@ -62,32 +52,6 @@ class RollingFit:
     shares: RollingShares
     residuals: LatestResiduals
     cautions: Message | None
-
-
-def scores_over_time(model: Model) -> ScoresOverTime | None:
-    """None unless every row has a date."""
-    fit = fit_of(model)
-    rows, count = shown_rows(model), min(fit.kept, _SHOWN_SCORES)
-    if not rows.all_dated:
-        return None
-    return ScoresOverTime(
-        dates=rows.along.places,
-        scores=fit.projection(count).scores(rows.values),
-        titles=[component_label(fit, k) for k in range(count)],
-        caption=captioned(
-            Message("Scores over time"),
-            shares_remark(fit),
-            first_components_remark(count, fit.kept),
-            _estimates_remark(rows),
-            rows.remark,
-        ),
-        reading=Message("Each line is one component's score. The analysis is of {basis}.", basis=fit.recipe.basis),
-    )
-
-
-def _estimates_remark(rows: ShownRows) -> Message | None:
-    count = int(rows.incomplete.sum())
-    return Message("{count:# row has|# rows have} estimated cells.", count=count) if count else None
 
 
 def rolling_fit(model: Model) -> RollingFit | None:

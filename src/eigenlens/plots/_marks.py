@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -17,6 +16,7 @@ from matplotlib.transforms import ScaledTranslation
 
 from eigenlens._core.backend import Array
 from eigenlens._views.captions import Label, worded
+from eigenlens._views.heatmaps import cell_text
 from eigenlens._views.rows import RowAxis
 from eigenlens.plots._drawing import IN_CELL, Drawing, without_glyph_warnings
 from eigenlens.plots._fonts import text_width
@@ -125,7 +125,7 @@ def heatmap(
     for (row, column), value in np.ndenumerate(matrix) if font >= _SMALLEST_CELL_FONT else ():
         star = "*" if starred is not None and starred[row, column] else ""
         colour = "white" if abs(value) > 0.72 * limit else INK
-        ax.text(column, row, _cell_text(value, tight=font < 7) + star, color=colour, **style)
+        ax.text(column, row, cell_text(value, tight=font < 7) + star, color=colour, **style)
     return image
 
 
@@ -142,13 +142,6 @@ def _turn(labels: Sequence[str]) -> dict[str, Any]:
         "va": "center" if upright else "top",
         "rotation_mode": "anchor",
     }
-
-
-def _cell_text(value: float, tight: bool) -> str:
-    if np.isnan(value):
-        return "–"
-    text = f"{value:.{2 if abs(value) < 10 else 1 if abs(value) < 100 else 0}f}" if abs(value) >= 0.005 else "0"
-    return (re.sub(r"^(-?)0\.", r"\1.", text) if tight else text).replace("-", "−")
 
 
 def colour_bar(ax: Axes, image: Any, title: Label) -> None:

@@ -15,6 +15,7 @@ from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.solve import signs, solve
 from eigenlens._core.statistics.imputation import Imputer, column_means, impute
+from eigenlens._core.statistics.matching import best_matches
 from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, dead_columns, divisors_for
 from eigenlens._core.threads import thread_map, thread_spans
@@ -233,9 +234,7 @@ def track(shares: Array, directions: Array) -> tuple[Array, Array, Array, Array]
     overlaps = np.abs(directions[:-1].mT @ directions[1:])
     order, swaps = np.tile(np.arange(kept), (count, 1)), np.zeros(count, bool)
     for step in np.flatnonzero((np.einsum("wii->wi", overlaps) ** 2 <= 0.5).any(axis=1)).tolist():
-        from scipy.optimize import linear_sum_assignment
-
-        successor = linear_sum_assignment(overlaps[step], maximize=True)[1]
+        successor = best_matches(overlaps[step])
         swaps[step + 1] = (successor != np.arange(kept)).any()
         if swaps[step + 1]:
             order[step + 1 :] = successor[order[step]]

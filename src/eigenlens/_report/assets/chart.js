@@ -1,186 +1,167 @@
-"use strict";
+// One Plotly chart. It is drawn when it comes into view, and again when its size, the theme or the picked rows change.
 
-const DATA = JSON.parse(document.getElementById("panel-data").textContent);
-const DARK_PALETTE = { 0: "#4aa3df", 1: "#f08a3c", 5: "#d6ecf8", 6: "#9d8df1", 7: "#d9668f", 9: "#aaaaaa" };
-const SHAPES = ["●", "■", "▲", "◆", "▼"];
-const dark = matchMedia("screen and (prefers-color-scheme: dark)");
+import { element } from "./dom.js";
+import { chartRows, saveButton, saveCsv } from "./saving.js";
+import { change, onChange, say, state } from "./store.js";
+import { currentTheme, darkScreen, themed, withLook } from "./theme.js";
+import { expanded, showsRows } from "./traces.js";
+import { zoomButtons, zoomByKeys, zoomByPinch } from "./zoom.js";
 
-/** Children that are strings become text nodes, so users' labels are never parsed as HTML. */
-function element(tag, attributes = {}, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
+const [PAPER_WIDTH, SAVED_WIDTH, SAVED_TITLE] = [670, 900, 50];
+const fingers = matchMedia("(pointer: coarse)");
+const charts = [];
+let printing = false;
 
-/** A tone is a position in the palette, -1 for faint or -2 for ink. */
-function colour(tone) {
-  if (tone >= 0) return (dark.matches && DARK_PALETTE[tone % 10]) || DATA.palette[tone % 10];
-  return getComputedStyle(document.documentElement).getPropertyValue(tone === -1 ? "--faint" : "--ink");
-}
+export class Chart {
+  visible = false;
+  stale = true;
+  /** What the reader has zoomed to, as attributes of the layout. */
+  view = {};
 
-function extent(values, margin = 0.06) {
-  const low = values.reduce((a, b) => Math.min(a, b)), high = values.reduce((a, b) => Math.max(a, b));
-  const room = (high - low) * margin || 1;
-  return [low - room, high + room];
-}
+  /** `describe()` gives the chart as it should now be. */
+  constructor(figure, holder, describe) {
+    this.describe = describe;
+    this.name = figure.dataset.name;
+    this.title = figure.querySelector("h3").textContent;
+    this.spec = describe();
+    this.plot = element("div", { class: "plot", role: "img", "aria-label": this.title });
+    this.frame = element("div", { class: "scrolls", style: `min-height: ${this.spec.height}px` }, this.plot);
+    holder.append(this.frame);
+    this.addTools(figure.querySelector(".tools"));
+    const seen = (entries) => {
+      this.visible = entries.at(-1).isIntersecting;
+      if (this.visible && this.stale) this.draw();
+    };
+    new IntersectionObserver(seen, { rootMargin: "300px" }).observe(this.frame);
+    new ResizeObserver(() => this.width() !== this.drawnWidth && requestAnimationFrame(() => this.refresh())).observe(
+      this.frame,
+    );
+    onChange(() => showsRows(this.spec) && this.refresh());
+    charts.push(this);
+  }
 
-function numberTicks([low, high], count) {
-  const rough = (high - low) / count, power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
-  const first = Math.ceil(low / step), length = Math.min(20, Math.floor(high / step) - first + 1);
-  return Array.from({ length }, (_, at) => Number(((first + at) * step).toPrecision(12)))
-    .map((value) => [value, String(Math.abs(value) >= 1e7 ? value.toExponential() : value).replace("-", "−")]);
-}
+  addTools(tools) {
+    if (this.spec.zoom) {
+      tools.append(...zoomButtons(this));
+      Object.assign(this.plot, { tabIndex: 0, role: "application", ariaLabel: say("keys", { name: this.title }) });
+      this.plot.classList.add("zooms");
+      this.plot.addEventListener("keydown", (event) => this.stepThroughRows(event));
+      zoomByKeys(this);
+      zoomByPinch(this);
+    }
+    tools.append(
+      saveButton("SVG", this.title, () => this.save("svg")),
+      saveButton("PNG", this.title, () => this.save("png")),
+      saveButton("CSV", this.title, () => saveCsv(this.name, chartRows(this.describe()))),
+    );
+  }
 
-function dateTicks([low, high], count) {
-  return Array.from({ length: count }, (_, at) => low + ((at + 0.5) * (high - low)) / count)
-    .map((day) => [day, new Date(day * 864e5).toISOString().slice(0, high - low > 1500 ? 7 : high - low > 4 ? 10 : 16)]);
-}
+  width() {
+    const room = printing ? PAPER_WIDTH : Math.max(this.frame.clientWidth, this.spec.minWidth ?? 0);
+    return Math.round(Math.min(room, this.spec.maxWidth ?? room));
+  }
 
-/** A canvas with axes. `paint(chart)` calls `frame` and then draws; it runs again on a resize or a change of theme. */
-class Chart {
-  constructor(label, aspect, paint) {
-    this.canvas = element("canvas", { role: "img", "aria-label": label });
-    this.tip = element("div", { class: "tip", hidden: "" });
-    this.root = element("div", { class: "chart" }, this.canvas, this.tip);
-    this.pen = this.canvas.getContext("2d");
-    Object.assign(this, { aspect, paint });
-    new ResizeObserver(() => this.root.clientWidth !== this.width && requestAnimationFrame(() => this.draw())).observe(this.root);
-    dark.addEventListener("change", () => this.draw());
+  /** Plotly's data and layout. `flat` is for a file or for paper. */
+  figure(width, theme, flat, overrides = {}) {
+    const { zoom = "", height } = this.spec;
+    const { data, layout } = expanded(this.spec, flat, [width, height]);
+    for (const name of new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))])) {
+      const range = this.view[name] ?? layout[name]?.range;
+      layout[name] = {
+        ...layout[name],
+        fixedrange: !zoom.includes(name[0]),
+        ...(range ? { range, autorange: false } : {}),
+      };
+    }
+    if (layout.scene) layout.scene = { ...layout.scene, camera: this.view.camera ?? layout.scene.camera };
+    const dragmode = layout.scene ? "turntable" : (layout.dragmode ?? (zoom && !fingers.matches ? "zoom" : false));
+    // Ticks change as a chart is zoomed, and margins that followed them might never settle.
+    if (zoom && !layout.scene) layout.margin = { l: 62, b: 52, ...layout.margin };
+    return themed({ data, layout: withLook({ ...layout, dragmode, width, height, ...overrides }) }, theme);
   }
 
   draw() {
-    this.width = this.root.clientWidth;
-    this.height = Math.round(Math.max(this.width * this.aspect, Math.min(this.width, 300)));
-    const density = Math.max(devicePixelRatio, 2);
-    Object.assign(this.canvas, { width: this.width * density, height: this.height * density });
-    this.pen.scale(density, density);
-    this.pen.font = `12px ${getComputedStyle(this.root).fontFamily}`;
-    this.paint(this);
+    const first = !this.plot.data;
+    this.spec = this.describe();
+    this.stale = false;
+    this.drawnWidth = this.width();
+    const { data, layout } = this.figure(this.drawnWidth, printing ? "light" : currentTheme(), printing);
+    Plotly.react(this.plot, data, layout, CONFIG);
+    this.plot.style.width = `${this.drawnWidth}px`;
+    if (first) this.listen();
   }
 
-  frame({ x, y, titles, equal = false, dates = false }) {
-    const pen = this.pen, box = { left: 62, top: 6, right: this.width - 10, bottom: this.height - 42 };
-    const wide = box.right - box.left, high = box.bottom - box.top;
-    if (equal) {
-      const unit = Math.max((x[1] - x[0]) / wide, (y[1] - y[0]) / high);
-      const about = ([low, top], length) => [(low + top - unit * length) / 2, (low + top + unit * length) / 2];
-      [x, y] = [about(x, wide), about(y, high)];
-    }
-    this.place = (a, b) => [box.left + ((a - x[0]) / (x[1] - x[0])) * wide, box.bottom - ((b - y[0]) / (y[1] - y[0])) * high];
-    this.value = (a, b) => [x[0] + ((a - box.left) / wide) * (x[1] - x[0]), y[0] + ((box.bottom - b) / high) * (y[1] - y[0])];
-    pen.textBaseline = "middle";
-    for (const [value, text] of (dates ? dateTicks : numberTicks)(x, Math.max(dates ? 2 : 4, Math.round(wide / 130)))) {
-      this.segments([value, y[0], value, y[1]], -1, 1, value ? 0.3 : 1);
-      this.text(text, this.place(value, 0)[0], box.bottom + 12, "center");
-    }
-    for (const [value, text] of numberTicks(y, 6)) {
-      this.segments([x[0], value, x[1], value], -1, 1, value ? 0.3 : 1);
-      this.text(text, box.left - 6, this.place(0, value)[1], "right");
-    }
-    this.text(titles[0], box.left + wide / 2, this.height - 9, "center");
-    pen.save();
-    pen.rotate(-Math.PI / 2);
-    this.text(titles[1], -box.top - high / 2, 8, "center");
-    pen.restore();
-    pen.beginPath();
-    pen.rect(box.left, box.top, wide, high);
-    pen.clip();
+  refresh() {
+    if (this.visible) this.draw();
+    else this.stale = true;
   }
 
-  text(text, x, y, textAlign, tone = -2) {
-    Object.assign(this.pen, { textAlign, fillStyle: colour(tone), globalAlpha: 1 }).fillText(text, x, y);
+  resetZoom() {
+    this.view = {};
+    this.refresh();
   }
 
-  /** `ends` is flat: x, y, x, y for each segment. */
-  segments(ends, tone, lineWidth = 1, globalAlpha = 1) {
-    const pen = Object.assign(this.pen, { strokeStyle: colour(tone), lineWidth, globalAlpha, lineCap: "round" });
-    pen.beginPath();
-    for (let at = 0; at < ends.length; at += 4) {
-      pen.moveTo(...this.place(ends[at], ends[at + 1]));
-      pen.lineTo(...this.place(ends[at + 2], ends[at + 3]));
-    }
-    pen.stroke();
-  }
-
-  line(xs, ys, tone, width, alpha) {
-    this.segments(xs.slice(1).flatMap((x, at) => [xs[at], ys[at], x, ys[at + 1]]), tone, width, alpha);
-  }
-
-  /** `shape` is a position in SHAPES. */
-  dots(places, tone, radius, shape = 0) {
-    const pen = Object.assign(this.pen, { fillStyle: colour(tone), globalAlpha: 0.8 });
-    const [corners, turn] = [[16, 0], [4, 0.25], [3, -0.5], [4, 0], [3, 0.5]][shape % SHAPES.length];
-    const reach = radius * (corners > 4 ? 1 : 1.3);
-    for (const place of places) {
-      const [x, y] = this.place(...place);
-      pen.beginPath();
-      for (let corner = 0; corner < corners; corner++) {
-        const angle = Math.PI * (turn + (2 * corner) / corners);
-        pen.lineTo(x + reach * Math.cos(angle), y + reach * Math.sin(angle));
-      }
-      pen.fill();
-    }
-  }
-
-  arrow(x, y, tone, label) {
-    this.segments([0, 0, x, y], tone, 2.5);
-    const [a, b] = this.place(x, y), angle = Math.atan2(-y, x), pen = this.pen;
-    const at = (turn, length) => [a + length * Math.cos(angle + turn), b + length * Math.sin(angle + turn)];
-    pen.fillStyle = colour(tone);
-    pen.beginPath();
-    for (const corner of [at(0, 4), at(2.6, 9), at(-2.6, 9)]) pen.lineTo(...corner);
-    pen.fill();
-    const [left, top] = at(0, 16), long = label.length > 7;
-    this.text(label, left, top - (long ? 12 : 0), Math.cos(angle) > 0.3 && !long ? "left" : "center", tone);
-  }
-
-  pointer(event) {
-    const corner = this.canvas.getBoundingClientRect();
-    return [event.clientX - corner.left, event.clientY - corner.top];
-  }
-
-  /** Shows the label of the nearest of `candidates()`, each [x, y, label], under the pointer. */
-  labelOnHover(candidates) {
-    const show = (event) => {
-      const [a, b] = this.pointer(event);
-      let best = null, least = 18;
-      for (const [x, y, label] of candidates()) {
-        const [left, top] = this.place(x, y), distance = Math.hypot(left - a, top - b);
-        if (distance < least) [best, least] = [label, distance];
-      }
-      this.tip.hidden = best === null;
-      this.tip.textContent = best;
-      const onRight = a > this.width / 2;
-      Object.assign(this.tip.style, { top: `${b - 32}px`, left: onRight ? "" : `${a}px`, right: onRight ? `${this.width - a}px` : "" });
-    };
-    for (const name of ["pointermove", "click"]) this.canvas.addEventListener(name, show);
-    this.canvas.addEventListener("mouseleave", () => (this.tip.hidden = true));
-  }
-
-  /** Calls `zoom({x, y})` when a box has been dragged. */
-  zoomOnDrag(zoom) {
-    let start = null;
-    this.canvas.addEventListener("pointerdown", (event) => {
-      start = this.pointer(event);
-      this.canvas.setPointerCapture(event.pointerId);
+  listen() {
+    const rowsOf = (event) => (event?.points ?? []).map(({ customdata }) => customdata).filter(Number.isInteger);
+    const announce = (row = null) => dispatchEvent(new CustomEvent("rowhover", { detail: row }));
+    this.plot.on("plotly_click", (event) => {
+      const [picked = state.picked] = rowsOf(event);
+      // Plotly is still handling the click, and 3-D would repeat it for each drawing.
+      if (picked !== state.picked) setTimeout(() => change({ picked }));
     });
-    this.canvas.addEventListener("pointercancel", () => { start = null; this.draw(); });
-    this.canvas.addEventListener("pointermove", (event) => {
-      if (!start) return;
-      const [a, b] = this.pointer(event);
-      this.draw();
-      Object.assign(this.pen, { fillStyle: colour(0), globalAlpha: 0.15 }).fillRect(...start, a - start[0], b - start[1]);
-    });
-    this.canvas.addEventListener("pointerup", (event) => {
-      const from = start, to = this.pointer(event);
-      start = null;
-      if (from && Math.hypot(to[0] - from[0], to[1] - from[1]) > 12) {
-        const [a, b] = [this.value(...from), this.value(...to)];
-        zoom({ x: [a[0], b[0]].sort((p, q) => p - q), y: [a[1], b[1]].sort((p, q) => p - q) });
-      }
-      this.draw();
+    this.plot.on(
+      "plotly_selected",
+      (event) => event?.points.length && setTimeout(() => change({ selected: [...new Set(rowsOf(event))] })),
+    );
+    this.plot.on("plotly_hover", (event) => announce(rowsOf(event)[0]));
+    this.plot.on("plotly_unhover", () => announce());
+    this.plot.on("plotly_doubleclick", () => this.resetZoom());
+    this.plot.on("plotly_relayout", (changed) => this.rememberView(Object.keys(changed).join()));
+  }
+
+  rememberView(changed) {
+    const { layout } = this.plot;
+    if (changed.includes("camera")) this.view.camera = layout.scene.camera;
+    if (!changed.includes("range")) return;
+    for (const axis of this.spec.zoom ?? "") this.view[`${axis}axis`] = [...layout[`${axis}axis`].range];
+  }
+
+  stepThroughRows({ key, ctrlKey, metaKey }) {
+    const step = { n: 1, p: -1 }[key.toLowerCase()];
+    if (!step || ctrlKey || metaKey || !showsRows(this.spec)) return;
+    const drawn = this.plot.data.filter(({ meta }) => !meta).flatMap(({ customdata }) => customdata ?? []);
+    const rows = [...new Set(drawn)].sort((a, b) => a - b);
+    const at = rows.indexOf(state.picked);
+    if (rows.length) change({ picked: rows.at(at < 0 ? Math.min(step, 0) : (at + step) % rows.length) });
+  }
+
+  /** On white, with its title and a legend. */
+  save(format) {
+    this.spec = this.describe();
+    const [width, height] = [Math.min(SAVED_WIDTH, this.spec.maxWidth ?? SAVED_WIDTH), this.spec.height + SAVED_TITLE];
+    const { layout, saved } = this.spec;
+    const title = { text: this.title, x: 0.01, y: 1, yanchor: "top", pad: { t: 10 } };
+    const margin = { ...layout.margin, t: (layout.margin?.t ?? 10) + SAVED_TITLE };
+    const figure = this.figure(width, "light", true, { title, margin, height, ...saved });
+    return Plotly.downloadImage(figure, {
+      format,
+      width,
+      height,
+      scale: format === "png" ? 3 : 1,
+      filename: this.name,
     });
   }
 }
+
+darkScreen.addEventListener("change", () => {
+  for (const chart of printing ? [] : charts) chart.refresh();
+});
+addEventListener("beforeprint", () => {
+  printing = true;
+  for (const chart of charts) chart.draw();
+});
+addEventListener("afterprint", () => {
+  printing = false;
+  for (const chart of charts) chart.refresh();
+});

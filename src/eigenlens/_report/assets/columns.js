@@ -1,0 +1,104 @@
+// Panels on the columns: one beside its reconstruction, and one against another.
+
+import { Chart } from "./chart.js";
+import { choice, controls, slider, status } from "./dom.js";
+import { extent, known, largest, percent, range, shown } from "./numbers.js";
+import { channel, everyRow, rebuiltCell, score } from "./rows.js";
+import { page, say } from "./store.js";
+
+/** Limits that hold the column and its error with any number of components, so the slider never moves the axes. */
+function fixedLimits(column) {
+  const { means, backward } = page.rows.columns;
+  const values = channel(`value${column}`);
+  const rebuilt = values.map(() => means[column]);
+  const [ends, errors] = [extent(values, 1e-9), []];
+  for (const [k, weight] of backward[column].entries()) {
+    for (const row of range(values.length)) rebuilt[row] += score(k, row) * weight;
+    ends.push(...extent(rebuilt, 1e-9));
+    errors.push(largest(known(values.map((value, row) => (value === null ? null : Math.abs(value - rebuilt[row]))))));
+  }
+  return { values: extent(ends), errors: extent([-largest(errors), largest(errors)]) };
+}
+
+function overTime(name, original, rebuilt, limits) {
+  const error = original.map((value, row) => (value === null ? null : value - rebuilt[row]));
+  const line = (y, label, look) => ({ type: "rows", x: "along", y, mode: "lines", name: label, line: look });
+  const data = [
+    line(original, page.recovery.valuesName, { color: "@grey", width: 2 }),
+    line(rebuilt, say("reconstruction"), { color: "@0" }),
+    { ...line(error, say("error"), { color: "@1" }), yaxis: "y2" },
+  ];
+  const layout = {
+    xaxis: { type: "date", anchor: "y2" },
+    yaxis: { title: { text: name }, range: limits.values, domain: [0.34, 1] },
+    yaxis2: { title: { text: say("error") }, range: limits.errors, domain: [0, 0.28], nticks: 4 },
+    showlegend: true,
+  };
+  return { data, layout, height: 440, zoom: "x" };
+}
+
+function againstItself(name, original, rebuilt, { values: ends }) {
+  const layout = {
+    xaxis: { title: { text: `${name}, ${page.recovery.valuesName}` }, range: ends, zeroline: false },
+    yaxis: { title: { text: say("reconstruction") }, range: ends, zeroline: false },
+    shapes: [{ type: "line", x0: ends[0], x1: ends[1], y0: ends[0], y1: ends[1], line: { color: "@muted", width: 1 } }],
+  };
+  const points = { type: "rows", x: original, y: rebuilt, marker: { color: "@0" } };
+  return { data: [points], layout, height: 440, maxWidth: 620, zoom: "xy" };
+}
+
+export function rebuiltPanel(figure, holder) {
+  const { columns, components, dated } = page.rows;
+  const now = { column: 0, count: components.kept, limits: fixedLimits(0) };
+  const line = status();
+
+  function describe() {
+    const { column, count, limits } = now;
+    const name = columns.names[column];
+    const [share, rmse] = [page.recovery.shares, page.recovery.rmse].map((figures) => figures[count - 1][column]);
+    const { quantity } = page.recovery;
+    const fit =
+      share === null
+        ? say("constant", { column: name })
+        : say("columnFit", {
+            count,
+            column: name,
+            quantity,
+            share: percent(share),
+            rmse: shown(rmse, columns.spreads[column], 4),
+          });
+    line.textContent = `${fit} ${say("kept", { count: components.kept })}`;
+    const rebuilt = everyRow().map((row) => rebuiltCell(column, row, count));
+    return (dated ? overTime : againstItself)(name, channel(`value${column}`), rebuilt, limits);
+  }
+
+  const chooseColumn = (column) => {
+    Object.assign(now, { column, limits: fixedLimits(column) });
+    if (dated) chart.refresh();
+    else chart.resetZoom();
+  };
+  const chooseCount = (count) => {
+    now.count = count;
+    chart.refresh();
+  };
+  const count = slider(say("components"), 1, components.titles.length, now.count, chooseCount);
+  holder.append(controls(choice(say("column"), columns.names, 0, chooseColumn), count), line);
+  const chart = new Chart(figure, holder, describe);
+}
+
+export function pairsPanel(figure, holder) {
+  const { names } = page.rows.columns;
+  const pair = [0, 1];
+  const describe = () => {
+    const [xaxis, yaxis] = pair.map((column) => ({ title: { text: names[column] } }));
+    const points = { type: "rows", x: `value${pair[0]}`, y: `value${pair[1]}`, marker: { color: "@0" } };
+    return { data: [points], layout: { xaxis, yaxis }, height: 400, maxWidth: 620, zoom: "xy" };
+  };
+  const chooser = (label, at) =>
+    choice(say(label), names, pair[at], (column) => {
+      pair[at] = column;
+      chart.resetZoom();
+    });
+  holder.append(controls(chooser("across", 0), chooser("up", 1)));
+  const chart = new Chart(figure, holder, describe);
+}

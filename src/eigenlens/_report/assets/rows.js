@@ -1,0 +1,35 @@
+// Questions put to the page's rows.
+
+import { range } from "./numbers.js";
+import { page } from "./store.js";
+
+export const everyRow = () => range(page.rows.labels.length);
+export const isSample = () => page.rows.labels.length < page.rows.total;
+export const score = (k, row) => page.rows.channels[`score${k}`][row];
+
+const measuredChannels = new Map();
+
+/** A channel by its name, with null for each estimated cell. Values that are no name pass through. */
+export function channel(name) {
+  if (typeof name !== "string") return name;
+  if (!measuredChannels.has(name)) {
+    const values = [...page.rows.channels[name]];
+    const column = name.match(/^value(\d+)$/)?.[1];
+    for (const row of column === undefined ? [] : page.rows.columns.estimated[column]) values[row] = null;
+    measuredChannels.set(name, values);
+  }
+  return measuredChannels.get(name);
+}
+
+/** A cell as its row's first `count` components give it. */
+export function rebuiltCell(column, row, count) {
+  const { means, backward } = page.rows.columns;
+  let value = means[column];
+  for (let k = 0; k < count; k++) value += score(k, row) * backward[column][k];
+  return value;
+}
+
+export function describeRow(row) {
+  const groups = page.rows.groupings.slice(0, 2).map(({ labels, member }) => labels[member[row]]);
+  return [page.rows.labels[row], ...groups].join(" · ");
+}

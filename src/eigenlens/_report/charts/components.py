@@ -1,0 +1,121 @@
+"""How large the components are, and what they are made of."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from eigenlens._report.charts.layout import axis, chart, heading, named_ticks, rule, tone
+from eigenlens._report.parts import Spec
+from eigenlens._views.arrows import Arrows, CorrelationCircle
+from eigenlens._views.compression import HeldOutError
+from eigenlens._views.data import Spread
+from eigenlens._views.loadings import Curves
+from eigenlens._views.scree import Scree
+from eigenlens._views.stability import LoadingIntervals
+
+_MOST_LABELLED_BARS, _MOST_MARKED = 12, 40
+_LINE_HEIGHT, _FRAME_HEIGHT = 22, 80  # pixels
+_SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
+
+
+def scree(view: Scree) -> Spec:
+    numbers, hover = np.arange(1, len(view.shares) + 1), "PC%{x}: %{y:.2%}"
+    bars = {"type": "bar", "x": numbers, "y": view.shares, "name": view.legend[0], "hovertemplate": hover}
+    bars["marker"] = {"color": [tone(0) if number <= view.kept else "@grey" for number in numbers]}
+    if len(numbers) <= _MOST_LABELLED_BARS:
+        places = ["inside", *["outside"] * (len(numbers) - 1)]  # the line starts on the first
+        bars |= {"text": [f"{100 * share:.1f}" for share in view.shares], "textposition": places, "textangle": 0}
+        bars |= {"constraintext": "none", "insidetextfont": {"color": "@card"}}
+    mode = "lines+markers" if len(numbers) <= _MOST_MARKED else "lines"
+    line = {"x": numbers, "y": view.cumulative, "name": view.legend[1], "mode": mode, "line": {"color": tone(1)}}
+    ring = {"symbol": "circle-open", "size": 14, "color": tone(1), "line": {"width": 2}}
+    kept = {"x": [view.kept], "y": [view.cumulative[view.kept - 1]], "name": view.kept_label, "marker": ring}
+    target = [] if view.target is None else [rule("y", view.target) | {"name": view.target_label, "showlegend": True}]
+    layout = {
+        "xaxis": axis(view.x_title, showgrid=False, tickformat="d", dtick=max(len(numbers) // 12, 1)),
+        "yaxis": axis(view.y_title, tickformat=".0%", rangemode="tozero"),
+        "shapes": target,
+        "showlegend": True,
+    }
+    return chart(
+        [bars, line | {"hovertemplate": hover}, kept | {"mode": "markers", "hoverinfo": "skip"}], 380, layout, zoom="x"
+    )
+
+
+def curves(view: Curves) -> Spec:
+    places = np.sqrt(view.positions) if view.root_scale else view.positions
+    data = [
+        {
+            "x": places,
+            "y": values,
+            "name": label,
+            "mode": "lines+markers" if len(places) <= _MOST_MARKED else "lines",
+            "line": {"color": tone(k)},
+            "marker": {"symbol": _SYMBOLS[k]},
+        }
+        | ({"hovertext": view.tick_labels, "hovertemplate": "%{hovertext}: %{y:.4~g}"} if view.root_scale else {})
+        for k, (label, values) in enumerate(zip(view.labels, view.values.T, strict=True))
+    ]
+    ticks = named_ticks(view.tick_labels, places, tickangle=-60) if view.root_scale else {}
+    layout = {"xaxis": axis(view.x_title, **ticks), "yaxis": axis(view.y_title), "showlegend": True}
+    return chart(data, 400, layout, zoom="x")
+
+
+def correlation_circle(view: CorrelationCircle) -> Spec:
+    def arrows(shown: Arrows, colour: str) -> Spec:
+        drawn = np.flatnonzero(np.abs(shown.tips).sum(axis=1) > 0)  # a constant column has no arrow
+        tips, labels = shown.tips[drawn], [shown.labels[at] for at in drawn]
+        return {"type": "arrows", "x": tips[:, 0], "y": tips[:, 1], "text": labels, "color": colour}
+
+    data = [arrows(view.arrows, "@ink")]
+    data += [] if view.supplementary is None else [arrows(view.supplementary, tone(0))]
+    circle = {"type": "circle", "x0": -1, "x1": 1, "y0": -1, "y1": 1, "line": {"color": "@muted", "width": 1}}
+    layout = {
+        "xaxis": axis(view.plane.titles[0], range=[-1.35, 1.35], dtick=0.5),
+        "yaxis": axis(view.plane.titles[1], range=[-1.15, 1.15], dtick=0.5, scaleanchor="x"),
+        "shapes": [circle],
+    }
+    return chart(data, 500, layout, zoom="xy", minWidth=520)
+
+
+def spread(view: Spread) -> Spec:
+    bars = {"type": "bar", "orientation": "h", "x": view.deviations, "y": np.arange(len(view.labels))}
+    bars |= {"marker": {"color": tone(0)}, "hovertext": view.labels, "hovertemplate": "%{hovertext}: %{x:.4~g}"}
+    layout = {"xaxis": axis(view.x_title), "yaxis": named_ticks(view.labels, autorange="reversed", showgrid=False)}
+    return chart([bars], _FRAME_HEIGHT + _LINE_HEIGHT * len(view.labels), layout)
+
+
+def loading_intervals(view: LoadingIntervals) -> Spec:
+    count, data = len(view.components), []
+    layout: Spec = {"yaxis": named_ticks(view.labels, autorange="reversed"), "annotations": [], "margin": {"t": 26}}
+    for k, found in enumerate(view.components):
+        suffix, left = k + 1 if k else "", (k + 0.05) / count
+        bars = {"array": found.high - found.estimate, "arrayminus": found.estimate - found.low, "width": 0}
+        data.append(
+            {
+                "x": found.estimate,
+                "y": np.arange(len(view.labels)),
+                "xaxis": f"x{suffix}",
+                "name": view.titles[k],
+                "mode": "markers",
+                "marker": {"color": tone(k)},
+                "error_x": bars | {"color": tone(k)},
+                "hovertext": view.labels,
+                "hovertemplate": "%{hovertext}: %{x:.3~g}",
+            }
+        )
+        layout[f"xaxis{suffix}"] = axis(view.x_title, domain=[left, (k + 0.95) / count], rangemode="tozero", nticks=5)
+        layout["annotations"].append(heading(view.titles[k], left, 1))
+    return chart(data, 26 + _FRAME_HEIGHT + _LINE_HEIGHT * len(view.labels), layout, minWidth=110 + 110 * count)
+
+
+def held_out_error(view: HeldOutError) -> Spec:
+    counts = np.arange(1, len(view.fitted) + 1)
+    data = [
+        {"x": counts, "y": errors, "name": label, "line": {"color": tone(number), "dash": dash}}
+        for number, (errors, label, dash) in enumerate(
+            zip((view.fitted, view.held_out), view.legend, ("solid", "dash"), strict=True)
+        )
+    ]
+    layout = {"xaxis": axis(view.x_title), "yaxis": axis(view.y_title, rangemode="tozero"), "showlegend": True}
+    return chart(data, 340, layout, zoom="x")

@@ -1,0 +1,110 @@
+"""Charts of the rows. A trace of the type "rows" names two of the page's channels, such as `score0` or `value3`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from eigenlens._core.backend import Array
+from eigenlens._report.charts.layout import axis, chart, named_ticks, rule, short, stacked, times, tone
+from eigenlens._report.parts import Spec
+from eigenlens._text.messages import Message
+from eigenlens._views.explorer import Explorer
+from eigenlens._views.outliers import KINDS, Q_TITLE, T2_TITLE, kinds_of
+from eigenlens._views.spectra import Spectra
+from eigenlens._views.through_time import LatestResiduals, RollingShares
+
+_OUTLIER_SYMBOLS = ("circle", "star-diamond", "diamond-tall", "hexagram")
+_CALENDAR = {"type": "date"}
+_USUAL_Z = 2
+
+
+def outliers(view: Explorer) -> Spec:
+    kinds, limits = kinds_of(view.distances), view.screen.limits
+    data = [
+        {
+            "type": "rows",
+            "x": "t2",
+            "y": "q",
+            "only": np.flatnonzero(kinds == kind),
+            "name": KINDS[kind],
+            "marker": {"symbol": _OUTLIER_SYMBOLS[kind], "color": "@ink", "size": 10} if kind else {"color": "@grey"},
+        }
+        for kind in np.unique(kinds)
+    ]
+    label = {"name": Message("limit at alpha = {alpha:g}", alpha=limits.alpha), "showlegend": True}
+    layout = {
+        "xaxis": axis(T2_TITLE, range=_from_zero(max(view.distances.t2.max(), limits.t2))),
+        "yaxis": axis(Q_TITLE, range=_from_zero(max(view.distances.q.max(), limits.q))),
+        "shapes": [rule("x", limits.t2) | label, rule("y", limits.q)],
+        "showlegend": True,
+    }
+    return chart(data, 440, layout, zoom="xy")
+
+
+def _from_zero(end: float) -> list[float]:
+    """With room for a point at either end."""
+    return [-0.02 * end, 1.06 * end]
+
+
+def scores_over_time(view: Explorer, count: int) -> Spec:
+    panels = [[_line(f"score{k}", tone(k), view.titles[k])] for k in range(count)]
+    return stacked(panels, view.titles[:count], _CALENDAR)
+
+
+def series(view: Explorer, shown: Array) -> Spec:
+    """`shown` are positions among the page's columns."""
+    labels = [view.columns.labels[at] for at in shown]
+    panels = [[_line(f"value{at}", tone(0), label)] for at, label in zip(shown, labels, strict=True)]
+    return stacked(panels, labels, _CALENDAR)
+
+
+def _line(channel: str, colour: str, name: object) -> Spec:
+    return {"type": "rows", "x": "along", "y": channel, "mode": "lines", "line": {"color": colour}, "name": name}
+
+
+def spectra(view: Spectra, rows: Array) -> Spec:
+    """`rows` are the curves' positions among the page's rows."""
+    groups, named = view.groups, set()
+    data = []
+    for row, group, values in zip(rows, groups.member, short(view.values, 3), strict=True):
+        look = {"line": {"color": tone(group), "width": 1}, "opacity": 0.6, "showlegend": group not in named}
+        data.append(
+            {"type": "curve", "row": row, "y": values, "name": groups.labels[group], "legendgroup": str(group)} | look
+        )
+        named.add(group)
+    layout = {
+        "xaxis": axis(view.x_title, autorange="reversed" if view.descending else True),
+        "yaxis": axis(view.y_title),
+        "showlegend": bool(groups.column),
+    }
+    return chart(data, 400, layout, zoom="x", curveX=view.positions)
+
+
+def rolling_shares(view: RollingShares) -> Spec:
+    dates = times(view.dates)
+
+    def lines(values: Array, in_legend: bool) -> list[Spec]:
+        return [
+            {"x": dates, "y": short(column), "name": label, "mode": "lines", "line": {"color": tone(k), "width": 1.3}}
+            | {"legendgroup": str(k), "showlegend": in_legend}
+            for k, (label, column) in enumerate(zip(view.labels, values.T, strict=True))
+        ]
+
+    panels = [lines(view.shares, True), lines(view.drift, False)]
+    spec = stacked(panels, [view.share_title, view.drift_title], _CALENDAR, rangemode="tozero")
+    spec["layout"]["yaxis"]["tickformat"] = ".0%"
+    spec["layout"]["showlegend"] = True
+    return spec | {"height": 400}
+
+
+def latest_residuals(view: LatestResiduals) -> Spec:
+    z = view.z_scores
+    bars = {"type": "bar", "x": np.arange(len(z)), "y": z, "marker": {"color": [tone(int(value > 0)) for value in z]}}
+    bars |= {"hovertext": view.labels, "hovertemplate": "%{hovertext}: %{y:+.2f}"}
+    reach = 1.2 * max(_USUAL_Z, float(np.abs(np.nan_to_num(z)).max()))
+    layout = {
+        "xaxis": named_ticks(view.labels, showgrid=False, tickangle=-60),
+        "yaxis": axis(view.y_title, range=[-reach, reach]),
+        "shapes": [rule("y", _USUAL_Z), rule("y", -_USUAL_Z)],
+    }
+    return chart([bars], 340, layout)

@@ -1,0 +1,78 @@
+"""The sections that say how far to trust a fit: what it leaves over, how many to keep, and its sampling error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eigenlens._analysis.choosing import choose_components
+from eigenlens._report.charts import components as charts
+from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part
+from eigenlens._report.pictures import packed_miniatures
+from eigenlens._report.subject import Subject
+from eigenlens._report.tables import count, number
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import percent
+from eigenlens._views import stability
+from eigenlens._views.captions import captioned
+from eigenlens._views.compression import held_out_error, storage
+from eigenlens._views.miniatures import miniatures
+from eigenlens._views.provenance import left_out_remark
+from eigenlens._views.recovery import column_recovery, quantity_name, recovery_message, table_recovery
+from eigenlens._views.scree import scree
+from eigenlens._views.units import steps_remark, values_name
+
+
+def reconstruction(subject: Subject) -> Iterator[Part]:
+    model, fit, view = subject.model, subject.fit, subject.explorer
+    whole = table_recovery(view, subject.weights)
+    errors = whole if subject.images else column_recovery(view, subject.weights)
+    subject.data["recovery"] = {
+        "shares": errors.recovered.round(5),
+        "rmse": errors.rmse.astype("f4"),
+        "quantity": quantity_name(view),
+        "valuesName": values_name(fit),
+    }
+    yield Paragraph(recovery_message(view, whole))
+    if not subject.images:
+        left_out = left_out_remark(view.rows.estimated[:, view.columns.positions])
+        remarks = steps_remark(fit), left_out, view.columns.remark, view.rows.remark
+        reading = Message("Move the slider to rebuild a column from more or fewer components.")
+        yield Figure(
+            "rebuilt", captioned(Message("A column and its reconstruction"), *remarks), reading, panel="rebuilt"
+        )
+        return
+    small = miniatures(view)
+    subject.data["pictures"] = packed_miniatures(small)
+    caption = captioned(Message("Images above their reconstructions"), steps_remark(fit), small.remark)
+    reading = Message("Move the slider to rebuild a few of the images from more or fewer components.")
+    yield Figure("gallery", caption, reading, panel="gallery")
+    if (held_out := held_out_error(model)) is not None:
+        yield Figure("held-out-error", held_out.caption, held_out.reading, charts.held_out_error(held_out))
+    yield Paragraph(storage(model).message)
+
+
+def how_many(subject: Subject) -> Iterator[Part]:
+    view = scree(subject.model)
+    reading = Message("Where the bars level off, further components add little.")
+    yield Figure("scree", view.caption, reading, charts.scree(view))
+    rules = choose_components(subject.sampled)
+    rows = [[Cell(rule), count(kept), Cell(purpose)] for rule, kept, purpose in rules.itertuples()]
+    header = [Message("Rule"), Message("Keeps"), Message("What it is for")]
+    yield Grid("rules", Message("What each rule would keep"), header, rows)
+    yield Paragraph(" ".join(rules.attrs["notes"]))
+
+
+def sampling_error(subject: Subject) -> Iterator[Part]:
+    view = stability.sampling_error(subject.model, subject.sampled)
+    if view is None:
+        return
+    subject.methods.append(view.method)
+    yield Paragraph(view.message)
+    shares = zip(view.names, view.shares.estimate, view.shares.low, view.shares.high, strict=True)
+    rows = [[Cell(name), *(number(share, percent) for share in three)] for name, *three in shares]
+    yield Grid("share-intervals", Message("Intervals for the shares"), view.header, rows)
+    reading = Message(
+        "A loading whose interval crosses zero could have either sign. Wide intervals throughout suggest that the"
+        " component mixes with a neighbour."
+    )
+    yield Figure("loading-intervals", view.loadings.caption, reading, charts.loading_intervals(view.loadings))
