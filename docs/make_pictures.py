@@ -69,9 +69,10 @@ def main() -> None:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        page = browser.new_page(viewport={"width": 1040, "height": 800})
+        page = browser.new_page(viewport={"width": 1200, "height": 800})
         page.goto(report.as_uri())
-        page.locator("header").screenshot(path=PICTURES / "report.png")
+        page.wait_for_selector("#figure-scores .point")
+        page.screenshot(path=PICTURES / "report.png", clip={"x": 0, "y": 0, "width": 1200, "height": 720})
         shrink(PICTURES / "report.png")
 
 

@@ -18,10 +18,10 @@ _SCENE_STEPS = 500  # coordinates are whole numbers, this many to the edge of th
 
 def packed_scenes(scenes: Mapping[str, Scene]) -> dict[str, Any]:
     """Frames refer by number to a pool of arrays, since most of a picture stays the same from one to the next."""
-    pool: dict[tuple[int, ...], int] = {}
+    pool: dict[bytes, int] = {}
 
     def pooled(values: Array) -> int:
-        return pool.setdefault(tuple(np.round(values).astype(int).ravel().tolist()), len(pool))
+        return pool.setdefault(np.round(values).astype(np.int32).tobytes(), len(pool))
 
     def packed(frame: Frame, unit: float) -> dict[str, Any]:
         return {
@@ -46,4 +46,4 @@ def packed_scenes(scenes: Mapping[str, Scene]) -> dict[str, Any]:
         }
         for name, scene in scenes.items()
     ]
-    return {"scenes": described, "pool": list(pool), "steps": _SCENE_STEPS}
+    return {"scenes": described, "pool": [np.frombuffer(values, np.int32) for values in pool], "steps": _SCENE_STEPS}

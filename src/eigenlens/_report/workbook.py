@@ -71,7 +71,7 @@ def export_workbook(
         book.sheets[f"{rotation.method} scores"] = rotated_rows(rotation).frames()
         book.sheets[f"{rotation.method} correlations"] = [rotation.correlations]
         book.notes += [
-            Note("rotation", "The sheet of scores is unrotated. Rotated scores have unit variance."),
+            Note("rotation", "The sheet of scores is unrotated. Rotated scores have a mean square of 1."),
             *rotation.notes,
         ]
     further = [OUTLIER_METHOD]

@@ -8,14 +8,16 @@ import numpy as np
 
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
-from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._core.solvers.solve import solve
+from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
 
 # With fewer rows per column than this, fitted residuals are much smaller than those of new rows.
 _TALL_FROM = 8
 _HELD_OUT_ROWS = 240
+# A slab stays in the cache, but has enough rows to repay reading the directions.
+_SLAB_CELLS, _MOST_SLAB_ROWS = 1 << 15, 256
 # Multiply-adds that the refits may cost in all, beyond the one that is always made.
 _REFIT_BUDGET = 2e10
 
@@ -83,11 +85,19 @@ def tall_law(fitted: Decomposition, center: bool) -> ResidualLaw | None:
 def distances(fitted: Decomposition, rows: Array) -> tuple[Array, Array]:
     """T², each row's squared distance along the kept components in their standard deviations, and Q, that from them."""
     count = min(fitted.kept, fitted.rank)
-    projection, rows = Projection.of(fitted, count), to_host(rows)
-    scores = projection.scores(rows)
-    left = projection.residuals(rows, scores)
-    left *= fitted.scaling.multiplier
-    return scores**2 @ (1 / fitted.values[:count]), np.einsum("ij,ij->i", left, left)
+    rows, vectors = to_host(rows), np.ascontiguousarray(fitted.vectors[:, :count])
+    t2, q = np.empty((2, len(rows)))
+    slab_rows = max(_SLAB_CELLS // rows.shape[1], min(count, _MOST_SLAB_ROWS), 1)
+
+    def work(share: slice) -> None:
+        for span in spans(share.stop, slab_rows, share.start):
+            left = fitted.scaling.standardise(rows[span])
+            scores = left @ vectors
+            left -= scores @ vectors.T
+            t2[span], q[span] = scores**2 @ (1 / fitted.values[:count]), np.einsum("ij,ij->i", left, left)
+
+    thread_map(work, thread_spans(len(rows), rows.size))
+    return t2, q
 
 
 def held_out_folds(

@@ -84,7 +84,10 @@ class Scaling:
         return self.resolution**2 * self.variances + (self.rounding * self.centre * self.multiplier) ** 2
 
     def standardise(self, values: Matrix) -> Array:
-        return (to_host(values) - self.centre - self.remainder) * self.multiplier
+        standardised = to_host(values) - self.centre
+        standardised -= self.remainder
+        standardised *= self.multiplier
+        return standardised
 
     def matrix(self, moments: Moments, center: bool) -> Array:
         """The covariance or correlation matrix: the cross-product is standardised, not the data."""

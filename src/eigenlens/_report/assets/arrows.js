@@ -60,7 +60,7 @@ export function arrowParts(sets, beside, [width, height]) {
   }));
   const labels = tips.map((tip) => ({
     ...{ x: tip.x, y: tip.y, ax: tip.x >= 0 ? GAP : -GAP, ay: moved.get(tip), xanchor: tip.x >= 0 ? "left" : "right" },
-    ...{ text: tip.text, font: { color: tip.color }, borderpad: 0, arrowhead: 0, arrowwidth: 0.5, arrowcolor: "@grey" },
+    ...{ text: tip.text, font: { color: "@ink" }, borderpad: 0, arrowhead: 0, arrowwidth: 0.5, arrowcolor: "@grey" },
   }));
   // Annotations take no room on the axes, so unseen points beyond the tips do.
   const room = { x: tips.map(({ x }) => ROOM_FOR_LABELS * x), y: tips.map(({ y }) => ROOM_FOR_LABELS * y) };
