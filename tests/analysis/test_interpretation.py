@@ -44,7 +44,10 @@ def test_factominer(shared, reference, name):
 
 
 def test_the_summary_names_the_contrast(shared):
-    assert "PC1 separates 射手 (high) from 鬥士 and 坦克 (low)" in el.fit(shared / "tables/champions.tsv").summary()
+    assert (
+        "PC1 separates most of 射手 (high) from most of 鬥士 and 坦克 (low)"
+        in el.fit(shared / "tables/champions.tsv").summary()
+    )
 
 
 @pytest.mark.parametrize("name", ["harman5", "wine"])

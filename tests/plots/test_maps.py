@@ -52,7 +52,7 @@ def labels(figure):
 
 @both_maps
 def test_colour_and_shape_each_follow_a_column(draw, model):
-    figure = draw(model, color="Batch", shape="site", palette={"p": "red", "q": "blue", "r": "green"})
+    figure = draw(model, color="Batch", shape="site", palette=pd.Series({"q": "blue", "p": "red", "r": "green"}))
     assert colours(figure, model) == ["#ff0000", "#0000ff"] * 6
     shapes = by_row(figure, model, lambda points, _: points.get_paths()[0].vertices.tobytes())
     assert pd.factorize(np.array(shapes, object))[0].tolist() == [0, 1, 2] * 4
@@ -154,6 +154,7 @@ def test_thirty_groups_with_long_names_can_all_be_told_apart():
     figure = el.plots.scores(el.fit(factor_data(90, 3), groups=sites))
     legend = figure.axes[0].get_legend()
     assert len({text.get_text() for text in legend.texts}) == 30
+    assert "…2…" in legend.texts[2].get_text()
     assert len({(key.get_color(), key.get_marker()) for key in legend.legend_handles}) == 30
 
 
@@ -165,3 +166,10 @@ def test_new_rows_meet_the_models_own_limit(whiten):
     limit = 2 * (200**2 - 1) / (200 * 198) * stats.f.ppf(0.99, 2, 198)
     np.testing.assert_allclose((view.limit**2 / fitted.scores.var(axis=0, ddof=1)).sum(axis=1), limit)
     assert view.ellipses == {}
+
+
+def test_a_group_keeps_its_colour_on_new_rows(lab):
+    new = pd.read_csv(LAB).query("Site != 'Farm'")
+    colours = scores(over(lab, fit_of(lab).prepare(new))).marks.colours
+    assert colours.labels == ["Farm", "Quarry", "Spring"]
+    assert [colours.labels[number] for number in colours.member] == new["Site"].tolist()

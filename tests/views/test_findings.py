@@ -50,6 +50,7 @@ def test_a_contrast_has_the_strength_and_the_evidence_of_an_analysis_of_variance
         ([0, 0.7], 150, "On PC1 the groups differ but overlap, from a (lowest) to b (highest)"),
         ([0, 1, 12], 40, "PC1 separates c (high) from a and b (low)"),
         ([0, 0], 50, "There is no evidence that the kept components are associated with"),
+        ([0, 0], 2, "too few rows to test"),
         ([0, 3], 2, "too few rows to test"),
         ([0, 50, 100], 1, "too few rows to test"),
     ],
@@ -66,9 +67,10 @@ def test_what_is_said_of_the_groups_is_true_of_their_scores(offsets, rows, seed)
     model = apart(offsets, rows, seed=seed)
     scores = dict(zip("abcdefgh", model.scores.reshape(len(offsets), rows), strict=False))
     for found in (found for found in findings(model) if isinstance(found, Contrast)):
-        high, low = (np.concatenate([scores[name] for name in side]) for side in (found.high, found.low))
-        if found.separate:
+        high, low = (np.concatenate([scores[name] for name in side]) for side in (found.sides.high, found.sides.low))
+        if found.sides.clear != "nothing":
             assert (high[:, None] > low).mean() > 0.95
+            assert (high.min() > low.max()) == (found.sides.clear == "all")
         else:
             assert max(map(min, scores.values())) <= min(map(max, scores.values()))
 
@@ -80,6 +82,38 @@ def test_a_tight_group_inside_a_broad_one_overlaps_it():
         first[:, None] + 0.01 * rng.random((515, 2)), 1, scale=False, groups=["tight"] * 500 + ["broad"] * 15
     )
     assert "differ but overlap" in model.summary()
+
+
+def test_stray_rows_are_not_passed_over_and_do_not_decide():
+    first = np.repeat([0.0, 12], 100) + np.random.default_rng(0).standard_normal(200)
+    values, groups = np.column_stack([first, first**2 / 1e3]), ["a"] * 108 + ["b"] * 92
+    assert "separates most of b (high) from most of a (low)" in el.fit(values, 1, scale=False, groups=groups).summary()
+    groups = np.where(first == first.max(), "typo", np.where(first + 12 * np.sin(np.arange(200)) > 6, "b", "a"))
+    assert "overlap, from a (lowest) to b (highest)" in el.fit(values, 1, scale=False, groups=groups).summary()
+
+
+def test_uneven_weights_do_not_make_evidence():
+    def significant(seed):
+        rng = np.random.default_rng(seed)
+        model = el.fit(rng.standard_normal((60, 5)), 2, groups=list("ab") * 30, weights=rng.lognormal(size=60))
+        return el.associations(model)["p_adjusted"].min() < 0.05
+
+    assert np.mean([significant(seed) for seed in range(150)]) < 0.09
+    repeated = el.fit(TABLE.assign(site=SITES), 2, weights=np.full(90, 100)).summary()
+    assert "weights count as 9,000 rows" in repeated
+    assert "assume 9,000 independent rows" in repeated
+
+
+def test_a_small_group_that_only_varies_more_comes_with_a_caution():
+    values = np.random.default_rng(0).standard_normal((105, 5))
+    values[:5] *= 4
+    summary = el.fit(values, 2, groups=["a"] * 5 + ["b"] * 100, scale=False).summary()
+    assert "adjusted p" in summary
+    assert "may differ in spread alone" in summary
+
+
+def test_a_slight_association_in_many_rows_is_called_negligible():
+    assert "negligibly" in apart([0, 0.08], 30_000).summary()
 
 
 def test_the_strongest_few_of_many_columns_are_listed():

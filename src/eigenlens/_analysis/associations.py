@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.annotating import with_annotations
 from eigenlens._model.diagnostics.supplementary import Grouping
-from eigenlens._model.fitted import component_names
+from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of, supplementary_of
 from eigenlens._text.messages import Message
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SIGNIFICANT = 0.05
-INDEPENDENCE = Message("The tests take the rows to be independent; in a series, chance gives smaller p-values.")
+_UNEVEN_VARIANCES = 2
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Tests:
     p_value: Array
     p_adjusted: Array
     notes: tuple[Message, ...]
+    cautions: tuple[Message, ...]  # those of the notes that weaken the evidence
 
 
 def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
@@ -59,9 +60,11 @@ def association_tests(model: Model) -> Tests:
     fit, found = fit_of(model), supplementary_of(model)
     if not found.groups and not found.correlations:
         raise DataError("The model has no groups and no supplementary columns. Pass --annotations, or name some.")
-    total = fit.scaling.count
-    tests = {name: _analysis_of_variance(grouping, total) for name, grouping in found.groups.items()}
-    tests |= {name: _correlation_test(r, found.weights.get(name, total)) for name, r in found.correlations.items()}
+    total, evidence = fit.scaling.count, found.effective_share
+    tests = {name: _analysis_of_variance(grouping, total, evidence) for name, grouping in found.groups.items()}
+    tests |= {
+        name: _correlation_test(r, evidence * found.weights.get(name, total)) for name, r in found.correlations.items()
+    }
     # The scores of a null component are rounding, which can line up with anything.
     null = np.arange(fit.kept) >= fit.rank
     strength, p_value = (np.where(null, np.nan, parts) for parts in zip(*tests.values(), strict=True))
@@ -70,12 +73,47 @@ def association_tests(model: Model) -> Tests:
         notes.append(Message("A test is undefined where there are too few rows, or where something does not vary."))
     if found.correlations.keys() - found.weights.keys():
         notes.append(Message("The model file has no counts of gaps in numeric columns, so the tests assume none."))
+    adjusted = _holm(p_value.ravel()).reshape(p_value.shape)
+    uneven = [
+        name
+        for (name, grouping), significant in zip(found.groups.items(), adjusted < SIGNIFICANT, strict=False)
+        if (significant & _small_groups_vary_more(grouping)).any()
+    ]
+    cautions = tuple(_cautions(fit, evidence, uneven))
+    return Tests(list(tests), strength, p_value, adjusted, (*notes, *cautions), cautions)
+
+
+def _cautions(fit: Fit, evidence: float, uneven: list[Hashable]) -> Iterator[Message]:
     if fit.recipe.roles.dated:
-        notes.append(INDEPENDENCE)
-    return Tests(list(tests), strength, p_value, _holm(p_value.ravel()).reshape(p_value.shape), tuple(notes))
+        yield Message("The tests take the rows to be independent; in a series, chance gives smaller p-values.")
+    if evidence < 1:
+        template = "With their uneven weights, the rows count as {rows:count} in the tests."
+        yield Message(template, rows=round(evidence * fit.scaling.count))
+    elif not np.isclose(fit.scaling.count, fit.scaling.n_rows):
+        template = (
+            "Whole weights count as repeats, so the tests assume {rows:count} independent rows. If the weights are no"
+            " repeats, the p-values are too small."
+        )
+        yield Message(template, rows=round(fit.scaling.count))
+    if uneven:
+        template = (
+            "The small groups of {columns:medium list} vary more than the large ones, which makes a p-value too small:"
+            " they may differ in spread alone."
+        )
+        yield Message(template, columns=uneven)
 
 
-def _analysis_of_variance(grouping: Grouping, total_weight: float) -> tuple[Array, Array]:
+def _small_groups_vary_more(grouping: Grouping) -> Array:
+    """By component: whether the pooled variance is far below the one that Brown and Forsythe's (1974) test uses."""
+    weights, levels = grouping.weights, len(grouping.levels)
+    if grouping.extents is None or weights.sum() <= levels or levels < 2:
+        return np.zeros(len(grouping.eta2), bool)
+    squares = grouping.extents[2] * weights[:, None]
+    own = (1 - weights / weights.sum()) @ (squares / np.maximum(weights - 1, 1)[:, None]) / (levels - 1)
+    return own > _UNEVEN_VARIANCES * squares.sum(axis=0) / (weights.sum() - levels)
+
+
+def _analysis_of_variance(grouping: Grouping, total_weight: float, evidence: float) -> tuple[Array, Array]:
     weights, levels = grouping.weights, len(grouping.levels)
     count = float(weights.sum())
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -84,7 +122,7 @@ def _analysis_of_variance(grouping: Grouping, total_weight: float) -> tuple[Arra
             eta2 = between / (between + grouping.within)
         else:  # a version 1 file has η² about the mean of all rows, which is the same only if all have a group
             eta2 = grouping.eta2 if np.isclose(count, total_weight) else np.full(len(grouping.eta2), np.nan)
-    return eta2, _p_value(eta2, levels - 1, count - levels)
+    return eta2, _p_value(eta2, levels - 1, evidence * count - levels)
 
 
 def _correlation_test(r: Array, count: float) -> tuple[Array, Array]:

@@ -13,7 +13,6 @@ from eigenlens._analysis.reasons import Reasons
 from eigenlens._arguments import check_probability
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.statistics.limits import distances
-from eigenlens._errors import ChangedError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, Limits, has_residuals
 from eigenlens._model.diagnostics.screening import chance_note
 from eigenlens._model.fitted import Fit
@@ -84,7 +83,7 @@ class Screen:
         limits = Limits.of(fit, diagnostics.new_row_law if new else diagnostics.fitted_row_law, alpha, new)
         cautions = tuple(_undefined(fit, limits, "new_row_law" in diagnostics.lost))
         reasons = Reasons(fit.decomposition, fit.recipe, fit.request.center)
-        return cls(limits, reasons, _heavy_tails(model), cautions)
+        return cls(limits, reasons, diagnostics.heavy_tails, cautions)
 
     def result(self, rows: Dataset) -> RowResult:
         return RowResult(rows, self.judge, COLUMNS, as_frame=True)
@@ -110,13 +109,6 @@ class Screen:
         t2_limit = np.full(len(values), self.limits.t2)
         columns = [found.t2, found.q, t2_limit, found.q_limit, found.flagged, pd.Series(reasons, dtype=str)]
         return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
-
-
-def _heavy_tails(model: Model) -> bool:
-    try:
-        return diagnostics_of(model).screening.heavy_tails
-    except ChangedError:  # new rows can still be judged
-        return False
 
 
 def _undefined(fit: Fit, limits: Limits, law_was_lost: bool) -> Iterator[Note]:

@@ -11,6 +11,7 @@ from eigenlens._text.wording import short_labels
 from eigenlens._views.captions import Label, captioned
 from eigenlens._views.columns import NAME_LENGTH
 from eigenlens._views.heatmaps import Cells, Heatmap
+from eigenlens._views.provenance import fitted_statistics_remark
 from eigenlens._views.terms import component_heads, first_components_remark, shares_remark
 
 _MOST_COLUMNS, _MOST_COMPONENTS = 36, 10
@@ -31,6 +32,7 @@ def associations(model: Model) -> Heatmap:
         Message("What goes with each component"),
         Message("A star marks p under {level:g}, after Holm's adjustment.", level=SIGNIFICANT),
         *tests.notes,
+        fitted_statistics_remark(model),
         shares_remark(fit),
         cut if len(shown) < total else None,
         first_components_remark(count, fit.kept),

@@ -66,9 +66,10 @@ def _loading_sizes(fit: Fit) -> Array:
     sizes, first = (fit.loadings[:, :2] ** 2).sum(axis=1), fit.correlations[:, 0]
     poles = first >= CLOSE_CORRELATION, first <= -CLOSE_CORRELATION
     if all(pole.any() for pole in poles):
-        largest = [sizes[pole].max() for pole in poles]
-        for pole, own in zip(poles, largest, strict=True):
-            sizes[pole] *= max(largest) / own
+        # The n-th largest of each pole ranks as the larger of the two does.
+        orders = [np.flatnonzero(pole)[np.argsort(-sizes[pole], kind="stable")] for pole in poles]
+        high, low = (order[: min(map(len, orders))] for order in orders)
+        sizes[high] = sizes[low] = np.maximum(sizes[high], sizes[low])
     return sizes
 
 

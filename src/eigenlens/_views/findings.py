@@ -12,18 +12,25 @@ from typing import TypeAlias
 
 import numpy as np
 
-from eigenlens._analysis.associations import INDEPENDENCE, SIGNIFICANT, Tests, association_tests
+from eigenlens._analysis.associations import SIGNIFICANT, Tests, association_tests
 from eigenlens._core.backend import Array
-from eigenlens._model.diagnostics.supplementary import BULK_DEVIATIONS, Grouping
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import short_labels
+from eigenlens._views.sides import Sides, sides
 from eigenlens._views.terms import component_name
 
 _MOST_FINDINGS = 5
 # An association that accounts for this much of a variance and is still not significant lacks rows, not strength.
 _STRONG_SHARE = 0.5
-_NAME_LENGTH = 40
+_NEGLIGIBLE_SHARE = 0.01
+_FEWEST_SPARE_ROWS = 4  # with fewer, only a nearly perfect association could be significant
+_VERDICTS = {
+    "all": "{component} separates {high:short list} (high) from {low:short list} (low); {evidence}.",
+    "bulk": "{component} separates most of {high:short list} (high) from most of {low:short list} (low); {evidence}.",
+    "nothing": (
+        "On {component} the groups differ but overlap, from {low:list} (lowest) to {high:list} (highest); {evidence}."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -32,30 +39,20 @@ class Contrast:
 
     column: Hashable
     component: int  # from 0
-    high: list[str]  # the highest first
-    low: list[str]  # the lowest first
-    separate: bool  # each of `high` lies clear of each of `low`; otherwise no two groups do
+    sides: Sides
     eta2: float  # the share of the component's variance that lies between the groups
     p_adjusted: float
 
     @property
     def message(self) -> Message:
-        if self.separate:
-            template = "{component} separates {high:short list} (high) from {low:short list} (low); {evidence}."
-        else:
-            template = (
-                "On {component} the groups differ but overlap, from {low:list} (lowest) to {high:list} (highest);"
-                " {evidence}."
-            )
         evidence = Message(
             "{column:clipped} accounts for {eta2:whole percent} of its variance (adjusted {p:p value})",
             column=self.column,
             eta2=self.eta2,
             p=self.p_adjusted,
         )
-        return Message(
-            template, component=component_name(self.component), high=self.high, low=self.low, evidence=evidence
-        )
+        sides, component = self.sides, component_name(self.component)
+        return Message(_VERDICTS[sides.clear], component=component, high=sides.high, low=sides.low, evidence=evidence)
 
 
 @dataclass(frozen=True)
@@ -91,6 +88,20 @@ class More:
             " figure and table show all.",
             count=self.count,
             level=SIGNIFICANT,
+        )
+
+
+@dataclass(frozen=True)
+class Negligible:
+    columns: list[Hashable]
+
+    @property
+    def message(self) -> Message:
+        return Message(
+            "{columns:medium list} {columns:is|are} associated with a component beyond chance, but negligibly:"
+            " {columns:it accounts|each accounts} for under {share:exact percent} of its variance.",
+            columns=self.columns,
+            share=_NEGLIGIBLE_SHARE,
         )
 
 
@@ -141,7 +152,7 @@ class Caution:
     message: Message
 
 
-Finding: TypeAlias = Contrast | Correlation | More | TooFewRows | NoEvidence | Untestable | Caution
+Finding: TypeAlias = Contrast | Correlation | More | Negligible | TooFewRows | NoEvidence | Untestable | Caution
 
 
 def findings(model: Model) -> list[Finding]:
@@ -150,23 +161,24 @@ def findings(model: Model) -> list[Finding]:
     if not measured.groups and not measured.correlations:
         return []
     tests = association_tests(model)
-    grouped = np.array([name in measured.groups for name in tests.columns])
-    shares = np.where(grouped[:, None], tests.strength, tests.strength**2)
+    levels = np.array([len(measured.groups[name].levels) if name in measured.groups else 0 for name in tests.columns])
+    shares = np.where(levels[:, None] > 0, tests.strength, tests.strength**2)
     significant = tests.p_adjusted < SIGNIFICANT
     found: list[Finding] = []
-    for at, k in _strongest(shares, significant):
+    for at, k in _strongest(shares, significant & (shares >= _NEGLIGIBLE_SHARE)):
         name, strength, p_adjusted = tests.columns[at], float(tests.strength[at, k]), float(tests.p_adjusted[at, k])
-        if grouped[at]:
-            high, low, separate = _sides(measured.groups[name], k, fit.eigenvalues[k])
-            found.append(Contrast(name, k, high, low, separate, strength, p_adjusted))
+        if levels[at]:
+            found.append(Contrast(name, k, sides(measured.groups[name], k, fit.eigenvalues[k]), strength, p_adjusted))
         else:
             found.append(Correlation(name, k, strength, p_adjusted))
-    if more := int(significant.sum()) - len(found):
+    slight = significant.any(axis=1) & ~(significant & (shares >= _NEGLIGIBLE_SHARE)).any(axis=1)
+    if more := int(significant[~slight].sum()) - len(found):
         found.append(More(more))
-    if found and fit.recipe.roles.dated:
-        found.append(Caution(INDEPENDENCE))
-    one_level = np.array([name in measured.groups and len(measured.groups[name].levels) < 2 for name in tests.columns])
-    return [*found, *_undecided(tests, shares, grouped, ~significant.any(axis=1) & ~one_level)]
+    if slight.any():
+        found.append(Negligible([tests.columns[at] for at in np.flatnonzero(slight)]))
+    found += map(Caution, tests.cautions if found else ())
+    spare_rows = measured.effective_share * fit.scaling.count - np.maximum(levels, 2)
+    return [*found, *_undecided(tests, shares, levels, spare_rows)]
 
 
 def _strongest(shares: Array, significant: Array) -> list[tuple[int, int]]:
@@ -178,41 +190,22 @@ def _strongest(shares: Array, significant: Array) -> list[tuple[int, int]]:
     return sorted(chosen, key=lambda pair: -strength[pair])
 
 
-def _sides(grouping: Grouping, k: int, variance: float) -> tuple[list[str], list[str], bool]:
-    """The high groups, the low ones, and whether they lie clear of each other."""
-    centroids, names = grouping.centroids[:, k], short_labels(grouping.levels, _NAME_LENGTH)
-    if grouping.bulk is None:  # a version 1 file has only the spread of all groups together
-        reach = BULK_DEVIATIONS * (variance * max(1 - grouping.eta2[k], 0.0)) ** 0.5
-        starts, ends = centroids - reach, centroids + reach
-    else:
-        starts, ends = grouping.bulk[:, :, k]
-    ascending = np.argsort(centroids, kind="stable")
-    if starts.max() <= ends.min():
-        return [names[ascending[-1]]], [names[ascending[0]]], False
-    # Cut where the most pairs of groups lie clear on either side, and among such cuts in the widest gap.
-    cuts, ordered_starts = np.sort(ends), np.sort(starts)
-    first_above = np.searchsorted(ordered_starts, cuts, side="right")
-    pairs = np.arange(1, len(cuts) + 1) * (len(cuts) - first_above)
-    gaps = np.append(ordered_starts, -np.inf)[first_above] - cuts
-    cut = cuts[np.lexsort((gaps, pairs))[-1]]
-    high = [names[at] for at in ascending[::-1] if starts[at] > cut]
-    return high, [names[at] for at in ascending if ends[at] <= cut], True
+def _undecided(tests: Tests, shares: Array, levels: Array, spare_rows: Array) -> Iterator[Finding]:
+    """`levels` is 0 for a numeric column. `spare_rows` are the degrees of freedom for error."""
+    undecided = ~(tests.p_adjusted < SIGNIFICANT).any(axis=1) & (levels != 1)
 
-
-def _undecided(tests: Tests, shares: Array, grouped: Array, open_columns: Array) -> Iterator[Finding]:
     def named(chosen: Array) -> list[Hashable]:
-        return [tests.columns[at] for at in np.flatnonzero(open_columns & chosen)]
+        return [tests.columns[at] for at in np.flatnonzero(undecided & chosen)]
 
-    tested = ~np.isnan(tests.p_value).all(axis=1)
-    flat = ~grouped & np.isnan(shares).all(axis=1)
-    known = np.nan_to_num(shares)
-    strong = tested & (known.max(axis=1) >= _STRONG_SHARE)
+    tested, known = ~np.isnan(tests.p_value).all(axis=1), np.nan_to_num(shares)
+    flat = (levels == 0) & np.isnan(shares).all(axis=1)
+    strong, few = tested & (known.max(axis=1) >= _STRONG_SHARE), spare_rows < _FEWEST_SPARE_ROWS
     if columns := named(strong):
         best = known[tests.columns.index(columns[0])]
         yield TooFewRows(columns, float(best.max()), int(best.argmax()))
-    if columns := named(~tested & ~flat):
+    if columns := named((few | ~tested) & ~strong & ~flat):
         yield TooFewRows(columns, np.nan, 0)
-    if columns := named(tested & ~strong):
+    if columns := named(tested & ~strong & ~few):
         yield NoEvidence(columns)
     if columns := named(flat):
         yield Untestable(columns)

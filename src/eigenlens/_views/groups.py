@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,16 +38,18 @@ class Groups:
         return cls("", [""], np.zeros(n_rows, int), [""])
 
     @classmethod
-    def of(cls, name: Hashable, column: Array, most: int) -> Groups:
-        """Past `most` groups, the smallest are pooled."""
+    def of(cls, name: Hashable, column: Array, most: int, fitted: Sequence[Hashable] = ()) -> Groups:
+        """Past `most` groups, the smallest are pooled. The `fitted` levels keep their places, present or not."""
         cells = as_labels(column).tolist()
         sizes = Counter(cell for cell in cells if cell is not None)
         room = most if len(sizes) <= most else most - 1
-        levels = sorted((level for level, _ in sizes.most_common(room)), key=_numbers_first)
+        levels = sorted((level for level, _ in sizes.most_common(room)), key=_natural_order)
+        if fitted and len({*fitted, *sizes}) <= most:
+            levels = [*sorted(fitted, key=_natural_order), *(level for level in levels if level not in fitted)]
         labels: list[Label] = list(short_labels(levels, _LEGEND_LENGTH))
         numbers = {level: number for number, level in enumerate(levels)}
         member = np.array([numbers.get(cell, len(levels)) for cell in cells], int)
-        if pooled := len(sizes) - len(levels):
+        if pooled := len(sizes.keys() - levels):
             template = "{count:count} other groups, or none" if None in cells else "{count:count} other groups"
             labels.append(Message(template, count=pooled))
         elif None in cells:
@@ -69,8 +72,13 @@ def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None, most: int 
     name = next(iter(present), None) if by is None else Names(present, "The model").get(str(by))
     if name is None and by is not None:
         raise DataError(f"{quoted(by)} is not a group column of the model. Name it with --groups when fitting.")
-    return Groups.single(len(rows.table)) if name is None else Groups.of(name, rows.table.others[name], most)
+    if name is None:
+        return Groups.single(len(rows.table))
+    return Groups.of(name, rows.table.others[name], most, rows.fitted_levels.get(name, ()))
 
 
-def _numbers_first(level: Hashable) -> tuple[int, float, str]:
-    return (0, level, "") if isinstance(level, int | float) else (1, 0, str(level))
+def _natural_order(level: Hashable) -> tuple[bool, list[float | str]]:
+    """Numbers come first, and site 2 comes before site 10."""
+    if isinstance(level, int | float):
+        return False, [level]
+    return True, [float(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", str(level)))]

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 
 from eigenlens._model.diagnostics.supplementary import Grouping
 from eigenlens._model.fitted import Fit
-from eigenlens._model.model import Model, diagnostics_of, fit_of
+from eigenlens._model.model import Model, diagnostics_of, fit_of, has_rows, rows_of
 from eigenlens._sources.table import UNNAMED
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
@@ -34,10 +34,19 @@ def describe_data(model: Model) -> Message:
     return sentences(
         Message("{size}, {treatment}.", size=_size(fit), treatment=treatment),
         Message("Rows {roles:commas}.", roles=roles) if roles else None,
+        _weighting(model),
         Message("Scores are whitened.") if fit.whiten else None,
         None if span is None else Message("The dates run from {first} to {last}.", first=span[0], last=span[1]),
         Message("Prepared by {steps:# step|# steps}: {steps:full list}.", steps=steps) if steps else None,
     )
+
+
+def _weighting(model: Model) -> Message | None:
+    fit = fit_of(model)
+    if abs(fit.scaling.count - fit.scaling.n_rows) > 0.5:
+        return Message("Their weights count as {count:count} rows.", count=round(fit.scaling.count))
+    weighted = fit.recipe.roles.weights is not None or (has_rows(model) and rows_of(model).head.weights is not None)
+    return Message("Rows are weighted.") if weighted else None
 
 
 def _size(fit: Fit) -> Message:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def with_asked_rows(model: Model, rows: ShownRows, labels: Any) -> tuple[ShownRo
     missed = np.flatnonzero(~row_labels(asked).isin(row_labels(rows.table)))
     if len(missed):
         table = concatenate([rows.table, asked.take(missed)])
-        rows = ShownRows(table, rows.n_rows, np.append(rows.random, np.zeros(len(missed), bool)))
+        rows = replace(rows, table=table, random=np.append(rows.random, np.zeros(len(missed), bool)))
     return rows, np.flatnonzero(row_labels(rows.table).isin(row_labels(asked)))
 
 

@@ -15,7 +15,7 @@ def fitted_statistics_remark(model: Model) -> Message | None:
     """For a statistic of the columns that the fit measured."""
     parts = []
     if shows_new_rows(model):
-        parts.append(Message("These figures are of the fitted rows, not of the new ones."))
+        parts.append(Message("These figures are the saved model's, and not of the file that was given with it."))
     if fit_of(model).imputer is not None:
         parts.append(Message("Estimated cells count as data here."))
     return Message("{parts:sentences}", parts=parts) if parts else None
@@ -24,7 +24,7 @@ def fitted_statistics_remark(model: Model) -> Message | None:
 def new_rows_remark(model: Model) -> Message | None:
     if not shows_new_rows(model):
         return None
-    return Message("The rows are new; the components and their percentages are the model's.")
+    return Message("The rows are projected on the components of a saved model.")
 
 
 def left_out_remark(estimated: Array) -> Message | None:

@@ -39,6 +39,12 @@ class RebuiltColumn:
         return Message("{column}: {share:whole percent} recovered", column=self.label, share=self.recovered)
 
     @property
+    def short_title(self) -> Message:
+        if self.recovered is None:
+            return Message("{column}", column=self.label)
+        return Message("{column}: {share:whole percent}", column=self.label, share=self.recovered)
+
+    @property
     def error_title(self) -> Message:
         return Message("RMSE {rmse:rounded}", rmse=self.rmse)
 
@@ -92,7 +98,7 @@ def _percentages_remark(model: Model) -> Message:
         return Message("Percentages are of each column's own sum of squares.")
     if shows_new_rows(model):
         return Message("Percentages are of each column's squared distance from the model's mean.")
-    return Message("Percentages are of each column's own variance.")
+    return Message("Percentages are the part of each column's own variance that is recovered.")
 
 
 def _rebuilt_column(label: Label, original: Array, rebuilt: Array, centre: float, fair: Array) -> RebuiltColumn:
@@ -117,7 +123,7 @@ def parity(model: Model, n_components: int | None = None, columns: Any = None, v
     rebuilt = fit.projection(count).reconstruct(rows.values)[:, shown.positions]
     centre, scale = scaling.centre[shown.positions], scaling.spread[shown.positions]
     titles = [
-        _rebuilt_column(label, original[:, at], rebuilt[:, at], centre[at], rows.random).title
+        _rebuilt_column(label, original[:, at], rebuilt[:, at], centre[at], rows.random).short_title
         for at, label in enumerate(shown.labels if panels else ())
     ]
     standardised = not panels and bool(scaling.scaled) and _unlike(centre, scale)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
@@ -12,7 +12,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._core.statistics.limits import distances
 from eigenlens._model.fitted import Fit
-from eigenlens._model.model import Model, fit_of, over, rows_of
+from eigenlens._model.model import Model, diagnostics_of, fit_of, over, rows_of
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.sampling import rows_at, sample_positions, sample_with_leaders
@@ -49,6 +49,8 @@ class ShownRows:
     table: Table  # in date order, with gaps estimated
     n_rows: int  # of all the data
     random: Array  # which rows are a fair sample, and were not added for being extreme
+    # For new rows: the levels of each group column in the fit, so that a group keeps its colour.
+    fitted_levels: Mapping[Hashable, Sequence[Hashable]] = field(default_factory=dict)
 
     @property
     def values(self) -> Array:
@@ -127,7 +129,7 @@ def sample_of(pool: ShownRows, most: int, far: Array) -> ShownRows:
     luck = np.random.default_rng(0).random(len(pool.table))
     drawn = fair[np.argsort(-luck[fair])[: most - len(far)]]
     chosen = np.union1d(far, drawn)
-    return ShownRows(pool.table.take(chosen), pool.n_rows, np.isin(chosen, drawn))
+    return replace(pool, table=pool.table.take(chosen), random=np.isin(chosen, drawn))
 
 
 def fair_sample(model: Model, most: int = _POOL_ROWS) -> Model:
@@ -146,7 +148,10 @@ def _remoteness(fit: Fit, table: Table) -> Array:
 def row_pool(model: Model, observer: Observer | None = None) -> ShownRows:
     """The observer sees all the rows if, and only if, this call has to sample them on this machine."""
     if model not in _POOLS:
-        _POOLS[model] = _pool(fit_of(model), rows_of(model), observer)
+        rows = rows_of(model)
+        groups = {} if rows.training else diagnostics_of(model).supplementary.groups
+        levels = {name: grouping.levels for name, grouping in groups.items()}
+        _POOLS[model] = replace(_pool(fit_of(model), rows, observer), fitted_levels=levels)
     return _POOLS[model]
 
 

@@ -24,11 +24,12 @@ _LEADER_FROM = 4.5
 _ALONG_LEADER = np.linspace(0.15, 0.85, 6)[:, None]
 # What each fault is worth, in points of distance from the anchor.
 _ON_LABEL, _ON_POINT, _ON_ARROW, _CROSSED_LEADER, _ON_OUTLINE, _LEADER = 1e4, 300.0, 60.0, 25.0, 9.0, 6.0
-_IN_DOUBT = 18.0
+_IN_DOUBT, _OUT_OF_ORDER = 18.0, 40.0
+_NEIGHBOURING = np.cos(np.radians(35))
 # Among so many points, an arrow's label does better on one of them than far from its arrow.
 _CLOUD, _ON_POINT_OF_CLOUD = 100, 30.0
 _TURNED_FROM_POINT, _TURNED_FROM_ARROW = 1.5, 9.0  # for each radian
-_ROUNDS = 2
+_ROUNDS = 3
 # Text must differ from the background by this much in lightness.
 _LEAST_CONTRAST = 0.5
 
@@ -100,6 +101,9 @@ class _Places:
     centres: Array  # (places, 2)
     leaders: Array  # (places, 2, 2); NaN where none is needed
     costs: Array
+    # Seen from the origin: the angles of the anchor and of each place. NaN unless the label is an arrow's.
+    angle: float
+    angles: Array
 
 
 class _Scene:
@@ -114,7 +118,8 @@ class _Scene:
         self._outlines, self._tips = _Counter(frame, outlines), tips
 
     def places(self, anchor: Array, half: Array, on_arrow: bool) -> _Places:
-        angles = np.arctan2(*(anchor - self._origin)[::-1]) + _TURNS
+        outward = np.arctan2(*(anchor - self._origin)[::-1])
+        angles, angle = outward + _TURNS, outward if on_arrow else np.nan
         headings, clearance = np.column_stack([np.cos(angles), np.sin(angles)]), 1.0 if on_arrow else self._radius
         reach = 1 / np.abs(headings / (half + clearance)).max(axis=1)
         centres = (anchor + headings * (reach + _GAPS[:, None])[..., None]).reshape(-1, 2)
@@ -134,7 +139,13 @@ class _Scene:
             + _ON_OUTLINE * (self._outlines.within(centres, half + _PADDING) > 0)
         )
         ends = np.stack([np.broadcast_to(anchor, nearest.shape), nearest], axis=1)
-        return _Places(centres, np.where(needs_leader[:, None, None], ends, np.nan), costs)
+        return _Places(
+            centres,
+            np.where(needs_leader[:, None, None], ends, np.nan),
+            costs,
+            angle,
+            np.arctan2(*(centres - self._origin).T[::-1]),
+        )
 
     def _in_doubt(self, centres: Array, half: Array, distance: Array, on_arrow: bool) -> Array:
         """Whether another point, or another arrow's tip, is about as near to the label as its own."""
@@ -163,8 +174,9 @@ class _Counter:
 
 
 def _arranged(options: Sequence[_Places], halves: Array) -> tuple[Array, Array]:
-    """Each label in turn takes its best place, given the others'. A second round lets the first ones make room."""
+    """Each label in turn takes its best place, given the others'. Later rounds let the first ones make room."""
     centres, leaders = np.full((len(options), 2), np.nan), np.full((len(options), 2, 2), np.nan)
+    tip_angles, label_angles = np.array([places.angle for places in options]), np.full(len(options), np.nan)
     for number in np.tile(np.arange(len(options)), _ROUNDS):
         places, half = options[number], halves[number]
         centres[number], leaders[number] = np.nan, np.nan
@@ -172,8 +184,14 @@ def _arranged(options: Sequence[_Places], halves: Array) -> tuple[Array, Array]:
         on_leaders = _inside(places.centres, _along(leaders).reshape(-1, 2), half).any(axis=1)
         through_labels = _inside(_along(places.leaders).reshape(-1, 2), centres, halves).any(axis=1)
         crossings = on_leaders.astype(int) + through_labels.reshape(len(places.centres), -1).any(axis=1)
-        best = int((places.costs + _ON_LABEL * overlaps.sum(axis=1) + _CROSSED_LEADER * crossings).argmin())
+        # The labels of neighbouring arrows should come in the order of the arrows.
+        neighbours = np.flatnonzero(np.cos(places.angle - tip_angles) > _NEIGHBOURING)
+        order = np.sin(places.angle - tip_angles[neighbours])
+        swaps = (order * np.sin(places.angles[:, None] - label_angles[neighbours]) < 0).sum(axis=1)
+        costs = places.costs + _ON_LABEL * overlaps.sum(axis=1) + _CROSSED_LEADER * crossings + _OUT_OF_ORDER * swaps
+        best = int(costs.argmin())
         centres[number], leaders[number] = places.centres[best], places.leaders[best]
+        label_angles[number] = places.angles[best]
     return centres, leaders
 
 

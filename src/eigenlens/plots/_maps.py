@@ -156,6 +156,9 @@ def _row_tags(named: NamedRows, points: Array, style: PointStyle) -> list[Tag]:
 
 def _arrows(ax: Axes, arrows: Arrows, own_colour: Any, dash: str = "-") -> list[Tag]:
     drawn = np.flatnonzero(np.abs(arrows.tips).sum(axis=1) > 0)  # a constant column has no arrow
+    # The middle of a fan is labelled first, so that the others can spread to either side.
+    headings = arrows.tips[drawn] / np.linalg.norm(arrows.tips[drawn], axis=1, keepdims=True)
+    drawn = drawn[np.argsort(-(np.maximum(headings @ headings.T, 0) ** 8).sum(axis=1), kind="stable")]
     style = {"arrowstyle": "-|>", "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0, "mutation_scale": 8}
     for tip in arrows.tips[drawn]:
         look = style | {"color": own_colour, "linestyle": dash}

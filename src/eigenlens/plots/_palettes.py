@@ -26,8 +26,8 @@ def group_colours(groups: Groups, palette: Any = None) -> list[Any]:
     count = len(groups.levels)
     if palette is None:
         colours = [colour(number) for number in range(count)]
-    elif isinstance(palette, Mapping):
-        colours = _by_level(groups, palette)
+    elif hasattr(palette, "items"):  # a dict or a Series
+        colours = _by_level(groups, dict(palette.items()))
     elif (scale := _colour_map(palette)) is not None and scale.N > _MOST_LISTED:
         colours = list(scale(np.linspace(_END_MARGIN, 1 - _END_MARGIN, count)))
     else:

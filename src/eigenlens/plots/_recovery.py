@@ -98,9 +98,10 @@ def _parity_panels(view: Parity, cells: Array) -> Figure:
         ax = figure.add_subplot(down, across, at + 1)
         dots(ax, cells[:, at], colour(0), *crowded(len(cells), area=9))
         _diagonal(ax, cells[:, at])
-        ax.locator_params(nbins=3)
-        text = ax.set_title("", fontsize=size(8), pad=4)
-        text.set_text(wrapped(str(title), text, 0.8 * _PANEL_SIDE))
+        ax.locator_params(nbins=3, prune="upper")
+        ax.tick_params(axis="x", labelrotation=90 if across > 2 else 0)
+        text = ax.set_title("", fontsize=size(8), pad=4, loc="right")
+        text.set_text(wrapped(str(title), text, 0.65 * _PANEL_SIDE))
         ax.set(
             xlabel=str(view.x_title) if at >= count - across else "", ylabel="" if at % across else str(view.y_title)
         )

@@ -32,14 +32,15 @@ _TAIL_COMPONENTS = 2
 _MOST_DOMINANT, _ROWS_FOR_EACH_DOMINANT = 3, 20
 _COMPONENTS_SEARCHED = 10
 
+Law = Callable[[], ResidualLaw | None]  # of the fitted rows' Q, which is found only if it is needed
+
 
 @dataclass(frozen=True)
 class Screening:
-    """Only a table that is small enough to screen unasked has notes."""
+    """What is said about the fitted rows, for a table small enough to screen unasked."""
 
     count: Note | None = None  # of the outliers, against what chance would give
     dominance: tuple[Note, ...] = ()
-    heavy_tails: bool = False
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -58,20 +59,24 @@ def chance_note(flagged: int, n_rows: int, limits: Limits, heavy_tails: bool) ->
     return note_of("outliers", count)
 
 
-def screen_fitted_rows(fit: Fit, rows: Dataset, law: Callable[[], ResidualLaw | None]) -> Screening:
-    n_rows, width = fit.scaling.n_rows, len(fit.columns)
-    if n_rows < _FEWEST_SCREENED:
+def screen_fitted_rows(fit: Fit, rows: Dataset, law: Law, heavy_tails: Callable[[], bool]) -> Screening:
+    n_rows = fit.scaling.n_rows
+    if n_rows * len(fit.columns) > _SUMMARISED_CELLS or n_rows < _FEWEST_SCREENED:
         return Screening()
-    if n_rows * width > _SUMMARISED_CELLS:
-        first = rows.corner(min(_TAIL_ROWS, _SUMMARISED_CELLS // width), width)
-        table = Table(fit.filler.fill(first), fit.columns, estimated=np.isnan(first))
-        return Screening(heavy_tails=_heavy_tails(fit, table, tall_law(fit.decomposition, fit.request.center)))
     table, limits = sample(fit.filled(rows), n_rows), Limits.of(fit, law(), DEFAULT_ALPHA, new=False)
     t2, q = distances(fit.decomposition, table.values)
     flagged = int(((t2 > limits.t2) | (q > limits.q_by_row(table))).sum())
-    heavy_tails = _heavy_tails(fit, table, limits.law)
-    count = chance_note(flagged, n_rows, limits, heavy_tails) if limits.tests else None
-    return Screening(count, tuple(_dominance_notes(fit, table, rows.weights_of(table))), heavy_tails)
+    count = chance_note(flagged, n_rows, limits, heavy_tails()) if limits.tests else None
+    return Screening(count, tuple(_dominance_notes(fit, table, rows.weights_of(table))))
+
+
+def fitted_rows_have_heavy_tails(fit: Fit, rows: Dataset, law: Law) -> bool:
+    n_rows, width = fit.scaling.n_rows, len(fit.columns)
+    if n_rows * width <= _SUMMARISED_CELLS:
+        return _heavy_tails(fit, sample(fit.filled(rows), n_rows), law())
+    first = rows.corner(min(_TAIL_ROWS, _SUMMARISED_CELLS // width), width)
+    table = Table(fit.filler.fill(first), fit.columns, estimated=np.isnan(first))
+    return _heavy_tails(fit, table, tall_law(fit.decomposition, fit.request.center))
 
 
 def _heavy_tails(fit: Fit, table: Table, law: ResidualLaw | None) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from eigenlens._core.statistics.limits import ResidualLaw
 from eigenlens._errors import ChangedError
 from eigenlens._model.diagnostics.outlier_limits import fitted_row_law, new_row_law
-from eigenlens._model.diagnostics.screening import Screening, screen_fitted_rows
+from eigenlens._model.diagnostics.screening import Screening, fitted_rows_have_heavy_tails, screen_fitted_rows
 from eigenlens._model.diagnostics.supplementary import Supplementary, measure_supplementary
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
@@ -25,6 +25,7 @@ class Stored:
     screening: Screening = field(default_factory=Screening)
     span: tuple[str, str] | None = None  # the first and last dates
     lost: tuple[Part, ...] = ()  # those that were never measured, since the rows had changed or gone
+    heavy_tails: bool = False
 
     @property
     def fitted_row_law(self) -> None:
@@ -56,7 +57,14 @@ class Measured:
 
     @cached_property
     def screening(self) -> Screening:
-        return screen_fitted_rows(self.fit, self.rows, lambda: self.fitted_row_law)
+        return screen_fitted_rows(self.fit, self.rows, lambda: self.fitted_row_law, lambda: self.heavy_tails)
+
+    @cached_property
+    def heavy_tails(self) -> bool:
+        try:
+            return fitted_rows_have_heavy_tails(self.fit, self.rows, lambda: self.fitted_row_law)
+        except ChangedError:  # new rows can still be judged
+            return False
 
     @cached_property
     def span(self) -> tuple[str, str] | None:
@@ -71,7 +79,7 @@ class Measured:
                 parts[part] = getattr(self, part)
             except ChangedError:
                 lost.append(part)
-        return Stored(**parts, lost=tuple(lost))
+        return Stored(**parts, lost=tuple(lost), heavy_tails=self.heavy_tails)
 
 
 Diagnostics = Stored | Measured

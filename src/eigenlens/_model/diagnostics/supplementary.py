@@ -17,9 +17,6 @@ from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._sources.table import Table
 
-# The bulk of a group is its range, but no more than this many standard deviations from its mean.
-BULK_DEVIATIONS = 2
-
 
 @dataclass(frozen=True)
 class Grouping:
@@ -30,8 +27,8 @@ class Grouping:
     v_test: Array  # (levels, components)
     eta2: Array  # (components,)
     within: Array | None = None  # (components,) sums of squares about the centroids; a version 1 file has none
-    # (2, levels, components): the low and high ends of the bulk of each level's scores; a version 1 file has none
-    bulk: Array | None = None
+    # (3, levels, components): each level's lowest and highest score, and their variance; a version 1 file has none
+    extents: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,8 @@ class Supplementary:
     groups: dict[Hashable, Grouping] = field(default_factory=dict)
     correlations: dict[Hashable, Array] = field(default_factory=dict)  # of each numeric column with each score
     weights: dict[Hashable, float] = field(default_factory=dict)  # of the rows where each has a value
+    # Uneven weights that are not repeats leave less evidence than their rows would: this share of it (Kish, 1965).
+    effective_share: float = 1.0
 
 
 def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:
@@ -51,6 +50,7 @@ def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:
         {name: _grouping(sums.scores, levels) for name, levels in sums.groups.items()},
         {name: _correlations(moments) for name, moments in sums.numbers.items()},
         {name: moments.count for name, moments in sums.numbers.items()},
+        1.0 if sums.whole_weights else sums.scores.count / sums.squared_weights,
     )
 
 
@@ -71,6 +71,8 @@ class _Sums:
     scores: Moments
     groups: dict[Hashable, dict[Hashable, _Level]]
     numbers: dict[Hashable, Moments]  # of each numeric column beside the scores
+    squared_weights: float
+    whole_weights: bool
 
     @classmethod
     def of(
@@ -103,6 +105,8 @@ class _Sums:
             moments_of(Blocks.of(scores, weights), full=False),
             {name: by_level(table.others[name]) for name in groups},
             {name: beside_scores(table.others[name]) for name in numbers},
+            float(weights @ weights),
+            not (weights % 1).any(),
         )
 
     def merge(self, other: _Sums) -> _Sums:
@@ -113,6 +117,8 @@ class _Sums:
             self.scores.merge(other.scores),
             {name: added(levels, other.groups[name]) for name, levels in self.groups.items()},
             {name: moments.merge(other.numbers[name]) for name, moments in self.numbers.items()},
+            self.squared_weights + other.squared_weights,
+            self.whole_weights and other.whole_weights,
         )
 
 
@@ -132,7 +138,6 @@ def _grouping(scores: Moments, found: dict[Hashable, _Level]) -> Grouping:
         v_test = apart / np.sqrt(variances * ((total - weights) / (weights * (total - 1)))[:, None])
         eta2 = weights @ apart**2 / (total * variances)
     within = np.maximum(square_sums - score_sums * centroids, 0.0)
-    reach = BULK_DEVIATIONS * np.sqrt(within / weights[:, None])
     return Grouping(
         levels,
         sizes,
@@ -141,7 +146,7 @@ def _grouping(scores: Moments, found: dict[Hashable, _Level]) -> Grouping:
         np.where(np.isfinite(v_test), v_test, np.nan),
         np.where(np.isfinite(eta2), eta2, np.nan),
         within.sum(axis=0),
-        np.stack([np.maximum(ranges[:, 0], centroids - reach), np.minimum(ranges[:, 1], centroids + reach)]),
+        np.stack([ranges[:, 0], ranges[:, 1], within / weights[:, None]]),
     )
 
 

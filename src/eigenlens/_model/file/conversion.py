@@ -96,7 +96,8 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             supplementary_weights=[supplementary.weights.get(name) for name in supplementary.correlations],
             lost=[_LOSABLE[part] for part in diagnostics.lost],
             restored=None if law is None else law.restored,
-            heavy_tails=diagnostics.screening.heavy_tails,
+            effective_share=supplementary.effective_share,
+            heavy_tails=diagnostics.heavy_tails,
         ),
         notes=[_saved_note(note) for note in fit.notes],
     )
@@ -104,7 +105,7 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
 
 def _saved_group(name: Any, grouping: Grouping) -> schema.Group:
     within = None if grouping.within is None else grouping.within.tolist()
-    return schema.Group(label(name), labels(grouping.levels), within, has_bulk=grouping.bulk is not None)
+    return schema.Group(label(name), labels(grouping.levels), within, has_extents=grouping.extents is not None)
 
 
 def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
@@ -125,8 +126,8 @@ def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
             f"groups{number}_v_test": grouping.v_test,
             f"groups{number}_eta2": grouping.eta2,
         }
-        if grouping.bulk is not None:
-            arrays[f"groups{number}_bulk"] = grouping.bulk
+        if grouping.extents is not None:
+            arrays[f"groups{number}_extents"] = grouping.extents
     if supplementary.correlations:
         arrays["supplementary"] = np.array(list(supplementary.correlations.values()))
     return arrays
@@ -216,7 +217,7 @@ def _diagnostics(archive: Archive) -> Stored:
             v_test=archive.array(f"groups{number}_v_test", count, kept, finite=False),
             eta2=archive.array(f"groups{number}_eta2", kept, finite=False),
             within=None if group.within is None else np.reshape(group.within, kept),
-            bulk=archive.array(f"groups{number}_bulk", 2, count, kept) if group.has_bulk else None,
+            extents=archive.array(f"groups{number}_extents", 3, count, kept) if group.has_extents else None,
         )
     names = saved.supplementary
     correlations = archive.array("supplementary", len(names), kept, finite=False) if names else ()
@@ -224,14 +225,14 @@ def _diagnostics(archive: Archive) -> Stored:
         name: weight for name, weight in zip(names, saved.supplementary_weights, strict=True) if weight is not None
     }
     return Stored(
-        Supplementary(groups, dict(zip(names, correlations, strict=True)), weights),
+        Supplementary(groups, dict(zip(names, correlations, strict=True)), weights, saved.effective_share),
         new_row_law=None if saved.residual_law is None else ResidualLaw(*saved.residual_law, saved.restored),
         screening=Screening(
             None if saved.outliers is None else _note(saved.outliers),
             tuple(map(_note, saved.dominance)),
-            saved.heavy_tails,
         ),
         span=saved.span,
+        heavy_tails=saved.heavy_tails,
         lost=tuple(part for part, name in _LOSABLE.items() if name in saved.lost),
     )
 

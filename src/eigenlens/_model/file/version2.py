@@ -56,7 +56,7 @@ class Group(Part, frozen=True):
     name: Label
     levels: list[Label]
     within: list[Size] | None = None
-    has_bulk: bool = False
+    has_extents: bool = False
 
 
 class Diagnostics(Part, frozen=True):
@@ -70,6 +70,7 @@ class Diagnostics(Part, frozen=True):
     lost: list[Literal["supplementary", "residual_law", "screening", "span"]]
     restored: tuple[Size, Size] | None = None
     heavy_tails: bool = False
+    effective_share: Size = 1.0
 
 
 class Document(Part, frozen=True):

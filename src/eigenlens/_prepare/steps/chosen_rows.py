@@ -222,6 +222,8 @@ class _Found:
 
 def labelled_as(rows: Dataset, typed: Sequence[object], flag: str) -> Table:
     """The rows with these labels, in the order typed."""
+    if not all(isinstance(label, Hashable) and not isinstance(label, slice) for label in typed):
+        raise DataError(f"{flag} takes a list of row labels, not {quoted(typed[0])}.")
     labels, date_format = _spelled_as_in(rows, None, typed, flag), rows.source.options.date_format
     texts = partial(_texts, None, date_format)
     found = rows.gathered(partial(_among, texts, labels))
