@@ -8,12 +8,21 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._text.wording import rounded
-from eigenlens._views.captions import worded
-from eigenlens._views.scenes.frames import Frame, Scene
+from eigenlens._report.pictures import picture_address
+from eigenlens._text.messages import Message
+from eigenlens._views.scenes.frames import Frame, Graph, Scene, fixed, tick_step
 
-_SCENE_FRAMES = 73
-_SCENE_STEPS = 500  # coordinates are whole numbers, this many to the edge of the view
+_FRAMES_A_PACE, _FRAMES_OF_A_GROUP = 10, 4
+_UNITS = 400  # coordinates are whole numbers, this many to the edge of the view
+_TAB_NAMES = {
+    "basis": Message("Basis"),
+    "projection": Message("Projection"),
+    "sweep": Message("Sweep"),
+    "covariance": Message("Covariance"),
+    "decorrelation": Message("Decorrelation"),
+    "stretch": Message("Stretch"),
+    "groups": Message("Groups"),
+}
 
 
 def packed_scenes(scenes: Mapping[str, Scene]) -> dict[str, Any]:
@@ -21,29 +30,53 @@ def packed_scenes(scenes: Mapping[str, Scene]) -> dict[str, Any]:
     pool: dict[bytes, int] = {}
 
     def pooled(values: Array) -> int:
-        return pool.setdefault(np.round(values).astype(np.int32).tobytes(), len(pool))
+        return pool.setdefault(np.rint(values).astype(np.int32).tobytes(), len(pool))
 
-    def packed(frame: Frame, unit: float) -> dict[str, Any]:
+    def packed(frame: Frame, scene: Scene) -> dict[str, Any]:
+        reach = scene.reach * frame.zoom
+        unit = _UNITS / reach
         return {
-            "caption": str(frame.caption),
-            "points": pooled(frame.points * unit),
-            "tones": pooled(np.atleast_1d(frame.tones)),
-            "lines": [[tone, pooled(segments * unit)] for tone, segments in frame.lines],
-            "boxes": [[tone, pooled(corners * unit)] for tone, corners in frame.boxes],
-            "arrows": [[tone, str(label), *np.round(tip * unit).tolist()] for tone, label, tip in frame.arrows],
-            "readout": [[str(name), rounded(value, 4)] for name, value in frame.readout],
-            "axes": bool(frame.axes_shown),
+            "view": [reach, tick_step(reach), frame.grid],
+            "titles": frame.axis_titles or scene.axis_titles,
+            "dots": [
+                [pooled(dots.places * unit), pooled(np.atleast_1d(dots.tones)), dots.small] for dots in frame.dots
+            ],
+            "lines": [[pooled(lines.segments * unit), lines.tone, lines.bold] for lines in frame.lines],
+            "boxes": [[pooled(corners * unit), tone] for tone, corners in frame.boxes],
+            "tags": [[tag.label, *tag.place.tolist(), tag.tone, tag.arrow] for tag in frame.tags],
+            "thumbnails": frame.thumbnails,
+            "readout": frame.readout,
+            "matrices": [
+                [matrix.name, list(map(fixed, matrix.cells.ravel())), matrix.active] for matrix in frame.matrices
+            ],
+            "cursor": frame.cursor,
         }
 
-    described = [
-        {
-            "name": name,
-            "title": str(scene.title),
-            "reach": scene.reach,
-            "titles": worded(scene.axis_titles),
-            "remark": str(scene.remark),
-            "frames": [packed(frame, _SCENE_STEPS / scene.reach) for frame in scene.frames(_SCENE_FRAMES)],
+    def described(name: str, scene: Scene) -> dict[str, Any]:
+        script, length = scene.script, _FRAMES_OF_A_GROUP if scene.script.legend else _FRAMES_A_PACE
+        steps = [
+            {
+                "caption": step.caption,
+                "seconds": step.seconds_to_read,
+                "frames": [packed(frame, scene) for frame in step.frames(max(length * step.pace, 1))],
+            }
+            for step in script.steps
+        ]
+        return {
+            "tab": _TAB_NAMES.get(name),
+            "title": script.title,
+            "key": script.key,
+            "remark": scene.remark,
+            "steps": steps,
+            "graph": script.graph and _graph(script.graph),
+            "legend": script.legend,
+            "thumbnails": [[*place.tolist(), picture_address(picture)] for place, picture in script.thumbnails],
         }
-        for name, scene in scenes.items()
-    ]
-    return {"scenes": described, "pool": [np.frombuffer(values, np.int32) for values in pool], "steps": _SCENE_STEPS}
+
+    by_name = {name: described(name, scene) for name, scene in scenes.items()}
+    return {"byName": by_name, "pool": [np.frombuffer(values, np.int32) for values in pool], "units": _UNITS}
+
+
+def _graph(graph: Graph) -> dict[str, Any]:
+    curves = [[name, values.round(3), tone] for name, values, tone in graph.curves]
+    return {"x": graph.x.round(2), "curves": curves, "title": graph.x_title, "marks": graph.marks}

@@ -86,8 +86,26 @@ WORDS = {
         "With k = {count}, {share} of the {quantity} of all the images is recovered, with an RMSE of {rmse}."
     ),
     "kept": Message("The fit keeps {count}."),
+    "parity": Message("Against the original"),
+    "standardised": Message("Standardised"),
+    # The lesson
+    "exercise": Message("Exercise"),
+    "answer": Message("Answer"),
+    "angle": Message("angle, in degrees"),
+    "variance": Message("variance along the line"),
+    "squaredError": Message("squared errors ÷ (n − 1)"),
+    "bothTogether": Message("their sum"),
+    "squareSum": Message("sum of squared errors"),
+    "distanceSum": Message("sum of distances"),
+    "amount": Message("Amount"),
+    "mean": Message("mean"),
+    "deviations": Message("{amount} standard deviations"),
     # Scenes
     "play": Message("Play"),
     "pause": Message("Pause"),
+    "previous": Message("Previous step"),
+    "next": Message("Next step"),
+    "step": Message("{number}/{count}. {caption}"),
+    "graph": Message("A graph of the numbers beside it"),
     "progress": Message("Progress"),
 }

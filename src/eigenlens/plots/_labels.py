@@ -54,7 +54,7 @@ class SpacedLabels(Artist):
         self._ax, self.tags, self._points, self._radius = ax, tags, points, radius
         backing = {"boxstyle": "square,pad=0.05", "facecolor": paper(), "edgecolor": "none", "alpha": 0.6}
         style: Any = {"ha": "center", "va": "center", "bbox": backing, "in_layout": False, "zorder": 6}
-        colours = [_legible(tag.colour) for tag in tags]
+        colours = [legible(tag.colour) for tag in tags]
         self.texts = [
             ax.text(tag.anchor[0], tag.anchor[1], str(tag.label), fontsize=tag.size, color=colour, **style)
             for tag, colour in zip(tags, colours, strict=True)
@@ -205,7 +205,7 @@ def _along(leaders: Array) -> Array:
     return leaders[:, :1] + _ALONG_LEADER * (leaders[:, 1:] - leaders[:, :1])
 
 
-def _legible(colour: Any) -> Any:
+def legible(colour: Any) -> Any:
     """The colour itself or, if it is too like the background to read, a deeper shade of it."""
     own, behind, text = (np.dot(to_rgb(each), (0.299, 0.587, 0.114)) for each in (colour, paper(), ink()))
     lacking = _LEAST_CONTRAST - abs(own - behind)

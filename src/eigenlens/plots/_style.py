@@ -119,11 +119,11 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     return drawn
 
 
-def set_fonts(owner: Figure | Axes, also: str = "") -> None:
+def set_fonts(owner: Figure | Axes) -> None:
     """Give every text the fonts that it needs, and keep it from being read as TeX."""
     texts = owner.findobj(Text)
     ticks = (label for ax in owner.findobj(Axes) for axis in (ax.xaxis, ax.yaxis) for label in axis.get_ticklabels())
-    families = families_for(also + "".join(text.get_text() for text in (*texts, *ticks)))
+    families = families_for("".join(text.get_text() for text in (*texts, *ticks)))
     for text in owner.findobj(Text):
         text.set_fontfamily(families)
         if "\\mathdefault" not in text.get_text():

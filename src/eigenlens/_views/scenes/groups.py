@@ -2,25 +2,80 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message
 from eigenlens._views.groups import Groups
-from eigenlens._views.scenes.frames import FAINT, Frame, segments
+from eigenlens._views.scenes.frames import FAINT, Dots, Frame, Lines, Script, Step, Tag, fixed, segments
+from eigenlens._views.thumbnails import with_room
+
+_NAMED_ROWS, _PICTURES_OF_A_GROUP = 3, 8
+_PICTURE_SIZE = 1.2  # against those of the score plot
+# Names stand at least this far apart, across and up, and this far above their points; as parts of the reach.
+_NAME_ROOM, _NAME_LIFT = np.array([0.45, 0.1]), 0.06
 
 
-def group_by_group(points: Array, groups: Groups, progress: float) -> Frame:
-    count = len(groups.labels)
-    number = int(progress * (count + 1))
-    if number >= count:
-        return Frame(Message("All groups together."), points, groups.member)
-    rows = groups.member == number
-    centre = points[rows].mean(axis=0)
-    spokes = segments(np.broadcast_to(centre, points[rows].shape), points[rows])
-    readout = (
-        (Message("rows"), float(rows.sum())),
-        (Message("mean PC1"), float(centre[0])),
-        (Message("mean PC2"), float(centre[1])),
+def group_by_group(
+    points: Array, groups: Groups, names: Sequence[str], pictures: Sequence[Array], reach: float
+) -> Script:
+    """`pictures` are those of the rows, if they are images."""
+    present = [number for number, rows in enumerate(groups.masks) if rows.any()]
+    pictured = {
+        number: with_room(points, groups.masks[number], _PICTURE_SIZE)[:_PICTURES_OF_A_GROUP] if pictures else []
+        for number in present
+    }
+    shown = [row for rows in pictured.values() for row in rows]
+    decimals = int(np.clip(3 - np.log10(reach), 0, 12))
+
+    def one_group(number: int, progress: float) -> Frame:
+        rows = groups.masks[number]
+        centre = points[rows].mean(axis=0)
+        spokes = Lines(segments(centre[None], centre + progress * (points[rows] - centre)), number)
+        named = [] if pictures else _apart(points, np.flatnonzero(rows), centre, reach)
+        tags = [Tag(names[row], points[row] + [0, _NAME_LIFT * reach], number) for row in named]
+        readout = [
+            (Message("rows shown"), f"{rows.sum():,}"),
+            (Message("mean score on PC1"), fixed(centre[0], decimals)),
+            (Message("mean score on PC2"), fixed(centre[1], decimals)),
+        ]
+        dots = [Dots(points[~rows], FAINT, small=True), Dots(points[rows], number)]
+        return Frame(dots, [spokes], tags, thumbnails=[shown.index(row) for row in pictured[number]], readout=readout)
+
+    def together(_: float) -> Frame:
+        centres = np.array([points[groups.masks[number]].mean(axis=0) for number in present])
+        clear = _apart(centres, np.arange(len(centres)), np.zeros(2), reach, len(centres))
+        return Frame([Dots(points, groups.member)], tags=[Tag(groups.labels[present[at]], centres[at]) for at in clear])
+
+    steps = [
+        Step(
+            Message("The rows whose {column} is {group}.", column=groups.column, group=groups.labels[number]),
+            partial(one_group, number),
+        )
+        for number in present
+    ]
+    steps.append(
+        Step(Message("All the groups together. PCA never saw them: it was given only the numbers."), together, 0)
     )
-    return Frame(groups.labels[number], points, np.where(rows, number, FAINT), ((number, spokes),), readout=readout)
+    return Script(
+        Message("The scores, one group of {column} at a time", column=groups.column),
+        Message("A dot is one row, placed by its scores. The lines join a group's rows to their mean."),
+        steps,
+        legend=[(groups.labels[number], number) for number in present],
+        thumbnails=[(points[row], pictures[row]) for row in shown],
+    )
+
+
+def _apart(points: Array, rows: Array, centre: Array, reach: float, most: int = _NAMED_ROWS) -> list[int]:
+    """The outermost of these rows, as long as their names have room inside the view."""
+    chosen: list[int] = []
+    for row in rows[np.argsort(-np.linalg.norm(points[rows] - centre, axis=1))]:
+        inside = (np.abs(points[row]) < reach * (1 - _NAME_ROOM / 2)).all()
+        if inside and (np.abs(points[chosen] - points[row]) > _NAME_ROOM * reach).any(axis=1).all():
+            chosen.append(int(row))
+        if len(chosen) == most:
+            break
+    return chosen
