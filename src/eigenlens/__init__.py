@@ -22,6 +22,7 @@ if _TYPE_CHECKING:
     from eigenlens._model.fitting import fit
     from eigenlens._model.model import Model, load
     from eigenlens._report.page import report
+    from eigenlens._report.tutorial import tutorial
     from eigenlens._sources.reading import read
     from eigenlens.plots._animation import animate
 
@@ -53,12 +54,13 @@ _HOMES = {
     "stability": "_analysis.stability",
     "supplementary": "_analysis.contributions",
     "translate": "_analysis.conventions",
+    "tutorial": "_report.tutorial",
 }
 
 __all__ = [
     "PCA", "DataError", "Model", "adequacy", "animate", "associations", "choose_components", "contributions",
     "cos2", "describe_groups", "fit", "hedge", "impute", "load", "outliers", "plots", "read", "reconstruction_error",
-    "report", "risk", "rolling", "rotate", "shock", "stability", "supplementary", "translate",
+    "report", "risk", "rolling", "rotate", "shock", "stability", "supplementary", "translate", "tutorial",
 ]  # fmt: skip
 
 

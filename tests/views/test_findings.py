@@ -190,7 +190,13 @@ def test_the_users_text_is_never_part_of_a_template():
     table = TABLE.assign(site=[f"{{own}} {site}" for site in SITES]).add_prefix("{own} ")
     model = el.fit(table, 2, supplementary="{own} d")
     scenes = list(possible_scenes(model).values())
-    views = [summary(model), biplot(model), correlation_circle(model), scenes, [scene.frames(3) for scene in scenes]]
+    views = [
+        summary(model),
+        biplot(model),
+        correlation_circle(model),
+        scenes,
+        [step.frames(3) for scene in scenes for step in scene.script.steps],
+    ]
     views.append([column.title for column in reconstruction(model).columns])
     assert [template for template in templates(views) if "{own}" in template] == []
     assert "{own} site accounts for" in model.summary()

@@ -5,11 +5,11 @@ import pytest
 from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
 import eigenlens as el
-from eigenlens._cli.demos import simulated_curve
 from eigenlens._model.model import rows_of
 from eigenlens._views.compression import held_out_error, storage
 from eigenlens._views.explorer import explorer
 from eigenlens._views.images import gallery, pixel_range
+from eigenlens._views.lesson.examples import simulated_curve
 from eigenlens._views.recovery import column_recovery, table_recovery
 from eigenlens._views.through_time import rolling_fit
 from eigenlens._views.thumbnails import with_room

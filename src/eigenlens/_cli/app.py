@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from eigenlens import __version__
-from eigenlens._cli import applying, curves, drawing, fitting, inspecting
+from eigenlens._cli import applying, curves, drawing, fitting, inspecting, teaching
 
 # Plain help text, since loading Rich to format it would double the time that --help takes.
 app = typer.Typer(
@@ -34,6 +34,7 @@ def _root(
 
 for _command in (
     fitting.demo,
+    teaching.tutorial,
     inspecting.inspect,
     fitting.fit,
     applying.transform,

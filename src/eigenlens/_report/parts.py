@@ -1,10 +1,12 @@
-"""The pieces that a section of the report is made of. The template knows how to show each."""
+"""The pieces that a section of a page is made of. The template knows how to show each."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from markupsafe import Markup
 
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label
@@ -39,7 +41,7 @@ class Figure:
     @property
     def height(self) -> int:
         """The room to keep for it until it is drawn, in CSS pixels."""
-        return 420 if self.spec is None else self.spec["height"]
+        return 420 if self.spec is None else self.spec.get("height", 420)
 
 
 @dataclass(frozen=True)
@@ -68,4 +70,36 @@ class Pictures:
     kind: str = "pictures"
 
 
-Part = Paragraph | Notes | Figure | Grid | Pictures
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    text: Message
+    kind: str = "heading"
+
+
+@dataclass(frozen=True)
+class Formula:
+    mathml: Markup
+    kind: str = "formula"
+
+
+@dataclass(frozen=True)
+class Readout:
+    items: Sequence[tuple[Message, str]]  # each a name and its number
+    kind: str = "readout"
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    kind: str = "code"
+
+
+@dataclass(frozen=True)
+class Exercise:
+    question: Message
+    answer: Message
+    kind: str = "exercise"
+
+
+Part = Paragraph | Notes | Figure | Grid | Pictures | Heading | Formula | Readout | Code | Exercise

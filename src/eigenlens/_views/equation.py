@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._model.covariance import correlation_matrix, covariance_matrix
+from eigenlens._model.covariance import covariance_matrix
 from eigenlens._model.model import Model, fit_of, has_rows
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
@@ -57,14 +57,8 @@ def equation(model: Model, view: str = "all") -> Equation:
     fitted, shown = fit.decomposition, shown_columns(fit, _LARGEST_SIDE)
     count, equals = min(len(fitted.values), _LARGEST_SIDE), "=" if shown.complete else "≈"
     vectors, eigenvalues = fitted.vectors[shown.positions, :count], np.diag(fitted.values[:count])
-    if fitted.scaling.standardised:
-        matrix, matrix_title = correlation_matrix(model, shown.positions), Message("P: correlations")
-    else:
-        scale = fit.scaling.scale[shown.positions]
-        matrix, matrix_title = (
-            covariance_matrix(model, shown.positions) / np.outer(scale, scale),
-            Message("P: covariances"),
-        )
+    matrix = scaled_covariances(model, shown.positions)
+    matrix_title = Message("P: correlations" if fitted.scaling.standardised else "P: covariances")
 
     identities = {}
     if view in ("all", "decomposition"):
@@ -97,6 +91,12 @@ def equation(model: Model, view: str = "all") -> Equation:
         None if shown.complete else inexact,
     )
     return Equation(identities, shown.complete, caption)
+
+
+def scaled_covariances(model: Model, columns: Array) -> Array:
+    """The matrix P."""
+    scale = fit_of(model).scaling.scale[columns]
+    return covariance_matrix(model, columns) / np.outer(scale, scale)
 
 
 def _first_rows(rows: ShownRows, count: int) -> Array:

@@ -41,9 +41,9 @@ def place_thumbnails(fit: Fit, rows: ShownRows, points: Array, folder: Path | No
     return [Thumbnail(row, read_image(files[row], True, _FILE_PIXELS).astype(np.uint8)) for row in placed]
 
 
-def with_room(points: Array, eligible: Array) -> list[int]:
+def with_room(points: Array, eligible: Array, enlarged: float = 1.0) -> list[int]:
     """As many of the eligible points as have room for a picture, the outermost first."""
-    room = max(np.ptp(points[:, 0]), np.ptp(points[:, 1]) * _WIDTH_TO_HEIGHT) / _ACROSS * _SPACING
+    room = max(np.ptp(points[:, 0]), np.ptp(points[:, 1]) * _WIDTH_TO_HEIGHT) / _ACROSS * _SPACING * enlarged
     placed: list[int] = []
     for row in np.argsort(-np.linalg.norm(points, axis=1)):
         if eligible[row] and (not placed or np.abs(points[placed] - points[row]).max(axis=1).min() > room):

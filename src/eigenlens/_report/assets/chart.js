@@ -19,16 +19,16 @@ export class Chart {
   /** What the reader has zoomed to, as attributes of the layout. */
   view = {};
 
-  /** `describe()` gives the chart as it should now be. */
+  /** `describe()` gives the chart as it should now be. Without a `figure` of its own it has no tools. */
   constructor(figure, holder, describe) {
     this.describe = describe;
-    this.name = figure.dataset.name;
-    this.title = figure.querySelector("h3").textContent;
+    this.name = figure?.dataset.name;
+    this.title = figure?.querySelector("h3").textContent ?? say("graph");
     this.spec = describe();
     this.plot = element("div", { class: "plot", role: "img", "aria-label": this.title });
     this.frame = element("div", { class: "scrolls", style: `min-height: ${this.spec.height}px` }, this.plot);
     holder.append(this.frame);
-    this.addTools(figure.querySelector(".tools"));
+    if (figure) this.addTools(figure.querySelector(".tools"));
     const seen = (entries) => {
       this.visible = entries.at(-1).isIntersecting;
       if (this.visible && this.stale) this.draw();
@@ -64,7 +64,8 @@ export class Chart {
 
   /** Plotly's data and layout. `flat` is for a file or for paper. */
   figure(width, theme, flat, overrides = {}) {
-    const { zoom = "", height } = this.spec;
+    const { zoom = "", square } = this.spec;
+    const height = square ? Math.min(this.spec.height, width) : this.spec.height;
     const { data, layout } = expanded(this.spec, flat, [width, height]);
     for (const name of new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))])) {
       const range = this.view[name] ?? layout[name]?.range;
@@ -88,6 +89,7 @@ export class Chart {
     this.drawnWidth = this.width();
     const { data, layout } = this.figure(this.drawnWidth, printing ? "light" : currentTheme(), printing);
     Plotly.react(this.plot, data, layout, CONFIG);
+    this.frame.style.minHeight = "";
     this.plot.style.width = `${this.drawnWidth}px`;
     if (first) this.listen();
   }

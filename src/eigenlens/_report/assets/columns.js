@@ -1,7 +1,7 @@
 // Panels on the columns: one beside its reconstruction, and one against another.
 
 import { Chart } from "./chart.js";
-import { choice, controls, slider, status } from "./dom.js";
+import { choice, controls, slider, status, toggle } from "./dom.js";
 import { extent, known, largest, percent, range, shown } from "./numbers.js";
 import { channel, everyRow, rebuiltCell, score } from "./rows.js";
 import { page, say } from "./store.js";
@@ -49,7 +49,7 @@ function againstItself(name, original, rebuilt, { values: ends }) {
 
 export function rebuiltPanel(figure, holder) {
   const { columns, components, dated } = page.rows;
-  const now = { column: 0, count: components.kept, limits: fixedLimits(0) };
+  const now = { column: 0, count: page.firstCount ?? components.kept, limits: fixedLimits(0), overTime: dated };
   const line = status();
 
   function describe() {
@@ -69,36 +69,105 @@ export function rebuiltPanel(figure, holder) {
           });
     line.textContent = `${fit} ${say("kept", { count: components.kept })}`;
     const rebuilt = everyRow().map((row) => rebuiltCell(column, row, count));
-    return (dated ? overTime : againstItself)(name, channel(`value${column}`), rebuilt, limits);
+    return (now.overTime ? overTime : againstItself)(name, channel(`value${column}`), rebuilt, limits);
   }
 
   const chooseColumn = (column) => {
     Object.assign(now, { column, limits: fixedLimits(column) });
-    if (dated) chart.refresh();
+    if (now.overTime) chart.refresh();
     else chart.resetZoom();
   };
   const chooseCount = (count) => {
     now.count = count;
     chart.refresh();
   };
+  const parity = toggle(say("parity"), false, (on) => {
+    now.overTime = !on;
+    chart.resetZoom();
+  });
   const count = slider(say("components"), 1, components.titles.length, now.count, chooseCount);
-  holder.append(controls(choice(say("column"), columns.names, 0, chooseColumn), count), line);
+  holder.append(controls(choice(say("column"), columns.names, 0, chooseColumn), count, dated && parity), line);
   const chart = new Chart(figure, holder, describe);
 }
 
-export function pairsPanel(figure, holder) {
+function standardised(column) {
+  const { means, spreads } = page.rows.columns;
+  return channel(`value${column}`).map((value) =>
+    value === null ? null : (value - means[column]) / (spreads[column] || 1),
+  );
+}
+
+/** The report's own stack of columns, which can be standardised to share one scale. */
+export function seriesPanel(figure, holder) {
+  const spec = page.charts[figure.dataset.name];
+  let scaled = false;
+  const describe = () => {
+    if (!scaled) return spec;
+    const data = spec.data.map((trace) => ({ ...trace, y: standardised(Number(trace.y.replace("value", ""))) }));
+    const ends = extent(data.flatMap(({ y }) => extent(y, 1e-9)));
+    const layout = Object.entries(spec.layout).map(([key, part]) => [
+      key,
+      key.startsWith("yaxis") ? { ...part, range: ends } : part,
+    ]);
+    return { ...spec, data, layout: Object.fromEntries(layout) };
+  };
+  const scale = (on) => {
+    scaled = on;
+    chart.refresh();
+  };
+  holder.append(controls(toggle(say("standardised"), false, scale)));
+  const chart = new Chart(figure, holder, describe);
+}
+
+/** Any two columns. `traces(pair)` gives their points, and `control(chart)` makes a further control. */
+function twoColumns(figure, holder, traces, control) {
   const { names } = page.rows.columns;
   const pair = [0, 1];
   const describe = () => {
     const [xaxis, yaxis] = pair.map((column) => ({ title: { text: names[column] } }));
-    const points = { type: "rows", x: `value${pair[0]}`, y: `value${pair[1]}`, marker: { color: "@0" } };
-    return { data: [points], layout: { xaxis, yaxis }, height: 400, maxWidth: 620, zoom: "xy" };
+    const data = traces(pair).map((trace) => ({ type: "rows", ...trace }));
+    return { data, layout: { xaxis, yaxis, showlegend: data.length > 1 }, height: 400, maxWidth: 620, zoom: "xy" };
   };
   const chooser = (label, at) =>
     choice(say(label), names, pair[at], (column) => {
       pair[at] = column;
       chart.resetZoom();
     });
-  holder.append(controls(chooser("across", 0), chooser("up", 1)));
+  const bar = holder.appendChild(controls(chooser("across", 0), chooser("up", 1)));
   const chart = new Chart(figure, holder, describe);
+  bar.append(control(chart));
+}
+
+export function pairsPanel(figure, holder) {
+  let scaled = false;
+  const traces = (pair) => {
+    const [x, y] = pair.map((column) => (scaled ? standardised(column) : `value${column}`));
+    return [{ x, y, marker: { color: "@0" } }];
+  };
+  twoColumns(figure, holder, traces, (chart) =>
+    toggle(say("standardised"), false, (on) => {
+      scaled = on;
+      chart.resetZoom();
+    }),
+  );
+}
+
+export function rebuiltPairsPanel(figure, holder) {
+  let count = 1;
+  const traces = (pair) => {
+    const [x, y] = pair.map((column) => everyRow().map((row) => rebuiltCell(column, row, count)));
+    const original = {
+      x: `value${pair[0]}`,
+      y: `value${pair[1]}`,
+      name: page.recovery.valuesName,
+      marker: { color: "@pale" },
+    };
+    return [original, { x, y, name: say("rebuiltFrom", { count }), marker: { color: "@0" } }];
+  };
+  twoColumns(figure, holder, traces, (chart) =>
+    slider(say("components"), 1, page.rows.components.titles.length, count, (to) => {
+      count = to;
+      chart.refresh();
+    }),
+  );
 }

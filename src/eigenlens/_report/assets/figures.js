@@ -14,6 +14,7 @@ export function mount(panels) {
     else new Chart(figure, holder, () => page.charts[name]);
   }
   for (const holder of document.querySelectorAll(".grid")) enliven(holder);
+  document.body.dataset.ready = "";
 }
 
 addEventListener("beforeprint", () => {

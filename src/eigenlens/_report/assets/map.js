@@ -111,7 +111,7 @@ function groupSelector() {
   );
 }
 
-export function mapPanel(figure, holder) {
+export function mapPanel(figure, holder, { selects = true } = {}) {
   const { titles } = page.rows.components;
   const options = colourings();
   const shown = {
@@ -156,8 +156,8 @@ export function mapPanel(figure, holder) {
         0,
         (at) => show({ by: options[at], hidden: new Set() }),
       ),
-      groupSelector(),
-      toggle(say("lasso"), false, (lasso) => show({ lasso })),
+      selects && groupSelector(),
+      selects && toggle(say("lasso"), false, (lasso) => show({ lasso })),
       page.rows.columns.names.length > 0 && toggle(say("arrows"), false, (arrows) => show({ arrows })),
     ),
   );

@@ -1,7 +1,7 @@
 // The report: its panels, its search, and the side panel for a picked row and a selection.
 
 import { rowCard } from "./card.js";
-import { pairsPanel, rebuiltPanel } from "./columns.js";
+import { pairsPanel, rebuiltPanel, seriesPanel } from "./columns.js";
 import { mount } from "./figures.js";
 import { mapPanel } from "./map.js";
 import { galleryPanel, showPicturesOnHover } from "./pictures.js";
@@ -33,5 +33,11 @@ addEventListener(
 
 document.querySelector("nav").prepend(searchBox());
 if (page.pictures) showPicturesOnHover();
-mount({ map: mapPanel, rebuilt: rebuiltPanel, gallery: galleryPanel, pairs: pairsPanel, scenes: scenesPanel });
-document.body.dataset.ready = "";
+mount({
+  map: mapPanel,
+  rebuilt: rebuiltPanel,
+  gallery: galleryPanel,
+  pairs: pairsPanel,
+  scenes: scenesPanel,
+  series: seriesPanel,
+});

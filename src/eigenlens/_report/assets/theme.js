@@ -5,8 +5,8 @@ import { page } from "./store.js";
 export const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");
 
 const NEUTRALS = {
-  light: { ink: "#1f2933", muted: "#55616d", grey: "#8793a0", faint: "#dfe4e9", card: "#ffffff" },
-  dark: { ink: "#e6e8eb", muted: "#a0a9b4", grey: "#7b8794", faint: "#343b43", card: "#1a1a1a" },
+  light: { ink: "#1f2933", muted: "#55616d", grey: "#8793a0", pale: "#c6ced6", faint: "#dfe4e9", card: "#ffffff" },
+  dark: { ink: "#e6e8eb", muted: "#a0a9b4", grey: "#7b8794", pale: "#48525c", faint: "#343b43", card: "#1a1a1a" },
 };
 const SYMBOLS = [
   "circle",

@@ -21,6 +21,8 @@ from eigenlens._views.recovery import column_recovery, quantity_name, recovery_m
 from eigenlens._views.scree import scree
 from eigenlens._views.units import steps_remark, values_name
 
+SCREE_READING = Message("Where the bars level off, further components add little.")
+
 
 def reconstruction(subject: Subject) -> Iterator[Part]:
     model, fit, view = subject.model, subject.fit, subject.explorer
@@ -53,8 +55,7 @@ def reconstruction(subject: Subject) -> Iterator[Part]:
 
 def how_many(subject: Subject) -> Iterator[Part]:
     view = scree(subject.model)
-    reading = Message("Where the bars level off, further components add little.")
-    yield Figure("scree", view.caption, reading, charts.scree(view))
+    yield Figure("scree", view.caption, SCREE_READING, charts.scree(view))
     rules = choose_components(subject.sampled)
     rows = [[Cell(rule), count(kept), Cell(purpose)] for rule, kept, purpose in rules.itertuples()]
     header = [Message("Rule"), Message("Keeps"), Message("What it is for")]

@@ -24,6 +24,10 @@ from eigenlens._views.terms import first_components_remark
 
 _MOST_ROTATED_UNASKED, _MOST_MEANINGS = 12, 50
 _COLUMN = Message("Column")
+LOADINGS_READING = Message(
+    "Columns with loadings of one sign rise together along the component, and those of the other sign fall. The overall"
+    " sign is arbitrary."
+)
 _CENTRED = Message(
     "A component is a weighted sum of the columns. PC1 is the one with the most variance, and so the line with the"
     " least squared error. Each later one is the best that is uncorrelated with those before it; uncorrelated does not"
@@ -51,12 +55,8 @@ def the_components(subject: Subject) -> Iterator[Part]:
         reading = Message("How far each maturity moves when a component moves by one standard deviation.")
         yield Figure("moves", moves.caption, reading, charts.curves(moves))
     loadings = views.loadings(model)
-    reading = Message(
-        "Columns with loadings of one sign rise together along the component, and those of the other sign fall. The"
-        " overall sign is arbitrary."
-    )
     spec = charts.curves(loadings) if isinstance(loadings, views.Curves) else heatmap(loadings)
-    yield Figure("loadings", loadings.caption, reading, spec)
+    yield Figure("loadings", loadings.caption, LOADINGS_READING, spec)
     yield by_component(
         "loadings", Message("Loadings as a table"), model.loadings, _COLUMN, _loading_text(fit), folded=True
     )

@@ -31,6 +31,7 @@ from eigenlens._views.units import scaling_explained, steps_remark
 
 _MOST_SERIES = 8
 _MOST_CURVES, _CURVE_CELLS = 100, 100_000
+SPREAD_READING = Message("Without scaling, a column's weight is the square of its bar.")
 _IDENTITY_READINGS = {
     "decomposition": Message("The matrix P splits into directions V and variances Λ."),
     "scores": Message("Multiplying the rows by V gives their scores."),
@@ -47,10 +48,9 @@ def the_data(subject: Subject) -> Iterator[Part]:
     if fit.tenors is None and column_axis(fit) is not None:
         yield _spectra(subject)
     spreads = spread(model)
-    reading = Message("Without scaling, a column's weight is the square of its bar.")
-    yield Figure("spread", spreads.caption, reading, component_charts.spread(spreads))
+    yield Figure("spread", spreads.caption, SPREAD_READING, component_charts.spread(spreads))
     if view.rows.all_dated:
-        yield _series(subject)
+        yield series(subject)
     if len(fit.columns) < 2:
         return
     matrix = correlation(model)
@@ -58,10 +58,15 @@ def the_data(subject: Subject) -> Iterator[Part]:
     yield Figure("correlation", matrix.caption, reading, heatmap(matrix))
     with suppress(DataError):
         yield Paragraph(str(adequacy(model)))
+    yield pairs(subject)
+
+
+def pairs(subject: Subject) -> Figure:
+    fit, view = subject.fit, subject.explorer
     left_out = left_out_remark(view.rows.estimated[:, view.columns.positions])
     caption = captioned(Message("Two columns"), steps_remark(fit), left_out, view.columns.remark, view.rows.remark)
     reading = Message("A narrow cloud is a strong correlation. A curved one is a pattern that PCA cannot follow.")
-    yield Figure("pairs", caption, reading, panel="pairs")
+    return Figure("pairs", caption, reading, panel="pairs")
 
 
 def _evenly(total: int, most: int) -> np.ndarray:
@@ -76,7 +81,7 @@ def _spectra(subject: Subject) -> Figure:
     return Figure("spectra", view.caption, reading, row_charts.spectra(view, chosen))
 
 
-def _series(subject: Subject) -> Figure:
+def series(subject: Subject) -> Figure:
     fit, view = subject.fit, subject.explorer
     shown, total = _evenly(len(view.columns.labels), _MOST_SERIES), len(fit.columns)
     caption = captioned(
@@ -89,7 +94,7 @@ def _series(subject: Subject) -> Figure:
         view.rows.remark,
     )
     reading = Message("Columns that rise and fall together will share a component.")
-    return Figure("series", caption, reading, row_charts.series(view, shown))
+    return Figure("series", caption, reading, row_charts.series(view, shown), panel="series")
 
 
 def geometry(subject: Subject) -> Iterator[Part]:
@@ -101,7 +106,11 @@ def geometry(subject: Subject) -> Iterator[Part]:
         )
         yield Figure("scenes", captioned(Message("PCA in motion")), reading, panel="scenes")
     if len(subject.fit.columns) > 1 and not subject.images:
-        view = equation(subject.model)
-        for name, line in view.identities.items():
-            caption = replace(view.caption, title=line.formula)
-            yield Figure(f"equation-{name}", caption, _IDENTITY_READINGS[name], identity(line))
+        yield from (figure for _, figure in equations(subject))
+
+
+def equations(subject: Subject) -> Iterator[tuple[str, Figure]]:
+    view = equation(subject.model)
+    for name, line in view.identities.items():
+        caption = replace(view.caption, title=line.formula)
+        yield name, Figure(f"equation-{name}", caption, _IDENTITY_READINGS[name], identity(line))

@@ -1,0 +1,50 @@
+"""`eigenlens tutorial`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from eigenlens._cli import flags
+from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
+from eigenlens._cli.terminal import tell
+from eigenlens._errors import DataError
+from eigenlens._prepare.options import DECLARED
+from eigenlens._text.messages import Message
+
+_SUFFIXES = (".html", ".htm")
+
+
+@flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
+def tutorial(
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE...]", help="Your own table, for the second part.")
+    ] = None,
+    output: Annotated[Path, Option("-o", "--output", help="The .html file to write.")] = Path(
+        "eigenlens-tutorial.html"
+    ),
+    *,
+    keep: flags.Values,
+    prepare: flags.Values,
+    read: flags.Values,
+) -> None:
+    """Write a first lesson on PCA, on built-in data or on your own."""
+    from eigenlens._model.call import Call
+    from eigenlens._report.tutorial import write_tutorial
+
+    options = {name: value for name, value in prepare.items() if value != DECLARED[name].default} | _switched_on(keep)
+    if not files:
+        if options or _switched_on(read):
+            raise DataError("Those flags say how to fit a table, so they need a FILE.")
+        check_outputs([(output, _SUFFIXES)], [])
+        write_tutorial(None, output)
+    else:
+        with opened(files, read) as source:
+            check_outputs([(output, _SUFFIXES)], [*input_files(source, prepare), keep.get("align_to")])
+            call = Call.of_files(files, _switched_on(read), options).source
+            write_tutorial(fitted(source, prepare, keep), output, call)
+    tell([Message("Wrote {path}. Open it in a browser.", path=output)])
+
+
+def _switched_on(values: flags.Values) -> flags.Values:
+    return {name: value for name, value in values.items() if value is not False}

@@ -1,0 +1,64 @@
+"""The three chapters, and the fits that they speak of."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass
+
+from eigenlens._analysis.recovery import error_sums
+from eigenlens._errors import DataError
+from eigenlens._model.fitting import fit
+from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._text.messages import Message
+from eigenlens._views.lesson import examples
+from eigenlens._views.lesson.algebra import REBUILT, SIMULATED_CURVE, algebra
+from eigenlens._views.lesson.geometry import geometry
+from eigenlens._views.lesson.outline import Chapter
+from eigenlens._views.lesson.pictures import pictures
+
+TITLE = Message("Principal components, from twenty points to eigen-images")
+OPENING = Message(
+    "A table with many columns often says the same few things many times over. Principal component analysis, or PCA,"
+    " finds those few things. This lesson needs only means and a little geometry. Each step ends with the Python that"
+    " gives its numbers; run the steps in order."
+)
+_SIMULATED = Message("The table here is simulated: the daily changes of interest rates at ten maturities.")
+_NOT_IMAGES = Message(
+    "This part needs a table with named columns, so it uses simulated daily changes of interest rates, not your images."
+)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    chapters: list[Chapter]
+    plane: Model
+    table: Model
+    wines: Model
+    digits: Model
+
+
+def lesson(model: Model | None, call: str | None = None) -> Lesson:
+    """`call` is the Python that makes the reader's model, where it is known better than the model knows it."""
+    if model is None or fit_of(model).recipe.image_shape:
+        origin = _SIMULATED if model is None else _NOT_IMAGES
+        table, source = fit(examples.simulated_curve(), 3, changes="diff"), textwrap.dedent(SIMULATED_CURVE).strip()
+    else:
+        _check_teachable(model)
+        known = fit_of(model).call
+        table, origin = model, Message("The table here is your own.")
+        source = f"model = {call or (known.source if known else 'el.fit(data)')}"
+    own, rows = fit_of(table), rows_of(table)
+    projection = own.projection(min(REBUILT, own.rank))
+    squares = rows.fold(lambda part: error_sums(projection, 1.0, part).squares[1:].sum(axis=1), lambda a, b: a + b)
+    rmse = (squares / (own.scaling.n_rows * len(own.columns))) ** 0.5
+    plane, wines, digits = examples.twenty_points(), examples.wines(), examples.digits()
+    return Lesson(
+        [geometry(plane), algebra(table, source, rmse, origin), pictures(wines, digits)], plane, table, wines, digits
+    )
+
+
+def _check_teachable(model: Model) -> None:
+    if rows_of(model).head.weights is not None:
+        raise DataError("The lesson's formulas are for rows of equal weight. Leave out --weights.")
+    if fit_of(model).rank < 2:
+        raise DataError("The lesson needs two components. Give it two columns that vary, and keep at least 2 with -k.")
