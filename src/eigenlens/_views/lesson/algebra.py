@@ -35,7 +35,7 @@ SIMULATED_CURVE = """
     rng = np.random.default_rng(7)
     moves = rng.standard_t(8, (750, 3)) * [0.045, 0.05, 0.1]
     moves[:, 1] -= 0.5 * moves[:, 0]
-    factors = [4.5, -1.0, 0.5] + moves.cumsum(axis=0)
+    factors = np.array([4.5, -1.0, 0.5]) + moves.cumsum(axis=0)
     yields = factors @ [np.ones(10), slope, slope - np.exp(-t)] + 0.003 * rng.standard_normal((750, 10))
     curve = pd.DataFrame(yields.round(3), pd.bdate_range("2021-01-04", periods=750), names)
     model = el.fit(curve, 3, changes="diff")

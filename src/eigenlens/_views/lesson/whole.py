@@ -51,6 +51,8 @@ def lesson(model: Model | None, call: str | None = None) -> Lesson:
     projection = own.projection(min(REBUILT, own.rank))
     squares = rows.fold(lambda part: error_sums(projection, 1.0, part).squares[1:].sum(axis=1), lambda a, b: a + b)
     rmse = (squares / (own.scaling.n_rows * len(own.columns))) ** 0.5
+    if len(own.decomposition.values) == len(own.columns) or own.rank < len(own.decomposition.values):
+        rmse[own.rank - 1 :] = 0  # every component is then used, and what is left is rounding
     plane, wines, digits = examples.twenty_points(), examples.wines(), examples.digits()
     return Lesson(
         [geometry(plane), algebra(table, source, rmse, origin), pictures(wines, digits)], plane, table, wines, digits
