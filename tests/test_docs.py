@@ -9,7 +9,7 @@ from support import ROOT
 
 import eigenlens as el
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 DOWNLOADS = {
     "yields.csv": "treasury/par_curve_2022.csv",

@@ -17,6 +17,7 @@ if _TYPE_CHECKING:
     from eigenlens._analysis.recovery import impute, reconstruction_error
     from eigenlens._analysis.rotation import rotate
     from eigenlens._analysis.stability import stability
+    from eigenlens._arguments import language
     from eigenlens._errors import DataError
     from eigenlens._estimator import PCA
     from eigenlens._model.fitting import fit
@@ -41,6 +42,7 @@ _HOMES = {
     "fit": "_model.fitting",
     "hedge": "_analysis.curves.portfolio",
     "impute": "_analysis.recovery",
+    "language": "_arguments",
     "load": "_model.model",
     "outliers": "_analysis.outliers",
     "plots": "plots",
@@ -59,8 +61,9 @@ _HOMES = {
 
 __all__ = [
     "PCA", "DataError", "Model", "adequacy", "animate", "associations", "choose_components", "contributions",
-    "cos2", "describe_groups", "fit", "hedge", "impute", "load", "outliers", "plots", "read", "reconstruction_error",
-    "report", "risk", "rolling", "rotate", "shock", "stability", "supplementary", "translate", "tutorial",
+    "cos2", "describe_groups", "fit", "hedge", "impute", "language", "load", "outliers", "plots", "read",
+    "reconstruction_error", "report", "risk", "rolling", "rotate", "shock", "stability", "supplementary", "translate",
+    "tutorial",
 ]  # fmt: skip
 
 

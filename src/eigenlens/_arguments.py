@@ -4,9 +4,11 @@ import math
 import numbers
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from eigenlens._errors import DataError
+from eigenlens._text.languages import LANGUAGES, speaking
 from eigenlens._text.wording import listed, quoted
 
 
@@ -56,3 +58,12 @@ def check_text(value: object, argument: str) -> None:
 def check_path(value: object) -> None:
     if not isinstance(value, str | os.PathLike):
         raise DataError(f"The name of a file is needed here, not {quoted(value)}.")
+
+
+def language(code: str) -> AbstractContextManager[None]:
+    """Within `with language("zh"):`, summaries, notes, figures and pages are in Simplified Chinese. "en" is English.
+
+    Errors, `Note.message` and the column names of tables stay in English, since programs read them.
+    """
+    check_choice(code, tuple(LANGUAGES), "--language")
+    return speaking(code)

@@ -30,6 +30,7 @@ NEEDED = {
     "exposures": {"a": 1},
     "to": "prcomp",
     "scene": "sweep",
+    "code": "zh",
 }
 FUNCTIONS = [
     *(member for name in el.__all__ if inspect.isfunction(member := getattr(el, name))),

@@ -17,9 +17,9 @@ from eigenlens._errors import DataError
 from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, has_rows, rows_for_covariances
+from eigenlens._prepare.maturities import SHAPE_NAMES
 from eigenlens._prepare.sampling import sample, seeded
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import counted
 
 _FOLDS = 7
 _SAMPLED_CELLS = 4_000_000
@@ -30,6 +30,7 @@ _KMO_VERDICTS = (
     (0.5, Message("the correlations are partly shared among several columns")),
     (0.0, Message("the correlations are weak, or peculiar to pairs of columns")),
 )
+RULE_NAMES = {"parallel analysis": Message("parallel analysis"), "cross-validation": Message("cross-validation")}
 _PURPOSES = {
     "80 %": "A compact picture: the fewest components that keep 80 % of the {variance}.",
     "90 %": "The usual compromise: the fewest that keep 90 % of the {variance}.",
@@ -60,7 +61,7 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
         n_rows = round(n_rows * len(rows) / fitted.scaling.n_rows)
         values = np.linalg.eigvalsh(rows @ rows.T)[::-1].clip(0) / (n_rows - fit.request.ddof)
     if rows is not None and len(rows) < fitted.scaling.n_rows:
-        notes.append(f"Rules that need the rows used a sample of {len(rows):,}.")
+        notes.append(Message("Rules that need the rows used a sample of {rows:count}.", rows=len(rows)))
     variances = fitted.scaling.variances[fitted.scaling.spread > 0]
     values = values[: len(variances)]
     rank = fitted.rank if len(fitted.values) >= len(values) else int(np.count_nonzero(values > 1e-13 * values[0]))
@@ -71,22 +72,26 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
     counts["parallel analysis"] = int(np.cumprod(values[: len(chance)] > chance[: len(values)] * (1 + 1e-12)).sum())
     if rows is None or len(rows) < 5 or len(variances) < 2:
         notes.append(
-            "Cross-validation is left out: it needs at least 5 rows and 2 columns, and a loaded model holds no rows."
+            Message(
+                "Cross-validation is left out: it needs at least 5 rows and 2 columns, and a loaded model holds no"
+                " rows."
+            )
         )
     else:
         counts["cross-validation"] = _cross_validated(rows, fit, rng)
         if counts["cross-validation"] == _MOST_CROSS_VALIDATED:
-            notes.append(f"Cross-validation was still improving at {_MOST_CROSS_VALIDATED}, the most that it tries.")
+            template = "Cross-validation was still improving at {most}, the most that it tries."
+            notes.append(Message(template, most=_MOST_CROSS_VALIDATED))
     if n_rows > len(variances) == len(values):
         counts["Minka"] = minka_rank(values, fitted.scaling.count, rank)
     else:
-        notes.append("Minka's rule is left out: it needs every eigenvalue, from more rows than columns.")
+        notes.append(Message("Minka's rule is left out: it needs every eigenvalue, from more rows than columns."))
 
-    purposes = [_PURPOSES[rule].format(variance=fit.variance_name) for rule in counts]
+    purposes = [str(Message(_PURPOSES[rule], variance=fit.variance_name)) for rule in counts]
     frame = pd.DataFrame(
         {"n_components": list(counts.values()), "purpose": purposes}, pd.Index(list(counts), name="rule")
     )
-    frame.attrs["notes"] = [*_disagreements(counts, fit), *notes]
+    frame.attrs["notes"] = [str(note) for note in (*_disagreements(counts, fit), *notes)]
     return frame
 
 
@@ -128,32 +133,37 @@ def _cross_validated(rows: Array, fit: Fit, rng: np.random.Generator) -> int:
     return int(np.argmax(errors <= errors.min() + 1e-12 * errors[0]))
 
 
-def _disagreements(counts: dict[str, int], fit: Fit) -> list[str]:
-    if len(set(counts.values())) == 1:
-        return [f"Every rule keeps {counted(counts['Kaiser'], 'component')}."]
-    said = [
-        f"The rules keep from {min(counts.values())} to {max(counts.values())} components, because they ask different"
-        " questions."
-    ]
+def _disagreements(counts: dict[str, int], fit: Fit) -> list[Message]:
+    fewest, most = min(counts.values()), max(counts.values())
+    if fewest == most:
+        return [Message("Every rule keeps {count:# component|# components}.", count=most)]
+    template = "The rules keep from {fewest} to {most} components, because they ask different questions."
+    said = [Message(template, fewest=fewest, most=most)]
     strict, looser = (
         counts["parallel analysis"],
         [rule for rule in ("Kaiser", "90 %") if counts[rule] > counts["parallel analysis"]],
     )
     if not strict:
         said.append(
-            "The first component is no larger than unrelated columns would give, so there may be no structure to find."
+            Message(
+                "The first component is no larger than unrelated columns would give, so there may be no structure to"
+                " find."
+            )
         )
     elif looser:
-        who = " and ".join("the 90 % rule" if rule == "90 %" else rule for rule in looser)
+        who = [Message("the 90 % rule") if rule == "90 %" else rule for rule in looser]
         shape = fit.shapes[strict] if strict < len(fit.shapes) else ""
-        meaning = f", the {shape}, which a hedge or a risk report needs" if shape else ""
-        said.append(
-            f"Parallel analysis keeps {strict}, while {who} also {'keep' if len(looser) > 1 else 'keeps'}"
-            f" PC{strict + 1}{meaning}. Large first components leave little variance for the next, so it can be real"
-            " and still be no larger than chance."
+        template = "PC{number}, the {shape}, which a hedge or a risk report needs" if shape else "PC{number}"
+        further = Message(template, number=strict + 1, shape=SHAPE_NAMES.get(shape))
+        template = (
+            "Parallel analysis keeps {strict}, while {who:list} also {who:keeps|keep} {further}. Large first components"
+            " leave little variance for the next, so it can be real and still be no larger than chance."
         )
+        said.append(Message(template, strict=strict, who=who, further=further))
     if counts.get("Minka", 0) > counts["90 %"]:
-        said.append("Minka's rule keeps more because it counts whatever differs from equal noise, however small.")
+        said.append(
+            Message("Minka's rule keeps more because it counts whatever differs from equal noise, however small.")
+        )
     return said
 
 

@@ -44,7 +44,9 @@ class Reasons:
         broken = self._against_the_rest(row, estimated, q_limit) if q_excess > 1 else {}
         extreme = [at for at in self._extreme(row, estimated) if at not in broken] if t2_excess > 1 else []
         by_q = [self._cell(_EXPECTED, at, row[at], expected) for at, expected in broken.items()]
-        by_t2 = [self._cell(self._against_centre, at, row[at], self.fitted.scaling.centre[at]) for at in extreme]
+        against_mean = _MEAN if self.recipe.undo is None else _UNDONE_MEAN
+        against_centre = against_mean if self.centred else _UNCENTRED
+        by_t2 = [self._cell(against_centre, at, row[at], self.fitted.scaling.centre[at]) for at in extreme]
         cells = by_t2 + by_q if t2_excess > q_excess else by_q + by_t2
         cells += [self._cell(_CONSTANT, at, row[at], self.fitted.scaling.centre[at]) for at in self._moved(row)]
         reason = Message("{cells:clauses}", cells=cells)
@@ -78,12 +80,6 @@ class Reasons:
     @cached_property
     def _vectors(self) -> Array:
         return self.fitted.vectors[:, : min(self.fitted.kept, self.fitted.rank)]
-
-    @property
-    def _against_centre(self) -> str:
-        if not self.centred:
-            return _UNCENTRED
-        return _MEAN if self.recipe.undo is None else _UNDONE_MEAN
 
     def _extreme(self, row: Array, estimated: Array) -> list[int]:
         standardised, vectors = self.fitted.scaling.standardise(row), self._vectors

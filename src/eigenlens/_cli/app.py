@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from eigenlens import __version__
-from eigenlens._cli import applying, curves, drawing, fitting, inspecting, teaching
+import eigenlens
+from eigenlens._cli import applying, curves, drawing, fitting, flags, inspecting, teaching
 
 # Plain help text, since loading Rich to format it would double the time that --help takes.
 app = typer.Typer(
@@ -19,17 +19,20 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"eigenlens {__version__}")
+        print(f"eigenlens {eigenlens.__version__}")
         raise typer.Exit
 
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
+    language: Annotated[str, typer.Option(metavar="en|zh", help="It may also follow the command.")] = "en",
 ) -> None:
     """Exact principal component analysis, from the file you have to components you can explain."""
+    context.with_resource(eigenlens.language(language))
 
 
 for _command in (
@@ -47,4 +50,4 @@ for _command in (
     curves.risk,
     curves.shock,
 ):
-    app.command()(_command)
+    app.command()(flags.in_any_language(_command))

@@ -9,8 +9,9 @@ from typer import Option
 import eigenlens as el
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, input_files, opened
-from eigenlens._cli.terminal import show, show_table
-from eigenlens._text.wording import listed, percent, printable, rounded, shown_label
+from eigenlens._cli.terminal import show, show_paragraph, show_table
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import percent, printable, rounded, shown_label
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 _EXPOSURES = "Profit from a rise of 1 in each column, such as 2Y=-1,5Y=2."
@@ -57,7 +58,8 @@ def rolling(
         )
 
     first, last = (printable(shown_label(label)) for label in result.shares.index[[0, -1]])
-    show(f"{len(result.shares):,} windows of {result.basis}, ending from {first} to {last}.\n")
+    template = "{count:count} windows of {basis}, ending from {first} to {last}."
+    show(f"{Message(template, count=len(result.shares), basis=result.basis, first=first, last=last)}\n")
     show_table(
         pd.DataFrame(
             {
@@ -70,8 +72,15 @@ def rolling(
         [".1%"] * 3 + [".1f"],
     )
     if len(result.residuals):
-        high, low = ("cheapened", "richened") if prepare.get("changes") else ("is cheap", "is rich")
-        show(f"\n{last} against the window before it. A yield with a high residual {high}, and with a low one {low}.")
+        template = (
+            "{date} against the window before it. A yield with a high residual is cheap, and with a low one is rich."
+        )
+        if prepare.get("changes"):
+            template = (
+                "{date} against the window before it. A yield with a high residual cheapened, and with a low one"
+                " richened."
+            )
+        show_paragraph(Message(template, date=last))
         show_table(
             pd.DataFrame({"residual": result.residuals.iloc[-1], "z-score": result.z_scores.iloc[-1]}), ["+.4g", "+.2f"]
         )
@@ -86,13 +95,20 @@ def hedge(
 ) -> None:
     """Weights that make a position neutral to the first components."""
     from eigenlens._model.model import fit_of
+    from eigenlens._prepare.maturities import SHAPE_NAMES
 
     loaded = el.load(model)
     weights, shapes = el.hedge(loaded, target, using[0] if len(using) == 1 else using), fit_of(loaded).shapes
-    names = [f"PC{k + 1}" + (f" ({shape})" if shape else "") for k, shape in enumerate(shapes)]
+    names = [
+        Message("PC{number} ({shape})" if shape else "PC{number}", number=k + 1, shape=SHAPE_NAMES.get(shape))
+        for k, shape in enumerate(shapes)
+    ]
     count = len(weights) - 1
-    still = listed([name for name, shape in zip(names[count:], shapes[count:], strict=True) if shape])
-    conclusion = f"The position is neutral to {listed(names[:count])}" + (f", but not to {still}." if still else ".")
+    still = [name for name, shape in zip(names[count:], shapes[count:], strict=True) if shape]
+    template = "The position is neutral to {hedged:list}."
+    if still:
+        template = "The position is neutral to {hedged:list}, but not to {still:list}."
+    conclusion = Message(template, hedged=names[:count], still=still)
     _show_result(weights.to_frame(), weights.attrs, as_json, "+.3f", conclusion)
 
 
@@ -106,11 +122,15 @@ def risk(
     table = el.risk(el.load(model), flags.amounts(exposures, "--exposures") or {}, n_components)
     explained, deviation = percent(table["share"].iloc[:-1].sum()), rounded(table["variance"].sum() ** 0.5, 4)
     _show_result(
-        table,
+        table if as_json else table.rename(index={"remainder": str(Message("remainder"))}),
         table.attrs,
         as_json,
         [".4g", ".1%"],
-        f"The components explain {explained} of the portfolio's variance. Its standard deviation is {deviation}.",
+        Message(
+            "The components explain {share} of the portfolio's variance. Its standard deviation is {deviation}.",
+            share=explained,
+            deviation=deviation,
+        ),
     )
 
 
@@ -129,13 +149,17 @@ def shock(
         exposures=flags.amounts(exposures, "--exposures"),
     )
     _show_result(
-        table, table.attrs, as_json, "+.4g", f"Profit and loss: {table['pnl'].sum():+,.6g}." if exposures else ""
+        table,
+        table.attrs,
+        as_json,
+        "+.4g",
+        Message("Profit and loss: {total:+,.6g}.", total=table["pnl"].sum()) if exposures else None,
     )
 
 
-def _show_result(frame: Any, about: Any, as_json: bool, formats: str | list[str], conclusion: str) -> None:
+def _show_result(frame: Any, about: Any, as_json: bool, formats: str | list[str], conclusion: Message | None) -> None:
     if as_json:
         print(json.dumps({"basis": about["basis"], **frame.rename(index=str).to_dict()}))
         return
     show_table(frame, formats)
-    show("\n" + " ".join([conclusion, *about["notes"]]).strip())
+    show_paragraph(Message("{parts:sentences}", parts=filter(None, [conclusion, *about["notes"]])))

@@ -10,8 +10,10 @@ from typer import Argument, Option
 import eigenlens as el
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
-from eigenlens._cli.terminal import show, show_table, tell
+from eigenlens._cli.terminal import show, show_paragraph, show_table, tell
 from eigenlens._errors import DataError
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import aligned
 
 _PRINTED_LOADINGS = 200
 
@@ -24,7 +26,7 @@ def demo(name: Annotated[str, Argument(metavar="[wine|rates|digits]", help="Whic
     show(f"{title}\n\n{model.summary()}")
     path = Path(f"eigenlens-{name}.html")
     el.report(model, path, title=title)
-    show(f"\nWrote the report to {path}. Open it in a browser.")
+    show_paragraph(Message("Wrote the report to {path}. Open it in a browser.", path=path))
 
 
 @flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading, cluster=flags.cluster)
@@ -90,35 +92,38 @@ def fit(
 
             write_report(model, report, None, rotate, sys.argv[1:])
     if scores and rotate and not rotated_scores:
-        tell([f"{scores} holds the unrotated scores. --rotated-scores writes those after {rotate} rotation."])
+        template = "{path} holds the unrotated scores. --rotated-scores writes those after {method} rotation."
+        tell([Message(template, path=scores, method=rotate)])
     if as_json:
         print(text)
         return
     show(text)
     _show_extras(model, **extras)
-    tell(f"Wrote {path}." for path, _ in outputs if path)
+    tell(Message("Wrote {path}.", path=path) for path, _ in outputs if path)
 
 
 def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any) -> None:
     if rules is not None:
-        print("\nHow many components:")
-        for rule, count, purpose in rules.itertuples():
-            show(f"{rule:<18} {count:>3}   {purpose}")
+        from eigenlens._analysis.choosing import RULE_NAMES
+
+        show_paragraph(Message("How many components:"))
+        rows = [[str(RULE_NAMES.get(rule, rule)), str(count), purpose] for rule, count, purpose in rules.itertuples()]
+        show("\n".join(aligned(rows, to_the_left=(0, 2))))
         show("\n".join(rules.attrs["notes"]))
         try:
             show(str(el.adequacy(model)))
         except DataError as undefined:
             show(str(undefined))
     if rotation is not None:
-        print(f"\nLoadings after {rotation.method} rotation:")
+        show_paragraph(Message("Loadings after {method} rotation:", method=rotation.method))
         show_table(rotation.loadings.iloc[:_PRINTED_LOADINGS], ".3f")
         if (more := len(rotation.loadings) - _PRINTED_LOADINGS) > 0:
-            print(f"... and {more:,} more, which --export writes.")
-        show_table(rotation.variance.to_frame().T, ".3f")
+            print(Message("... and {more:count} more, which --export writes.", more=more))
+        show_table(rotation.variance.to_frame(str(Message("variance"))).T, ".3f")
         if rotation.method == "promax":
-            print("\nCorrelations of the rotated components:")
+            show_paragraph(Message("Correlations of the rotated components:"))
             show_table(rotation.correlations, ".3f")
         tell(rotation.notes)
     if intervals is not None:
-        show("\n" + " ".join(map(str, intervals.notes)))
+        show_paragraph(Message("{parts:sentences}", parts=intervals.notes))
         show_table(intervals.shares, ".1%")

@@ -4,11 +4,13 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import eigenlens
 from eigenlens._errors import DataError
 from eigenlens._prepare.options import DECLARED, flag_of
 from eigenlens._text.flags import split_list
@@ -159,8 +161,27 @@ def taking(**groups: Callable[..., Values]) -> Callable[[Callable[..., None]], C
             }
             command(**values, **bundles)
 
-        run.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
-        return run
+        return _with_parameters(run, every)
 
     return decorate
+
+
+def in_any_language(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flag --language."""
+    kind = Annotated[Text, Option(metavar="en|zh", help="The language of what is said, drawn and written.")]
+    flag = inspect.Parameter("language", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+    every = [*inspect.signature(command).parameters.values(), flag]
+
+    @functools.wraps(command)
+    def run(language: str | None, **values: Any) -> None:
+        with nullcontext() if language is None else eigenlens.language(language):
+            command(**values)
+
+    return _with_parameters(run, every)
+
+
+def _with_parameters(run: Callable[..., None], every: list[inspect.Parameter]) -> Callable[..., None]:
+    """Typer reads both the signature and the annotations."""
+    run.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
+    return run

@@ -44,8 +44,9 @@ def inspect(
 def _blocks(found: Any) -> list[list[str]]:
     from eigenlens._views.summary import doubt_lines
 
-    size = "{origin}: {rows:# row|# rows} x {columns:# column|# columns}"
-    size += ", in lines {first:count} to {last:count}." if found.lines else "."
+    size = "{origin}: {rows:# row|# rows} x {columns:# column|# columns}."
+    if found.lines:
+        size = "{origin}: {rows:# row|# rows} x {columns:# column|# columns}, in lines {first:count} to {last:count}."
     first, last = found.lines or (0, 0)
     counts = {"rows": found.n_rows, "columns": len(found.columns), "first": first, "last": last}
     rows = [
@@ -58,13 +59,14 @@ def _blocks(found: Any) -> list[list[str]]:
         ]
         for column in found.columns[:_MOST_COLUMNS]
     ]
-    table = aligned([["column", "role", "type", "gaps", "range"], *rows], to_the_left=(0, 1, 2, 4))
+    header = Message("column"), Message("role"), Message("type"), Message("gaps"), Message("range")
+    table = aligned([list(map(str, header)), *rows], to_the_left=(0, 1, 2, 4))
     if len(found.columns) > len(rows):
         table.append(
             str(Message("... and {more:count} more; --json lists them all", more=len(found.columns) - len(rows)))
         )
     return [
-        [] if found.error is None else f"A fit would stop here. {found.error}".split("\n"),
+        [] if found.error is None else str(Message("A fit would stop here. {error}", error=found.error)).split("\n"),
         doubt_lines(note for note in found.notes if note.fix),
         [str(Message(size, origin=found.origin, **counts))],
         table,

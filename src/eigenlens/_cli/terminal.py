@@ -8,10 +8,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import aligned, printable, short_labels, shown_label
 
 _QUIET_SECONDS = 0.5
 _LABEL_LENGTH = 40
+# The columns of the result tables that are printed.
+_HEADINGS = {
+    heading.template: heading
+    for heading in (
+        Message("share"), Message("low"), Message("high"), Message("variance"), Message("weight"), Message("move"),
+        Message("exposure"), Message("pnl"), Message("residual"), Message("z-score"), Message("latest share"),
+        Message("lowest"), Message("highest"), Message("largest turn (degrees)"),
+    )
+}  # fmt: skip
 
 
 def show(text: str) -> None:
@@ -23,6 +33,10 @@ def show(text: str) -> None:
             textwrap.fill(line, width, subsequent_indent="    ", break_on_hyphens=False) for line in lines
         ).replace("\0%", " %")
     print(text)
+
+
+def show_paragraph(message: object) -> None:
+    show(f"\n{message}")
 
 
 def tell(messages: Iterable[object]) -> None:
@@ -40,7 +54,8 @@ def show_table(frame: Any, formats: str | list[str]) -> None:
         ]
         for label, cells in zip(labels, frame.itertuples(index=False), strict=True)
     ]
-    print("\n".join(aligned([["", *short_labels(frame.columns, _LABEL_LENGTH)], *rows])))
+    headings = [_HEADINGS.get(name, name) for name in frame.columns]
+    print("\n".join(aligned([["", *short_labels(headings, _LABEL_LENGTH)], *rows])))
 
 
 @contextmanager

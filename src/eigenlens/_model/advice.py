@@ -159,10 +159,10 @@ def _ties(fitted: Decomposition) -> Iterator[Note]:
         for run in runs
     )
     template = "{first} are nearly tied: read them {how}."
-    if others:
-        template += (
-            " So are {others:clauses} and more." if len(others) > _TIED_SETS_NAMED else " So are {others:clauses}."
-        )
+    if len(others) > _TIED_SETS_NAMED:
+        template = "{first} are nearly tied: read them {how}. So are {others:clauses} and more."
+    elif others:
+        template = "{first} are nearly tied: read them {how}. So are {others:clauses}."
     how = Message("as a pair" if len(runs[0]) == 1 else "together")
     yield Note("close_components", template, first=first, how=how, others=others[:_TIED_SETS_NAMED])
 

@@ -100,8 +100,12 @@ class _Matches:
     def notes(self, keys: Array, origin: str) -> list[Note]:
         notes = []
         if self.unmatched:
-            template = "{count:# row has|# rows have} no match in {origin}, and so no annotations: "
-            template += "{labels:list}." if self.unmatched <= _MOST_NAMED else "{labels:list}, among others."
+            template = "{count:# row has|# rows have} no match in {origin}, and so no annotations: {labels:list}."
+            if self.unmatched > _MOST_NAMED:
+                template = (
+                    "{count:# row has|# rows have} no match in {origin}, and so no annotations: {labels:list},"
+                    " among others."
+                )
             notes.append(
                 Note("unannotated_rows", template, count=self.unmatched, origin=origin, labels=self.first_unmatched)
             )

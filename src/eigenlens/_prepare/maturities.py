@@ -10,7 +10,9 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._text.messages import Message
 
+SHAPE_NAMES = {"level": Message("level"), "slope": Message("slope"), "curvature": Message("curvature")}
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _YEARS_IN = {
     r"y|yrs?|years?|ans?|j|jahre?|年|年期": 1.0,

@@ -11,9 +11,11 @@ import jinja2
 from eigenlens._report.packing import asset, bundled, packed, plotly_script
 from eigenlens._report.parts import Figure, Part
 from eigenlens._report.words import WORDS
+from eigenlens._text.languages import LANGUAGES, current_language
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import printable
 from eigenlens._views import palette
+from eigenlens._views.captions import sentences
 
 _COLOURS = {
     "light": {"tones": palette.PALETTE, "diverging": palette.PALE_DIVERGING},
@@ -40,8 +42,9 @@ def rendered(name: str, sections: Sequence[Section], data: dict[str, Any], **val
         lstrip_blocks=True,
     )
     environment.filters["prose"] = printable
-    environment.globals["words"] = WORDS
+    environment.globals.update(words=WORDS, sentences=sentences)
     return environment.get_template(f"{name}.html").render(
+        language=LANGUAGES[current_language()],
         sections=sections,
         style=asset("page.css"),
         plotly=plotly_script(),

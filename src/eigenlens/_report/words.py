@@ -23,6 +23,9 @@ WORDS = {
     ),
     "series": Message("series"),
     "label": Message("label"),
+    "monthFormat": Message("%b %Y"),
+    "dayFormat": Message("%b %-d"),
+    "dateFormat": Message("%b %-d, %Y"),
     # The map
     "across": Message("Across"),
     "up": Message("Up"),

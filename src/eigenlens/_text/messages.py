@@ -7,60 +7,34 @@ A field such as `{name}` may say after a colon how to word its value:
     {names:is|are}             likewise, by the length of a list
 
 A value may be another message. Words of our own go in the template or in such a message, and never in a plain value,
-so that translating the templates translates everything.
+so that translating the templates translates everything. A language without plurals writes one form, as in
+`{count:# 行}`. A field called `origin` names a file, or is one of our few names for data that has no file.
 """
 
 from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from eigenlens._text.languages import spaced_as_chinese, translation
 from eigenlens._text.wording import (
     clipped,
-    listed,
+    first_few,
     p_value_text,
     percent,
     printable,
     quoted,
     rounded,
     shown_label,
-    whole_percent,
 )
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
+_AROUND_FIELDS = re.compile(r"(?=\{)|(?<=\})")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-_STYLES: dict[str, Callable[[Any], str]] = {
-    "count": "{:,}".format,
-    "rounded": rounded,
-    "rough": partial(rounded, digits=2),
-    "percent": percent,
-    "whole percent": whole_percent,
-    "exact percent": lambda share: f"{100 * share:g} %",
-    "percent list": lambda shares: listed(map(percent, shares)),
-    "p value": p_value_text,
-    "superscript": lambda power: str(power).translate(_SUPERSCRIPTS),
-    "dimensions": lambda shape: " x ".join(map(str, shape)),
-    "label": lambda label: clipped(shown_label(label)),
-    "clipped": clipped,
-    "quoted": quoted,
-    "list": listed,
-    "full list": lambda names: listed(names, len(names)),
-    "alternatives": partial(listed, last="or"),
-    "word": lambda text: shlex.quote(printable(text)),  # for a command line
-    "words": lambda words: printable(shlex.join(words)),
-    "short list": partial(listed, most=3),
-    "medium list": partial(listed, most=4),
-    "quoted list": lambda names: listed(map(quoted, names), 12),
-    "commas": lambda parts: ", ".join(map(str, parts)),
-    "formulas": lambda parts: ",   ".join(map(str, parts)),
-    "clauses": lambda parts: "; ".join(map(str, parts)),
-    "sentences": lambda parts: " ".join(map(str, parts)),
-}
 
 
 @dataclass(frozen=True, init=False)
@@ -72,15 +46,102 @@ class Message:
         vars(self).update(template=template, values=values)
 
     def __str__(self) -> str:
+        translated = translation(self.template)
         if not self.values:
-            return self.template
-        return _FIELD.sub(lambda field: _worded(self.values[field[1]], field[2] or ""), self.template)
+            return translated or self.template
+        if translated is None:
+            return _FIELD.sub(self._worded, self.template)
+        pieces = _AROUND_FIELDS.split(translated)
+        return spaced_as_chinese(_FIELD.sub(self._worded, piece) for piece in pieces)
+
+    def _worded(self, field: re.Match[str]) -> str:
+        value, style = self.values[field[1]], field[2] or ""
+        if "|" in style or "#" in style:
+            count = len(value) if hasattr(value, "__len__") else value
+            forms = style.split("|")
+            return forms[0 if count == 1 else -1].replace("#", f"{count:,}")
+        if style in _STYLES:
+            return _STYLES[style](value)
+        if style:  # one of Python's own, such as g or .2f
+            return format(value, style)
+        return _origin(str(value)) if field[1] == "origin" else str(value)
 
 
-def _worded(value: Any, style: str) -> str:
-    if "|" in style:
-        count = len(value) if hasattr(value, "__len__") else value
-        singular, plural = style.split("|")
-        return (singular if count == 1 else plural).replace("#", f"{count:,}")
-    # Any other style is one of Python's own, such as g or .2f.
-    return _STYLES[style](value) if style in _STYLES else format(value, style) if style else str(value)
+_UNNAMED_ORIGINS = {
+    name.template: name
+    for name in (
+        Message("The data"),
+        Message("the data"),
+        Message("the annotations"),
+        Message("The AnnData object"),
+        Message("the AnnData object"),
+        Message("Standard input"),
+    )
+}
+
+
+def _origin(origin: str) -> str:
+    if sheet := re.fullmatch('(.*), sheet (".*")', origin):
+        return str(Message("{file}, sheet {sheet}", file=sheet[1], sheet=sheet[2]))
+    if joined := re.fullmatch(r"The (\d+) joined files", origin):
+        return str(Message("The {count} joined files", count=joined[1]))
+    return str(_UNNAMED_ORIGINS.get(origin, origin))
+
+
+def _with_separator(template: str, parts: Iterable[object]) -> str:
+    """`template` is two fields, and what goes between them."""
+    return _FIELD.sub("", translation(template) or template).join(map(str, parts))
+
+
+def _list(names: Iterable[Hashable], most: int = 6, alternatives: bool = False) -> str:
+    shown, more = first_few(names, most)
+    if len(shown) < 2 and not more:
+        return "".join(shown)
+    if more:
+        template, last = "{items} or {last} more" if alternatives else "{items} and {last} more", f"{more:,}"
+    else:
+        template, last = "{items} or {last}" if alternatives else "{items} and {last}", shown.pop()
+    return str(Message(template, items=_with_separator("{item}, {next}", shown), last=last))
+
+
+def whole_percent(share: float) -> str:
+    """Only what is all is called 100 %."""
+    return str(Message("over 99 %")) if 0.995 <= share < 1 - 1e-9 else percent(share, 0)
+
+
+_STYLES: dict[str, Callable[[Any], str]] = {
+    "count": "{:,}".format,
+    "rounded": rounded,
+    "rough": partial(rounded, digits=2),
+    "percent": percent,
+    "whole percent": whole_percent,
+    "exact percent": lambda share: f"{100 * share:g} %",
+    "percent list": lambda shares: _list(map(percent, shares)),
+    "p value": p_value_text,
+    "superscript": lambda power: str(power).translate(_SUPERSCRIPTS),
+    "dimensions": lambda shape: " x ".join(map(str, shape)),
+    "label": lambda label: clipped(shown_label(label)),
+    "clipped": clipped,
+    "quoted": quoted,
+    "list": _list,
+    "full list": lambda names: _list(names, len(names)),
+    "alternatives": partial(_list, alternatives=True),
+    "word": lambda text: shlex.quote(printable(text)),  # for a command line
+    "words": lambda words: printable(shlex.join(words)),
+    "short list": partial(_list, most=3),
+    "medium list": partial(_list, most=4),
+    "quoted list": lambda names: _list(map(quoted, names), 12),
+    "items": lambda parts: _with_separator("{item}, {next}", parts),
+    "commas": lambda parts: _with_separator("{phrase}, {next}", parts),
+    "formulas": lambda parts: ",   ".join(map(str, parts)),
+    "clauses": lambda parts: _with_separator("{clause}; {next}", parts),
+    "sentences": lambda parts: _with_separator("{sentence} {next}", parts),
+}
+
+
+def is_translated(value: object) -> bool:
+    """Whether the catalogue holds the template of a message, and of each message within it."""
+    if isinstance(value, Message):
+        known = not value.template or translation(value.template) is not None
+        return known and all(map(is_translated, value.values.values()))
+    return not isinstance(value, list) or all(map(is_translated, value))

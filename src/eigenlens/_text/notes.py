@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from eigenlens._text.messages import Message
+from eigenlens._text.languages import ENGLISH, speaking
+from eigenlens._text.messages import Message, is_translated
 
 
 @dataclass(frozen=True, init=False)
@@ -14,7 +16,7 @@ class Note:
     """A guess, a decision or a doubt. `code` is stable between releases; `message` is for people, in English.
 
     A doubt is about something that looks wrong and was left as it is. Its `fix` holds the command-line words that
-    settle it. Other notes have an empty `fix`.
+    settle it. Other notes have an empty `fix`. `str(note)` is in the current language.
     """
 
     code: str
@@ -25,10 +27,23 @@ class Note:
 
     def __init__(self, code: str, template: str, /, **values: Any) -> None:
         wording = Message(template, **values)
-        vars(self).update(code=code, message=str(wording), fix=(), _wording=wording)
+        vars(self).update(code=code, message=_in_english(wording), fix=(), _wording=wording)
 
     def __str__(self) -> str:
-        return f"{self.message} {suggestion(self)}" if self.fix else self.message
+        return str(Message("{parts:sentences}", parts=[said(self), suggestion(self)])) if self.fix else said(self)
+
+
+def _in_english(wording: Message) -> str:
+    with speaking(ENGLISH):
+        return str(wording)
+
+
+def said(note: Note) -> str:
+    """The message in the current language. A model file may hold any template, so only known ones are filled in."""
+    if note._wording is not None and is_translated(note._wording):
+        with suppress(LookupError, TypeError, ValueError):  # its values may not fit
+            return str(note._wording)
+    return note.message
 
 
 def worded_note(code: str, message: str, wording: Message | None = None, fix: Iterable[str] = ()) -> Note:
@@ -39,7 +54,7 @@ def worded_note(code: str, message: str, wording: Message | None = None, fix: It
 
 
 def note_of(code: str, wording: Message, fix: Iterable[str] = ()) -> Note:
-    return worded_note(code, str(wording), wording, fix)
+    return worded_note(code, _in_english(wording), wording, fix)
 
 
 def doubt(code: str, fix: Iterable[str], template: str, /, **values: Any) -> Note:

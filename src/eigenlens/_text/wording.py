@@ -47,12 +47,18 @@ def shown_label(label: object) -> str:
     return str(label).removesuffix(" 00:00:00")
 
 
-def listed(names: Iterable[Hashable], most: int = 6, last: str = "and") -> str:
-    """`a, b and c`, or `a, b and 40 more`."""
+def first_few(names: Iterable[Hashable], most: int) -> tuple[list[str], int]:
+    """The names to show, and how many are left. One more name is no longer than saying that there is one more."""
     every = list(names)
     shown = short_labels(every[: most + 1])
-    if len(every) > most + 1:
-        shown[most] = f"{len(every) - most:,} more"
+    return (shown[:most], len(every) - most) if len(every) > most + 1 else (shown, 0)
+
+
+def listed(names: Iterable[Hashable], most: int = 6, last: str = "and") -> str:
+    """`a, b and c`, or `a, b and 40 more`, in the English of an error."""
+    shown, more = first_few(names, most)
+    if more:
+        shown.append(f"{more:,} more")
     return f" {last} ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
 
 
@@ -66,11 +72,6 @@ def agreeing(count: int, singular: str, plural: str) -> str:
 
 def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f} %"
-
-
-def whole_percent(share: float) -> str:
-    """Only what is all is called 100 %."""
-    return "over 99 %" if 0.995 <= share < 1 - 1e-9 else percent(share, 0)
 
 
 def in_sentence(origin: str) -> str:

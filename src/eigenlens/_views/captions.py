@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note
+from eigenlens._text.notes import Note, said
 
 # The user's own text, such as a column's name, or our words in its place, such as "no group".
 Label: TypeAlias = str | Message
@@ -35,5 +35,5 @@ def worded(labels: Iterable[Label]) -> list[str]:
 
 
 def quoting(note: Note) -> Message:
-    """A note among other sentences. A template from a model file is not ours to fill in, so its words are used."""
-    return Message("{note}", note=note.message)
+    """A note among other sentences."""
+    return Message("{note}", note=said(note))

@@ -118,9 +118,9 @@ def _column(head: Table, name: Hashable, at: int | None, facts: _Facts, role: Me
             return Column(name, role, Message("times") if role == _CLOCK else _DATES, texts.gaps, None, span)
         count = len(texts.levels)
         template = (
-            "over {most:count} values: {some:commas}"
+            "over {most:count} values: {some:items}"
             if count > _MOST_LEVELS
-            else "{count:# value|# values}: {some:commas}"
+            else "{count:# value|# values}: {some:items}"
         )
         some = [Message("{text:quoted}", text=text) for text in islice(texts.levels, _EXAMPLES)]
         if count > _EXAMPLES:

@@ -81,8 +81,8 @@ def _as_runs(names: Sequence[Hashable], chosen: Array) -> Message:
         labels = [printable(names[at]) for at in run]
         spans += [Message("{first} to {last}", first=labels[0], last=labels[-1])] if len(run) > 2 else labels
     if len(runs) > _NAMED_RUNS:
-        return Message("{spans:commas} and more", spans=spans)
-    return Message("{spans:commas}", spans=spans)
+        return Message("{spans:items} and more", spans=spans)
+    return Message("{spans:items}", spans=spans)
 
 
 def _as_list(names: Sequence[Hashable], chosen: Array) -> Message:
@@ -90,9 +90,9 @@ def _as_list(names: Sequence[Hashable], chosen: Array) -> Message:
     named = chosen[:_NAMED_COLUMNS] if len(chosen) > _NAMED_COLUMNS + 1 else chosen
     labels = short_labels_among(names, named, _NAME_LENGTH)
     if isinstance(names[0], int):
-        listing = Message("{labels:column|columns} {labels:commas}", labels=labels)
+        listing = Message("{labels:column|columns} {labels:items}", labels=labels)
     else:
-        listing = Message("{labels:commas}", labels=labels)
+        listing = Message("{labels:items}", labels=labels)
     if len(named) < len(chosen):
         return Message("{listing} and {more:count} more", listing=listing, more=len(chosen) - len(named))
     return listing

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from eigenlens._model.fitted import Fit
+from eigenlens._prepare.maturities import SHAPE_NAMES
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Label
-
-_SHAPES = {"level": Message("level"), "slope": Message("slope"), "curvature": Message("curvature")}
 
 
 def shares_remark(fit: Fit) -> Message:
@@ -25,7 +24,7 @@ def first_components_remark(shown: int, total: int) -> Message | None:
 
 def shape_name(fit: Fit, k: int) -> Message | None:
     """What a component does to a curve, if it has one of the usual shapes."""
-    return _SHAPES.get(fit.shapes[k])
+    return SHAPE_NAMES.get(fit.shapes[k])
 
 
 def component_name(k: int) -> Message:

@@ -18,7 +18,7 @@ from matplotlib.text import Text
 
 from eigenlens._errors import DataError
 from eigenlens._text.wording import printable
-from eigenlens._views.captions import Caption
+from eigenlens._views.captions import Caption, sentences
 from eigenlens.plots._fonts import wrapped
 from eigenlens.plots._style import SETTINGS_LOCK, is_set, muted, size
 
@@ -86,7 +86,7 @@ def panel(ax: Axes | None, width: float = 6.2, height: float = 4.2) -> tuple[Fig
 
 def describe(figure: Figure, caption: Caption, ax: Axes | None = None) -> Figure:
     """A title above, and remarks below: on the figure if it is ours alone, and otherwise on the user's axes."""
-    title, remarks = printable(caption.title), " ".join(map(printable, caption.remarks))
+    title, remarks = printable(caption.title), printable(sentences(*caption.remarks))
     if ax is not None:
         ax.set_title(title)
         below = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points", "va": "top"}

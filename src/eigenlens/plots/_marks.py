@@ -9,7 +9,6 @@ from typing import Any, cast
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
@@ -18,6 +17,7 @@ from eigenlens._core.backend import Array
 from eigenlens._views.captions import Label, worded
 from eigenlens._views.heatmaps import cell_text
 from eigenlens._views.rows import RowAxis
+from eigenlens.plots._calendar import date_ticks
 from eigenlens.plots._drawing import IN_CELL, Drawing, without_glyph_warnings
 from eigenlens.plots._fonts import text_width
 from eigenlens.plots._style import DIVERGING, INK, faint, size
@@ -89,9 +89,9 @@ def over_rows(ax: Axes, along: Array, values: Array, colour: str, **options: Any
     ax.locator_params(axis="y", nbins=3)
     if along.dtype.kind == "M":
         new_year = np.ptp((along - np.timedelta64(7, "D")).astype("M8[Y]").astype(int)) > 0
-        locator = AutoDateLocator(minticks=3, maxticks=7)
+        locator, formatter = date_ticks(show_offset=not new_year)
         ax.xaxis.set_major_locator(locator)
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=not new_year))
+        ax.xaxis.set_major_formatter(formatter)
     else:
         ax.locator_params(axis="x", nbins=5, integer=True)
     return line

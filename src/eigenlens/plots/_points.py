@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_rgba, to_rgba_array
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.dates import date2num
 from matplotlib.lines import Line2D
 
 from eigenlens._core.backend import Array
@@ -17,6 +17,7 @@ from eigenlens._views.captions import Label
 from eigenlens._views.groups import FEW_GROUPS
 from eigenlens._views.marks import Marks, Shades
 from eigenlens._views.palette import GREY
+from eigenlens.plots._calendar import date_ticks
 from eigenlens.plots._marks import RASTER_FROM, side_legend
 from eigenlens.plots._palettes import colour_scale, group_colours
 from eigenlens.plots._style import MARKERS, cycle, muted
@@ -129,5 +130,4 @@ def _colour_bar(ax: Axes, scale: ScalarMappable, shades: Shades, height: float) 
     bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.03, bottom, 0.03, height)), label=str(shades.title))
     bar.outline.set_visible(False)
     if shades.values.dtype.kind == "M":
-        bar.locator = locator = AutoDateLocator(minticks=3, maxticks=7)
-        bar.formatter = ConciseDateFormatter(locator)
+        bar.locator, bar.formatter = date_ticks()

@@ -14,6 +14,7 @@ from eigenlens._model.covariance import covariance_times
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of
 from eigenlens._sources.names import Names
+from eigenlens._text.languages import ENGLISH, speaking
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, listed, quoted
 
@@ -110,8 +111,10 @@ def basis_note(fit: Fit) -> str:
 
 
 def _on_basis(result: Labelled, fit: Fit) -> Labelled:
-    result.attrs.update(basis=str(fit.recipe.basis), notes=[basis_note(fit)])
-    result.index.name = f"on {fit.recipe.basis}"
+    with speaking(ENGLISH):  # programs read it
+        basis = str(fit.recipe.basis)
+    result.attrs.update(basis=basis, notes=[basis_note(fit)])
+    result.index.name = f"on {basis}"
     return result
 
 

@@ -54,8 +54,9 @@ def years_and_coordinates(suspect: Suspect, columns: list[int]) -> Iterator[OddC
     if places:  # "Long" is as often a length
         places += [at for at in columns if words[at] == {"long"}]
     if found := _names(suspect, sorted({*years, *places})):
-        template = "{names:says|say} " + ("when or where" if years and places else "when" if years else "where")
-        reason = Message(template + " a row is from, and may not be {names:a measurement|measurements}", names=found)
+        what = Message("when or where" if years and places else "when" if years else "where")
+        template = "{names:says|say} {what} a row is from, and may not be {names:a measurement|measurements}"
+        reason = Message(template, names=found, what=what)
         yield OddColumns("year_or_place", found, reason, suspect.without_columns(found))
 
 
@@ -106,8 +107,8 @@ def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns
         return
     others = values.sum(axis=1, keepdims=True) - values
     for divisor, reason in (
-        (1, "is the sum of the other columns"),
-        (len(columns) - 1, "is the mean of the other columns"),
+        (1, Message("is the sum of the other columns")),
+        (len(columns) - 1, Message("is the mean of the other columns")),
     ):
         misses = np.abs(values - others / divisor)
         at = int(misses.sum(axis=0).argmin())
@@ -117,7 +118,7 @@ def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns
         named = divisor == 1 or _has_word(suspect, columns[at], _MEAN)
         if named and (misses[:, at] <= allowed).all() and values[:, at].std() > _TIMES_THE_SPREAD * allowed.mean():
             found = _names(suspect, [columns[at]])
-            yield OddColumns("summing_column", found, Message(reason), suspect.without_columns(found))
+            yield OddColumns("summing_column", found, reason, suspect.without_columns(found))
             return
 
 

@@ -90,7 +90,10 @@ def _label_row_note(row: LabelRow, training: bool) -> Note:
     template = "Row {line} labels the columns, as in {example:quoted}, and was skipped."
     doubtful = training and row.under_header
     if doubtful:
-        template += " If the columns are the samples, it holds their groups."
+        template = (
+            "Row {line} labels the columns, as in {example:quoted}, and was skipped. If the columns are the samples, it"
+            " holds their groups."
+        )
     example = next(iter(row.labels.values()), "")
     return doubt("label_row", ["--transpose"] if doubtful else [], template, line=row.line, example=example)
 

@@ -14,6 +14,7 @@ from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 
 Purpose = Literal["changes", "periods", "windows"]
+_PURPOSES = {"changes": Message("changes"), "periods": Message("periods"), "windows": Message("windows")}
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,12 @@ class SortByDate(Step):
         return rows.then(self._sorted, copies=False)
 
     def _sorted(self, table: Table) -> Table:
-        dates, purpose = table.dates, Message(self.purpose)
+        dates, purpose = table.dates, self.purpose
         if table.date_fault:
             raise table.date_fault.error(OrderError)
         if dates is None:
             template = "There are no dates, so {purpose} follow the order of the rows."
-            return table.noting("file_order", template, purpose=purpose)
+            return table.noting("file_order", template, purpose=_PURPOSES[purpose])
         if np.isnat(dates).any():
             raise OrderError(
                 f"{table.place(int(np.isnat(dates).argmax()))} has no date, which {purpose} need.\nAdd the date or"

@@ -17,6 +17,7 @@ from eigenlens._text.messages import Message
 
 Period = Literal["week", "month", "quarter", "year"]
 
+_NAMES = {"week": Message("week"), "month": Message("month"), "quarter": Message("quarter"), "year": Message("year")}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _A_MONDAY = np.datetime64("1970-01-05")
 
@@ -32,7 +33,7 @@ class Every(Step):
     def apply(self, rows: Dataset) -> Dataset:
         kept = rows.then(self._last_rows, copies=False)
         template = "Kept the last row of each {period}: {kept:count} of {total:count}."
-        return kept.noting("every", template, period=Message(self.period), kept=kept.n_rows, total=rows.n_rows)
+        return kept.noting("every", template, period=_NAMES[self.period], kept=kept.n_rows, total=rows.n_rows)
 
     def _last_rows(self, table: Table) -> Table:
         numbers = self._numbered(calendar_dates(table, "--every needs"))
@@ -50,7 +51,7 @@ class Every(Step):
         return constants
 
     def describe(self) -> Message:
-        return Message("The last observation of each {period} was used.", period=Message(self.period))
+        return Message("The last observation of each {period} was used.", period=_NAMES[self.period])
 
     def record(self) -> EveryRecord:
         return EveryRecord(self.period)

@@ -7,11 +7,15 @@ import { currentTheme, darkScreen, themed, withLook } from "./theme.js";
 import { expanded, showsRows } from "./traces.js";
 import { zoomButtons, zoomByKeys, zoomByPinch } from "./zoom.js";
 
-const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 const [PAPER_WIDTH, SAVED_WIDTH, SAVED_TITLE] = [670, 900, 50];
 const fingers = matchMedia("(pointer: coarse)");
 const charts = [];
 let printing = false;
+
+function configuration() {
+  const format = { month: say("monthFormat"), dayMonth: say("dayFormat"), dayMonthYear: say("dateFormat") };
+  return { displayModeBar: false, showTips: false, doubleClick: false, locale: "page", locales: { page: { format } } };
+}
 
 export class Chart {
   visible = false;
@@ -88,7 +92,7 @@ export class Chart {
     this.stale = false;
     this.drawnWidth = this.width();
     const { data, layout } = this.figure(this.drawnWidth, printing ? "light" : currentTheme(), printing);
-    Plotly.react(this.plot, data, layout, CONFIG);
+    Plotly.react(this.plot, data, layout, configuration());
     this.frame.style.minHeight = "";
     this.plot.style.width = `${this.drawnWidth}px`;
     if (first) this.listen();

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eigenlens._analysis.choosing import choose_components
+from eigenlens._analysis.choosing import RULE_NAMES, choose_components
 from eigenlens._report.charts import components as charts
 from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part
 from eigenlens._report.pictures import packed_miniatures
@@ -57,10 +57,12 @@ def how_many(subject: Subject) -> Iterator[Part]:
     view = scree(subject.model)
     yield Figure("scree", view.caption, SCREE_READING, charts.scree(view))
     rules = choose_components(subject.sampled)
-    rows = [[Cell(rule), count(kept), Cell(purpose)] for rule, kept, purpose in rules.itertuples()]
+    rows = [
+        [Cell(RULE_NAMES.get(rule, rule)), count(kept), Cell(purpose)] for rule, kept, purpose in rules.itertuples()
+    ]
     header = [Message("Rule"), Message("Keeps"), Message("What it is for")]
     yield Grid("rules", Message("What each rule would keep"), header, rows)
-    yield Paragraph(" ".join(rules.attrs["notes"]))
+    yield Paragraph(Message("{parts:sentences}", parts=rules.attrs["notes"]))
 
 
 def sampling_error(subject: Subject) -> Iterator[Part]:

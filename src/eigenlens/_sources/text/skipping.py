@@ -45,15 +45,16 @@ class RowSkipper:
     def notes(self) -> list[Note]:
         skips = sorted({skip._replace(checksum=None) for skip in self.applied}, key=_start)
         unlike = sorted({skip._replace(checksum=None) for skip in self._checksums} - set(skips), key=_start)
-        templates = (
-            "Skipped {rows} of {origin}, by --skip-rows.",
-            "The model was fitted without {rows} of its file. {origin} has other cells there, which were kept.",
-        )
-        return [
-            Note("skipped_rows", template, rows=_worded(runs), origin=self._origin)
-            for template, runs in zip(templates, (skips, unlike), strict=True)
-            if runs
-        ]
+        notes = []
+        if skips:
+            template = "Skipped {rows} of {origin}, by --skip-rows."
+            notes.append(Note("skipped_rows", template, rows=_worded(skips), origin=self._origin))
+        if unlike:
+            template = (
+                "The model was fitted without {rows} of its file. {origin} has other cells there, which were kept."
+            )
+            notes.append(Note("skipped_rows", template, rows=_worded(unlike), origin=self._origin))
+        return notes
 
     def _applies(self, skip: Skip, if_unmet: bool = False) -> bool:
         return skip.checksum in (None, self._checksums[skip]) if skip in self._checksums else if_unmet
