@@ -43,7 +43,7 @@ def simulated_samples(count: int, first: int, seed: int) -> pd.DataFrame:
 
 
 def shrink(path: Path) -> None:
-    Image.open(path).convert("RGB").quantize(96, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+    Image.open(path).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(
         path, optimize=True
     )
 
@@ -63,16 +63,16 @@ def main() -> None:
         figure.savefig(PICTURES / f"{name}.png", dpi=100)
         shrink(PICTURES / f"{name}.png")
     for scene in ("sweep", "decorrelation"):
-        el.animate(lab, scene, PICTURES / f"{scene}.gif", columns=["Ca", "Mg"], frames=16)
+        el.animate(lab, scene, PICTURES / f"{scene}.gif", frames=16)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         report = el.report(lab, Path(folder) / "report.html", title="Simulated water samples")
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        page = browser.new_page(viewport={"width": 1200, "height": 800})
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(report.as_uri())
-        page.wait_for_selector("#figure-scores .point")
-        page.screenshot(path=PICTURES / "report.png", clip={"x": 0, "y": 0, "width": 1200, "height": 720})
+        page.wait_for_selector("body[data-ready] .scatterlayer .point")
+        page.screenshot(path=PICTURES / "report.png", clip={"x": 0, "y": 0, "width": 1280, "height": 720})
         shrink(PICTURES / "report.png")
 
 

@@ -43,7 +43,7 @@ def packed_scenes(scenes: Mapping[str, Scene]) -> dict[str, Any]:
             ],
             "lines": [[pooled(lines.segments * unit), lines.tone, lines.bold] for lines in frame.lines],
             "boxes": [[pooled(corners * unit), tone] for tone, corners in frame.boxes],
-            "tags": [[tag.label, *tag.place.tolist(), tag.tone, tag.arrow] for tag in frame.tags],
+            "tags": [[tag.label, *tag.place.tolist(), tag.tone, tag.arrow, tag.strong] for tag in frame.tags],
             "thumbnails": frame.thumbnails,
             "readout": frame.readout,
             "matrices": [

@@ -162,7 +162,7 @@ def _tag(ax: Axes, tag: Tag) -> Iterator[Artist]:
         ha=("right", "center", "left")[across],
         va=("top", "center", "bottom")[up],
         color=legible(own),
-        fontsize=9,
+        fontsize=12 if tag.strong else 9,
         bbox={"facecolor": paper(), "edgecolor": "none", "alpha": 0.8, "pad": 1},
         zorder=5,
     )

@@ -49,7 +49,7 @@ function marks(frame, reach) {
   return [...boxes, ...lines, ...dots];
 }
 
-function tagAnnotations([text, x, y, tone, arrow]) {
+function tagAnnotations([text, x, y, tone, arrow, strong]) {
   const [across, up] = [x, y].map((part) => (arrow ? Math.round((1.2 * part) / (Math.hypot(x, y) || 1)) : 0));
   const anchors = { xanchor: ["right", "center", "left"][across + 1], yanchor: ["top", "middle", "bottom"][up + 1] };
   const words = {
@@ -62,7 +62,8 @@ function tagAnnotations([text, x, y, tone, arrow]) {
     showarrow: false,
     bgcolor: "@card",
     opacity: 0.9,
-    borderpad: 0,
+    ...(strong && { font: { size: 16 } }),
+    borderpad: strong ? 2 : 0,
   };
   const shaft = {
     text: "",

@@ -44,6 +44,7 @@ class Tag:
     place: Array
     tone: int = INK
     arrow: bool = False
+    strong: bool = False  # large enough to stand among many points
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,8 @@ def group_by_group(
     def together(_: float) -> Frame:
         centres = np.array([points[groups.masks[number]].mean(axis=0) for number in present])
         clear = _apart(centres, np.arange(len(centres)), np.zeros(2), reach, len(centres))
-        return Frame([Dots(points, groups.member)], tags=[Tag(groups.labels[present[at]], centres[at]) for at in clear])
+        tags = [Tag(groups.labels[present[at]], centres[at], strong=True) for at in clear]
+        return Frame([Dots(points, groups.member)], tags=tags)
 
     steps = [
         Step(
