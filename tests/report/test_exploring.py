@@ -254,3 +254,14 @@ def test_undefined_parts_are_left_out(open_page, values):
     page = open_page(el.fit(values, "all"))
     scroll_through(page)
     assert "undefined" in page.locator("main").inner_text()
+
+
+def test_hollow_points_can_be_seen_among_many(open_page):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(9000, 2)) @ rng.normal(size=(2, 5)) + 0.1 * rng.normal(size=(9000, 5))
+    values[np.arange(9000), np.arange(9000) % 5] = np.nan
+    plot = open_page(el.fit(values, 2)).locator("#overview .plot").first
+    plot.locator(".main-svg").first.wait_for()
+    assert plot.evaluate("({data}) => data[0].type") == "scattergl"
+    pixels = np.asarray(Image.open(io.BytesIO(plot.screenshot())).convert("RGB"), int)
+    assert (pixels[..., 2] - pixels[..., 0] > 80).mean() > 0.02  # blue

@@ -23,7 +23,7 @@ _MOST_CONSTANTS = 20
 # A cell is quoted if it gives at least this part of what the first gives to T².
 _TELLING_PART = 0.5
 # Below these, a difference is rounding.
-_SAME_VALUE, _NO_RESIDUAL = 1e-6, 1e-6
+_SAME_VALUE, _NO_RESIDUAL, _ROUNDING = 1e-6, 1e-6, 1e-13
 
 _EXPECTED = "{column} {found}, expected {other}"
 _MEAN = "{column} {found}, mean {other}"
@@ -112,6 +112,8 @@ class Reasons:
             both = np.zeros((2, len(self.recipe.columns)))
             both[:, column] = found, other
             found, other = undo(both)[:, column]
+        if abs(other) < _ROUNDING * abs(found):
+            other = 0.0
         digits = _digits_to_tell_apart(found, other)
         return Message(template, column=self._name(column), found=rounded(found, digits), other=rounded(other, digits))
 

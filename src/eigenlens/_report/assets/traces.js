@@ -50,6 +50,8 @@ function rowTrace({ only, shade, ...trace }, flat) {
   if (incomplete.size && !(trace.z && ["cross", "x"].includes(marker.symbol))) {
     const { symbol } = marker;
     marker.symbol = rows.map((row) => (incomplete.has(row) ? `${symbol}-open` : symbol));
+    // WebGL draws a hollow symbol by its outline alone, in the marker's colour, and needs a width for it.
+    marker.line = { width: 1, color: "rgba(0, 0, 0, 0)" };
   }
   return { ...made, type: scatterType(trace, flat), marker };
 }

@@ -16,6 +16,7 @@ from eigenlens._views.heatmaps import Heatmap, cell_text
 # In pixels.
 _ROW_HEIGHT, _NUMBERED_CELL, _BARE_CELL, _LETTER = 25, 46, 20, 7
 _MOST_NUMBERED_COLUMNS, _MOST_NUMBERED_IN_TERM = 14, 4
+_TWO_LINES = 48  # room for a name above its share
 _SIGN_WIDTH = 0.06  # of an equation's
 
 
@@ -30,7 +31,8 @@ def heatmap(view: Heatmap) -> Spec:
         "yaxis": named_ticks(view.row_labels, autorange="reversed", showgrid=False),
     }
     width = 40 + names + cells.shape[1] * (_NUMBERED_CELL if numbered else _BARE_CELL)
-    height = 55 + slanted * names * 0.85 + max(_ROW_HEIGHT * len(cells), 50)
+    layout["margin"] = {"b": _TWO_LINES}
+    height = 15 + _TWO_LINES + slanted * names * 0.85 + max(_ROW_HEIGHT * len(cells), 50)
     return chart([trace], height, layout, minWidth=width, maxWidth=2 * width + 100)
 
 
@@ -49,7 +51,8 @@ def identity(view: Identity) -> Spec:
         if number:
             sign = heading(view.signs[number - 1], left - _SIGN_WIDTH / 2, 0.45, "center")
             layout["annotations"].append(sign | {"font": {"size": 20}})
-    return chart(data, 60 + max(17 * len(view.terms[0].cells.values), 130), layout, minWidth=760)
+    tallest = max(len(term.cells.values) for term in view.terms)
+    return chart(data, 60 + max(17 * tallest, 130), layout, minWidth=760)
 
 
 def _cells(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -110,7 +109,6 @@ def geometry(subject: Subject) -> Iterator[Part]:
 
 
 def equations(subject: Subject) -> Iterator[tuple[str, Figure]]:
-    view = equation(subject.model)
-    for name, line in view.identities.items():
-        caption = replace(view.caption, title=line.formula)
-        yield name, Figure(f"equation-{name}", caption, _IDENTITY_READINGS[name], identity(line))
+    for name, reading in _IDENTITY_READINGS.items():
+        view = equation(subject.model, name)
+        yield name, Figure(f"equation-{name}", view.caption, reading, identity(view.identities[name]))
