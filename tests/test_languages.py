@@ -98,6 +98,16 @@ def test_figures_are_in_chinese(chinese_table):
     assert all(HAN.search("".join(said)) for said in texts.values())
 
 
+def test_json_and_repr_stay_in_english(cli, chinese_table, treasury):
+    assert (
+        cli("inspect", chinese_table, "--json", "--language", "zh").out == cli("inspect", chinese_table, "--json").out
+    )
+    english, moves = repr(treasury), el.shock(treasury, {"slope": 2})
+    with el.language("zh"):
+        assert repr(treasury) == english
+        assert el.shock(treasury, {"斜率": 2}).equals(moves)
+
+
 def test_what_programs_read_stays_the_same(chinese_table, tmp_path):
     def results(name):
         model = el.fit(chinese_table, changes="diff")

@@ -61,7 +61,6 @@ def test_the_code_prints_the_numbers(capsys):
         ((40, 5), {}),
         ((40, 2), {"scale": False, "ddof": 0}),
         ((40, 5), {"scale": "pareto", "whiten": True}),
-        ((40, 5), {"center": False}),
         ((40, 5), {"steps": ["log"]}),
         ((40, 5), {"n_components": 1}),
         ((12, 2100), {"n_components": 3}),
@@ -83,9 +82,27 @@ def test_the_page_repeats_the_command_in_python(cli, tmp_path, capsys):
     assert capsys.readouterr().out.split() == list(map(str, complete.shape))
 
 
+def test_the_lesson_tells_of_doubts_and_constant_columns(cli, write, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(20, 1, (60, 3)), columns=[*"abc"]).assign(still=5)
+    table.loc[::9, ["a", "b"]] = -999
+    page = tmp_path / "lesson.html"
+    assert "may stand for a gap" in cli("tutorial", write(table.to_csv(index=False)), "-o", page).err
+    said = page.read_text(encoding="utf-8")
+    assert "may stand for a gap" in said
+    assert "still is constant" in said
+
+
+def test_the_exercise_is_answered_beyond_the_kept_components():
+    data = np.random.default_rng(0).normal(size=(15, 400))
+    variances = np.linalg.svd(data - data.mean(axis=0), compute_uv=False) ** 2
+    needed = np.searchsorted(variances.cumsum() / variances.sum(), 0.95) + 1
+    assert str(lesson(el.fit(data, 3, scale=False)).chapters[1].answer).startswith(f"It takes {needed},")
+
+
 def test_what_cannot_be_taught_is_refused(cli, tmp_path):
     page = tmp_path / "lesson.html"
     assert "--weights" in cli("tutorial", ROOT / "examples/lab.csv", "--weights", "Ca", "-o", page).err
+    assert "centred" in cli("tutorial", ROOT / "examples/lab.csv", "--no-center", "-o", page).err
     assert "need a FILE" in cli("tutorial", "--no-scale", "-o", page).err
     assert not page.exists()
 

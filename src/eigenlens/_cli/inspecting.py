@@ -9,6 +9,7 @@ from typer import Option
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import opened
 from eigenlens._cli.terminal import show
+from eigenlens._text.languages import ENGLISH, speaking
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import aligned, clipped, printable
 
@@ -32,7 +33,8 @@ def inspect(
     with opened(files, read) as source:
         found = inspection(source, options)
     if as_json:
-        print(json.dumps(_as_dict(found)))
+        with speaking(ENGLISH):
+            print(json.dumps(_as_dict(found)))
     else:
         show("\n\n".join("\n".join(lines) for lines in _blocks(found) if lines))
     if options["strict"]:

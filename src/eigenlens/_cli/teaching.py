@@ -13,6 +13,7 @@ from eigenlens._prepare.options import DECLARED
 from eigenlens._text.messages import Message
 
 _SUFFIXES = (".html", ".htm")
+_PIPED = "table.csv"
 
 
 @flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
@@ -31,6 +32,7 @@ def tutorial(
     """Write a first lesson on PCA, on built-in data or on your own."""
     from eigenlens._model.call import Call
     from eigenlens._report.tutorial import write_tutorial
+    from eigenlens._views.summary import doubt_lines
 
     options = {name: value for name, value in prepare.items() if value != DECLARED[name].default} | _switched_on(keep)
     if not files:
@@ -41,8 +43,13 @@ def tutorial(
     else:
         with opened(files, read) as source:
             check_outputs([(output, _SUFFIXES)], [*input_files(source, prepare), keep.get("align_to")])
-            call = Call.of_files(files, _switched_on(read), options).source
-            write_tutorial(fitted(source, prepare, keep), output, call)
+            paths = [_PIPED if name == "-" else name for name in files]
+            call = Call.of_files(paths, _switched_on(read), options).source
+            if "-" in files:
+                call += f"  # first save what you piped in as {_PIPED}"
+            model = fitted(source, prepare, keep)
+            write_tutorial(model, output, call)
+        tell(doubt_lines(note for note in model.notes if note.fix))
     tell([Message("Wrote {path}. Open it in a browser.", path=output)])
 
 

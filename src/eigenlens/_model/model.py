@@ -25,6 +25,7 @@ from eigenlens._sources.formats.arrays import is_lazy, numeric_array
 from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.names import Names
 from eigenlens._sources.options import ReadOptions
+from eigenlens._text.languages import ENGLISH, speaking
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import counted, listed, percent
 
@@ -224,6 +225,7 @@ class Model:
                 stacklevel=2,
             )
 
+    @speaking(ENGLISH)
     def __repr__(self) -> str:
         fit = self._fit
         size = f"{counted(self.n_rows, 'row')} x {counted(len(fit.columns), 'column')}"

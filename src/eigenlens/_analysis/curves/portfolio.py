@@ -13,6 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.covariance import covariance_times
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of
+from eigenlens._prepare.maturities import SHAPE_NAMES
 from eigenlens._sources.names import Names
 from eigenlens._text.languages import ENGLISH, speaking
 from eigenlens._text.messages import Message
@@ -159,7 +160,7 @@ def _by_component(fit: Fit, amounts: Any) -> Array:
         full[: fit.count(len(numbers))] = numbers
         return full
     known: dict[Hashable, int] = {name: k for k, name in enumerate(component_names(len(full)))}
-    known |= {shape: k for k, shape in enumerate(fit.shapes) if shape}
+    known |= {name: k for k, shape in enumerate(fit.shapes) if shape for name in (shape, str(SHAPE_NAMES[shape]))}
     names = Names(list(known), "The model")
     for (name, _), number in zip(amounts.items(), numbers, strict=True):
         if (found := names.get(f"PC{name}" if str(name).isdecimal() else name)) is None:

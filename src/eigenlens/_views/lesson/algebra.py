@@ -11,13 +11,15 @@ from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
+from eigenlens._text.notes import suggestion
 from eigenlens._text.wording import percent, rounded
 from eigenlens._views.captions import quoting, sentences
 from eigenlens._views.columns import column_labels
-from eigenlens._views.headline import describe_data
+from eigenlens._views.headline import describe_data, doubts, further_notes
 from eigenlens._views.lesson.outline import Chapter, Topic
 from eigenlens._views.meanings import meanings
-from eigenlens._views.terms import component_name, uncentred_remark
+from eigenlens._views.scree import scree
+from eigenlens._views.terms import component_name
 from eigenlens._views.units import scaling_explained
 
 # How many components have their numbers listed, and how many are rebuilt from.
@@ -79,18 +81,24 @@ def algebra(model: Model, source: str, rmse: Array, origin: Message) -> Chapter:
         share=_EXERCISE_SHARE,
         variance=table.fit.variance_name,
     )
-    return Chapter("algebra", Message("The algebra"), sentences(opening, origin), topics, question, _answer(table.fit))
+    return Chapter(
+        "algebra",
+        Message("The algebra"),
+        sentences(opening, origin),
+        topics,
+        question,
+        _answer(scree(model).cumulative),
+    )
 
 
-def _answer(fit: Fit) -> Message:
-    cumulative = fit.shares.cumsum()
+def _answer(cumulative: Array) -> Message:
     count = int(np.searchsorted(cumulative, _EXERCISE_SHARE)) + 1
     if count <= len(cumulative):
         found = Message(
             "It takes {count}, which {count:keeps|keep} {share:percent}.", count=count, share=cumulative[count - 1]
         )
     else:
-        template = "It takes more than the {count} of this fit, which {count:keeps|keep} {share:percent}."
+        template = "It takes more than the {count} that are shown, which {count:keeps|keep} {share:percent}."
         found = Message(template, count=len(cumulative), share=cumulative[-1])
     return sentences(found, Message("With all of them there is no error, since the data has then only been turned."))
 
@@ -105,8 +113,11 @@ def _table(table: _Table) -> Topic:
                 " has something to condense."
             ),
             describe_data(table.model),
-        )
+        ),
+        *(sentences(Message("Doubt: {doubt}", doubt=quoting(note)), suggestion(note)) for note in doubts(table.model)),
     ]
+    if notes := [note for note in further_notes(table.model) if note.code != "dominant_column"]:
+        text.append(sentences(*map(quoting, notes)))
     numbers = [(Message("rows, n"), str(fit.scaling.n_rows)), (Message("columns, p"), str(len(fit.columns)))]
     code = f"{table.source}\nX = model.prepared().to_numpy()\nn, p = X.shape\nprint(n, p)"
     return Topic(
@@ -133,12 +144,12 @@ def _standardising(table: _Table) -> Topic:
         sentences(
             scaling_explained(fit),
             Message("The result is Z. D is the diagonal matrix of what each column was divided by."),
-            uncentred_remark(fit),
+            None if spread.all() else Message("A constant column has nothing to divide by. It is all zeros in Z."),
             *(quoting(note) for note in table.model.notes if note.code == "dominant_column"),
         ),
     ]
     numbers = [
-        (Message("the smallest spread, of {column}", column=names[0]), _numbers(spread[[narrowest]])),
+        (Message("the smallest spread above zero, of {column}", column=names[0]), _numbers(spread[[narrowest]])),
         (Message("the largest spread, of {column}", column=names[1]), _numbers(spread[[widest]])),
     ]
     code = f"""
@@ -155,15 +166,15 @@ def _standardising(table: _Table) -> Topic:
 
 def _decomposition(table: _Table) -> Topic:
     fit = table.fit
-    if fit.scaling.standardised and fit.request.center:
+    if fit.scaling.standardised:
         what = Message(
             "P is the covariance matrix of Z. Since the columns were standardised, it is also the correlation matrix"
             " of X."
         )
     else:
         what = Message(
-            "P holds the products of the columns of Z. It would be the correlation matrix if they had been centred"
-            " and standardised."
+            "P is the covariance matrix of Z. It would be the correlation matrix of X if the columns had been"
+            " standardised."
         )
     text = [
         what,

@@ -5,6 +5,7 @@ import pandas as pd
 
 from eigenlens._model.fitting import fit
 from eigenlens._model.model import Model
+from eigenlens._text.messages import Message
 
 _MATURITIES = {"3M": 0.25, "6M": 0.5, "1Y": 1, "2Y": 2, "3Y": 3, "5Y": 5, "7Y": 7, "10Y": 10, "20Y": 20, "30Y": 30}
 
@@ -19,14 +20,15 @@ def wines() -> Model:
     from sklearn.datasets import load_wine
 
     wine = load_wine(as_frame=True)
-    return fit(wine.data.assign(cultivar=[f"cultivar {number + 1}" for number in wine.target]))
+    cultivars = [str(Message("cultivar {number}", number=number + 1)) for number in wine.target]
+    return fit(wine.data.assign(**{str(Message("cultivar")): cultivars}))
 
 
 def digits() -> Model:
     from sklearn.datasets import load_digits
 
     found = load_digits()
-    return fit(found.images, groups=pd.Series(found.target, name="digit"))
+    return fit(found.images, groups=pd.Series(found.target, name=str(Message("digit"))))
 
 
 def simulated_curve(days: int = 750) -> pd.DataFrame:

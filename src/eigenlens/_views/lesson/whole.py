@@ -22,6 +22,7 @@ OPENING = Message(
     " finds those few things. This lesson needs only means and a little geometry. Each step ends with the Python that"
     " gives its numbers; run the steps in order."
 )
+_ROUNDING = 1e-11  # of the largest spread
 _SIMULATED = Message("The table here is simulated: the daily changes of interest rates at ten maturities.")
 _NOT_IMAGES = Message(
     "This part needs a table with named columns, so it uses simulated daily changes of interest rates, not your images."
@@ -51,8 +52,7 @@ def lesson(model: Model | None, call: str | None = None) -> Lesson:
     projection = own.projection(min(REBUILT, own.rank))
     squares = rows.fold(lambda part: error_sums(projection, 1.0, part).squares[1:].sum(axis=1), lambda a, b: a + b)
     rmse = (squares / (own.scaling.n_rows * len(own.columns))) ** 0.5
-    if len(own.decomposition.values) == len(own.columns) or own.rank < len(own.decomposition.values):
-        rmse[own.rank - 1 :] = 0  # every component is then used, and what is left is rounding
+    rmse[rmse < _ROUNDING * own.scaling.spread.max()] = 0
     plane, wines, digits = examples.twenty_points(), examples.wines(), examples.digits()
     return Lesson(
         [geometry(plane), algebra(table, source, rmse, origin), pictures(wines, digits)], plane, table, wines, digits
@@ -62,5 +62,7 @@ def lesson(model: Model | None, call: str | None = None) -> Lesson:
 def _check_teachable(model: Model) -> None:
     if rows_of(model).head.weights is not None:
         raise DataError("The lesson's formulas are for rows of equal weight. Leave out --weights.")
+    if not fit_of(model).request.center:
+        raise DataError("The lesson's formulas are for centred columns. Leave out --no-center.")
     if fit_of(model).rank < 2:
         raise DataError("The lesson needs two components. Give it two columns that vary, and keep at least 2 with -k.")

@@ -97,7 +97,7 @@ def basis(pair: Pair) -> Script:
             lambda progress: frame(1, progress, _PRINCIPAL, by_columns, by_components),
         ),
     ]
-    key = Message("A dot is one row of the table. The grid counts steps along the two arrows.")
+    key = Message("A dot is one row of the table. The grid runs along the two arrows, each of length 1.")
     return Script(Message("Two bases for the same points"), key, steps)
 
 

@@ -15,6 +15,7 @@ from eigenlens._views.scenes.frames import FAINT, INK, MARGIN, Lines, segments, 
 _PAST_CORNERS = 1.5
 # The view holds this share of the points, since a far one would leave the others a speck. Of a few it holds all.
 _SHOWN_SHARE, _FEW_POINTS = 0.97, 40
+_ROOM_FOR_A_UNIT_VECTOR = 1.4
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Pair:
 
     @cached_property
     def reach(self) -> float:
+        """Of the view."""
+        return max(self.extent, _ROOM_FOR_A_UNIT_VECTOR)
+
+    @cached_property
+    def extent(self) -> float:
         radii = np.linalg.norm(self.points, axis=1)
         return MARGIN * float(np.quantile(radii, 1.0 if len(radii) <= _FEW_POINTS else _SHOWN_SHARE) or radii.max())
 

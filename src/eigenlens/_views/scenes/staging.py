@@ -35,8 +35,8 @@ _ALIKE, _UNLIKE = 2.5, 10.0
 _TELLING_CORRELATION = 0.7
 # What a pair of unlike spreads is worth less, in distance from that correlation.
 _UNLIKE_COST = 0.15
-# The units are chosen so that the view reaches from this far to ten times as far. A unit vector can then be seen.
-_LEAST_REACH = 1.4
+# The units are chosen so that the points reach from this far to ten times as far. A unit vector can then be seen.
+_LEAST_REACH = 0.9
 
 _PAIR_SCENES = {
     "basis": coordinates.basis,
@@ -91,7 +91,7 @@ def _pair_scenes(model: Model, columns: Any) -> dict[str, Scene]:
         values, how = values / spread, Message("standardised, since their spreads differ over tenfold")
     else:
         how = Message("centred and not scaled")
-    power = int(np.floor(np.log10(Pair(values).reach / _LEAST_REACH)))
+    power = int(np.floor(np.log10(Pair(values).extent / _LEAST_REACH)))
     pair = Pair(values / 10.0**power, (x, y))
     outside = int((np.abs(pair.points) > pair.reach).any(axis=1).sum())
     gaps = Message("{count:# row with a gap is|# rows with gaps are} left out.", count=int(estimated.sum()))
