@@ -10,7 +10,7 @@ import eigenlens as el
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, input_files, opened
 from eigenlens._cli.terminal import show, show_paragraph, show_table
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import percent, printable, rounded, shown_label
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
@@ -162,4 +162,4 @@ def _show_result(frame: Any, about: Any, as_json: bool, formats: str | list[str]
         print(json.dumps({"basis": about["basis"], **frame.rename(index=str).to_dict()}))
         return
     show_table(frame, formats)
-    show_paragraph(Message("{parts:sentences}", parts=filter(None, [conclusion, *about["notes"]])))
+    show_paragraph(sentences(conclusion, *about["notes"]))

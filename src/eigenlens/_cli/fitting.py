@@ -12,7 +12,7 @@ from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
 from eigenlens._cli.terminal import show, show_paragraph, show_table, tell
 from eigenlens._errors import DataError
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import aligned
 
 _PRINTED_LOADINGS = 200
@@ -125,5 +125,5 @@ def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any) -> None:
             show_table(rotation.correlations, ".3f")
         tell(rotation.notes)
     if intervals is not None:
-        show_paragraph(Message("{parts:sentences}", parts=intervals.notes))
+        show_paragraph(sentences(*intervals.notes))
         show_table(intervals.shares, ".1%")

@@ -32,6 +32,7 @@ def tutorial(
     """Write a first lesson on PCA, on built-in data or on your own."""
     from eigenlens._model.call import Call
     from eigenlens._report.tutorial import write_tutorial
+    from eigenlens._views.headline import doubts
     from eigenlens._views.summary import doubt_lines
 
     options = {name: value for name, value in prepare.items() if value != DECLARED[name].default} | _switched_on(keep)
@@ -49,7 +50,7 @@ def tutorial(
                 call += f"  # first save what you piped in as {_PIPED}"
             model = fitted(source, prepare, keep)
             write_tutorial(model, output, call)
-        tell(doubt_lines(note for note in model.notes if note.fix))
+        tell(doubt_lines(doubts(model)))
     tell([Message("Wrote {path}. Open it in a browser.", path=output)])
 
 

@@ -17,9 +17,9 @@ from eigenlens._report.scenes import packed_scenes
 from eigenlens._report.sections import checks, components, data
 from eigenlens._report.sections.rows import score_map
 from eigenlens._report.subject import Subject
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._views import loadings as loading_views
-from eigenlens._views.captions import Caption, captioned, sentences
+from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.data import spread
 from eigenlens._views.heatmaps import Heatmap
 from eigenlens._views.lesson.geometry import centred_pair, nearest_line

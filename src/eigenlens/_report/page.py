@@ -20,10 +20,10 @@ from eigenlens._report.row_data import row_data
 from eigenlens._report.sections import SECTIONS
 from eigenlens._report.sections.rows import score_map
 from eigenlens._report.subject import Subject
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import percent, printable
 from eigenlens._version import __version__
-from eigenlens._views.captions import quoting, sentences
+from eigenlens._views.captions import quoting
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, doubts
 from eigenlens._views.images import eigenimages

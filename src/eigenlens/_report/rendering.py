@@ -12,10 +12,9 @@ from eigenlens._report.packing import asset, bundled, packed, plotly_script
 from eigenlens._report.parts import Figure, Part
 from eigenlens._report.words import WORDS
 from eigenlens._text.languages import LANGUAGES, current_language
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import printable
 from eigenlens._views import palette
-from eigenlens._views.captions import sentences
 
 _COLOURS = {
     "light": {"tones": palette.PALETTE, "diverging": palette.PALE_DIVERGING},

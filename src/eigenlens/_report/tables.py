@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from eigenlens._report.parts import Cell, Grid
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import printable, rounded
-from eigenlens._views.captions import Label, sentences
+from eigenlens._views.captions import Label
 from eigenlens._views.terms import first_components_remark
 
 MOST_ROWS, _MOST_COMPONENTS = 500, 12

@@ -23,10 +23,9 @@ from eigenlens._model.results import score_rows, undone
 from eigenlens._output import PathLike, replacing
 from eigenlens._prepare.labels import row_labels
 from eigenlens._report.sheets import MOST_ROWS, notes_sheet, write_sheets
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note, note_of
 from eigenlens._version import __version__
-from eigenlens._views.captions import sentences
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, doubts
 from eigenlens._views.methods import OUTLIER_METHOD, bootstrap_method, methods_paragraph

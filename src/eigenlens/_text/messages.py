@@ -67,6 +67,11 @@ class Message:
         return _origin(str(value)) if field[1] == "origin" else str(value)
 
 
+def sentences(*parts: object) -> Message:
+    """One after another. None stands for a sentence that does not apply."""
+    return Message("{parts:sentences}", parts=[part for part in parts if part is not None])
+
+
 _UNNAMED_ORIGINS = {
     name.template: name
     for name in (

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eigenlens._text.languages import ENGLISH, speaking
-from eigenlens._text.messages import Message, is_translated
+from eigenlens._text.messages import Message, is_translated, sentences
 
 
 @dataclass(frozen=True, init=False)
@@ -30,7 +30,7 @@ class Note:
         vars(self).update(code=code, message=_in_english(wording), fix=(), _wording=wording)
 
     def __str__(self) -> str:
-        return str(Message("{parts:sentences}", parts=[said(self), suggestion(self)])) if self.fix else said(self)
+        return str(sentences(said(self), suggestion(self))) if self.fix else said(self)
 
 
 def _in_english(wording: Message) -> str:

@@ -24,11 +24,6 @@ def captioned(title: Message, *remarks: Message | None) -> Caption:
     return Caption(title, tuple(remark for remark in remarks if remark is not None))
 
 
-def sentences(*parts: Message | None) -> Message:
-    """One after another. None stands for a sentence that does not apply."""
-    return Message("{parts:sentences}", parts=[part for part in parts if part is not None])
-
-
 def worded(labels: Iterable[Label]) -> list[str]:
     """For the figure or page that shows them."""
     return [str(label) for label in labels]

@@ -8,9 +8,9 @@ from eigenlens._model.diagnostics.supplementary import Grouping
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, has_rows, rows_of
 from eigenlens._sources.table import UNNAMED
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
-from eigenlens._views.captions import sentences
+from eigenlens._views.captions import quoting
 from eigenlens._views.units import IN_ORIGINAL_UNITS
 
 # The codes of the notes whose facts the headline gives.
@@ -91,6 +91,10 @@ def describe_kept(model: Model) -> Message:
 def further_notes(model: Model) -> list[Note]:
     """Those that are no doubts, and do not repeat the headline."""
     return [note for note in model.notes if not note.fix and note.code not in _IN_HEADLINE]
+
+
+def as_doubt(note: Note) -> Message:
+    return Message("Doubt: {doubt}", doubt=quoting(note))
 
 
 def doubts(model: Model) -> list[Note]:

@@ -11,9 +11,9 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._sources.names import Names
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import listed, quoted, short_labels
-from eigenlens._views.captions import Label, sentences
+from eigenlens._views.captions import Label
 from eigenlens._views.columns import NAME_LENGTH
 from eigenlens._views.groups import FEW_GROUPS, MOST_GROUPS, Groups, group_columns, row_groups
 from eigenlens._views.provenance import hollow_remark

@@ -9,8 +9,8 @@ from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
 from eigenlens._sources.options import ReadOptions
-from eigenlens._text.messages import Message
-from eigenlens._views.captions import quoting, sentences
+from eigenlens._text.messages import Message, sentences
+from eigenlens._views.captions import quoting
 
 _MOST_LISTED_SHARES = 6
 _SOLVERS = {

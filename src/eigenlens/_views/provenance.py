@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, fit_of, has_rows, rows_of
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 
 
 def shows_new_rows(model: Model) -> bool:
@@ -18,7 +18,7 @@ def fitted_statistics_remark(model: Model) -> Message | None:
         parts.append(Message("These figures are the saved model's, and not of the file that was given with it."))
     if fit_of(model).imputer is not None:
         parts.append(Message("Estimated cells count as data here."))
-    return Message("{parts:sentences}", parts=parts) if parts else None
+    return sentences(*parts) if parts else None
 
 
 def new_rows_remark(model: Model) -> Message | None:

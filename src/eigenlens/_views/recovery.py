@@ -8,8 +8,7 @@ import numpy as np
 
 from eigenlens._analysis.recovery import ESTIMATES_COUNTED
 from eigenlens._core.backend import Array
-from eigenlens._text.messages import Message
-from eigenlens._views.captions import sentences
+from eigenlens._text.messages import Message, sentences
 from eigenlens._views.explorer import Explorer
 from eigenlens._views.units import IN_ORIGINAL_UNITS
 

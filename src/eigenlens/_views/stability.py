@@ -8,8 +8,8 @@ from eigenlens._analysis.stability import Stability, stability
 from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of
-from eigenlens._text.messages import Message
-from eigenlens._views.captions import Caption, Label, captioned, quoting, sentences
+from eigenlens._text.messages import Message, sentences
+from eigenlens._views.captions import Caption, Label, captioned, quoting
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.methods import bootstrap_method
 from eigenlens._views.terms import component_name, first_components_remark, name_with_shape

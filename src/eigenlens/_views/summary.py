@@ -15,7 +15,7 @@ from eigenlens._text.notes import Note, suggestion
 from eigenlens._text.wording import aligned, percent, printable, short_labels
 from eigenlens._views.captions import quoting
 from eigenlens._views.findings import findings
-from eigenlens._views.headline import describe_data, describe_kept, doubts, further_notes
+from eigenlens._views.headline import as_doubt, describe_data, describe_kept, doubts, further_notes
 from eigenlens._views.meanings import Meaning, meanings
 from eigenlens._views.terms import component_name
 
@@ -114,7 +114,7 @@ def summarise(model: Model) -> SummaryText:
 
 
 def doubt_lines(notes: Iterable[Note]) -> list[str]:
-    lines = ((Message("Doubt: {doubt}", doubt=quoting(note)), suggestion(note)) for note in notes)
+    lines = ((as_doubt(note), suggestion(note)) for note in notes)
     return [line for said, fix in lines for line in (printable(said), f"  {fix}")]
 
 

@@ -11,8 +11,8 @@ from eigenlens._core.backend import Array
 from eigenlens._core.solvers.windows import Windows
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
-from eigenlens._text.messages import Message
-from eigenlens._views.captions import Caption, Label, captioned, quoting, sentences
+from eigenlens._text.messages import Message, sentences
+from eigenlens._views.captions import Caption, Label, captioned, quoting
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.provenance import left_out_remark
 from eigenlens._views.rows import shown_rows

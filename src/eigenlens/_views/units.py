@@ -1,8 +1,7 @@
 """Every phrase that says what units a number is in. Views show the rows as they were analysed."""
 
 from eigenlens._model.fitted import Fit
-from eigenlens._text.messages import Message
-from eigenlens._views.captions import sentences
+from eigenlens._text.messages import Message, sentences
 
 IN_ORIGINAL_UNITS = Message("in original units")
 IN_ITS_OWN_UNITS = Message("in its own units")

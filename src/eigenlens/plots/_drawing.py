@@ -17,8 +17,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from eigenlens._errors import DataError
+from eigenlens._text.messages import sentences
 from eigenlens._text.wording import printable
-from eigenlens._views.captions import Caption, sentences
+from eigenlens._views.captions import Caption
 from eigenlens.plots._fonts import wrapped
 from eigenlens.plots._style import SETTINGS_LOCK, is_set, muted, size
 

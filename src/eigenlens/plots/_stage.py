@@ -13,7 +13,7 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 from PIL import Image
 
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._views.palette import GREY
 from eigenlens._views.scenes import frames as tones
 from eigenlens._views.scenes.frames import Frame, Graph, Scene, Tag, fixed, tick_step
@@ -50,7 +50,7 @@ class Stage:
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:zg}".replace("-", "−")))
         self._words(script.title, _LEFT, 0.945, _RIGHT, fontsize=11, fontweight="bold")
         self._words(
-            Message("{parts:sentences}", parts=[script.key, scene.remark]),
+            sentences(script.key, scene.remark),
             0.015,
             0.075,
             _RIGHT,

@@ -10,7 +10,7 @@ from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part
 from eigenlens._report.pictures import packed_miniatures
 from eigenlens._report.subject import Subject
 from eigenlens._report.tables import count, number
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import percent
 from eigenlens._views import stability
 from eigenlens._views.captions import captioned
@@ -62,7 +62,7 @@ def how_many(subject: Subject) -> Iterator[Part]:
     ]
     header = [Message("Rule"), Message("Keeps"), Message("What it is for")]
     yield Grid("rules", Message("What each rule would keep"), header, rows)
-    yield Paragraph(Message("{parts:sentences}", parts=rules.attrs["notes"]))
+    yield Paragraph(sentences(*rules.attrs["notes"]))
 
 
 def sampling_error(subject: Subject) -> Iterator[Part]:

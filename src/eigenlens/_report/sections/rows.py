@@ -13,10 +13,10 @@ from eigenlens._report.charts.matrices import heatmap
 from eigenlens._report.parts import Cell, Figure, Grid, Notes, Paragraph, Part
 from eigenlens._report.subject import Subject
 from eigenlens._report.tables import EXPORT_HAS_ALL, MOST_ROWS, by_component, number, two_decimals
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import printable
 from eigenlens._views.associations import associations
-from eigenlens._views.captions import captioned, quoting, sentences
+from eigenlens._views.captions import captioned, quoting
 from eigenlens._views.findings import findings
 from eigenlens._views.methods import OUTLIER_METHOD
 from eigenlens._views.outliers import GAPS_REMARK

@@ -10,12 +10,12 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import suggestion
 from eigenlens._text.wording import percent, rounded
-from eigenlens._views.captions import quoting, sentences
+from eigenlens._views.captions import quoting
 from eigenlens._views.columns import column_labels
-from eigenlens._views.headline import describe_data, doubts, further_notes
+from eigenlens._views.headline import as_doubt, describe_data, doubts, further_notes
 from eigenlens._views.lesson.outline import Chapter, Topic
 from eigenlens._views.meanings import meanings
 from eigenlens._views.scree import scree
@@ -114,7 +114,7 @@ def _table(table: _Table) -> Topic:
             ),
             describe_data(table.model),
         ),
-        *(sentences(Message("Doubt: {doubt}", doubt=quoting(note)), suggestion(note)) for note in doubts(table.model)),
+        *(sentences(as_doubt(note), suggestion(note)) for note in doubts(table.model)),
     ]
     if notes := [note for note in further_notes(table.model) if note.code != "dominant_column"]:
         text.append(sentences(*map(quoting, notes)))

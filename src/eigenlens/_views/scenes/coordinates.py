@@ -24,7 +24,7 @@ from eigenlens._views.scenes.frames import (
     fixed,
     segments,
     tick_step,
-)  # fmt: skip
+)
 from eigenlens._views.scenes.pair import Pair, rotation
 from eigenlens._views.terms import component_name
 

@@ -11,9 +11,9 @@ from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
 from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.model import Model, fit_of
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import short_labels
-from eigenlens._views.captions import Label, sentences
+from eigenlens._views.captions import Label
 from eigenlens._views.columns import column_labels, shown_columns
 from eigenlens._views.groups import FEW_GROUPS, row_groups
 from eigenlens._views.images import as_picture, pixel_range

@@ -21,7 +21,7 @@ from eigenlens._views.scenes.frames import (
     Tag,
     fixed,
     segments,
-)  # fmt: skip
+)
 from eigenlens._views.scenes.pair import Pair, rotation
 from eigenlens._views.terms import component_name
 
