@@ -27,7 +27,7 @@ from eigenlens._views.lesson.matrices import layers, score_covariances
 from eigenlens._views.lesson.whole import Lesson
 from eigenlens._views.matrices import correlation, covariance
 from eigenlens._views.scenes.frames import Scene, tick_step
-from eigenlens._views.scenes.staging import possible_scenes
+from eigenlens._views.scenes.staging import possible_group_scene, possible_scenes
 from eigenlens._views.scree import scree
 
 Figures = dict[str, list[Part]]
@@ -40,7 +40,7 @@ def lesson_figures(lesson: Lesson) -> tuple[Figures, dict[str, Any]]:
     scenes = possible_scenes(lesson.plane)
     figures: Figures = {name: [_scene(name, scene)] for name, scene in scenes.items()}
     examples = {"wines": lesson.wines, "digits": lesson.digits, "yours": lesson.table}
-    grouped = {name: scene for name, model in examples.items() if (scene := possible_scenes(model).get("groups"))}
+    grouped = {name: scene for name, model in examples.items() if (scene := possible_group_scene(model))}
     figures |= _algebra(table) | _images(images)
     figures["classes"] = [_scene(name, grouped[name]) for name in ("wines", "yours") if name in grouped]
     figures["eigenimages"].append(_scene("digits", grouped["digits"]))
@@ -140,10 +140,8 @@ def _algebra(table: Subject) -> Figures:
 def _keeping(model: Model) -> Figure:
     view, options = scree(model), []
     for kept in range(1, min(len(view.shares), _MOST_KEPT_CHOICES) + 1):
-        label = Message("{kept} kept: {share:percent}", kept=kept, share=view.cumulative[kept - 1])
-        options.append(
-            (captioned(label, *view.caption.remarks), charts.scree(replace(view, kept=kept, kept_label=label)))
-        )
+        chosen = replace(view, kept=kept)
+        options.append((captioned(chosen.kept_label, *view.caption.remarks), charts.scree(chosen)))
     return _choices("keeping", view.caption.title, Message("Choose how many components to keep."), options)
 
 

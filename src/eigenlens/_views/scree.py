@@ -24,12 +24,15 @@ class Scree:
     cumulative: Array
     kept: int
     target: float | None  # the share that the kept components were to reach
-    kept_label: Message
     caption: Caption
     x_title: Message
     y_title: Message
     legend: tuple[Message, Message]  # for the bars and the line
     target_label: Message | None
+
+    @property
+    def kept_label(self) -> Message:
+        return Message("{kept} kept: {share:percent}", kept=self.kept, share=self.cumulative[self.kept - 1])
 
 
 def _shares(model: Model, count: int) -> Array:
@@ -55,7 +58,6 @@ def scree(model: Model) -> Scree:
         cumulative=cumulative,
         kept=kept,
         target=target,
-        kept_label=Message("{kept} kept: {share:percent}", kept=kept, share=cumulative[kept - 1]),
         caption=captioned(
             Message("How much each component holds"),
             Message("Pale bars were not kept.") if count > kept else None,

@@ -58,9 +58,16 @@ def possible_scenes(model: Model) -> dict[str, Scene]:
     scenes: dict[str, Scene] = {}
     with suppress(DataError):  # no two columns that vary
         scenes |= _pair_scenes(model, None)
-    with suppress(DataError):  # no groups
-        scenes["groups"] = _group_scene(model)
+    if grouped := possible_group_scene(model):
+        scenes["groups"] = grouped
     return scenes
+
+
+def possible_group_scene(model: Model) -> Scene | None:
+    try:
+        return _group_scene(model)
+    except DataError:  # no groups
+        return None
 
 
 def _group_scene(model: Model) -> Scene:
