@@ -67,3 +67,27 @@ def language(code: str) -> AbstractContextManager[None]:
     """
     check_choice(code, tuple(LANGUAGES), "--language")
     return speaking(code)
+
+
+def check_sparse(matrix: Any, origin: str = "The data") -> None:
+    """SciPy's loops, like ours, trust a sparse matrix's indices, and a wrong one would reach outside its arrays."""
+    layout = getattr(matrix, "format", None)
+    if layout == "coo":
+        axes = list(zip(matrix.coords, matrix.shape, strict=True))
+    elif layout in ("csr", "csc", "bsr") and matrix.ndim == 2:
+        blocks = getattr(matrix, "blocksize", (1, 1))
+        lengths = [length // block for length, block in zip(matrix.shape, blocks, strict=True)]
+        lines, across = reversed(lengths) if layout == "csc" else lengths
+        pointers = matrix.indptr
+        rising = pointers.shape == (lines + 1,) and pointers[0] == 0 and (pointers[1:] >= pointers[:-1]).all()
+        if not rising or pointers[-1] > len(matrix.data):
+            raise DataError(f"{origin} is a damaged sparse matrix: its indptr does not fit its shape and cells.")
+        axes = [(matrix.indices, across)]
+    else:
+        return
+    for indices, length in axes:
+        if indices.shape != (len(matrix.data),):
+            raise DataError(f"{origin} is a damaged sparse matrix: its indices and cells differ in number.")
+        used = indices if layout == "coo" else indices[: matrix.indptr[-1]]
+        if len(used) and not 0 <= used.min() <= used.max() < length:
+            raise DataError(f"{origin} is a damaged sparse matrix: an index lies outside its shape.")

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import check_sparse
 from eigenlens._errors import DataError
 from eigenlens._sources.names import refuse_duplicates
 from eigenlens._sources.options import ReadOptions
@@ -68,6 +69,8 @@ def column_names(width: int, options: ReadOptions, origin: str) -> Sequence[Hash
 
 def check_array_like(data: Any, origin: str = "The data") -> None:
     """NumPy would take any object with a length for nested lists, and could search it for ever."""
+    if hasattr(data, "tocsr"):
+        check_sparse(data, origin)
     item = data
     for _ in range(_MOST_DIMENSIONS):
         if isinstance(item, Sequence) and not isinstance(item, str | bytes) and len(item):
