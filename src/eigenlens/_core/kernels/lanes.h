@@ -1,0 +1,35 @@
+/* Several doubles at a time. The compiler maps these types to SSE2, NEON, AVX2 or AVX-512 registers. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NARROW_LANES = 2, LANES = 4, WIDE_LANES = 8, CACHE_LINE = 64 };
+
+/* Aligned like one double, so that it can be read from anywhere in an array of them. */
+#define VECTOR_OF(count) __attribute__((vector_size(count * sizeof(double)), aligned(sizeof(double)), may_alias))
+typedef double narrow_lanes VECTOR_OF(NARROW_LANES);
+typedef double lanes VECTOR_OF(LANES);
+typedef double wide_lanes VECTOR_OF(WIDE_LANES);
+#define LANES_AT(address) (*(lanes *)(address))
+
+/* Inlined into each caller, which compiles it for that caller's processor and for its constant arguments. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 4")
+
+INLINE ptrdiff_t smaller(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
+
+INLINE ptrdiff_t rounded_up(ptrdiff_t count, ptrdiff_t unit) { return (count + unit - 1) / unit * unit; }
+
+INLINE double real_at(const char *address, int single) {
+    return single ? *(const float *)address : *(const double *)address;
+}
+
+/* Zeros that start on a cache line, or NULL. */
+INLINE double *new_zeros(ptrdiff_t count) {
+    size_t size = (count * sizeof(double) / CACHE_LINE + 1) * CACHE_LINE;
+    void *memory;
+    return posix_memalign(&memory, CACHE_LINE, size) ? NULL : memset(memory, 0, size);
+}
