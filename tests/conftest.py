@@ -37,6 +37,22 @@ def shared(needs):
 
 
 @pytest.fixture(scope="session")
+def compiled(needs):
+    from eigenlens._core import kernels
+
+    needs(kernels.compiled, "the kernels were not built, for want of a C compiler")
+    return kernels.compiled
+
+
+@pytest.fixture(params=["kernels", "numpy"])
+def either_path(request, monkeypatch):
+    """Runs a test with the compiled kernels, and again as if they had not been built."""
+    module = request.getfixturevalue("compiled") if request.param == "kernels" else None
+    monkeypatch.setattr("eigenlens._core.kernels.compiled", module)
+    return module
+
+
+@pytest.fixture(scope="session")
 def reference(shared):
     return lambda name: json.loads((shared / "references" / f"{name}.json").read_text(encoding="utf-8"))
 

@@ -2,6 +2,7 @@ import functools
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import by_svd, factor_data
@@ -11,6 +12,8 @@ from eigenlens._core.blocks import Blocks
 from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.moments import Moments, moments_of
+
+pytestmark = pytest.mark.usefixtures("either_path")
 
 
 @given(cuts=st.lists(st.integers(0, 80), max_size=6), offset=st.sampled_from([0.0, 1e9]), seed=st.integers(0, 99))

@@ -1,4 +1,4 @@
-"""One table of hard cases, crossed with every solver."""
+"""One table of hard cases, crossed with every solver, with and without the compiled kernels."""
 
 import mpmath
 import numpy as np
@@ -14,10 +14,13 @@ from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.solve import solve, solve_covariance, solve_gram, solve_lanczos
 from eigenlens._errors import DataError
 
+pytestmark = pytest.mark.usefixtures("either_path")
+
 SOLVERS = {
     "covariance": (solve_covariance, np.asarray),
     "gram": (solve_gram, np.asarray),
     "lanczos": (solve_lanczos, np.asarray),
+    "sparse covariance": (solve_covariance, sparse.csr_array),
     "sparse lanczos": (solve_lanczos, sparse.csr_array),
 }
 
@@ -73,8 +76,11 @@ def test_equals_the_svd(run, case, scale):
     values.flags.writeable = False
     fitted = run(values, 10, scale=scale)
     exact, directions = by_svd(values, scale)
-    check(fitted, exact, reference_error=4 * EPS * np.sqrt(exact[0] / exact[9]) + 1e-14)
-    assert_same_up_to_sign(fitted.vectors[:, :10], directions[:, :10], atol=1e-6)
+    reference_error = 4 * EPS * np.sqrt(exact[0] / exact[9]) + 1e-14
+    check(fitted, exact, reference_error=reference_error)
+    assert_same_up_to_sign(fitted.vectors[:, :10], directions[:, :10], atol=1e-8)
+    closest = (1 - exact[1:11] / exact[:10]).min()
+    assert_same_up_to_sign(fitted.vectors[:, :10], directions[:, :10], atol=(fitted.error + reference_error) / closest)
 
 
 def test_float32_with_an_offset(run):
@@ -149,6 +155,33 @@ def test_sparse_with_one_full_offset_column(scale):
     values = sparse.random_array((900, 400), density=0.03, rng=1).toarray()
     values[:, 5] = 1e9 + np.random.default_rng(0).standard_normal(900)
     check(solve_lanczos(Blocks.of(sparse.csr_array(values)), Request(8, scale=scale)), by_svd(values, scale)[0])
+
+
+@pytest.mark.parametrize("solver", [solve_covariance, solve_lanczos])
+@pytest.mark.parametrize("scale", [False, True])
+def test_mostly_empty_columns_beside_full_and_constant_ones(solver, scale):
+    values = sparse.random_array((5000, 220), density=0.03, rng=1).toarray()
+    values[:, :2] = np.array([1e9, -3]) + factor_data(5000, 2)
+    fitted = solver(Blocks.of(sparse.csr_array(np.column_stack([values, np.full(5000, 0.1)]))), Request(8, scale=scale))
+    check(fitted, by_svd(values, scale)[0])
+
+
+@pytest.mark.parametrize("density", [0.01, 0.1, 0.3])
+@pytest.mark.parametrize("count", [1, 2, 10])
+def test_lanczos_directions_of_sparse_noise(density, count):
+    """Neighbouring eigenvalues differ by about 1 %, which makes the directions a hundred times the less sure."""
+    matrix = sparse.random_array((1000, 300), density=density, format="csr", rng=count)
+    found = solve_lanczos(Blocks.of(matrix), Request(count)).vectors
+    assert_same_up_to_sign(found[:, :count], by_svd(matrix.toarray())[1][:, :count], atol=1e-11)
+
+
+@pytest.mark.parametrize("shape", [(40, 3000), (1100, 1200), (5000, 230)])
+def test_pixels_at_the_ends_of_their_range(shape):
+    """The sums are as large as they can be, and the variance is a tiny part of them."""
+    values = (np.random.default_rng(0).random(shape) < 0.01).astype(np.uint8)
+    values[:, ::2] = 255 - values[:, ::2]
+    solver = solve_gram if shape[0] < shape[1] else solve_covariance
+    check(solver(Blocks.of(values), Request(20)), by_svd(values)[0], 1e-12)
 
 
 def test_lanczos_restarts_when_memory_is_short():

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from eigenlens._core.backend import EPS, EPS32, Array, Backend, Matrix, backend_of, is_float32, to_host
+from eigenlens._core.backend import EPS, EPS32, Array, Backend, Matrix, backend_of, is_float32, is_sparse, to_host
 from eigenlens._core.threads import SMALLEST_THREADED, thread_map, thread_spans
 
 Summary = TypeVar("Summary")
@@ -42,7 +42,8 @@ class Block:
     def rows(self, span: slice) -> Block:
         if span.stop - span.start == len(self):
             return self
-        return Block(self.values[span, :], None if self.weights is None else self.weights[span], self.backend)
+        values = sparse_rows(self.values, span) if is_sparse(self.values) else self.values[span, :]
+        return Block(values, None if self.weights is None else self.weights[span], self.backend)
 
     def slab_rows(self, fewest: int = 1, itemsize: int = 8) -> int:
         return max(fewest, self.backend.slab_bytes // (self.width * itemsize), 1)
@@ -75,6 +76,17 @@ class Block:
 
 def spans(length: int, step: int, start: int = 0) -> Iterator[slice]:
     return (slice(first, min(first + step, length)) for first in range(start, length, max(step, 1)))
+
+
+def sparse_rows(matrix: Matrix, span: slice, transposed: bool = False) -> Matrix:
+    """Some rows of a CSR matrix, sharing its cells. SciPy's own slices and transposes would copy them."""
+    from scipy.sparse import csc_array, csr_array
+
+    pointers = matrix.indptr[span.start : span.stop + 1]
+    cells, shape = slice(pointers[0], pointers[-1]), (span.stop - span.start, matrix.shape[1])
+    view = csc_array(shape[::-1]) if transposed else csr_array(shape)
+    view.data, view.indices, view.indptr = matrix.data[cells], matrix.indices[cells], pointers - pointers[0]
+    return view
 
 
 def _subtractor(values: Matrix, origin: Array, rows: int) -> Callable[[Array], Array]:

@@ -19,7 +19,8 @@ from eigenlens._core.backend import (
     on_its_device,
     to_host,
 )
-from eigenlens._core.blocks import Block
+from eigenlens._core.blocks import Block, sparse_rows
+from eigenlens._core.kernels import dense
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.threads import thread_map, thread_spans
 
@@ -119,6 +120,9 @@ class Projection:
 
         def work(span: slice) -> None:
             block, out = Block(rows[span], None, HOST), scores[span]
+            if dense.suits(block, forward.shape[1]):
+                dense.write_scores(block, self.centre, self.forward, self.bias, out)
+                return
             step = block.slab_rows(min(256, max(32, len(block) // 8)), np.dtype(dtype).itemsize)
             with np.errstate(all="ignore"):
                 for slab, _ in block.shifted_slabs(centre, step, dtype):
@@ -131,8 +135,10 @@ class Projection:
 
     def _sparse_scores(self, rows: Matrix) -> Array:
         far = np.abs(self.centre) > 20 * self.spread
-        near = np.where(far[:, None], 0.0, self.forward)
-        scores = rows @ near - (self.centre @ near + self.bias)
+        near = np.ascontiguousarray(np.where(far[:, None], 0.0, self.forward))
+        shares = thread_spans(rows.shape[0], rows.nnz)
+        scores = np.concatenate(thread_map(lambda span: sparse_rows(rows, span) @ near, shares))
+        scores -= self.centre @ near + self.bias
         if far.any():
             scores += (rows[:, np.flatnonzero(far)].toarray() - self.centre[far]) @ self.forward[far]
         return scores

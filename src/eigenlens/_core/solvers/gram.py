@@ -12,6 +12,7 @@ from eigenlens._core.backend import Array, Matrix, is_sparse, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
 from eigenlens._core.solvers.decomposition import Eigenpairs, Request, promise
 from eigenlens._core.solvers.eigen import eigh_error, leading_eigenpairs, refine, rotation_error
+from eigenlens._core.statistics import pixels
 from eigenlens._core.statistics.moments import Moments, flag_underflow, moments_of
 from eigenlens._core.statistics.scaling import Scaling, check_count, divisors_for, spreads
 from eigenlens._core.threads import thread_map, thread_spans
@@ -32,7 +33,8 @@ def gram_eigenpairs(blocks: Blocks, request: Request) -> tuple[Scaling, Eigenpai
         request = replace(request, scale=request.scaling(moments_of(blocks, full=False), blocks.rounding).scaled)
     if is_sparse(block.values):
         block = replace(block, values=block.values.tocsc())
-    moments, gram = _first_pass(block, request, blocks.rounding)
+    exact = request.center and not request.scale and pixels.are_pixels(block) and pixels.can_centre_rows(block)
+    moments, gram = _pixel_pass(block) if exact else _first_pass(block, request, blocks.rounding)
     scaling = asked.scaling(moments, blocks.rounding)
     if scaling.dead:  # which only all the columns together could show
         gram = _first_pass(block, request, blocks.rounding, scaling.dead)[1]
@@ -84,14 +86,23 @@ def _column_slabs(block: Block, columns: slice, origin: Array | None) -> Iterato
         yield span, part if shift is None else np.subtract(part, shift[span], out=slab)
 
 
+def _pixel_pass(block: Block) -> tuple[Moments, Array]:
+    crosses, offsets, squares = zip(
+        *_over_columns(block, lambda columns: pixels.cross_of_rows(block.values[:, columns])), strict=True
+    )
+    origin = np.full(block.width, float(pixels.MIDDLE))
+    moments = Moments(len(block), block.count, origin, np.concatenate(offsets), np.concatenate(squares))
+    return moments, pixels.centred(np.sum(crosses, axis=0))
+
+
 def _first_pass(block: Block, request: Request, rounding: float, dead: tuple[int, ...] = ()) -> tuple[Moments, Array]:
     """Column moments and the weighted Z·Zᵀ together, since a slab holds whole columns."""
     backend, n_rows, count = block.backend, len(block), block.count
     heaviest = 0 if block.weights is None else int(block.weights.argmax())
     # Sums of pixels are exact, so they need no shift before their mean is taken.
-    pixels = isinstance(block.values, np.ndarray) and block.values.dtype.itemsize == 1 and block.weights is None
+    unshifted = isinstance(block.values, np.ndarray) and block.values.dtype.itemsize == 1 and block.weights is None
     origin = (
-        np.zeros(block.width) if pixels else to_host(block.values[heaviest : heaviest + 1, :])[0].astype(np.float64)
+        np.zeros(block.width) if unshifted else to_host(block.values[heaviest : heaviest + 1, :])[0].astype(np.float64)
     )
     weights = backend.put(np.ones(n_rows) if block.weights is None else block.weights)
     roots = backend.xp.sqrt(weights)[:, None]
@@ -102,7 +113,7 @@ def _first_pass(block: Block, request: Request, rounding: float, dead: tuple[int
     def work(columns: slice) -> Array:
         gram = backend.put(np.zeros((n_rows, n_rows)))
         with np.errstate(all="ignore"):
-            for span, slab in _column_slabs(block, columns, None if pixels else origin):
+            for span, slab in _column_slabs(block, columns, None if unshifted else origin):
                 mean = weights @ slab / count
                 slab -= mean
                 if block.weights is not None:

@@ -12,9 +12,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._core.backend import EPS, Array, is_sparse
-from eigenlens._core.blocks import Blocks
-from eigenlens._core.solvers.decomposition import Eigenpairs, Request, promise
+from eigenlens._core import kernels
+from eigenlens._core.backend import EPS, EPS32, Array, is_sparse
+from eigenlens._core.blocks import Block, Blocks
+from eigenlens._core.kernels.sparse import VECTORS as KERNEL_VECTORS
+from eigenlens._core.solvers.decomposition import Eigenpairs, Request
 from eigenlens._core.solvers.krylov import KrylovSpace
 from eigenlens._core.solvers.products import Product, covariance_product
 from eigenlens._core.statistics.scaling import Scaling
@@ -24,6 +26,8 @@ from eigenlens._memory import require_memory
 _MOST_RESTARTS = 200
 # One stage resolves eigenvalues down to this fraction of its largest.
 _STAGE_RANGE = 1e-4
+# A direction is within its residual, over the gap to the next eigenvalue, of the true one. Relative to the eigenvalue:
+_RESIDUAL_GOAL, _FLOAT32_RESIDUAL_GOAL = 1e-13, 1e-6
 
 
 class OverBudgetError(Exception):
@@ -39,14 +43,22 @@ def lanczos_eigenpairs(blocks: Blocks, scaling: Scaling, request: Request, budge
     """Raises OverBudgetError after `budget` products with single vectors."""
     whole = blocks.whole
     on_host = whole is not None and whole.backend.on_host
-    # Sparse products gain nothing from blocks, while a pass over a device or a cluster is worth filling.
-    block = 32 if whole is None or not on_host else 1 if is_sparse(whole.values) else 8
+    block = _block_size(whole if on_host else None)
     with single_threaded_blas() if on_host else nullcontext():
         product, magnification = covariance_product(blocks, scaling)
         search = _Search(product, magnification, scaling, request, budget, np.random.default_rng(0))
         while (pairs := search.all_stages(block)) is None:
             block = max(8, 4 * block)
         return pairs
+
+
+def _block_size(in_memory: Block | None) -> int:
+    """A pass over a device or a cluster is worth filling, while SciPy's sparse products gain nothing from blocks."""
+    if in_memory is None:
+        return 32
+    if not is_sparse(in_memory.values):
+        return 8
+    return 1 if kernels.compiled is None else KERNEL_VECTORS
 
 
 def _least_capacity(count: int, block: int) -> int:
@@ -65,6 +77,10 @@ class _Search:
     @property
     def width(self) -> int:
         return len(self.scaling.spread)
+
+    @property
+    def residual_goal(self) -> float:
+        return _FLOAT32_RESIDUAL_GOAL if self.scaling.rounding == EPS32 else _RESIDUAL_GOAL
 
     def wanted(self, values: Array) -> int:
         most = self.request.most(self.scaling.n_rows, self.width)
@@ -119,7 +135,7 @@ class _Search:
             in_range = len(values) if null else int(np.count_nonzero(values >= _STAGE_RANGE * values[0]))
             count = min(wanted, in_range)
             # Vectors that will be locked must be as exact as rounding allows, or they leak into the next stage.
-            allowed = rounding + (promise(self.scaling.rounding) / 2 * values[:count] if count == wanted else 0.0)
+            allowed = rounding + (self.residual_goal * values[:count] if count == wanted else 0.0)
             shortfall = float((residuals[:count] / (allowed + np.finfo(float).tiny)).max())
             settled = shortfall <= 1 and (count < space.size or count == wanted)
             if settled or space.size == dimension or (restarts >= _MOST_RESTARTS and count == wanted):

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens._core import kernels
 from eigenlens._core.backend import Array, Matrix, is_sparse, to_host
-from eigenlens._core.blocks import Block, Blocks, spans
+from eigenlens._core.blocks import Block, Blocks, spans, sparse_rows
+from eigenlens._core.kernels import dense as dense_kernels
+from eigenlens._core.kernels.sparse import CheckedRows
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import thread_map, thread_spans
 
@@ -38,6 +42,9 @@ def _dense_product(blocks: Blocks, scaling: Scaling, shift_first: bool) -> Produ
 
     def step(block: Block, vectors: Array) -> Array:
         backend, values = block.backend, block.values
+        if dense_kernels.suits_product(block, len(vectors)):
+            total, sums = dense_kernels.there_and_back(block, centre, vectors.T, vectors @ remainder)
+            return total - sums[:, None] * remainder
         # Both products are taken while a slab is in cache.
         rows = block.slab_rows(64 if block.width <= 1 << 15 else 16)
         if not shift_first and block.weights is None and backend.on_host and _blas_ready(values):
@@ -69,24 +76,23 @@ def _blas_ready(values: Matrix) -> bool:
 
 def _sparse_product(block: Block, scaling: Scaling, far: Array) -> Product:
     """Columns far from zero are nearly full, so they are centred as dense columns and the rest stay sparse."""
-    matrix = block.values.astype(np.float64, copy=False)
-    full = np.flatnonzero(far)
+    matrix, full = block.values, np.flatnonzero(far)
     dense = matrix[:, full].toarray() - scaling.centre[full] - scaling.remainder[full] if len(full) else None
     centre = np.where(far, 0.0, scaling.centre)
-    parts = [(span, *_row_views(matrix, span)) for span in thread_spans(len(block), matrix.nnz)]
+    rows_at = _SciPyRows.of(matrix) if kernels.compiled is None else CheckedRows.of(matrix).rows
+    parts = [(span, rows_at(span)) for span in thread_spans(len(block), matrix.nnz)]
 
     def product(vectors: Array) -> Array:
         columns = np.ascontiguousarray(np.where(far, 0.0, vectors).T)
         bias = centre @ columns
 
-        def work(part: tuple[slice, Matrix, Matrix]) -> Array:
-            span, rows, transposed = part
-            scores = rows @ columns - bias
-            if dense is not None:
-                scores += dense[span] @ vectors[:, full].T
-            if block.weights is not None:
-                scores *= block.weights[span, None]
-            total = transposed @ scores - centre[:, None] * scores.sum(axis=0)
+        def work(part: tuple[slice, _SciPyRows | CheckedRows]) -> Array:
+            span, rows = part
+            offsets = -bias if dense is None else dense[span] @ vectors[:, full].T - bias
+            scores, total = rows.there_and_back(
+                columns, offsets, None if block.weights is None else block.weights[span]
+            )
+            total -= np.outer(centre, np.ones(len(scores)) @ scores)
             if dense is not None:
                 total[full] = dense[span].T @ scores
             return total
@@ -96,13 +102,20 @@ def _sparse_product(block: Block, scaling: Scaling, far: Array) -> Product:
     return product
 
 
-def _row_views(matrix: Matrix, span: slice) -> tuple[Matrix, Matrix]:
-    """Some rows of a CSR matrix and their transpose, sharing its cells. SciPy's own slices would copy them."""
-    from scipy.sparse import csc_array, csr_array
+@dataclass(frozen=True)
+class _SciPyRows:
+    """Stands in for the kernel where it was not built."""
 
-    pointers = matrix.indptr[span.start : span.stop + 1]
-    cells, shape = slice(pointers[0], pointers[-1]), (span.stop - span.start, matrix.shape[1])
-    views = csr_array(shape), csc_array(shape[::-1])
-    for view in views:
-        view.data, view.indices, view.indptr = matrix.data[cells], matrix.indices[cells], pointers - pointers[0]
-    return views
+    rows: Matrix
+    transposed: Matrix
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> Callable[[slice], _SciPyRows]:
+        doubles = matrix.astype(np.float64, copy=False)
+        return lambda span: cls(sparse_rows(doubles, span), sparse_rows(doubles, span, transposed=True))
+
+    def there_and_back(self, columns: Array, offsets: Array, weights: Array | None) -> tuple[Array, Array]:
+        scores = self.rows @ columns + offsets
+        if weights is not None:
+            scores *= weights[:, None]
+        return scores, self.transposed @ scores

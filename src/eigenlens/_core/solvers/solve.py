@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from eigenlens._core import kernels
 from eigenlens._core.backend import HOST, Array, is_sparse
 from eigenlens._core.blocks import Blocks
+from eigenlens._core.kernels.sparse import suits_cross
 from eigenlens._core.solvers import lanczos
 from eigenlens._core.solvers.covariance import covariance_eigenpairs
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, Request
@@ -58,9 +60,11 @@ def _products_worth_trying(blocks: Blocks, size: int, request: Request) -> float
     if whole is None:
         return np.inf if width > _WIDEST_STREAMED_DIRECTLY else 0.0
     cells = len(whole) * width
-    direct = cells * size + 5 * size**3
+    crossing = 25 * whole.values.nnz**2 / len(whole) if size == width and suits_cross(whole) else cells * size
+    direct = crossing + 5 * size**3
     expected = 100 + 10 * (request.count or 10)
-    product = (70 * whole.values.nnz if is_sparse(whole.values) else 10 * cells) + 20 * width * expected
+    per_stored_cell = 70 if kernels.compiled is None else 45
+    product = (per_stored_cell * whole.values.nnz if is_sparse(whole.values) else 10 * cells) + 20 * width * expected
     # A share may turn out to need most of the spectrum, so less is staked on it.
     budget = direct / product / (1 if request.count else 3)
     return budget if budget > expected and expected < size else 0.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 
 from eigenlens._core.backend import EPS, EPS32, Array, is_sparse, to_host
 from eigenlens._core.blocks import Block, Blocks, rounding_of, spans
+from eigenlens._core.kernels import dense, sparse
+from eigenlens._core.statistics import pixels
 
 # Stands in for a sum of squares that underflowed, so that the column does not pass for a constant.
 UNDERFLOWED = float(np.finfo(np.float64).tiny)
@@ -93,18 +96,44 @@ def _summarise(block: Block, full: bool, allow_single: bool) -> Moments:
     if not block.count:
         zeros = np.zeros(block.width)
         return Moments(len(block), 0.0, zeros, zeros, _outer(zeros, full))
+    kernel = _kernel_for(block) if full else None
+    if full and kernel is None and pixels.are_pixels(block):
+        return _centred(block, *pixels.cross_about_mean(block.values))
     # Small inputs gain nothing from float32 products.
     single = allow_single and len(block) > 4096 and block.backend.on_host and block.values.dtype == np.float32
+
+    def about(origin: Array) -> Moments:
+        if kernel is not None:
+            return _centred(block, origin, *kernel(block, origin))
+        return _about(block, origin, full, np.float32 if single else np.float64)
+
     with np.errstate(all="ignore"):
-        moments = _about(block, _typical_row(block), full, np.float32 if single else np.float64)
-        if single and not _within_float32(block, moments):
-            moments, single = _about(block, moments.origin, full, np.float64), False
-        if np.count_nonzero(moments.offset**2 > _MOST_CANCELLATION / moments.count * moments.squares):
-            moments = _about(block, moments.origin + moments.offset, full, np.float32 if single else np.float64)
+        moments = about(_typical_row(block))
+        if moments.precision != EPS and not _within_float32(block, moments):
+            single = False
+            moments = about(moments.origin)
+        far = moments.offset**2 > _MOST_CANCELLATION / moments.count * moments.squares
+        if np.count_nonzero(far):
+            # The other columns stay where they are, since an origin of zero keeps a sparse column sparse.
+            moments = about(moments.origin + moments.offset * far)
     squares = moments.squares
     if (flagged := flag_underflow(squares, block, moments.origin)) is not squares:
         moments.scatter[np.diag_indices(block.width, moments.scatter.ndim)] = flagged
     return moments
+
+
+def _kernel_for(block: Block) -> Callable[[Block, Array], tuple[Array, Array]] | None:
+    if dense.suits(block):
+        return dense.shifted_cross
+    return sparse.shifted_cross if sparse.suits_cross(block) else None
+
+
+def _centred(block: Block, origin: Array, products: Array, sums: Array, precision: float = EPS) -> Moments:
+    """From the products and sums of the rows less the origin. The products are overwritten."""
+    count = block.count
+    offset = sums / count
+    products -= _outer(offset * count**0.5, products.ndim == 2)
+    return Moments(len(block), count, origin, offset, products, precision)
 
 
 def _within_float32(block: Block, moments: Moments) -> bool:
@@ -125,7 +154,7 @@ def _typical_row(block: Block) -> Array:
 
 
 def _about(block: Block, origin: Array, full: bool, dtype: Any) -> Moments:
-    backend, width, count = block.backend, block.width, block.count
+    backend, width = block.backend, block.width
     origin = origin.astype(dtype, copy=False).astype(np.float64, copy=False)
     # A slab of few rows would spend its time adding up p x p results.
     fewest = min(8 * width, 8192, max(len(block) // 8, width, 256)) if full else 1
@@ -141,9 +170,7 @@ def _about(block: Block, origin: Array, full: bool, dtype: Any) -> Moments:
         else:
             products += product
             total += sums
-    scatter, offset = to_host(products), to_host(total) / count
-    scatter -= _outer(offset * count**0.5, full)
-    return Moments(len(block), count, origin, offset, scatter, precision)
+    return _centred(block, origin, to_host(products), to_host(total), precision)
 
 
 def _single_sums(slab: Array, roots: Array, unweighted: bool) -> Array:
