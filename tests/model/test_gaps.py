@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,26 +19,51 @@ def test_missmda(shared, reference, key, scale):
     assert "rank 2" in note(model, "imputed")
 
 
-def test_the_limit_of_the_published_iteration():
-    values = with_gaps(factor_data(40, 6, factors=2))
-    gaps, (n, p), k = np.isnan(values), values.shape, 2
+def published_round(filled, gaps, k):
+    n, p = filled.shape
+    mean, scale = filled.mean(axis=0), filled.std(axis=0)
+    left, singular, right = np.linalg.svd((filled - mean) / scale, full_matrices=False)
+    found = singular**2 / n
+    noise = min(found[k], n * p / min(p, n - 1) * found[k:].sum() / ((n - 1 - k) * (p - k)))
+    return np.where(gaps, (left[:, :k] * singular[:k] * (1 - noise / found[:k])) @ right[:k] * scale + mean, filled)
+
+
+@pytest.mark.parametrize(("shape", "share", "k"), [((40, 6), 0.08, 2), ((60, 10), 0.3, 4), ((15, 40), 0.2, 3)])
+def test_the_limit_of_the_published_iteration(shape, share, k):
+    values = with_gaps(factor_data(*shape, factors=2), share)
+    gaps = np.isnan(values)
     filled = np.where(gaps, np.nanmean(values, axis=0), values)
-    for _ in range(1500):
-        mean, scale = filled.mean(axis=0), filled.std(axis=0)
-        left, singular, right = np.linalg.svd((filled - mean) / scale, full_matrices=False)
-        found = singular**2 / n
-        noise = min(found[k], n * p / min(p, n - 1) * found[k:].sum() / ((n - 1 - k) * (p - k)))
-        filled = np.where(
-            gaps, (left[:, :k] * singular[:k] * (1 - noise / found[:k])) @ right[:k] * scale + mean, values
-        )
+    for _ in range(3000):
+        filled = published_round(filled, gaps, k)
     np.testing.assert_allclose(el.impute(el.fit(values, k)), filled, atol=1e-8)
 
 
-def test_the_rank_is_chosen_by_generalised_cross_validation(shared, reference):
-    assert f"rank {reference('missmda_orange')['ncp_gcv']['ncp']}" in note(
-        el.fit(shared / "tables/orange.csv"), "imputed"
-    )
-    assert "rank 4" in note(el.fit(with_gaps(factor_data(300, 20, factors=4)), scale=False), "imputed")
+def rank_of(model):
+    return int(re.search(r"rank (\d+)", note(model, "imputed"))[1])
+
+
+def test_the_rank_is_the_one_that_missmda_chooses(shared, reference):
+    assert rank_of(el.fit(shared / "tables/orange.csv")) == reference("missmda_orange")["ncp_gcv"]["ncp"]
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(("shape", "factors"), [((2000, 200), 3), ((300, 20), 4), ((600, 80), 12), ((60, 400), 5)])
+def test_the_rank_is_the_number_of_factors(shape, factors, scale):
+    assert rank_of(el.fit(with_gaps(factor_data(*shape, factors), 0.05), scale=scale)) == factors
+
+
+def test_noise_has_the_lowest_rank():
+    assert rank_of(el.fit(with_gaps(np.random.default_rng(0).standard_normal((300, 30))))) == 1
+
+
+@pytest.mark.parametrize("k", [None, 3, 6])
+def test_trending_series_that_start_late_converge_in_few_rounds(shared, monkeypatch, k):
+    monkeypatch.setattr("eigenlens._core.statistics.imputation.MOST_ROUNDS", 150)
+    path = shared.parent / "faults/files/trending_ragged_gaps.csv"
+    model, gaps = el.fit(path, k, scale=True), pd.read_csv(path, index_col=0).isna().to_numpy()
+    assert "not_converged" not in codes(model)
+    filled = np.asarray(el.impute(model))
+    np.testing.assert_allclose(published_round(filled, gaps, rank_of(model)), filled, rtol=1e-9)
 
 
 @pytest.mark.parametrize("fitted_with_gaps", [False, True])

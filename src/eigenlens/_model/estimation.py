@@ -10,7 +10,8 @@ from eigenlens._core.backend import HOST, is_sparse
 from eigenlens._core.blocks import Block, Blocks
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
 from eigenlens._core.solvers.solve import solve
-from eigenlens._core.statistics.imputation import Imputer, choose_rank, column_means, impute
+from eigenlens._core.statistics.gap_rank import choose_rank
+from eigenlens._core.statistics.imputation import Imputer, column_means, impute
 from eigenlens._core.statistics.scaling import NotFiniteError, OutOfRangeError, TooFewRowsError, check_count
 from eigenlens._errors import DataError
 from eigenlens._prepare.cleaning import CLEANING, may_hide_gaps

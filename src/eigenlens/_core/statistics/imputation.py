@@ -15,10 +15,14 @@ from eigenlens._core.backend import Array, Matrix, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.anderson import Anderson
+from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import thread_map, thread_spans
 
 MOST_ROUNDS = 2000
 _TOLERANCE = 1e-10
+# Rounding in the data or the solver can keep the rounds from reaching the tolerance. Under this, stalling is enough.
+_ROUNDING_FLOOR = 1e-7
 
 
 @dataclass(frozen=True)
@@ -31,16 +35,9 @@ class Imputer:
 
     @classmethod
     def of(cls, fitted: Decomposition, rank: int) -> Imputer:
-        scaling = fitted.scaling
-        n, p = scaling.count, len(scaling.spread)
-        rank = min(rank, p - 1, fitted.rank)
-        values, noise = fitted.values[:rank], fitted.value_after(rank)
-        if n - 1 > rank:
-            discarded = max(fitted.total - values.sum(), 0.0)
-            noise = min(noise, n * p / min(p, n - 1) * discarded / ((n - 1 - rank) * (p - rank)))
-        # Staying just under 1 keeps the equations solvable for a row with fewer cells than the rank.
-        shrinkage = np.clip(1 - noise / values, 0.0, 1 - 1e-12)
-        return cls(scaling.centre, scaling.scale, fitted.vectors[:, :rank] * np.sqrt(shrinkage))
+        values, noise = _signal_and_noise(fitted, rank)
+        basis = fitted.vectors[:, : len(values)] * np.sqrt(_shrinkage(values, noise))
+        return cls(fitted.scaling.centre, fitted.scaling.scale, basis)
 
     def fill(self, values: Matrix) -> Array:
         """A float64 copy with every NaN estimated from the rest of its row."""
@@ -53,9 +50,6 @@ class Imputer:
 
         thread_map(work, thread_spans(len(filled), filled.size))
         return filled
-
-    def reconstruct(self, filled: Array) -> Array:
-        return ((filled - self.centre) / self.scale @ self.basis) @ self.basis.T * self.scale + self.centre
 
     def _fill_in_place(self, rows: Array) -> None:
         gaps = np.isnan(rows)
@@ -102,43 +96,74 @@ def column_means(blocks: Blocks) -> Imputer:
     return Imputer(means, np.ones(len(means)), np.empty((len(means), 0)))
 
 
-def impute(blocks: Blocks, request: Request, rank: int, start: Imputer, tolerance: float = _TOLERANCE) -> Imputation:
-    """Refit and refill until a round moves no standardised estimate by more than about `tolerance`."""
+def impute(blocks: Blocks, request: Request, rank: int, start: Imputer, most_rounds: int | None = None) -> Imputation:
+    """Refit and refill until a round moves no standardised estimate by more than about the tolerance."""
     request = replace(request, count=rank, share=None)
     probes = np.random.default_rng(0).standard_normal((blocks.n_columns, 4))
-    imputer, before = start, np.inf
-    for rounds in range(1, MOST_ROUNDS + 1):
-        fitted = solve(blocks.map(imputer.fill), request)
+    used, before, extrapolator = start, np.inf, _Extrapolator(rank)
+    for rounds in range(1, (most_rounds or MOST_ROUNDS) + 1):
+        fitted = solve(blocks.map(used.fill), request)
         # "auto" is decided once, or the rounds could swing between two answers.
         request = replace(request, scale=fitted.scaling.scaled)
-        previous, imputer = imputer, Imputer.of(fitted, rank)
+        found = Imputer.of(fitted, rank)
         spread = np.where(fitted.scaling.spread > 0, fitted.scaling.spread, np.inf)
         # Comparing the reconstructions of fixed vectors ignores signs, and turns among tied directions.
-        turned = imputer.basis @ (imputer.basis.T @ probes) - previous.basis @ (previous.basis.T @ probes)
-        moved = np.abs(imputer.centre - previous.centre) - 2 * np.spacing(np.abs(imputer.centre))
-        change = max(np.abs(turned).max(), (moved / spread).max(), np.abs(imputer.scale / previous.scale - 1).max())
-        # Rounding in the data or the solver can set a floor above the tolerance.
-        if change <= tolerance or before <= change <= 1e-7:
-            return Imputation(imputer, rounds, True)
-        before = change
-    return Imputation(imputer, MOST_ROUNDS, False)
+        turned = found.basis @ (found.basis.T @ probes) - used.basis @ (used.basis.T @ probes)
+        moved = np.abs(found.centre - used.centre) - 2 * np.spacing(np.abs(found.centre))
+        change = max(np.abs(turned).max(), (moved / spread).max(), np.abs(found.scale / used.scale - 1).max())
+        if change <= _TOLERANCE or before <= change <= _ROUNDING_FLOOR:
+            return Imputation(found, rounds, True)
+        used, before = extrapolator.after(fitted) or found, change
+    return Imputation(found, rounds, False)
 
 
-def choose_rank(sample: Block, request: Request, start: Imputer) -> int:
-    """The rank with the least generalised cross-validation error (Josse and Husson, 2012), and at least 1."""
-    values = np.asarray(to_host(sample.values), dtype=np.float64)
-    weights = np.ones(len(values)) if sample.weights is None else sample.weights
-    blocks, gaps = Blocks.of(values, sample.weights), np.isnan(values)
-    n, p, n_gaps = sample.count, sample.width, weights @ gaps.sum(axis=1)
-    units = solve(blocks.map(start.fill), replace(request, count=1, share=None)).scaling.multiplier
-    best, least, worse, rank, imputer = 1, np.inf, 0, 1, start
-    while rank < min(p, len(values) - 1) and worse < 2:
-        freedom = (n - 1) * p - n_gaps - rank * (n + p - rank - 1)
-        if freedom <= 0:
-            break
-        imputer = impute(blocks, request, rank, imputer, tolerance=2e-3).imputer
-        errors = np.where(gaps, 0.0, values - imputer.reconstruct(imputer.fill(values))) * units
-        criterion = weights @ (errors**2).sum(axis=1) / freedom**2
-        best, least, worse = (rank, criterion, 0) if criterion < least else (best, least, worse + 1)
-        rank += max(1, rank // 6)
-    return best
+def _signal_and_noise(fitted: Decomposition, rank: int) -> tuple[Array, float]:
+    """The eigenvalues that are used, and the variance of the noise as missMDA estimates it."""
+    n, p = fitted.scaling.count, len(fitted.scaling.spread)
+    rank = min(rank, p - 1, fitted.rank)
+    values, noise = fitted.values[:rank], fitted.value_after(rank)
+    if n - 1 > rank:
+        discarded = max(fitted.total - values.sum(), 0.0)
+        noise = min(noise, n * p / min(p, n - 1) * discarded / ((n - 1 - rank) * (p - rank)))
+    return values, noise
+
+
+def _shrinkage(values: Array, noise: float) -> Array:
+    """Staying just under 1 keeps the equations solvable for a row with fewer cells than the rank."""
+    return np.clip(1 - noise / values, 0.0, 1 - 1e-12)
+
+
+class _Extrapolator:
+    """Speeds the rounds up by mixing their results, which leaves the fixed point where it is.
+
+    A result is mixed as a vector: the centre, the logarithm of the scale, the deviation of the noise, and the loadings
+    of the signal, turned to face the last ones. Any such vector stands for a valid imputer.
+    """
+
+    def __init__(self, rank: int) -> None:
+        self._rank, self._anderson = rank, Anderson()
+        self._first: Scaling | None = None
+        self._point: Array | None = None  # of the imputer that the last round used
+
+    def after(self, fitted: Decomposition) -> Imputer | None:
+        """The imputer for the next round, or None for the plain one."""
+        first = self._first = self._first or fitted.scaling
+        scaling, width = fitted.scaling, len(first.centre)
+        spread, unit = np.where(first.spread > 0, first.spread, 1.0), np.sqrt(first.total / width) or 1.0
+        values, noise = _signal_and_noise(fitted, self._rank)
+        loadings = fitted.vectors[:, : len(values)] * np.sqrt(np.maximum(values - noise, 0.0)) / unit
+        head = [(scaling.centre - first.centre) / spread, np.log(scaling.scale / first.scale), [noise**0.5 / unit]]
+        start, last = 2 * width + 1, self._point
+        if last is None or len(last) != start + loadings.size or not loadings.size:
+            self._point, self._anderson = np.concatenate([*head, loadings.ravel()]), Anderson()
+            return None
+        left, _, right = np.linalg.svd(loadings.T @ last[start:].reshape(loadings.shape))
+        result = np.concatenate([*head, (loadings @ (left @ right)).ravel()])
+        mixed = self._anderson.next_point(result, result - last)
+        self._point = result if mixed is None else mixed
+        if mixed is None:
+            return None
+        shift, growth, (deviation,), flat = np.split(mixed, [width, 2 * width, start])
+        directions, strengths, _ = np.linalg.svd(flat.reshape(loadings.shape), full_matrices=False)
+        shrinkage = _shrinkage(strengths**2 + deviation**2 + np.finfo(float).tiny, deviation**2)
+        return Imputer(first.centre + shift * spread, first.scale * np.exp(growth), directions * np.sqrt(shrinkage))
