@@ -52,7 +52,7 @@ def annotate(rows: Dataset, given: Any, index: Hashable | None) -> tuple[Dataset
     sheet, date_format = source.load(rows.memory, "Loading the annotations"), rows.source.options.date_format
     origin = sheet.origin if source.paths else "the annotations"
     if rows.source.returns_arrays and sheet.labels is None and not source.paths and len(sheet) == rows.source.n_rows:
-        sheet = replace(sheet, labels=row_labels(sheet))  # the labels of an array's rows are their positions
+        sheet = replace(sheet, row_names=row_labels(sheet))  # the labels of an array's rows are their positions
     index, key = _matching_columns(head, index, sheet, origin, date_format)
     keys = as_texts(sheet.labels if key is None else sheet.label_column(key), source.options.date_format)
     columns = sheet.details(taken=[*head.names, *head.others], without=key)

@@ -12,6 +12,7 @@ import numpy as np
 
 from eigenlens._errors import DataError, OrderError
 from eigenlens._sources.dates import Dates, is_date_column, looks_like_date, read_dates
+from eigenlens._sources.row_names import RowNames, cells_of
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.wording import quoted, shown_label
 
@@ -22,14 +23,12 @@ _ISO = re.compile(r"\d{4}(\D|$)")
 
 def has_own_dates(table: Table, date_format: str | None = None) -> bool:
     """Whether a frame's index holds dates."""
-    labels = table.labels
-    if labels is None or labels.nlevels > 1:
+    labels = table.row_names
+    if labels is None or getattr(labels, "nlevels", 1) > 1:
         return False
     if _are_dates(labels):
         return True
-    return labels.dtype.kind == "O" and is_date_column(
-        labels[:_JUDGED_LABELS].to_numpy(object), labels.name, date_format
-    )
+    return labels.dtype.kind == "O" and is_date_column(cells_of(labels[:_JUDGED_LABELS]), labels.name, date_format)
 
 
 @dataclass(frozen=True)
@@ -48,14 +47,12 @@ class ReadDates:
             table = replace(table, date_fault=dates.fault)
             cause = dates.fault.message.replace("\n", " ")
             return table.noting("dates_as_text", "The dates are kept as text. {cause}", cause=cause)
-        import pandas as pd
-
-        labels = table.labels
-        are_years = self.as_labels and labels.dtype.kind == "i" and labels.max() <= _LAST_YEAR
+        labels = table.row_names
+        are_years = self.as_labels and labels.dtype.kind == "i" and cells_of(labels).max() <= _LAST_YEAR
         if self.as_labels and not are_years and not _are_dates(labels):
-            labels = pd.DatetimeIndex(dates.values, name=labels.name)
+            labels = RowNames(dates.values, labels.name)
         notes = (*table.notes, dates.guess) if dates.guess and not are_years else table.notes
-        return replace(table, dates=dates.values, labels=labels, notes=notes)
+        return replace(table, dates=dates.values, row_names=labels, notes=notes)
 
     def suits_batches(self, head: Table) -> bool:
         """Whether each batch can be read on its own: the cells are dates already, or start with their year."""
@@ -66,7 +63,7 @@ class ReadDates:
         return isinstance(first, str) and (_ISO.match(first) is not None or not looks_like_date(first))
 
     def found_in(self, table: Table) -> Dates | None:
-        unlabelled = replace(table, labels=None)  # an error names the cell, which may itself be the label
+        unlabelled = replace(table, row_names=None)  # an error names the cell, which may itself be the label
         if self.column is not None:
             return read_dates(unlabelled, self.column, self.date_format)
         if not has_own_dates(table, self.date_format):
@@ -81,7 +78,7 @@ class ReadDates:
 
 def dated_labels(labels: Any, date_format: str | None) -> Any:
     """Row labels as a DatetimeIndex if they are dates, and otherwise as they are."""
-    return ReadDates(None, date_format)(Table(np.empty((len(labels), 0)), [], labels=labels)).labels
+    return ReadDates(None, date_format)(Table(np.empty((len(labels), 0)), [], row_names=labels)).labels
 
 
 def calendar_dates(table: Table, needed_by: str) -> Array:
@@ -90,7 +87,7 @@ def calendar_dates(table: Table, needed_by: str) -> Array:
         raise table.date_fault.error(OrderError)
     if table.dates is None:
         raise DataError(f"{table.origin} has no dates, which {needed_by}.\nIf a column holds them, pass --date-format.")
-    if getattr(table.labels, "tz", None) is not None:
+    if getattr(table.row_names, "tz", None) is not None:
         return table.labels.tz_localize(None).to_numpy()
     return table.dates
 

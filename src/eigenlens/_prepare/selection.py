@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from eigenlens._prepare.dating import ReadDates
 from eigenlens._prepare.labelling import guess_labelling
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names
+from eigenlens._sources.row_names import RowNames
 from eigenlens._sources.table import UNNAMED, Table, as_labels
 from eigenlens._text.wording import counted, listed, quoted
 
@@ -70,7 +71,7 @@ class Selection:
             order=order or None,
             faults={},
             typed={},
-            labels=table.labels if self.index is None else _index(table, self.index),
+            row_names=table.row_names if self.index is None else _index(table, self.index),
             weights=table.weights if self.weights is None else table.column(self.weights).astype(np.float64),
         )
 
@@ -85,13 +86,11 @@ class Selection:
         return replace(table, values=values, names=[*table.names, *self.assumed])
 
 
-def _index(table: Table, name: Hashable) -> Any:
-    import pandas as pd
-
+def _index(table: Table, name: Hashable) -> RowNames:
     cells = table.label_column(name)
     if cells.dtype.kind == "f" and (np.abs(cells) < 2**63).all() and (cells % 1 == 0).all():
         cells = cells.astype(np.int64)
-    return pd.Index(cells, name=None if name == UNNAMED else name)
+    return RowNames(cells, None if name == UNNAMED else name)
 
 
 def select_fitted(head: Table, wanted: ChooseColumns) -> Selection:

@@ -24,7 +24,7 @@ def dated_tables(rows: Dataset) -> tuple[Iterator[Table], bool]:
 def _relabelled(rows: Dataset, every: Table) -> Iterator[Table]:
     start = 0
     for table in rows.tables(split=True):
-        yield table if every.labels is None else replace(table, labels=every.labels[start : start + len(table)])
+        yield table if every.labels is None else replace(table, row_names=every.labels[start : start + len(table)])
         start += len(table)
 
 

@@ -252,7 +252,8 @@ def _fields(cells: Array, spellings: list[str]) -> dict[str, Array]:
     """Year, month and so on of each cell as floats, NaN where absent, by the first spelling that matches it."""
     import pyarrow.compute as pc
 
-    from eigenlens._sources.text.cells import among, floats, matching, strings
+    from eigenlens._sources.text.arrow import at, strings
+    from eigenlens._sources.text.cells import among, floats, matching
 
     plain = strings([None if cell is None else str(cell) for cell in cells])
     text, unread = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(plain, "NFKC"))), np.arange(len(cells))
@@ -260,9 +261,9 @@ def _fields(cells: Array, spellings: list[str]) -> dict[str, Array]:
     for spelling in spellings:
         if not len(unread):
             break
-        matched = matching(text.take(unread), spelling)
+        matched = matching(at(text, unread), spelling)
         rows, unread = unread[matched], unread[~matched]
-        groups = pc.extract_regex(text.take(rows), spelling)
+        groups = pc.extract_regex(at(text, rows), spelling)
         for field, part in zip(groups.type, groups.flatten(), strict=True):
             present = ~among(part, [""])
             if field.name == "name":

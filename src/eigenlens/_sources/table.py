@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._errors import Fault
+from eigenlens._sources.row_names import RowNames
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted, shown_label
 
@@ -43,7 +44,7 @@ class Table:
     faults: Mapping[Hashable, Fault] = field(default_factory=dict)
     lines: Array | int = 0  # each row's number in its origin, or that of the first if they are consecutive
     parts: Array | None = None  # each row's position in `origins`, where there are several
-    labels: Any = None  # a pandas Index, once the rows have labels
+    row_names: Any = None  # RowNames or a pandas Index, once the rows have labels
     notes: tuple[Note, ...] = ()
     headed: bool = True  # false where the names were made up, for a file without a header
     weights: Array | None = None  # (rows,)
@@ -59,6 +60,11 @@ class Table:
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
+
+    @property
+    def labels(self) -> Any:
+        """The row names as a pandas Index, or None."""
+        return self.row_names.index if isinstance(self.row_names, RowNames) else self.row_names
 
     @property
     def origin(self) -> str:
@@ -111,10 +117,12 @@ class Table:
 
     def take(self, rows: Array | slice) -> Table:
         lines: Array | int
-        if isinstance(rows, slice) and not isinstance(self.lines, np.ndarray):
+        if isinstance(self.lines, np.ndarray):
+            lines = self.lines[rows]
+        elif isinstance(rows, slice):
             lines = self.lines + (rows.start or 0)
-        else:
-            lines = self.line_numbers[rows]
+        else:  # numbering every row, to take a few, would cost as much as a thin fit
+            lines = self.lines + (np.flatnonzero(rows) if rows.dtype == bool else rows % max(len(self), 1))
         return replace(
             self,
             values=self.values[rows, :],
@@ -122,7 +130,7 @@ class Table:
             typed={name: cells[rows] for name, cells in self.typed.items()},
             lines=lines,
             parts=None if self.parts is None else self.parts[rows],
-            labels=None if self.labels is None else self.labels[rows],
+            row_names=None if self.row_names is None else self.row_names[rows],
             weights=None if self.weights is None else self.weights[rows],
             estimated=None if self.estimated is None else self.estimated[rows],
             dates=None if self.dates is None else self.dates[rows],
@@ -173,7 +181,7 @@ def concatenate(tables: Sequence[Table]) -> Table:
         faults={name: fault for table in reversed(tables) for name, fault in table.faults.items()},
         lines=np.concatenate([table.line_numbers for table in tables]),
         parts=np.concatenate([parts(table) for table in tables]) if len(origins) > 1 else None,
-        labels=None if first.labels is None else first.labels.append([table.labels for table in tables[1:]]),
+        row_names=None if first.labels is None else first.labels.append([table.labels for table in tables[1:]]),
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
         weights=None if first.weights is None else np.concatenate([table.weights for table in tables]),
         estimated=np.concatenate([table.estimated_cells for table in tables]) if any_estimated else None,

@@ -93,7 +93,7 @@ def rolling(
     notes = doubts_first([*rows.all_notes, *find_doubts(draft.suspects)])
     if options["strict"]:
         refuse_doubts(notes)
-    table = replace(rows.head, labels=row_labels(rows.head, from_file=bool(rows.source.paths)), notes=notes)
+    table = replace(rows.head, row_names=row_labels(rows.head, from_file=bool(rows.source.paths)), notes=notes)
     windows = Windows(
         int(window), bool(expanding), halflife, options["missing"] == "drop", options["columns"] is not None
     )

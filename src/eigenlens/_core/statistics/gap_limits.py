@@ -48,11 +48,11 @@ class GapEffect:
 
     def limits(self, law: ResidualLaw, alpha: float, gaps: Array) -> Array:
         """For each row, from the law of whole rows."""
+        limits, rows = np.full(len(gaps), law.limit(alpha)), gaps.any(axis=1)
+        if law.restored is None or law.second <= 0 or not rows.any():
+            return limits
         from scipy.special import chdtri
 
-        limits, rows = np.full(len(gaps), law.limit(alpha)), gaps.any(axis=1)
-        if law.restored is None or law.second <= 0:
-            return limits
         # However many cells it lacks, a row is allowed one degree of freedom. The last entry is for a whole row.
         shown = np.append(np.maximum(self.shown(gaps[rows]), 1 / self.freedom), 1.0)
         restored_mean, restored_second = law.restored[0], law.restored[1] * law.second

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.quantiles import beta_above, chi_square_above
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
 
@@ -40,24 +42,22 @@ class ResidualLaw:
 
     def limit(self, alpha: float) -> float:
         """Jackson and Mudholkar's (1979) limit where it applies; otherwise Box's scaled chi-square."""
-        from scipy.special import chdtri, ndtri
-
         if self.mean <= 0 or self.second <= 0:
             return self.mean
         power = 0.0 if self.third is None else 1 - 2 * self.third / (3 * self.second**2)
         if power < 1e-3:
-            return float(self.mean * self.second * chdtri(1 / self.second, alpha))
-        base = 1 - ndtri(alpha) * power * np.sqrt(2 * self.second) + self.second * power * (power - 1)
+            return float(self.mean * self.second * chi_square_above(1 / self.second, alpha))
+        base = 1 - NormalDist().inv_cdf(alpha) * power * np.sqrt(2 * self.second) + self.second * power * (power - 1)
         return float(self.mean * max(base, 0.0) ** (1 / power))
 
 
 def t2_limit(count: int, n: float, alpha: float, new: bool) -> float:
     """For divisor n - 1: a Beta law for fitted rows, and F for new ones (Tracy, Young and Mason, 1992)."""
-    from scipy.special import betainccinv, fdtri
-
     if new:
+        from scipy.special import fdtri
+
         return float(count * (n * n - 1) / (n * (n - count)) * fdtri(count, n - count, 1 - alpha))
-    return float((n - 1) ** 2 / n * betainccinv(count / 2, (n - count - 1) / 2, alpha)) if n > count + 1 else np.nan
+    return float((n - 1) ** 2 / n * beta_above(count / 2, (n - count - 1) / 2, alpha)) if n > count + 1 else np.nan
 
 
 def is_tall(fitted: Decomposition) -> bool:

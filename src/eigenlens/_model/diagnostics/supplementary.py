@@ -15,6 +15,7 @@ from eigenlens._core.projection import Projection
 from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset, weights_of
+from eigenlens._sources.row_names import numbered
 from eigenlens._sources.table import Table
 
 
@@ -83,19 +84,16 @@ class _Sums:
         weight_factor: float,
         table: Table,
     ) -> _Sums:
-        import pandas as pd
-
         scores, weights = to_host(projection.scores(table.values)), weights_of(table, weight_factor)
-        terms = pd.DataFrame(
-            np.column_stack([np.ones(len(table)), weights, scores * weights[:, None], scores**2 * weights[:, None]])
-        )
-
-        weighed = pd.DataFrame(np.where(weights[:, None] > 0, scores, np.nan))
+        terms = np.column_stack([np.ones(len(table)), weights, scores * weights[:, None], scores**2 * weights[:, None]])
+        weighed = np.where(weights[:, None] > 0, scores, np.nan)
 
         def by_level(cells: Array) -> dict[Hashable, _Level]:
-            totals, ranges = terms.groupby(cells, sort=False).sum(), weighed.groupby(cells, sort=False)
-            levels = map(_Level, totals.to_numpy(), ranges.min().to_numpy(), ranges.max().to_numpy())
-            return dict(zip(totals.index.tolist(), levels, strict=True))
+            places, names = numbered(cells)
+            order = np.argsort(places, kind="stable")[np.count_nonzero(places < 0) :]
+            starts, ordered = np.searchsorted(places[order], np.arange(len(names))), weighed[order]
+            ranges = np.fmin.reduceat(ordered, starts), np.fmax.reduceat(ordered, starts)
+            return dict(zip(names, map(_Level, np.add.reduceat(terms[order], starts), *ranges), strict=True))
 
         def beside_scores(cells: Array) -> Moments:
             known = np.isfinite(cells)

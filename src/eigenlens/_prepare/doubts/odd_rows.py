@@ -13,6 +13,7 @@ import numpy as np
 from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._sources.dates import looks_like_date
 from eigenlens._sources.rounding import last_digit
+from eigenlens._sources.row_names import cells_of, gaps_among
 from eigenlens._sources.table import Array
 from eigenlens._sources.text.summaries import TOTAL
 from eigenlens._text.messages import Message
@@ -37,11 +38,12 @@ class OddRows:
 
 
 def undated_rows(suspect: Suspect) -> Iterator[OddRows]:
-    labels = suspect.table.labels
-    if labels is None or labels.nlevels > 1 or not suspect.roles.dated:
+    names = suspect.table.row_names
+    if names is None or getattr(names, "nlevels", 1) > 1 or not suspect.roles.dated:
         return
-    undated = np.asarray(labels.isna())
-    if labels.dtype.kind == "O" and (suspect.table.date_fault or suspect.table.dates is None):
+    labels = cells_of(names)
+    undated = gaps_among(labels)
+    if names.dtype.kind == "O" and (suspect.table.date_fault or suspect.table.dates is None):
         undated = np.array([isinstance(label, str) and not looks_like_date(label) for label in labels]) | undated
     odd = np.flatnonzero(undated & ~np.isnan(suspect.values).all(axis=1)).tolist()
     if 0 < len(odd) <= min(_MOST_ODD_ROWS, len(labels) // 4):
@@ -139,10 +141,10 @@ def closing_statistics(suspect: Suspect) -> Iterator[OddRows]:
 
 def rows_named_unlike_the_rest(suspect: Suspect) -> Iterator[OddRows]:
     """Such as Detection limit among S1, S2 and S3, if its values also lie outside theirs."""
-    labels, values = suspect.table.labels, suspect.values[:, :_MOST_COLUMNS]
+    labels, values = suspect.table.row_names, suspect.values[:, :_MOST_COLUMNS]
     if labels is None or labels.dtype.kind != "O" or len(values) < _FEWEST_ROWS or values.shape[1] < _FEWEST_COLUMNS:
         return
-    patterns = [re.sub(r"\d+", "#", str(label)) for label in labels]
+    patterns = [re.sub(r"\d+", "#", str(label)) for label in cells_of(labels)]
     uses = Counter(patterns)
     named = [row for row, pattern in enumerate(patterns) if uses[pattern] == 1 and "#" not in pattern]
     if suspect.will_turn:  # a row of class numbers is doubted once it is a column
@@ -158,7 +160,9 @@ def rows_named_unlike_the_rest(suspect: Suspect) -> Iterator[OddRows]:
 
 def rows_called_total(suspect: Suspect) -> Iterator[OddRows]:
     table, pattern = suspect.table, re.compile(rf"(?i)({TOTAL}|mean|average)( \(.*\))?:?")
-    labels = [] if table.labels is None or table.labels.dtype.kind != "O" else [table.labels.tolist()]
+    labels = (
+        [] if table.row_names is None or table.row_names.dtype.kind != "O" else [cells_of(table.row_names).tolist()]
+    )
     called: dict[int, str] = {}
     for cells in (*labels, *(cells.tolist() for cells in table.others.values() if cells.dtype.kind == "O")):
         words = {cell for cell in set(cells) if isinstance(cell, str) and pattern.fullmatch(cell)}

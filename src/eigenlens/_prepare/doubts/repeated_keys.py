@@ -11,6 +11,7 @@ import numpy as np
 
 from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._prepare.long_tables import is_named_as_value, likeliest_value
+from eigenlens._sources.row_names import cells_of, numbered
 from eigenlens._sources.table import Array
 from eigenlens._text.flags import flag, naming
 from eigenlens._text.messages import Message
@@ -62,14 +63,12 @@ def long_table(suspect: Suspect, needs_order: bool = False) -> Iterator[Note]:
 
 def _repeating_columns(suspect: Suspect) -> dict[Key, Array]:
     """The number of each row's value, for every column that could be a key."""
-    import pandas as pd
-
     table = suspect.as_read.take(slice(0, min(len(suspect.as_read), _JUDGED_ROWS)))
-    columns: dict[Key, object] = {} if table.labels is None else {None: table.labels.to_flat_index()}
+    columns: dict[Key, Array] = {} if table.row_names is None else {None: cells_of(table.row_names)}
     whole = [name for at, name in enumerate(table.names) if not (table.values[:, at] % 1 > 0).any()]
     columns |= table.others
     columns |= {name: table.label_column(name) for name in whole if name not in table.faults}
-    codes = {name: pd.factorize(cells)[0] for name, cells in columns.items() if not is_named_as_value(name)}
+    codes = {name: numbered(cells)[0] for name, cells in columns.items() if not is_named_as_value(name)}
     repeating = [name for name, own in codes.items() if own.min() >= 0 and 2 <= own.max() + 1 <= 2 * len(own) / 3]
     return {name: codes[name] for name in repeating[:_MOST_KEYS]}
 

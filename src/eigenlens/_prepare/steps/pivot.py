@@ -82,7 +82,7 @@ class Pivot(Step):
         )
         row_labels, origin = row_keys.rename(keys.name), f"{table.origin}, pivoted"
         return Table(
-            values, columns, (origin,), others, [*columns, *others], lines=1, labels=row_labels, notes=(*notes, note)
+            values, columns, (origin,), others, [*columns, *others], lines=1, row_names=row_labels, notes=(*notes, note)
         )
 
     def _keys(self, table: Table, date_format: str | None) -> tuple[Any, tuple[Note, ...]]:
@@ -100,7 +100,7 @@ class Pivot(Step):
         keys = pd.Index(cells if cells.dtype.kind == "M" else as_labels(cells).tolist(), name=self.key)
         if not is_date_column(pd.unique(cells), self.key, date_format):
             return keys, table.notes
-        dated = ReadDates(self.key, date_format)(replace(table, labels=keys))
+        dated = ReadDates(self.key, date_format)(replace(table, row_names=keys))
         if dated.date_fault:
             raise dated.date_fault.error()
         return pd.DatetimeIndex(dated.dates, name=self.key), dated.notes

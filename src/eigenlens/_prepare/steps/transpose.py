@@ -91,4 +91,4 @@ def _transposed(selection: Selection, table: Table) -> Table:
         for name, row in zip(group_names, table.label_rows, strict=True)
     }
     order = [*names, *groups] if groups else None
-    return Table(values, names, (origin,), groups, order, labels=row_labels, notes=(*table.notes, *notes))
+    return Table(values, names, (origin,), groups, order, row_names=row_labels, notes=(*table.notes, *notes))

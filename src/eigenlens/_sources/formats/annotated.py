@@ -65,4 +65,6 @@ def _table(matrix: Any, obs: Any, names: list[Any], origin: str, options: ReadOp
     names, notes = made_distinct(names, origin)
     details = frame_table(obs, ReadOptions(), origin).details(taken=names) if len(obs.columns) else {}
     table = array_table(matrix, options, origin)
-    return replace(table, names=names, others=details, order=[*names, *details], labels=obs.index, notes=tuple(notes))
+    return replace(
+        table, names=names, others=details, order=[*names, *details], row_names=obs.index, notes=tuple(notes)
+    )

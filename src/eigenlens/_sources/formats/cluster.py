@@ -223,7 +223,7 @@ def _settled(collection: Any, options: ReadOptions) -> Table | None:
 
 def _frame_tables(options: ReadOptions, like: Table | None, frame: Any, number: int) -> Iterator[Table]:
     table = frame_table(frame, options, f"Partition {number}", like=like)
-    yield table if table.labels is not None else replace(table, labels=frame.index)
+    yield table if table.labels is not None else replace(table, row_names=frame.index)
 
 
 def on_cluster(files: Source) -> Partitioned:

@@ -42,7 +42,7 @@ def frame_table(
         labels, index_names = _own_labels(frame.index), []
         if (values := _one_block(frame, options, origin)) is not None:
             names, notes = made_distinct(list(frame.columns), origin)
-            return Table(values, names, (origin,), lines=first_line, labels=labels, notes=tuple(notes))
+            return Table(values, names, (origin,), lines=first_line, row_names=labels, notes=tuple(notes))
         columns = [part for name, column in frame.items() for part in pandas_columns(name, column)]
     else:
         table, labels = _arrow_table(frame, origin), None
@@ -58,7 +58,7 @@ def frame_table(
     builder = _Builder(options if like is None else options.knowing_scales(like), origin, first_line, notes, like)
     for name, cells in _as_settled(list(zip(names, (cells for _, cells in columns), strict=True)), like, origin):
         builder.add(name, cells)
-    return replace(builder.table(len(columns[0][1])), labels=labels, index_names=tuple(names[at] for at in index))
+    return replace(builder.table(len(columns[0][1])), row_names=labels, index_names=tuple(names[at] for at in index))
 
 
 def _own_labels(index: Any) -> Any:

@@ -134,7 +134,7 @@ class ImageFiles(Source):
         labels = pd.Index([path.as_posix() for path in relative], name="file")
         origin = printable(self._root.name)
         return Table(
-            values, range(values.shape[1]), (origin,), others, lines=start + 1, labels=labels, notes=tuple(notes)
+            values, range(values.shape[1]), (origin,), others, lines=start + 1, row_names=labels, notes=tuple(notes)
         )
 
 

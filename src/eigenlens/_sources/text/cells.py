@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from eigenlens._errors import DataError
 from eigenlens._sources.source import MOST_CELL_LENGTH
 from eigenlens._sources.table import NATIVE, Array
+from eigenlens._sources.text.arrow import at, strings, to_numpy
 from eigenlens._text.wording import quoted
 
 Row = list[str]
@@ -63,29 +64,19 @@ class Readings:
         return Readings(*(part.reshape(rows, columns) for part in (self.point, self.comma, self.gap)))
 
 
-def strings(cells: Any) -> Any:
-    """Cells as an Arrow array, with nothing for None. Unlike polars, Arrow still works in a forked process."""
-    array = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.large_string())
-    return array.cast(pa.large_string()).fill_null("")
-
-
 def matching(text: Any, pattern: str) -> Array:
-    return _host(pc.match_substring_regex(text, pattern))
+    return to_numpy(pc.match_substring_regex(text, pattern))
 
 
 def among(text: Any, words: Sequence[str]) -> Array:
-    return _host(pc.is_in(text, strings(list(words))))
+    return to_numpy(pc.is_in(text, strings(list(words))))
 
 
 def floats(text: Any, readable: Array) -> Array:
     """NaN except in the readable cells."""
     numbers = np.full(len(text), np.nan)
-    numbers[readable] = _host(text.filter(readable).cast(pa.float64()))
+    numbers[readable] = to_numpy(at(text, readable).cast(pa.float64()))
     return numbers
-
-
-def _host(array: Any) -> Array:
-    return array.to_numpy(zero_copy_only=False, writable=True)
 
 
 def read_cells(cells: Sequence[str], missing_values: Sequence[str] = ()) -> Readings:
@@ -93,10 +84,10 @@ def read_cells(cells: Sequence[str], missing_values: Sequence[str] = ()) -> Read
     gap, plain = among(text, GAPS), matching(text, _PLAIN)
     point = floats(text, plain)
     # Most cells are plain, and only `1.234` among those could be anything else.
-    comma = np.where(_host(pc.match_substring(text, ".")), np.nan, point)
+    comma = np.where(to_numpy(pc.match_substring(text, ".")), np.nan, point)
     unsure = np.flatnonzero((~plain & ~gap) | matching(text, _POINT_OR_THOUSANDS))
     if len(unsure):
-        odd = text.take(unsure)
+        odd = at(text, unsure)
         point[unsure], comma[unsure] = _both_ways(odd)
         gap[unsure] |= among(pc.utf8_lower(odd), _GAPS_IN_ANY_CASE)
     if missing_values:
@@ -106,11 +97,11 @@ def read_cells(cells: Sequence[str], missing_values: Sequence[str] = ()) -> Read
 
 
 def _both_ways(cells: Any) -> tuple[Array, Array]:
-    native = _host(pc.starts_with(cells, NATIVE))
+    native = to_numpy(pc.starts_with(cells, NATIVE))
     point, comma = np.empty((2, len(cells)))
-    own = pc.utf8_slice_codeunits(cells.filter(native), 1)
+    own = pc.utf8_slice_codeunits(at(cells, native), 1)
     point[native] = comma[native] = floats(own, matching(own, _PLAIN))
-    text = _without_signs(cells.filter(~native))
+    text = _without_signs(at(cells, ~native))
     point[~native], comma[~native] = _read_as(text, _WITH_POINT, ","), _read_as(text, _WITH_COMMA, ".")
     return point, comma
 
@@ -158,17 +149,17 @@ def shown(cell: str) -> str:
 def clean_texts(cells: Any, keep_na: bool = False) -> Array:
     """Text without stray spaces and in one Unicode form, with None for gaps."""
     encoded = strings(cells).dictionary_encode()
-    distinct = _host(encoded.dictionary)
-    too_long = distinct[_host(pc.utf8_length(encoded.dictionary)) > MOST_CELL_LENGTH]
+    distinct = to_numpy(encoded.dictionary)
+    too_long = distinct[to_numpy(pc.utf8_length(encoded.dictionary)) > MOST_CELL_LENGTH]
     if len(too_long):
         raise DataError(f"The cell {quoted(too_long[0])} is longer than the limit of {MOST_CELL_LENGTH:,} characters.")
     empty = {*_EMPTY_TEXT, *([] if keep_na else ["NA"])}
-    for at in np.flatnonzero(
+    for place in np.flatnonzero(
         ~matching(encoded.dictionary, r"^[!-~]+( [!-~]+)*$") | among(encoded.dictionary, [*empty])
     ):
-        text = unicodedata.normalize("NFC", shown(distinct[at]))
-        distinct[at] = None if text in empty else text
-    return distinct[_host(encoded.indices)]
+        text = unicodedata.normalize("NFC", shown(distinct[place]))
+        distinct[place] = None if text in empty else text
+    return distinct[to_numpy(encoded.indices)]
 
 
 def na_is_a_name(cells: Sequence[str], missing_values: Sequence[str]) -> bool:

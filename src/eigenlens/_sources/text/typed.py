@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from eigenlens._sources.table import EXACT_INTEGERS, NATIVE, Array, as_labels
-from eigenlens._sources.text.cells import Row, clean_texts, matching, strings
+from eigenlens._sources.text.arrow import strings
+from eigenlens._sources.text.cells import Row, clean_texts, matching
 
 _PADDED, _TRAILING_ZERO = r"^0\d", r"\.\d+0$"
 
