@@ -6,7 +6,7 @@ from pathlib import Path
 import typer.main
 
 import eigenlens as el
-from eigenlens._cli.app import app
+from eigenlens._cli.app import application
 
 
 def signature(function):
@@ -25,7 +25,7 @@ def interface():
         for name, member in vars(owner).items():
             if not name.startswith(("_", "set_")):
                 yield f"{owner.__name__}.{name}{signature(member) if inspect.isfunction(member) else ''}"
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(application()).commands.items():
         yield f"$ {name} " + " ".join(
             flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)
         )
@@ -36,7 +36,9 @@ def test_the_interface_is_as_pinned():
 
 
 def test_every_argument_of_fit_and_read_is_a_flag():
-    flags = {flag for parameter in typer.main.get_command(app).commands["fit"].params for flag in parameter.opts}
+    flags = {
+        flag for parameter in typer.main.get_command(application()).commands["fit"].params for flag in parameter.opts
+    }
     arguments = [*inspect.signature(el.fit).parameters][1:] + [*inspect.signature(el.read).parameters][1:]
     assert {"--" + name.replace("_", "-") for name in arguments} <= flags
 

@@ -1,5 +1,7 @@
 """Commands, terminal output and exit codes. Everything heavy is imported inside the command that needs it."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -9,6 +11,8 @@ from pathlib import Path
 
 from eigenlens._errors import DataError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 def _with_scale_as_switch(arguments: list[str]) -> list[str]:
     """`--scale auto` and `--scale pareto` as the parser knows them, since a switch cannot also take a value."""
@@ -17,7 +21,10 @@ def _with_scale_as_switch(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
-    from eigenlens._cli.app import app
+    # Searching the objects that imports make for cycles, as they load and again at exit, took a quarter of a small fit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    from eigenlens._cli.app import application
 
     # A closed stream is None. What was asked for is still done, and nothing is said.
     for name in ("stdout", "stderr"):
@@ -32,7 +39,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         try:
-            app(_with_scale_as_switch(sys.argv[1:]), prog_name="eigenlens")
+            arguments = _with_scale_as_switch(sys.argv[1:])
+            application(arguments)(arguments, prog_name="eigenlens")
         finally:
             sys.stdout.flush()
     except DataError as error:

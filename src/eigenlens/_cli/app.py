@@ -1,5 +1,6 @@
 """The list of commands."""
 
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
@@ -7,35 +8,7 @@ import typer
 import eigenlens
 from eigenlens._cli import applying, curves, drawing, fitting, flags, inspecting, teaching
 
-# Plain help text, since loading Rich to format it would double the time that --help takes.
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"eigenlens {eigenlens.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-    language: Annotated[str, typer.Option(metavar="en|zh", help="It may also follow the command.")] = "en",
-) -> None:
-    """Exact principal component analysis, from the file you have to components you can explain."""
-    context.with_resource(eigenlens.language(language))
-
-
-for _command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     fitting.demo,
     teaching.tutorial,
     inspecting.inspect,
@@ -49,5 +22,39 @@ for _command in (
     curves.hedge,
     curves.risk,
     curves.shock,
-):
-    app.command()(flags.in_any_language(_command))
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from eigenlens._core import kernels
+
+        print(f"eigenlens {eigenlens.__version__} ({kernels.in_use()})")
+        raise typer.Exit
+
+
+def _root(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and kernels.")
+    ] = False,
+    language: Annotated[str, typer.Option(metavar="en|zh", help="It may also follow the command.")] = "en",
+) -> None:
+    """Exact principal component analysis, from the file you have to components you can explain."""
+    context.with_resource(eigenlens.language(language))
+
+
+def application(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With every command, or only the one that the arguments start with, since building the rest takes 30 ms."""
+    # Plain help text, since loading Rich to format it would double the time that --help takes.
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for command in [command for command in _COMMANDS if command.__name__ in arguments[:1]] or _COMMANDS:
+        app.command()(flags.in_any_language(command))
+    return app
