@@ -7,7 +7,7 @@ import dask
 import dask.array as da
 import numpy as np
 from measure import duration, header, interleaved, row
-from solvers import Workload, exact_eigenvalues, simulate
+from workloads import WORKLOADS, exact_eigenvalues, simulate
 
 import eigenlens as el
 
@@ -16,7 +16,7 @@ def run() -> None:
     from dask_ml.decomposition import PCA
     from distributed import Client, LocalCluster
 
-    values = simulate(Workload("tall", 500_000, 100, 10, ()))
+    values = simulate(WORKLOADS["tall"])
     chunked, exact = da.from_array(values, chunks=(50_000, 100), name=False), exact_eigenvalues(values, False, 10)
     with dask.config.set(scheduler="threads"):
         (us, them), (model, peer) = interleaved(

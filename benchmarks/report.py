@@ -1,4 +1,4 @@
-"""The report, from a cold start: a small file beside a script that only fits, and a million rows beside their fit."""
+"""Commands from a cold start: a small file beside a script that only fits, and reports of a million rows."""
 
 import subprocess
 import sys
@@ -42,6 +42,13 @@ def written(folder: Path, kind: str, columns: int) -> Path:
 
 
 def run() -> None:
+    if TREASURY.exists():
+        ours = partial(python, "-m", "eigenlens", "fit", TREASURY, "--changes", "relative")
+        (us, them, least), _ = interleaved(
+            [ours, partial(python, "-c", PEER, TREASURY), partial(python, "-c", "import numpy")], seconds=40
+        )
+        header("Data", "`eigenlens fit`", "pandas and scikit-learn", "Only importing NumPy")
+        row("Treasury yields, 248 x 8", duration(us), f"{duration(them)} ({them / us:.1f}x)", duration(least))
     header("Data", "With `--report`", "Beside", "Ratio", "Size")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -4,22 +4,26 @@ import argparse
 import importlib
 
 from measure import machine
+from workloads import WORKLOADS
 
-ARRAYS = ("narrow", "tall", "embeddings", "images", "wide", "square-fast", "square-slow", "all", "sparse", "small")
-SUITES = ("files", "tasks", "report", "alarms", "cells", "retrieval", "cluster", "gpu")
+from eigenlens._core import kernels
+
+ARRAYS, USUAL_SUITES = tuple(WORKLOADS), ("files", "tasks", "gaps", "report")
+SUITES = (*USUAL_SUITES, "alarms", "specialists", "cells", "retrieval", "cluster", "gpu")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", help=f"any of {', '.join(ARRAYS + SUITES)}; by default all but the last five"
-    )
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(ARRAYS + SUITES)}; by default all up to report")
     parser.add_argument("--quick", action="store_true", help="fewer repeats, and no memory figures for arrays")
+    parser.add_argument("--no-kernels", action="store_true", help="time the arrays as if no kernels had been built")
     arguments = parser.parse_args()
-    names = arguments.names or [*ARRAYS, "files", "tasks", "report"]
+    if arguments.no_kernels:
+        kernels.compiled = None
+    names = arguments.names or [*ARRAYS, *USUAL_SUITES]
     if unknown := set(names) - {*ARRAYS, *SUITES}:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
-    print(machine())
+    print(f"{machine()}; {kernels.in_use()}")
     if set(names) & set(ARRAYS):
         importlib.import_module("solvers").run(names, arguments.quick)
     for suite in (name for name in SUITES if name in names):

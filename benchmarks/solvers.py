@@ -3,7 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -11,68 +11,12 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sparse
 from measure import duration, header, in_fresh_process, interleaved, megabytes, row
-from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from workloads import WORKLOADS, Workload, exact_eigenvalues, simulate, size_of, worst_error
 
 import eigenlens as el
-
-
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    rows: int
-    columns: int
-    count: int | None
-    targets: tuple[float, ...]  # plain, then standardised
-    dtype: str = "float64"
-    decay: float = 1.0  # eigenvalue j is j to the minus this
-    peer_solver: str = "auto"
-
-
-WORKLOADS = (
-    Workload("narrow", 2_000_000, 20, 5, (2, 8)),
-    Workload("tall", 500_000, 100, 10, (1.7, 5)),
-    Workload("embeddings", 200_000, 768, 64, (1.15, 2.5), "float32"),
-    Workload("images", 147, 43_200, 108, (20, 20), "uint8"),
-    Workload("wide", 1000, 50_000, 50, (2.5, 4)),
-    Workload("square-fast", 5000, 5000, 20, (2,), decay=2, peer_solver="arpack"),
-    Workload("square-slow", 5000, 5000, 20, (1.5,), decay=0.1, peer_solver="arpack"),
-    Workload("all", 5000, 1000, None, (3, 3)),
-    Workload("sparse", 50_000, 20_000, 50, (2,), "sparse"),
-    Workload("small", 248, 8, None, (2,)),
-)
-
-
-def simulate(work: Workload) -> Any:
-    """Data with a power-law spectrum along random directions, and means a few deviations from zero."""
-    rng, size = np.random.default_rng(0), min(work.rows, work.columns)
-    if work.dtype == "sparse":
-        return sparse.random_array((work.rows, work.columns), density=0.01, format="csr", rng=rng)
-    left = rng.standard_normal((work.rows, size))
-    if work.rows < 10 * size:
-        left = np.linalg.qr(left)[0] * work.rows**0.5
-    right = np.linalg.qr(rng.standard_normal((work.columns, size)))[0]
-    values = left @ (right * np.arange(1, size + 1) ** (-work.decay / 2)).T
-    values /= values[:100].std()
-    if work.dtype == "uint8":
-        return (128 + 40 * values).clip(0, 255).astype(np.uint8)
-    values += rng.uniform(-3, 3, work.columns)
-    return values.astype(work.dtype, copy=False)
-
-
-def exact_eigenvalues(values: Any, scale: bool, count: int) -> Any:
-    """Without eigenlens: two-pass centring in float64 and LAPACK, or ARPACK to machine precision for sparse data."""
-    n, p = values.shape
-    if sparse.issparse(values):
-        mean = values.mean(axis=0)
-        covariance = LinearOperator((p, p), lambda v: (values.T @ (values @ v) - n * mean * (mean @ v)) / (n - 1))
-        return np.sort(eigsh(covariance, count, return_eigenvectors=False))[::-1]
-    centred = values - values.mean(axis=0, dtype=np.float64)
-    if scale:
-        centred /= centred.std(axis=0, ddof=1)
-    return np.linalg.eigvalsh(centred.T @ centred if n > p else centred @ centred.T)[::-1][:count] / (n - 1)
 
 
 def ours(work: Workload, values: Any, scale: bool) -> Any:
@@ -92,9 +36,14 @@ def theirs(work: Workload, values: Any, scale: bool) -> Any:
     return fitted[-1].explained_variance_ * (1 - 1 / work.rows) if scale else fitted.explained_variance_
 
 
+def _corner(values: Any, rows: int, columns: int) -> Any:
+    part = getattr(values, "iloc", values)[:rows, :columns]
+    return np.ascontiguousarray(part) if isinstance(part, np.ndarray) else part
+
+
 def _loaded(fit: Callable[..., Any], work: Workload, path: Path, scale: bool) -> Callable[[], None]:
     values = pickle.loads(path.read_bytes())
-    fit(replace(work, count=2), values[:300, :300], scale)  # so that imports are not counted
+    fit(replace(work, count=2), _corner(values, 300, 300), scale)  # so that imports are not counted
 
     def job() -> None:
         fit(work, values, scale)
@@ -122,12 +71,14 @@ def machine_rates() -> tuple[float, dict[str, float]]:
 def floor(work: Workload, values: Any, solver: str) -> float:
     """The least time for the solver's unavoidable products, or for reading the data as often as it must."""
     bandwidth, rates = machine_rates()
-    size = values.data.nbytes + values.indices.nbytes if work.dtype == "sparse" else values.nbytes
+    size = size_of(values)
     cells, short, count = work.rows * work.columns, min(work.rows, work.columns), work.count or work.columns
     if solver == "lanczos":
         return passes(work, values) * size / bandwidth
-    operations = cells * short + (2 * cells * count if solver == "gram" else 0)
-    return max(size / bandwidth, operations / rates.get(work.dtype, rates["float64"]))
+    if sparse.issparse(values):
+        return max(size / bandwidth, (np.diff(values.indptr) ** 2.0).sum() / rates["float64"])
+    crossing = cells * short / rates["float32" if work.kind in ("float32", "uint8") else "float64"]
+    return max(size / bandwidth, crossing + (2 * cells * count / rates["float64"] if solver == "gram" else 0))
 
 
 def passes(work: Workload, values: Any) -> int:
@@ -148,26 +99,25 @@ def passes(work: Workload, values: Any) -> int:
 
 
 def run(names: list[str], quick: bool) -> None:
-    chosen = [work for work in WORKLOADS if work.name in names]
+    chosen = [work for work in WORKLOADS.values() if work.name in names]
     details = []
-    header("Workload", "Scaled", "eigenlens", "scikit-learn", "Ratio", "Target", "Our error", "Their error")
+    header("Workload", "Scaled", "eigenlens", "scikit-learn", "Ratio", "Our error", "Their error")
     for work in chosen:
         values = simulate(work)
-        for scale, target in zip((False, True), work.targets, strict=False):
+        for scale in (False, True) if work.also_scaled else (False,):
             calls = 200 if work.name == "small" else 1
             (us, them), (model, found) = interleaved(
                 [partial(fit, work, values, scale) for fit in (ours, theirs)], calls=calls
             )
-            ours_found = model if work.name == "small" else model.variance["eigenvalue"].to_numpy()[: len(found)]
+            ours_found = model if work.name == "small" else model.variance["eigenvalue"]
             exact = exact_eigenvalues(values, scale, len(found))
-            errors = (f"{np.abs(eigenvalues / exact - 1).max():.0e}" for eigenvalues in (ours_found, found))
+            errors = (worst_error(eigenvalues, exact) for eigenvalues in (ours_found, found))
             row(
                 work.name,
                 "yes" if scale else "no",
                 duration(us),
                 duration(them),
                 f"{them / us:.2f}x",
-                f"{target}x",
                 *errors,
             )
             if not scale and not quick:
@@ -190,13 +140,10 @@ def run(names: list[str], quick: bool) -> None:
 def _details(work: Workload, values: Any, seconds: float, solver: str) -> list[str]:
     rivals = [lambda: el.PCA(work.count).fit_transform(values), lambda: peer(work, False).fit_transform(values)]
     (us, them), _ = interleaved(rivals, 4, 200 if work.name == "small" else 1)
-    size = values.data.nbytes + values.indices.nbytes if work.dtype == "sparse" else values.nbytes
+    size = size_of(values)
     memory = [extra_memory(fit, work, values, False) for fit in (ours, theirs)]
-    tenth = (
-        values[: work.rows // 10]
-        if work.rows >= work.columns
-        else np.ascontiguousarray(values[:, : work.columns // 10])
-    )
+    rows, columns = work.rows, work.columns
+    tenth = _corner(values, rows // 10, columns) if rows >= columns else _corner(values, rows, columns // 10)
     (small,), _ = interleaved([lambda: ours(work, tenth, False)], 1)
     return [
         work.name,

@@ -1,4 +1,4 @@
-"""Whole tasks on simulated data: imputing, rolling, scoring one row, and starting up."""
+"""Whole tasks on simulated data: rolling, scoring one row, and starting up."""
 
 import subprocess
 import sys
@@ -20,12 +20,7 @@ def factors(rows: int, columns: int, count: int = 5) -> np.ndarray:
 
 
 def run() -> None:
-    header("Task", "eigenlens", "Peer", "Target")
-    gappy = factors(100_000, 50)
-    gappy[np.random.default_rng(1).random(gappy.shape) < 0.05] = np.nan
-    (seconds,), _ = interleaved([lambda: el.fit(gappy, 5)])
-    row("Impute and fit 100,000 x 50 with 5 % gaps, k=5", duration(seconds), "", "5 s")
-
+    header("Task", "eigenlens", "Peer")
     curve = factors(5000, 10)
     dated = pd.DataFrame(curve, pd.bdate_range("2000-01-03", periods=len(curve)))
     for scale in (False, True):
@@ -40,15 +35,14 @@ def run() -> None:
             f"Windows of 250 over 5,000 x 10, {'standardised' if scale else 'plain'}",
             duration(us),
             f"{duration(them)} ({them / us:.0f}x)",
-            "30x",
         )
 
     embeddings = factors(20_000, 256)
     model, peer, one = el.fit(embeddings, "all", whiten=True), PCA(whiten=True).fit(embeddings), embeddings[:1]
     (us, them), _ = interleaved([lambda: model.transform(one), lambda: peer.transform(one)], 3, calls=2000)
-    row("Whiten one row of 256 columns", duration(us), f"{duration(them)} ({them / us:.1f}x)", "100 µs")
+    row("Whiten one row of 256 columns", duration(us), f"{duration(them)} ({them / us:.1f}x)")
 
     (seconds,), _ = interleaved(
         [lambda: subprocess.run([sys.executable, "-m", "eigenlens", "--help"], capture_output=True, check=True)], 4
     )
-    row("`eigenlens --help`", duration(seconds), "", "300 ms")
+    row("`eigenlens --help`", duration(seconds), "")

@@ -1,0 +1,57 @@
+"""Beside libraries made for one kind of data: scanpy and scranpy on single cells, and faiss on vectors and pixels."""
+
+import os
+from functools import partial
+from typing import Any
+
+import faiss
+import numpy as np
+import scanpy
+import scranpy
+from measure import duration, header, interleaved, row
+from scipy import sparse
+from workloads import WORKLOADS, exact_eigenvalues, simulate, worst_error
+
+import eigenlens as el
+
+
+def by_eigenlens(values: Any, count: int) -> Any:
+    """With the scores for sparse data, since its peers cannot leave them out."""
+    estimator = el.PCA(count)
+    (estimator.fit_transform if sparse.issparse(values) else estimator.fit)(values)
+    return estimator.explained_variance_
+
+
+def by_scanpy(values: Any, count: int) -> Any:
+    return scanpy.pp.pca(sparse.csr_matrix(values), count, return_info=True)[-1]
+
+
+def by_scranpy(values: Any, count: int) -> Any:
+    return scranpy.run_pca(values.T, number=count, num_threads=os.cpu_count())["variance_explained"]
+
+
+def by_faiss(values: Any, count: int) -> Any:
+    rows, columns = values.shape
+    matrix = faiss.PCAMatrix(columns, count)
+    matrix.train(np.ascontiguousarray(values, np.float32))
+    # It divides by the rows on tall data, and by nothing on wide data.
+    return faiss.vector_to_array(matrix.eigenvalues) * (rows if rows >= columns else 1) / (rows - 1)
+
+
+PEERS = {
+    "cells-tall": (by_scanpy, by_scranpy),
+    "cells-square": (by_scanpy, by_scranpy),
+    "embeddings": (by_faiss,),
+    "images": (by_faiss,),
+}
+
+
+def run() -> None:
+    header("Workload", "Peer", "eigenlens", "Their time", "Ratio", "Our error", "Their error")
+    for name, peers in PEERS.items():
+        values, count = simulate(WORKLOADS[name]), WORKLOADS[name].count
+        (us, *them), (ours, *theirs) = interleaved([partial(fit, values, count) for fit in (by_eigenlens, *peers)])
+        exact = exact_eigenvalues(values, False, count)
+        for peer, seconds, found in zip(peers, them, theirs, strict=True):
+            times = duration(us), duration(seconds), f"{seconds / us:.2f}x"
+            row(name, peer.__name__.removeprefix("by_"), *times, worst_error(ours, exact), worst_error(found, exact))
