@@ -10,9 +10,9 @@ from eigenlens._core import kernels
 from eigenlens._core.backend import Array, is_sparse, to_host
 from eigenlens._core.blocks import Block, spans
 
-# The most columns at which each build was measured to beat BLAS, which multiplies float32 twice as fast.
-_WIDEST = {"portable": 24, "AVX2": 112, "AVX-512": 200}
-_WIDEST_FLOAT32 = {"portable": 12, "AVX2": 40, "AVX-512": 64}
+# The most columns at which the kernels were measured to beat BLAS, which multiplies float32 twice as fast.
+_WIDEST = 144
+_WIDEST_FLOAT32 = {"portable": 0, "AVX2": 64, "AVX-512": 64}
 _MOST_SCORES = 32
 # The kernel reads the directions in whole vectors of this many.
 _WIDE_LANES = 8
@@ -23,8 +23,8 @@ _CELLS_PER_CALL = 1 << 22
 def suits(block: Block, n_scores: int = 0) -> bool:
     if kernels.compiled is None or not block.backend.on_host or is_sparse(block.values) or n_scores > _MOST_SCORES:
         return False
-    widest = _WIDEST_FLOAT32 if block.values.dtype == np.float32 else _WIDEST
-    return block.width <= widest[kernels.compiled.instructions()]
+    single = block.values.dtype == np.float32
+    return block.width <= (_WIDEST_FLOAT32[kernels.compiled.instructions()] if single else _WIDEST)
 
 
 def shifted_cross(block: Block, origin: Array) -> tuple[Array, Array]:
