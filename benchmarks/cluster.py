@@ -26,8 +26,8 @@ def run() -> None:
         f"{np.abs(found[:10] / exact - 1).max():.0e}"
         for found in (model.variance["eigenvalue"].to_numpy(), peer.explained_variance_)
     )
-    header("Workload", "eigenlens", "dask-ml", "Ratio", "Target", "Our error", "Their error")
-    row("500,000 x 100, k=10, threads", duration(us), duration(them), f"{them / us:.1f}x", "5x", *errors)
+    header("Workload", "eigenlens", "dask-ml", "Ratio", "Our error", "Their error")
+    row("500,000 x 100, k=10, threads", duration(us), duration(them), f"{them / us:.1f}x", *errors)
 
     limit, workers = 1_000_000_000, 2
     local = LocalCluster(

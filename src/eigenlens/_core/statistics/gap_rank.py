@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks
-from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Request
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.imputation import Imputer, impute
 
@@ -49,7 +49,9 @@ def choose_rank(sample: Block, request: Request, start: Imputer) -> int:
     """
     values = np.asarray(to_host(sample.values), dtype=np.float64)
     whole = solve(Blocks.of(start.fill(values), sample.weights), replace(request, count=1, share=None)).scaling
-    request = replace(request, count=None, share=None, scale=whole.scaled)
+    # Where every eigenpair is held anyway, keeping one spares the pass that would polish the smallest.
+    count = 1 if sample.width <= HOLD_ALL_COLUMNS else None
+    request = replace(request, count=count, share=None, scale=whole.scaled)
     roots = np.sqrt(np.ones(len(values)) if sample.weights is None else sample.weights)
     folds = list(_folds(values, sample.weights, start))
     most, rank = min(sample.width - 1, len(values) - 2), 0
