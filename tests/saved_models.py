@@ -88,6 +88,12 @@ def read_survey():
     return el.fit(el.read(survey(60, 1), header_row=[1, 2], skip_rows=3, **reading), 2)
 
 
+def spoiled(rows, seed):
+    values = table(rows, seed)
+    values.iloc[::10, :2] += 25
+    return values
+
+
 SCRATCH = tempfile.TemporaryDirectory()
 LEVELS = ["low", "medium", "high"]
 COUNT_STEPS = ["size-factors", "log2:1", "top:8"]
@@ -114,8 +120,14 @@ KINDS = {
         lambda: long_prices(25, 2),
     ),
     "survey": (read_survey, lambda: survey(9, 2)),
+    "robust": (lambda: el.fit(spoiled(80, 1), 3, robust=True), lambda: spoiled(5, 2)),
+    "categories": (lambda: el.fit(sites(60, 1), 3, categorical=["site", "batch"], steps="log"), lambda: sites(5, 2)),
     "sample_sheet": (with_sample_sheet, lambda: table(5, 2)),
 }
+
+
+def numbers_of(rows):
+    return rows.select_dtypes("float") if isinstance(rows, pd.DataFrame) else rows
 
 
 def answers(model, new):
@@ -123,7 +135,7 @@ def answers(model, new):
     found = {
         "eigenvalues": model.variance["eigenvalue"],
         "scores": model.transform(new),
-        "first_rebuilt_row": np.asarray(model.reconstruct(new))[0].ravel()[:12],
+        "first_rebuilt_row": np.asarray(numbers_of(model.reconstruct(new)))[0].ravel()[:12],
         "t2_and_q": judged[["t2", "q"]],
         "limits": judged[["t2_limit", "q_limit"]].iloc[0],
     }

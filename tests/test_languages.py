@@ -19,7 +19,7 @@ HAN = re.compile("[\u4e00-\u9fff]")
 AS_THEY_ARE = re.compile(
     r"--[a-z-]+( [a-z][\w:-]*)?|eigenlens( rolling)?|Plotly|JavaScript|WebGL|AnnData|NaN|float64|npy|varimax|promax"
     r"|Kaiser|Minka|Bartlett|Holm|Hotelling|Lanczos|Savitzky-Golay|Josse and Husson|Anders and Huber|Alpaydin|Kaynak"
-    r"|Forina|Python|points"
+    r"|Forina|Python|points|oblimin|Pagès|Hubert|Rousseeuw|Vanden Branden"
 )
 
 
@@ -92,8 +92,10 @@ def test_the_command_line_says_it_all_in_chinese(cli, chinese_table, tmp_path):
 def test_figures_are_in_chinese(chinese_table):
     model = el.fit(el.read(chinese_table, missing_values=["-9999"]))
     drawable = sorted(set(el.plots.__all__) - {"moves", "eigenimages", "gallery"})
+    needs = {"choice": {"recall": 0.9}}
     with el.language("zh"):
-        texts = {name: [text.get_text() for text in getattr(el.plots, name)(model).findobj(Text)] for name in drawable}
+        figures = {name: getattr(el.plots, name)(model, **needs.get(name, {})) for name in drawable}
+    texts = {name: [text.get_text() for text in figure.findobj(Text)] for name, figure in figures.items()}
     assert {name: english_in(" ".join(said)) for name, said in texts.items()} == {name: [] for name in drawable}
     assert all(HAN.search("".join(said)) for said in texts.values())
 

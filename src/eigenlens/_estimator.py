@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import numbers
 import warnings
 from dataclasses import dataclass, replace
@@ -30,6 +31,10 @@ from eigenlens._sources.formats.arrays import check_array_like, is_lazy, numeric
 from eigenlens._sources.opening import open_source
 
 _SOLVER_NAMES = ("auto", "full", "covariance_eigh", "arpack", "randomized")
+_RESULTS = (
+    "components_", "explained_variance_", "explained_variance_ratio_", "singular_values_", "noise_variance_",
+    "n_components_", "n_samples_",
+)  # fmt: skip
 _NOT_FINITE = "Input X contains NaN or infinity, or values too large to square. eigenlens.fit can estimate gaps."
 
 
@@ -45,7 +50,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A replacement for `sklearn.decomposition.PCA` that is always exact.
 
     It has the same parameters, attributes and methods. The solver options are accepted and change nothing.
-    It adds `scale`, which standardises as `scale_` records, `sample_weight`, `partial_fit` and `error_estimate_`.
+    It adds `scale`, which standardises as `scale_` records, `sample_weight`, `partial_fit`, `error_estimate_`
+    and `to_sklearn`.
     """
 
     __module__ = "eigenlens"
@@ -199,6 +205,26 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log-likelihood of the rows."""
         return float(self.score_samples(X).mean())
+
+    def to_sklearn(self) -> Any:
+        """The same fit as scikit-learn's own `PCA`, or with `scale` as a pipeline of `StandardScaler` and `PCA`.
+
+        The result needs no eigenlens, so it can be pickled for another machine or converted by skl2onnx.
+        """
+        from sklearn import decomposition, pipeline, preprocessing
+
+        check_is_fitted(self)
+        plain = decomposition.PCA(self.n_components_, whiten=self.whiten)
+        first = plain if self.scale_ is None else preprocessing.StandardScaler()
+        for target, names in ((plain, _RESULTS), (first, ("mean_", "n_features_in_", "feature_names_in_"))):
+            vars(target).update({name: copy.copy(getattr(self, name)) for name in names if hasattr(self, name)})
+        if self.whiten:  # a null direction scores 0 here, and scikit-learn would stretch its rounding
+            plain.components_[self._rank :], plain.explained_variance_[self._rank :] = 0.0, 1.0
+        if self.scale_ is None:
+            return plain
+        first.scale_, first.var_, first.n_samples_seen_ = self.scale_.copy(), self.scale_**2, self.n_samples_
+        plain.mean_, plain.n_features_in_ = np.zeros_like(self.mean_), self.n_features_in_
+        return pipeline.make_pipeline(first, plain)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

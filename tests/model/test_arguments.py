@@ -47,7 +47,11 @@ def test_junk_is_refused(function, tmp_path, monkeypatch):
     sound = {
         name: (NEEDED | {"path": path})[name] for name, taken in parameters.items() if taken.default is taken.empty
     }
-    sound |= {el.shock: {"components": [1]}, el.plots.gallery: {"model": IMAGES}}.get(function, {})
+    sound |= {
+        el.shock: {"components": [1]},
+        el.plots.gallery: {"model": IMAGES},
+        el.plots.choice: {"predict": "site"},
+    }.get(function, {})
     wrong = []
     for name in parameters.keys() - ANYTHING - {"self"}:
         for junk in JUNK:

@@ -21,7 +21,7 @@ from eigenlens.plots._drawing import set_width
 from eigenlens.plots._labels import SpacedLabels
 
 IMAGE_KINDS = {"eigenimages", "gallery"}
-TABLE_KINDS = sorted(set(el.plots.__all__) - IMAGE_KINDS - {"moves"})
+TABLE_KINDS = sorted(set(el.plots.__all__) - IMAGE_KINDS - {"moves", "choice"})
 AWKWARD = ["$a_$b^{", "_under", "<x>"]
 
 

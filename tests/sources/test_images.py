@@ -93,3 +93,18 @@ def test_pages_and_bits_that_are_not_read_get_a_note(folder):
         b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
     )
     assert "deep.png" in note(el.fit(folder), "image_depth")
+
+
+@pytest.mark.parametrize("deep", [False, True])
+def test_images_of_another_shape_are_cropped_or_padded(tmp_path, deep):
+    wide = np.random.default_rng(0).integers(0, 256, (3, 4, 8), dtype=np.uint8)
+    for number, pixels in enumerate(wide):
+        Image.fromarray(pixels.astype(np.uint16) * 257 if deep else pixels).save(tmp_path / f"{number}.png")
+    padded = np.pad(wide, [(0, 0), (2, 2), (0, 0)], constant_values=255)
+    for resize, expected in (("4x4:crop", wide[:, :, 2:6]), ("8:PAD", padded)):
+        model = el.fit(el.read(tmp_path, resize=resize), "all")
+        np.testing.assert_allclose(model.reconstruct(), expected, atol=1e-4)
+        model.save(saved := tmp_path.with_suffix(".pca"))
+        np.testing.assert_allclose(el.load(saved).transform(tmp_path), model.scores, atol=1e-9)
+    with pytest.raises(el.DataError, match="64x48:crop or 64x48:pad"):
+        el.read(tmp_path, resize="4x4:squash")

@@ -90,7 +90,7 @@ def _cautions(fit: Fit, evidence: float, uneven: list[Hashable]) -> Iterator[Mes
     if evidence < 1:
         template = "With their uneven weights, the rows count as {rows:count} in the tests."
         yield Message(template, rows=round(evidence * fit.scaling.count))
-    elif not np.isclose(fit.scaling.count, fit.scaling.n_rows):
+    elif not np.isclose(fit.scaling.count, fit.scaling.n_rows - (fit.trust.set_aside if fit.trust else 0)):
         template = (
             "Whole weights count as repeats, so the tests assume {rows:count} independent rows. If the weights are no"
             " repeats, the p-values are too small."

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from eigenlens._analysis.tasks import TaskRule, task_rules
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.solvers.decomposition import Request
@@ -14,6 +16,7 @@ from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.limits import spectrum
 from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._errors import DataError
+from eigenlens._model.categories import refuse_categories
 from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, has_rows, rows_for_covariances
@@ -30,7 +33,15 @@ _KMO_VERDICTS = (
     (0.5, Message("the correlations are partly shared among several columns")),
     (0.0, Message("the correlations are weak, or peculiar to pairs of columns")),
 )
-RULE_NAMES = {"parallel analysis": Message("parallel analysis"), "cross-validation": Message("cross-validation")}
+RULE_NAMES = {
+    name.template: name
+    for name in (
+        Message("parallel analysis"),
+        Message("cross-validation"),
+        Message("prediction"),
+        Message("neighbours"),
+    )
+}
 _PURPOSES = {
     "80 %": "A compact picture: the fewest components that keep 80 % of the {variance}.",
     "90 %": "The usual compromise: the fewest that keep 90 % of the {variance}.",
@@ -42,11 +53,33 @@ _PURPOSES = {
 }
 
 
-def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
+def choose_components(
+    model: Model, *, predict: Hashable | None = None, recall: float | None = None, seed: int = 0
+) -> pd.DataFrame:
     """`n_components` by each common rule, with the rule's `purpose`.
 
     `.attrs["notes"]` explains why the rules disagree, and names any rule that is undefined here.
+    `.attrs["curves"]` holds, for each of the two rules below, its measure by the number of components.
+
+    Args:
+        predict: A supplementary or group column. It adds the rule "prediction", by the cross-validated error.
+        recall: A share, such as 0.9. It adds the rule "neighbours", by how many of a row's nearest the scores keep.
     """
+    return with_task_rules(_general_rules(model, seed), task_rules(model, predict, recall, seed))
+
+
+def with_task_rules(general: pd.DataFrame, tasks: Sequence[TaskRule]) -> pd.DataFrame:
+    frame = general.copy()
+    for task in tasks:
+        if task.count is not None:
+            frame.loc[task.name] = [task.count, str(task.purpose)]
+    apart = [str(Message("The other rules know nothing of the task."))] if tasks else []
+    frame.attrs["notes"] = [*(str(task.finding) for task in tasks), *apart, *general.attrs["notes"]]
+    frame.attrs["curves"] = {task.name: task.curve for task in tasks}
+    return frame
+
+
+def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     fit, rng = fit_of(model), seeded(seed)
     fitted, notes = fit.decomposition, []
     values, n_rows, width = spectrum(fitted, fit.request.center), round(fitted.scaling.count), len(fitted.vectors)
@@ -63,6 +96,9 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
     if rows is not None and len(rows) < fitted.scaling.n_rows:
         notes.append(Message("Rules that need the rows used a sample of {rows:count}.", rows=len(rows)))
     variances = fitted.scaling.variances[fitted.scaling.spread > 0]
+    if fit.categories:  # a column of m categories is as m - 1 standardised columns
+        coded = sum(bool(fitted.scaling.spread[span].any()) for span in fit.categories.values())
+        variances = np.ones(len(variances) - coded)
     values = values[: len(variances)]
     rank = fitted.rank if len(fitted.values) >= len(values) else int(np.count_nonzero(values > 1e-13 * values[0]))
 
@@ -70,7 +106,9 @@ def choose_components(model: Model, *, seed: int = 0) -> pd.DataFrame:
     counts["Kaiser"] = int(np.count_nonzero(values > values.sum() / len(variances) * (1 + 1e-12)))
     chance = _chance_spectrum(variances, n_rows, fitted.scaling.standardised, rng)
     counts["parallel analysis"] = int(np.cumprod(values[: len(chance)] > chance[: len(values)] * (1 + 1e-12)).sum())
-    if rows is None or len(rows) < 5 or len(variances) < 2:
+    if fit.categories:
+        notes.append(Message("Cross-validation is left out, since one category's cell follows from the others'."))
+    elif rows is None or len(rows) < 5 or len(variances) < 2:
         notes.append(
             Message(
                 "Cross-validation is left out: it needs at least 5 rows and 2 columns, and a loaded model holds no"
@@ -196,6 +234,7 @@ def adequacy(model: Model) -> Adequacy:
     from scipy.special import chdtrc
 
     fit = fit_of(model)
+    refuse_categories(fit, "KMO and Bartlett's test are")
     varying, count = fit.scaling.spread > 0, fit.scaling.count
     width = int(varying.sum())
     if width < 2 or not fit.request.center:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ import pandas as pd
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.fitted import component_names
+from eigenlens._model.categories import by_original_column, category_groupings, framed_by_original_column
+from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of, rows_of, supplementary_of
 from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import weights_of
@@ -20,15 +21,20 @@ from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._text.notes import Note
 
-Side = Literal["columns", "rows"]
+Side = Literal["columns", "rows", "categories"]
 
 
 def contributions(model: Model, of: Side = "columns") -> pd.DataFrame:
-    """Each column's or row's part in each component's variance, in percent."""
-    check_choice(of, ("columns", "rows"), "of")
+    """Each column's or row's part in each component's variance, in percent. A column's categories add up."""
+    check_choice(of, get_args(Side), "of")
     fit = fit_of(model)
-    if of == "columns":
-        return fit.by_column(100 * fit.directions[:, : fit.kept] ** 2)
+    if of != "rows":
+        parts = 100 * fit.directions[:, : fit.kept] ** 2
+        return (
+            framed_by_original_column(fit, by_original_column(fit, parts))
+            if of == "columns"
+            else _of_categories(fit, parts)
+        )
     rows, white = rows_of(model), fit.projection(fit.kept, whiten=True)
     factor = rows.weight_factor
 
@@ -40,12 +46,16 @@ def contributions(model: Model, of: Side = "columns") -> pd.DataFrame:
 
 def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
     """How much of each column or row each component shows, from 0 to 1. `data` gives rows projected afterwards."""
-    check_choice(of, ("columns", "rows"), "of")
+    check_choice(of, get_args(Side), "of")
     fit = fit_of(model)
+    if of != "rows" and data is not None:
+        raise DataError('cos2 takes data only with of="rows".')
+    if of == "categories":
+        return _of_categories(fit, fit.correlations**2)
     if of == "columns":
-        if data is not None:
-            raise DataError('cos2 takes data only with of="rows".')
-        return fit.by_column(fit.correlations**2)
+        variances = fit.scaling.variances[:, None]
+        shown, whole = (by_original_column(fit, parts) for parts in (fit.correlations**2 * variances, variances))
+        return framed_by_original_column(fit, shown / np.where(whole > 0, whole, np.inf))
     projection = fit.projection(fit.kept)
 
     def compute(table: Table) -> Array:
@@ -53,6 +63,12 @@ def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
         return to_host(projection.scores(table.values)) ** 2 / np.where(lengths > 0, lengths, np.inf)
 
     return RowResult(rows_of(model, data), compute, component_names(fit.kept), as_frame=True).collect()
+
+
+def _of_categories(fit: Fit, matrix: Array) -> pd.DataFrame:
+    if not fit.categories:
+        raise DataError("The model has no categories. Name their columns with --categorical when fitting.")
+    return fit.by_column(matrix).iloc[fit.scaling.n_numeric :]
 
 
 def supplementary(model: Model) -> pd.DataFrame:
@@ -74,9 +90,12 @@ class Groups:
 
 
 def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
-    """Where each group lies on the components. With several group columns and no `by`, rows are (column, group)."""
+    """Where each group lies on the components. With several group columns and no `by`, rows are (column, group).
+
+    Fitted columns of categories are described too, after the groups.
+    """
     fit = fit_of(model)
-    found = supplementary_of(model).groups
+    found = supplementary_of(model).groups | dict(category_groupings(fit))
     if not found:
         raise DataError("The model has no groups. Name a column of categories with --groups when fitting.")
     if by is not None:
@@ -104,6 +123,9 @@ def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
         )
     if whole := [name for name, grouping in found.items() if len(grouping.levels) == 1]:
         notes.append(Note("one_group", "{names:list} has one group, so its v-test is undefined.", names=whole))
+    if fitted := [name for name in found if name in fit.categories]:
+        template = "{names:list} helped to make the components, so {names:its|their} v-tests describe and do not test."
+        notes.append(Note("fitted_categories", template, names=fitted))
     return Groups(
         pd.DataFrame(centroids, index, names),
         pd.DataFrame(v_test, index, names),

@@ -18,12 +18,13 @@ from eigenlens._model.diagnostics.screening import chance_note
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
 from eigenlens._model.results import RowResult
-from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 
 COLUMNS = ["t2", "q", "t2_limit", "q_limit", "outlier", "reason"]
+_ROUGH_LIMITS = Note("rough_limits", "With categories the limits are rough, and rows of a rare one tend to pass them.")
 
 
 def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA) -> pd.DataFrame:
@@ -31,7 +32,7 @@ def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA) -> pd
 
     An ordinary, normally distributed row exceeds each limit with probability `alpha`; one with gaps has a lower
     `q_limit`. `.attrs["notes"]` says how many flags chance alone would give, whether a few rows dominate the fit, and
-    whether a limit is undefined.
+    whether a limit is undefined. For the rows of a robust fit, `trusted` says which had a part in it.
     """
     screen = Screen.of(model, alpha, new=data is not None)
     frame = screen.result(rows_of(model, data)).collect()
@@ -72,7 +73,8 @@ class Screen:
     limits: Limits
     reasons: Reasons
     heavy_tails: bool
-    cautions: tuple[Note, ...]
+    cautions: tuple[Note, ...]  # of limits that are undefined
+    marks_trust: bool  # the rows are those that a robust fit chose among
 
     @classmethod
     def of(cls, model: Model, alpha: float, new: bool) -> Screen:
@@ -83,13 +85,14 @@ class Screen:
         limits = Limits.of(fit, diagnostics.new_row_law if new else diagnostics.fitted_row_law, alpha, new)
         cautions = tuple(_undefined(fit, limits, "new_row_law" in diagnostics.lost))
         reasons = Reasons(fit.decomposition, fit.recipe, fit.request.center)
-        return cls(limits, reasons, diagnostics.heavy_tails, cautions)
+        return cls(limits, reasons, diagnostics.heavy_tails, cautions, fit.trust is not None and not new)
 
     def result(self, rows: Dataset) -> RowResult:
-        return RowResult(rows, self.judge, COLUMNS, as_frame=True)
+        return RowResult(rows, self.judge, [*COLUMNS, *["trusted"] * self.marks_trust], as_frame=True)
 
     def notes(self, flagged: int, n_rows: int) -> list[Note]:
-        return [chance_note(flagged, n_rows, self.limits, self.heavy_tails), *self.cautions]
+        rough = [_ROUGH_LIMITS] if self.reasons.fitted.scaling.categories else []
+        return [chance_note(flagged, n_rows, self.limits, self.heavy_tails), *self.cautions, *rough]
 
     def measure(self, table: Table) -> Distances:
         return self.against_limits(table, *distances(self.reasons.fitted, table.values))
@@ -108,7 +111,8 @@ class Screen:
             reasons[row] = str(self.reasons.for_row(values[row], estimated[row], *excesses, found.q_limit[row]))
         t2_limit = np.full(len(values), self.limits.t2)
         columns = [found.t2, found.q, t2_limit, found.q_limit, found.flagged, pd.Series(reasons, dtype=str)]
-        return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+        frame = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+        return frame.assign(trusted=weights_of(table, 1.0) > 0) if self.marks_trust else frame
 
 
 def _undefined(fit: Fit, limits: Limits, law_was_lost: bool) -> Iterator[Note]:

@@ -24,6 +24,7 @@ from eigenlens._text.messages import Message
 # The cells are passed over once for each component, so a piece should stay in the cache.
 _CACHED_CELLS = 1 << 16
 ESTIMATES_COUNTED = Message("Estimated cells count as data here, which understates the error.")
+CATEGORIES_COUNTED = Message("Each category counts as a column of 0 and 1 here.")
 
 
 def reconstruction_error(
@@ -50,6 +51,7 @@ def reconstruction_error(
         frame = sums.by_count(fit.request.center)
     notes = [fit.recipe.units_remark] if fit.recipe.stays_prepared else []
     notes += [ESTIMATES_COUNTED] if sums.has_estimates else []
+    notes += [CATEGORIES_COUNTED] if fit.categories else []
     if notes:
         frame.attrs["notes"] = list(map(str, notes))
     return frame

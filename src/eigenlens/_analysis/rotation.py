@@ -2,43 +2,89 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from eigenlens._arguments import check_choice
+from eigenlens._arguments import check_choice, check_number
 from eigenlens._core.backend import Array
 from eigenlens._core.solvers.solve import signs
+from eigenlens._core.statistics import rotations
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._model.results import RowResult, score_rows
+from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 
-_MOST_SWEEPS = 2000
-_PROMAX_POWER = 4
+Method = Literal["varimax", "promax", "oblimin"]
+METHODS = get_args(Method)
+DEFAULT_CUTOFF = 0.3
 
 
 class Rotation:
-    """Rotated components RC1, RC2, ..., in order of variance."""
+    """Rotated components RC1, RC2, ..., in order of variance. After promax or oblimin, `loadings` is the pattern."""
 
     def __init__(self, model: Model, method: str, turn: Array, converged: bool) -> None:
         self._model, self._turn, fit = model, turn, fit_of(model)
         names = [f"RC{number + 1}" for number in range(len(turn))]
         self.method = method
         self.loadings: pd.DataFrame = fit.by_column(fit.loadings @ turn).set_axis(names, axis=1)
-        # Sums of squared loadings, as R reports them. After promax they overlap, so they need not add up.
+        # Sums of squared loadings, as R reports them. For correlated components they overlap, and need not add up.
         self.variance: pd.Series = (self.loadings**2).sum().rename("variance")
         self.correlations = pd.DataFrame(np.linalg.inv(turn.T @ turn), names, names)
-        unfinished = Note("not_converged", "Varimax did not converge in {sweeps:count} sweeps.", sweeps=_MOST_SWEEPS)
-        self.notes = () if converged else (unfinished,)
+        # The share of each column's variance that the kept components hold, which no rotation changes.
+        self.communalities = pd.Series((fit.correlations**2).sum(axis=1), self.loadings.index, name="communality")
+        template = "The rotation did not converge in {sweeps:count} sweeps."
+        self.notes = () if converged else (Note("not_converged", template, sweeps=rotations.MOST_SWEEPS),)
 
     def transform(self, data: Any = None) -> Any:
         """Scores of unit variance on the rotated components, for new rows or the fitted ones."""
         return rotated_rows(self, data).collect()
 
+    def table(self, cutoff: float = DEFAULT_CUTOFF) -> pd.DataFrame:
+        """The loadings and communalities for a paper, with the columns sorted by the component they load on most.
+
+        A loading is NaN if it is under `cutoff` in size, counted in its column's standard deviations.
+        """
+        check_number(cutoff, "--cutoff")
+        deviations = np.sqrt(fit_of(self._model).scaling.variances)
+        sizes = np.abs(self.loadings.to_numpy()) / np.where(deviations > 0, deviations, np.inf)[:, None]
+        homes = np.where(deviations > 0, sizes.argmax(axis=1), sizes.shape[1])
+        table = self.loadings.where(sizes >= cutoff).assign(communality=self.communalities)
+        table = table.iloc[np.lexsort((-sizes.max(axis=1), homes))]
+        table.attrs["notes"] = [str(cutoff_remark(self, cutoff))]
+        return table
+
     def __repr__(self) -> str:
         return f"{self.method} loadings\n{self.loadings.round(3)}"
+
+
+def cutoff_remark(rotation: Rotation, cutoff: float) -> Message:
+    unit_variances = np.isin(fit_of(rotation._model).scaling.variances, (0, 1)).all()
+    size = Message("{cutoff:g}" if unit_variances else "{cutoff:g} of their column's standard deviation", cutoff=cutoff)
+    communality = Message("The communality is the share of a column's variance that the components hold.")
+    if not cutoff:
+        return communality
+    return Message("Loadings under {size} are left blank. {communality}", size=size, communality=communality)
+
+
+def is_oblique(rotation: Rotation) -> bool:
+    return rotation.method != "varimax"
+
+
+def turn_of(rotation: Rotation) -> Array:
+    """The rotated loadings are the model's times this."""
+    return rotation._turn
+
+
+def rotation_of(model: Model, rotation: Method | Rotation) -> Rotation:
+    """As a figure takes it: by name, or ready made."""
+    if not isinstance(rotation, Rotation):
+        return rotate(model, rotation)
+    if not np.array_equal(fit_of(rotation._model).loadings, fit_of(model).loadings):
+        raise DataError('The rotation is of another model. Pass its name, such as "varimax".')
+    return rotation
 
 
 def rotated_rows(rotation: Rotation, data: Any = None) -> RowResult:
@@ -47,9 +93,9 @@ def rotated_rows(rotation: Rotation, data: Any = None) -> RowResult:
     return score_rows(rows_of(rotation._model, data), turned, rotation.loadings.columns)
 
 
-def rotate(model: Model, method: Literal["varimax", "promax"] = "varimax") -> Rotation:
-    """Rotate the kept loadings, with Kaiser normalisation. Varimax keeps components uncorrelated; promax does not."""
-    check_choice(method, ("varimax", "promax"), "--rotate")
+def rotate(model: Model, method: Method = "varimax") -> Rotation:
+    """Rotate the kept loadings, with Kaiser normalisation. Varimax keeps them uncorrelated; the others do not."""
+    check_choice(method, METHODS, "--rotate")
     fit = fit_of(model)
     if fit.kept < 2:
         raise DataError("Rotation is undefined for one component. Keep at least 2 with n_components (-k).")
@@ -58,35 +104,6 @@ def rotate(model: Model, method: Literal["varimax", "promax"] = "varimax") -> Ro
             f"Rotation is undefined for components without variance. Keep at most {fit.rank} with n_components (-k)."
         )
     loadings = fit.loadings / np.sqrt(fit.eigenvalues[0])
-    turn, converged = _varimax(loadings)
-    if method == "promax":
-        simple = loadings @ turn
-        oblique = np.linalg.lstsq(simple, simple * np.abs(simple) ** (_PROMAX_POWER - 1))[0]
-        turn = turn @ (oblique * np.sqrt(np.linalg.inv(oblique.T @ oblique).diagonal()))
+    turn, converged = getattr(rotations, method)(loadings)
     turn = turn[:, np.argsort(-((loadings @ turn) ** 2).sum(axis=0), kind="stable")]
     return Rotation(model, method, turn * signs(loadings @ turn), converged)
-
-
-def _varimax(loadings: Array) -> tuple[Array, bool]:
-    """Kaiser's (1958) best turn for each pair in turn, which cannot stall at a symmetric start as gradient steps do."""
-    lengths = np.linalg.norm(loadings, axis=1)
-    normalised = loadings[lengths > 0] / lengths[lengths > 0, None]
-    size, count = normalised.shape
-    both = np.hstack([normalised.T, np.eye(count)])  # the loadings and the turn so far, a component to a row
-    seats = np.arange(count + count % 2)
-    for _ in range(_MOST_SWEEPS):
-        largest = 0.0
-        # A round-robin: each round turns disjoint pairs at once.
-        for _ in range(len(seats) - 1):
-            pairs = np.stack([seats[: len(seats) // 2], seats[: len(seats) // 2 - 1 : -1]])
-            first, second = pairs[:, (pairs < count).all(axis=0)]
-            x, y = both[first], both[second]
-            squares = (x[:, :size] + 1j * y[:, :size]) ** 2
-            pull = (squares**2).sum(axis=1) - squares.sum(axis=1) ** 2 / size
-            angles = np.where(np.abs(pull) > 1e-12 * size, np.angle(pull) / 4, 0.0)[:, None]
-            both[first], both[second] = x * np.cos(angles) + y * np.sin(angles), y * np.cos(angles) - x * np.sin(angles)
-            largest = max(largest, float(np.abs(angles).max()))
-            seats[1:] = np.roll(seats[1:], 1)
-        if largest < 1e-11:
-            return both[:, size:].T, True
-    return both[:, size:].T, False

@@ -39,6 +39,7 @@ def transform(
     output: Output = None,
     memory: Memory = None,
     device: Annotated[str | None, Option(help="Stream the data through this GPU, such as cuda.")] = None,
+    dtype: Annotated[str | None, Option(metavar="float32|float64", help="float32 halves the scores' size.")] = None,
     *,
     read: flags.Values,
     cluster: flags.Values,
@@ -46,11 +47,12 @@ def transform(
     """Score new rows with a saved model."""
     from eigenlens._core.backend import named_backend
     from eigenlens._model.model import fit_of
-    from eigenlens._model.results import score_rows
+    from eigenlens._model.results import is_single, score_rows
 
     fit, backend = fit_of(el.load(model)), named_backend(device) if device else None
+    single = is_single(dtype)
     _apply(
-        lambda rows: score_rows(replace(rows, device=backend), fit.scoring),
+        lambda rows: score_rows(replace(rows, device=backend), fit.scoring, single=single),
         fit,
         Job(model, files, output, memory, read, cluster),
     )

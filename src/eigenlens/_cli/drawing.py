@@ -26,10 +26,12 @@ Sources = Annotated[
 Shown = Annotated[flags.List, Option("--show", help="The columns to draw.")]
 
 _KINDS = (
-    "series, spectra, pairs, spread, covariance, correlation, equation, scree, loadings, scores, biplot, "
+    "series, spectra, pairs, spread, covariance, correlation, equation, scree, choice, loadings, scores, biplot, "
     "correlation_circle, associations, reconstruction, parity, eigenimages, gallery, outliers, contributions or moves."
 )
 _SCENES = "basis, projection, sweep, covariance, decorrelation, stretch or groups."
+# Arguments of figures whose flags have other names.
+_FLAGS = {"columns": "show", "rotation": "rotate"}
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
 
 
@@ -56,6 +58,11 @@ def plot(
         str | None,
         Option(help="Likewise: a colour map such as Set2, colours such as teal,#d55e00, or GROUP=COLOUR pairs."),
     ] = None,
+    rotate: Annotated[
+        str | None, Option(metavar="varimax|promax|oblimin", help="For loadings and biplot: rotate first.")
+    ] = None,
+    predict: flags.Predict = None,
+    recall: flags.Recall = None,
     rows: Annotated[flags.List, Option(metavar="A,B", help="For gallery: the images to show, by label.")] = None,
     count: Annotated[int | None, Option(help="For gallery: how many images to show.")] = None,
     thumbnails: Annotated[Path | None, Option(help="For scores: a folder of pictures named by row label.")] = None,
@@ -80,13 +87,16 @@ def plot(
         "shape": shape,
         "labels": _one_or_list(labels),
         "palette": None if palette is None else _palette(palette),
+        "rotation": rotate,
+        "predict": predict,
+        "recall": recall,
         "rows": rows,
         "count": count,
         "thumbnails": thumbnails,
     }
     options = {name: value for name, value in given.items() if value is not None}
     for name in options.keys() - accepted.keys():
-        raise DataError(f"--{'show' if name == 'columns' else name} does not apply to the {kind} figure.")
+        raise DataError(f"--{_FLAGS.get(name, name)} does not apply to the {kind} figure.")
     inches = None if width is None else _inches(width, dpi)
     with _model(files, output, (".png", ".svg", ".pdf"), prepare, keep, read, "annotations" in accepted) as (
         model,

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import eigenlens as el
+from eigenlens._arguments import check_number
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
 from eigenlens._cli.terminal import show, show_paragraph, show_table, tell
@@ -43,7 +44,12 @@ def fit(
     export: Annotated[Path | None, Option(metavar="R.xlsx", help="Write a workbook of the results.")] = None,
     report: Annotated[Path | None, Option(metavar="R.html", help="Write a report.")] = None,
     choose: Annotated[bool, Option("--choose", help="Compare rules for how many components to keep.")] = False,
-    rotate: Annotated[str | None, Option(metavar="varimax|promax", help="Rotate the loadings.")] = None,
+    predict: flags.Predict = None,
+    recall: flags.Recall = None,
+    rotate: Annotated[str | None, Option(metavar="varimax|promax|oblimin", help="Rotate the loadings.")] = None,
+    cutoff: Annotated[
+        float | None, Option(help="Blank the rotated loadings under this size, such as 0.3, and sort them.")
+    ] = None,
     stability: Annotated[bool, Option("--stability", help="Bootstrap intervals for the shares and loadings.")] = False,
     *,
     keep: flags.Values,
@@ -52,8 +58,11 @@ def fit(
     cluster: flags.Values,
 ) -> None:
     """Find the principal components of a table, or of a set of images."""
-    if rotated_scores and not rotate:
-        raise DataError("--rotated-scores needs a rotation.", fix=("--rotate", "varimax"))
+    if not rotate and (rotated_scores or cutoff is not None):
+        needing = "--rotated-scores" if rotated_scores else "--cutoff"
+        raise DataError(f"{needing} needs a rotation.", fix=("--rotate", "varimax"))
+    if cutoff is not None:
+        check_number(cutoff, "--cutoff")
     with opened(files, read, cluster) as source:
         score_suffixes: tuple[str, ...] = ()
         if (scores or rotated_scores) and not cluster:
@@ -64,11 +73,13 @@ def fit(
         outputs += [(export, (".xlsx",)), (report, (".html", ".htm"))]
         check_outputs(outputs, [*input_files(source, prepare), keep.get("align_to")])
         model = fitted(source, prepare, keep)
+        rules, tasks = _rules(model, predict, recall) if choose or (predict, recall) != (None, None) else (None, [])
         extras: dict[str, Any] = {
-            "rules": el.choose_components(model) if choose else None,
+            "rules": rules,
             "rotation": el.rotate(model, rotate) if rotate else None,  # type: ignore[arg-type]
             "intervals": el.stability(model) if stability else None,
         }
+        extras |= {} if cutoff is None else {"cutoff": cutoff}
         text = json.dumps(model.to_dict()) if as_json else model.summary()
         if save:
             model.save(save)
@@ -90,7 +101,7 @@ def fit(
         if report:
             from eigenlens._report.page import write_report
 
-            write_report(model, report, None, rotate, sys.argv[1:])
+            write_report(model, report, None, rotate, tasks, sys.argv[1:])
     if scores and rotate and not rotated_scores:
         template = "{path} holds the unrotated scores. --rotated-scores writes those after {method} rotation."
         tell([Message(template, path=scores, method=rotate)])
@@ -102,7 +113,16 @@ def fit(
     tell(Message("Wrote {path}.", path=path) for path, _ in outputs if path)
 
 
-def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any) -> None:
+def _rules(model: Any, predict: str | None, recall: float | None) -> tuple[Any, Any]:
+    """The table of all rules, and those of tasks, whose curves the report draws."""
+    from eigenlens._analysis.choosing import with_task_rules
+    from eigenlens._analysis.tasks import task_rules
+
+    tasks = task_rules(model, predict, recall)
+    return with_task_rules(el.choose_components(model), tasks), tasks
+
+
+def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any, cutoff: float | None = None) -> None:
     if rules is not None:
         from eigenlens._analysis.choosing import RULE_NAMES
 
@@ -115,15 +135,24 @@ def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any) -> None:
         except DataError as undefined:
             show(str(undefined))
     if rotation is not None:
-        show_paragraph(Message("Loadings after {method} rotation:", method=rotation.method))
-        show_table(rotation.loadings.iloc[:_PRINTED_LOADINGS], ".3f")
-        if (more := len(rotation.loadings) - _PRINTED_LOADINGS) > 0:
-            print(Message("... and {more:count} more, which --export writes.", more=more))
-        show_table(rotation.variance.to_frame(str(Message("variance"))).T, ".3f")
-        if rotation.method == "promax":
-            show_paragraph(Message("Correlations of the rotated components:"))
-            show_table(rotation.correlations, ".3f")
-        tell(rotation.notes)
+        _show_rotation(rotation, cutoff)
     if intervals is not None:
         show_paragraph(sentences(*intervals.notes))
         show_table(intervals.shares, ".1%")
+
+
+def _show_rotation(rotation: Any, cutoff: float | None) -> None:
+    from eigenlens._analysis.rotation import is_oblique
+
+    table = rotation.loadings.assign(communality=rotation.communalities) if cutoff is None else rotation.table(cutoff)
+    show_paragraph(Message("Loadings after {method} rotation:", method=rotation.method))
+    show_table(table.iloc[:_PRINTED_LOADINGS], ".3f", gap="")
+    if (more := len(table) - _PRINTED_LOADINGS) > 0:
+        print(Message("... and {more:count} more, which --export writes.", more=more))
+    for remark in table.attrs.get("notes", ()):
+        show(remark)
+    show_table(rotation.variance.to_frame(str(Message("variance"))).T, ".3f")
+    if is_oblique(rotation):
+        show_paragraph(Message("Correlations of the rotated components:"))
+        show_table(rotation.correlations, ".3f")
+    tell(rotation.notes)

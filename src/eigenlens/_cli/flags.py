@@ -18,6 +18,12 @@ from eigenlens._text.flags import split_list
 Values = dict[str, Any]
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")]
 ModelFile = Annotated[Path, Argument(metavar="M.pca", help="A model that `fit --save` wrote.")]
+Predict = Annotated[
+    str | None, Option(metavar="COLUMN", help="Count the components that predict this supplementary or group column.")
+]
+Recall = Annotated[
+    float | None, Option(metavar="SHARE", help="Count the components that keep this share of the nearest neighbours.")
+]
 Text = str | None
 List = list[str] | None
 
@@ -38,7 +44,9 @@ def reading(
     below_limit: Annotated[Text, Option(metavar="half|limit|zero", help="How to read a cell such as <0.01.")] = None,
     strip_suffixes: Annotated[bool, Option("--strip-suffixes", help="Drop a unit or flag after a number.")] = False,
     date_format: Annotated[Text, Option(help="Such as %d/%m/%Y.")] = None,
-    resize: Annotated[Text, Option(metavar="WxH", help="Bring images to this size.")] = None,
+    resize: Annotated[
+        Text, Option(metavar="WxH[:crop|:pad]", help="Bring images to this size; stretched by default.")
+    ] = None,
     column_names: Annotated[Text, Option(metavar="FILE|A,B", help="Names for the columns of an array file.")] = None,
 ) -> Values:
     values = dict(locals())
@@ -104,6 +112,10 @@ def keeping(
     ] = None,
     variance: Annotated[float | None, Option(help="The share of variance to reach; 0.9 by default.")] = None,
     whiten: Annotated[bool, Option("--whiten", help="Give the scores unit variance.")] = False,
+    robust: Annotated[bool, Option("--robust", help="Fit the bulk of the rows, and set outliers aside.")] = False,
+    categorical: Annotated[
+        List, Option(metavar="A,B|text", help="Columns of categories to analyse beside the numbers; text means all.")
+    ] = None,
     align_to: Annotated[Path | None, Option(metavar="M.pca", help="Follow this model's signs.")] = None,
     device: Annotated[Text, Option(help="Stream the data through this GPU, such as cuda.")] = None,
 ) -> Values:

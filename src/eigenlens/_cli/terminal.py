@@ -1,5 +1,6 @@
 """What a person sees: results on standard output, notes and progress on standard error."""
 
+import math
 import shutil
 import sys
 import textwrap
@@ -19,7 +20,7 @@ _HEADINGS = {
     for heading in (
         Message("share"), Message("low"), Message("high"), Message("variance"), Message("weight"), Message("move"),
         Message("exposure"), Message("pnl"), Message("residual"), Message("z-score"), Message("latest share"),
-        Message("lowest"), Message("highest"), Message("largest turn (degrees)"),
+        Message("lowest"), Message("highest"), Message("largest turn (degrees)"), Message("communality"),
     )
 }  # fmt: skip
 
@@ -44,13 +45,16 @@ def tell(messages: Iterable[object]) -> None:
         print(printable(message), file=sys.stderr)
 
 
-def show_table(frame: Any, formats: str | list[str]) -> None:
+def show_table(frame: Any, formats: str | list[str], gap: str = "nan") -> None:
     specs = [formats] * frame.shape[1] if isinstance(formats, str) else formats
     labels = short_labels(map(shown_label, frame.index), _LABEL_LENGTH)
     rows = [
         [
             label,
-            *(format(cell, spec).replace("%", " %") for cell, spec in zip(cells, specs, strict=True)),
+            *(
+                gap if math.isnan(cell) else format(cell, spec).replace("%", " %")
+                for cell, spec in zip(cells, specs, strict=True)
+            ),
         ]
         for label, cells in zip(labels, frame.itertuples(index=False), strict=True)
     ]

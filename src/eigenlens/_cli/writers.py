@@ -161,8 +161,9 @@ def _wide_enough(schema: Any, other: Any) -> Any:
 def _write_array(frames: Iterable[pd.DataFrame], file: IO[bytes], shape: tuple[int, ...] | None) -> None:
     rows = 0
     for number, frame in enumerate(frames):
-        values = np.ascontiguousarray(frame.select_dtypes(["number", "bool"]), dtype="<f8")
-        header = {"descr": "<f8", "fortran_order": False, "shape": (rows + len(values), *(shape or values.shape[1:]))}
+        kind = "<f4" if (frame.dtypes == np.float32).all() else "<f8"
+        values = np.ascontiguousarray(frame.select_dtypes(["number", "bool"]), dtype=kind)
+        header = {"descr": kind, "fortran_order": False, "shape": (rows + len(values), *(shape or values.shape[1:]))}
         if number == 0:
             np.lib.format.write_array_header_1_0(file, header)
         file.write(values.data if values.size else b"")

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenlens._core.solvers.decomposition import Decomposition, promise
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling, dead_columns
+from eigenlens._model.mixed import category_notes
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.table import EXACT_INTEGERS
@@ -34,9 +35,11 @@ _PARETO_ADVICE = "{spreads} run {extremes}. Pareto scaling weights each column b
 
 def fit_notes(fitted: Decomposition, recipe: Recipe, rows: Dataset, centred: bool, whiten: bool) -> Iterator[Note]:
     yield from _constant_columns(fitted.scaling, recipe)
-    if fitted.scaling.dead or (recipe.image_shape is None and np.count_nonzero(fitted.scaling.spread) > 1):
+    if fitted.scaling.categories:
+        yield from category_notes(fitted.scaling, recipe)
+    elif fitted.scaling.dead or (recipe.image_shape is None and np.count_nonzero(fitted.scaling.spread) > 1):
         yield scaling_advice(fitted.scaling, recipe, centred)
-    if recipe.image_shape is None:
+    if recipe.image_shape is None and not fitted.scaling.categories:
         yield from _trending(rows, recipe)
     yield from _coarse_values(fitted.scaling, recipe.columns)
     yield from _null_components(fitted, whiten)

@@ -12,8 +12,17 @@ from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decompositio
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.gap_rank import choose_rank
 from eigenlens._core.statistics.imputation import Imputer, column_means, impute
-from eigenlens._core.statistics.scaling import NotFiniteError, OutOfRangeError, TooFewRowsError, check_count
+from eigenlens._core.statistics.scaling import (
+    NotFiniteError,
+    OutOfRangeError,
+    TooFewRowsError,
+    check_count,
+    original_starts,
+)
 from eigenlens._errors import DataError
+from eigenlens._model.fitted import Trust
+from eigenlens._model.mixed import with_categories, without_idle_components
+from eigenlens._model.trusting import with_outliers_set_aside
 from eigenlens._prepare.cleaning import CLEANING, may_hide_gaps
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import Census, is_finite
@@ -37,18 +46,19 @@ class Estimate:
     recipe: Recipe
     rows: Dataset
     decomposition: Decomposition
-    imputer: Imputer | None = None
+    imputer: Imputer | None
+    trust: Trust | None
 
 
-def estimate(draft: Draft, request: Request) -> Estimate:
+def estimate(draft: Draft, request: Request, robust: bool) -> Estimate:
     """Most data has no gaps, so the fit is tried first and the cells are searched only if a sum is not finite."""
-    if _worth_trying_unsearched(draft):
+    if not robust and _worth_trying_unsearched(draft):
         try:
-            return _estimated(learn(replace(draft, rows=replace(draft.rows, complete=True)), CLEANING), request)
+            return _estimated(learn(replace(draft, rows=replace(draft.rows, complete=True)), CLEANING), request, robust)
         except NotFiniteError:
             pass
     try:
-        return _estimated(learn(draft, CLEANING), request)
+        return _estimated(learn(draft, CLEANING), request, robust)
     except NotFiniteError:
         raise DataError(
             f"{draft.rows.head.origin} has values too large to square in float64. Change the units."
@@ -62,12 +72,12 @@ def _worth_trying_unsearched(draft: Draft) -> bool:
     return not may_hide_gaps(draft.options) and is_finite(head.values[:glanced, :])
 
 
-def _estimated(draft: Draft, request: Request) -> Estimate:
-    rows, recipe = draft.rows, draft.recipe
+def _estimated(draft: Draft, request: Request, robust: bool) -> Estimate:
+    rows, recipe, request = draft.rows, draft.recipe, with_categories(request, draft.recipe)
     census = None if rows.complete else rows.counted().census
     if census is None or not census.gaps.any():
-        rows = weighted(_within_reach(replace(rows, complete=True)))
-        return Estimate(recipe, rows, _solved(rows, rows.blocks(), request))
+        rows, trust = _weighed(_within_reach(replace(rows, complete=True)), request, robust)
+        return Estimate(recipe, rows, _solved(rows, rows.blocks(), request), None, trust)
     if (empty := np.flatnonzero(census.gaps == census.n_rows)).size:
         raise DataError(
             f"{rows.head.origin}: {listed([recipe.columns[at] for at in empty.tolist()])} has no"
@@ -75,10 +85,18 @@ def _estimated(draft: Draft, request: Request) -> Estimate:
         )
     # Every round is a pass that copies its rows: at once where they fit, which also parses a file only once.
     fits = not rows.distributed and 4 * rows.size <= rows.memory
-    rows = weighted(rows.whole("Estimating gaps") if fits else rows)
+    rows, trust = _weighed(rows.whole("Estimating gaps") if fits else rows, request, robust)
     blocks = rows.blocks(in_batches=not fits)
     rows, imputer = _imputed(rows, blocks, request, census)
-    return Estimate(recipe, rows, _solved(rows, blocks.map(imputer.fill), request), imputer)
+    return Estimate(recipe, rows, _solved(rows, blocks.map(imputer.fill), request), imputer, trust)
+
+
+def _weighed(rows: Dataset, request: Request, robust: bool) -> tuple[Dataset, Trust | None]:
+    if not robust:
+        return weighted(rows), None
+    trusting, trust = with_outliers_set_aside(weighted(rows), request)
+    # A weight that is worked out on each pass would keep the solvers for wide data from reaching the cells.
+    return _within_reach(trusting) if rows.complete else trusting, trust
 
 
 def _within_reach(rows: Dataset) -> Dataset:
@@ -104,7 +122,7 @@ def _solved(rows: Dataset, blocks: Blocks, request: Request) -> Decomposition:
         raise DataError(f"{head.origin}: {error}" if rows.source.paths else str(error)) from None
     if not decomposition.rank:
         raise DataError(f"{head.origin}: all rows are equal, so there is no variance to analyse.")
-    return decomposition
+    return without_idle_components(decomposition)
 
 
 def _imputed(rows: Dataset, blocks: Blocks, request: Request, census: Census) -> tuple[Dataset, Imputer]:
@@ -112,18 +130,19 @@ def _imputed(rows: Dataset, blocks: Blocks, request: Request, census: Census) ->
     check_count(census.n_rows, np.inf, request.ddof)
     request.most(census.n_rows, width)
     start = column_means(blocks)
-    if request.count is not None and request.count < min(width, census.n_rows - 1):
+    if request.count is not None and request.count < min(width - len(request.categories), census.n_rows - 1):
         rank = request.count
     else:
         some = sample(replace(rows, known_rows=census.n_rows), max(_CHOOSING_CELLS // width, _FEWEST_CHOOSING_ROWS))
         rank = choose_rank(Block(some.values, rows.weights_of(some), HOST), request, start)
-    outcome, cells = impute(blocks, request, rank, start), int(census.gaps.sum())
+    gaps = census.gaps[original_starts(width, request.categories)]
+    outcome, cells = impute(blocks, request, rank, start), int(gaps.sum())
     rows = rows.noting(
         "imputed",
         "{cells:# empty cell|# empty cells} ({share:percent}) {cells:was|were} estimated at rank {rank}, which"
         " overstates the shares; --missing drop leaves {cells:its|their} {rows:# row|# rows} out instead.",
         cells=cells,
-        share=cells / census.n_rows / width,
+        share=cells / census.n_rows / len(gaps),
         rank=rank,
         rows=census.n_incomplete,
     )

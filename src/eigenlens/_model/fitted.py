@@ -22,6 +22,7 @@ from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.maturities import curve_shapes, same_maturity, tenors
 from eigenlens._prepare.new_data import prepare_new
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.steps.categories import Categories
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
@@ -30,6 +31,15 @@ from eigenlens._text.wording import quoted
 
 # Only so many leading components can be a curve's level, slope or curvature.
 _SHAPED_COMPONENTS = 4
+
+
+@dataclass(frozen=True)
+class Trust:
+    """What a robust fit did with the rows."""
+
+    set_aside: int
+    n_components: int  # by which the rows were judged
+    weighted: bool  # the rows had weights of their own
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +55,7 @@ class Fit:
     # Doubts and advice can take longer than a small fit, so they wait until the notes are asked for.
     later_notes: Callable[[], Iterable[Note]] = tuple
     call: Call | None = None  # it is not saved
+    trust: Trust | None = None  # of a robust fit
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -76,10 +87,16 @@ class Fit:
     def rank(self) -> int:
         return self.decomposition.rank
 
+    @cached_property
+    def categories(self) -> dict[Hashable, slice]:
+        """Where each fitted column of categories lies among the analysed columns."""
+        step = self.recipe.find(Categories)
+        return {} if step is None else step.spans(len(self.columns))
+
     @property
     def holds_all(self) -> bool:
         """Whether the held components carry all the variance, and so give the covariance matrix."""
-        return len(self.eigenvalues) >= min(len(self.columns), self.scaling.n_rows - self.request.center)
+        return len(self.eigenvalues) >= min(self.scaling.dimensions, self.scaling.n_rows - self.request.center)
 
     @property
     def shares(self) -> Array:
@@ -170,7 +187,12 @@ class Fit:
         if isinstance(names, str) and self._names.get(names) is None:
             names = names.split(",")
         several = np.iterable(names) and not isinstance(names, str)
-        return [self.position(name) for name in (names if several else [names])]
+        return [at for name in (names if several else [names]) for at in self._positions_of(name)]
+
+    def _positions_of(self, name: Hashable) -> Iterable[int]:
+        """A column of categories stands for them all."""
+        coded = Names(list(self.categories), "The model").get(name) if isinstance(name, Hashable) else None
+        return [self.position(name)] if coded is None else range(len(self.columns))[self.categories[coded]]
 
     @cached_property
     def _names(self) -> Names:

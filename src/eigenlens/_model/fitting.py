@@ -10,7 +10,7 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from eigenlens._arguments import check_switch, is_count
+from eigenlens._arguments import as_list, check_switch, is_count
 from eigenlens._core.backend import named_backend
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._errors import DataError
@@ -18,6 +18,7 @@ from eigenlens._model.advice import fit_notes
 from eigenlens._model.call import Call
 from eigenlens._model.estimation import estimate
 from eigenlens._model.fitted import Fit
+from eigenlens._model.mixed import check_options_for_categories, with_categories
 from eigenlens._model.model import Model, fit_of
 from eigenlens._model.step_advice import step_advice
 from eigenlens._model.watch import watched
@@ -26,7 +27,7 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.doubts.rules import find_doubts, refuse_doubts
 from eigenlens._prepare.doubts.suspect import Suspect
 from eigenlens._prepare.learning import Draft
-from eigenlens._prepare.options import Options, checked_options, listing_options
+from eigenlens._prepare.options import Columns, Options, checked_options, listing_options
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.names import Names, are_numbered
 from eigenlens._text.notes import Note
@@ -42,6 +43,8 @@ def fit(
     *,
     variance: float | None = None,
     whiten: bool = False,
+    robust: bool = False,
+    categorical: Columns = None,
     align_to: Model | None = None,
     device: str | None = None,
     **options: Unpack[Options],
@@ -54,22 +57,31 @@ def fit(
         n_components: A count or `"all"`. By default, the fewest that reach `variance`.
         variance: The share to reach. With neither given it is 0.9, with at least two components.
         whiten: Give the scores unit variance.
+        robust: Fit the bulk of the rows, so that outliers, up to a quarter of them, do not steer the components.
+        categorical: Columns of categories to analyse beside the numbers, or `"text"` for all the text columns. This
+            is factor analysis of mixed data or, without numbers, multiple correspondence analysis.
         align_to: Another Model whose signs to follow.
         device: Stream the data through this GPU, such as `"cuda"`.
     """
-    own = {"n_components": n_components, "variance": variance, "whiten": whiten or None, "align_to": align_to}
+    own: dict[str, Any] = {"n_components": n_components, "variance": variance, "whiten": whiten or None}
+    own |= {"robust": robust or None, "categorical": categorical, "align_to": align_to}
     given = {name: value for name, value in own.items() if value is not None} | dict(options)
     options, request = checked_options(options, "fit"), _how_many(n_components, variance)
     check_switch(whiten, "--whiten")
+    check_switch(robust, "--robust")
     leader = None if align_to is None else fit_of(align_to)
     backend = None if device is None else named_backend(str(device))
-    draft = arranged(data, options)
+    categorical = as_list(categorical) or None
+    if categorical is not None:
+        check_options_for_categories(options, robust)
+    draft = arranged(data, options, categorical)
     if options["strict"]:
         refuse_doubts([*draft.rows.all_notes, *find_doubts(draft.suspects)])
     request = with_scaling(request, draft)
-    found = estimate(replace(draft, rows=replace(draft.rows, device=backend)), request)
+    found = estimate(replace(draft, rows=replace(draft.rows, device=backend)), request, bool(robust))
     recipe, rows = found.recipe, replace(found.rows, known_rows=found.decomposition.scaling.n_rows)
     rows.verify()
+    request = with_categories(request, recipe)
     if options["strict"]:
         refuse_doubts(rows.all_notes)  # those met far down a streamed file
     if rows.source.paths:
@@ -81,7 +93,8 @@ def fit(
     # The caller's array may have changed by the time that the notes are asked for.
     notes = (*rows.all_notes, *(advice() if rows.borrowed else ()))
     later = partial(_later_notes, None if rows.borrowed else advice, draft.suspects)
-    fitted = Fit(recipe, decomposition, request, bool(whiten), found.imputer, notes, later, Call.of(data, given))
+    call = Call.of(data, given)
+    fitted = Fit(recipe, decomposition, request, bool(whiten), found.imputer, notes, later, call, found.trust)
     return Model(fitted, watched(rows, fitted))
 
 

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 import numpy as np
 
 from eigenlens._arguments import check_switch
-from eigenlens._core.backend import backend_of
+from eigenlens._core.backend import Array, backend_of, to_host
 from eigenlens._errors import DataError
+from eigenlens._model.categories import decoded
 from eigenlens._model.diagnostics.sets import Diagnostics, Measured, Stored
 from eigenlens._model.diagnostics.supplementary import Supplementary
 from eigenlens._model.fitted import Fit, component_names
-from eigenlens._model.results import prepared_rows, reconstructed_rows, residual_rows, score_rows, undone
+from eigenlens._model.matrix import as_matrix
+from eigenlens._model.results import is_single, prepared_rows, reconstructed_rows, residual_rows, score_rows, undone
 from eigenlens._output import PathLike
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import run_on_array
@@ -76,7 +78,7 @@ class Model:
 
     @property
     def columns(self) -> list[Hashable]:
-        """The names of the analysed columns; positions for an array."""
+        """The names of the analysed columns; positions for an array. Each category is one, such as `Sex=F`."""
         return list(self._fit.columns)
 
     @property
@@ -133,13 +135,16 @@ class Model:
         """The fitted rows' coordinates on the kept components, computed each time they are asked for."""
         return score_rows(rows_of(self), self._fit.scoring).collect()
 
-    def transform(self, data: Any) -> Any:
-        """The scores of new rows: a frame for a table or file, an array for an array, one row for one row."""
-        fit = self._fit
+    def transform(self, data: Any, dtype: Any = None) -> Any:
+        """The scores of new rows: a frame for a table or file, an array for an array, one row for one row.
+
+        They are computed in float64. `dtype="float32"` rounds them to half the size.
+        """
+        fit, single = self._fit, is_single(dtype)
         few = type(data) is np.ndarray and data.dtype.kind == "f" and data.ndim in (1, 2) and data.size <= _FEW_CELLS
         if few and (values := run_on_array(fit.recipe, data)) is not None:
-            return fit.scoring.scores(values)
-        scores = score_rows(rows_of(self, data), fit.scoring).collect()
+            return fit.scoring.scores(values).astype(np.float32 if single else np.float64, copy=False)
+        scores = score_rows(rows_of(self, data), fit.scoring, single=single).collect()
         is_array = hasattr(scores, "__dlpack__") and not is_frame(scores)
         one_row = is_array and scores.shape[0] == 1 and (data.ndim if hasattr(data, "ndim") else np.ndim(data)) == 1
         return scores[0, :] if one_row else scores
@@ -161,6 +166,9 @@ class Model:
         rows = undone(fit, fit.projection(fit.count(int(values.shape[-1]), 1), fit.whiten).restore(values))
         if fit.recipe.image_shape:
             return backend_of(rows).xp.reshape(rows, (*rows.shape[:-1], *fit.recipe.image_shape))
+        if fit.categories:
+            frame = decoded(fit.recipe, np.atleast_2d(to_host(rows)))
+            return frame if labels is None else frame.set_axis(labels)
         if not framed:
             return rows
         import pandas as pd
@@ -171,7 +179,7 @@ class Model:
         return frame
 
     def reconstruct(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> Any:
-        """The rows as the first components give them. Images keep their shape.
+        """The rows as the first components give them. Images keep their shape, and a category is the likeliest one.
 
         They are in the data's units, with logs and roots undone. After a step that cannot be undone they are in the
         units of `prepared`, and `.attrs["notes"]` says so.
@@ -211,6 +219,14 @@ class Model:
             "solver": asdict(self.solver),
             "notes": [{"code": note.code, "message": note.message, "fix": list(note.fix)} for note in fit.notes],
         }
+
+    def to_matrix(self) -> tuple[Array, Array]:
+        """`(W, b)`, with which the scores of complete rows are `X @ W + b`. Raises if a step is not linear.
+
+        X has the columns of the array that was fitted. For a table it has the analysed columns in the model's order,
+        with those that `top` went on to leave out.
+        """
+        return as_matrix(self._fit)
 
     def save(self, path: PathLike) -> None:
         """Write the model, without its rows, to a file that `load` reads."""
@@ -275,6 +291,14 @@ def supplementary_of(model: Model) -> Supplementary:
 
 def has_rows(model: Model) -> bool:
     return model._rows is not None
+
+
+def is_weighted(model: Model) -> bool:
+    """Whether the user gave the rows weights. Those of 0 and 1 that a robust fit gives do not count."""
+    fit = fit_of(model)
+    if fit.trust is not None:
+        return fit.trust.weighted
+    return fit.recipe.roles.weights is not None or (model._rows is not None and model._rows.head.weights is not None)
 
 
 def input_paths(model: Model) -> tuple[Path, ...]:

@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Backend, Matrix, backend_of, is_host, to_host
 from eigenlens._core.projection import Projection
 from eigenlens._memory import require_memory
+from eigenlens._model.categories import decoded, original_columns
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._prepare.dataset import Dataset, Operation, prepared
 from eigenlens._prepare.dating import dated_labels
@@ -127,13 +129,27 @@ def _frame_part(operations: Sequence[Operation], framing: Callable[[Table], Any]
     return pd.concat([framing(prepared(operations, table)) for table in tables])
 
 
-def score_rows(rows: Dataset, projection: Projection, names: Any = None) -> RowResult:
+def is_single(dtype: Any) -> bool:
+    """Whether the user asked for float32, in any of NumPy's or a tensor library's spellings."""
+    if dtype is None:
+        return False
+    try:
+        name = np.dtype(dtype).name
+    except (TypeError, ValueError):
+        name = str(dtype).rpartition(".")[2]
+    check_choice(name, ("float32", "float64"), "--dtype")
+    return name == "float32"
+
+
+def score_rows(rows: Dataset, projection: Projection, names: Any = None, single: bool = False) -> RowResult:
     names = component_names(len(projection.backward)) if names is None else names
-    return RowResult(rows, partial(_scores, projection, rows.device), names)
+    return RowResult(rows, partial(_scores, projection, rows.device, single), names)
 
 
-def _scores(projection: Projection, device: Backend | None, table: Table) -> Matrix:
-    return projection.scores(table.values, backend=device)
+def _scores(projection: Projection, device: Backend | None, single: bool, table: Table) -> Matrix:
+    scores = projection.scores(table.values, backend=device)
+    xp = backend_of(scores).xp
+    return xp.astype(scores, xp.float32) if single else scores
 
 
 def prepared_rows(fit: Fit, rows: Dataset, standardized: bool = False) -> RowResult:
@@ -150,7 +166,8 @@ def prepared_rows(fit: Fit, rows: Dataset, standardized: bool = False) -> RowRes
 
 def completed_rows(fit: Fit, rows: Dataset) -> RowResult:
     """The rows themselves, in the units of their reconstruction."""
-    return _like_the_data(fit, rows, lambda table: undone(fit, backend_of(table.values).put(table.values) * 1.0))
+    result = _like_the_data(fit, rows, lambda table: undone(fit, backend_of(table.values).put(table.values) * 1.0))
+    return _with_likeliest_categories(fit, result)
 
 
 def reconstructed_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool) -> RowResult:
@@ -161,7 +178,19 @@ def reconstructed_rows(fit: Fit, rows: Dataset, n_components: Any, standardized:
             return _in_deviations(fit, projection.explained(projection.scores(table.values)))
         return undone(fit, projection.reconstruct(table.values))
 
-    return _like_the_data(fit, rows, compute, standardized)
+    result = _like_the_data(fit, rows, compute, standardized)
+    return result if standardized else _with_likeliest_categories(fit, result)
+
+
+def _with_likeliest_categories(fit: Fit, result: RowResult) -> RowResult:
+    if not fit.categories:
+        return result
+    compute = partial(_decoded, fit.recipe, result.compute)
+    return replace(result, compute=compute, columns=original_columns(fit), as_frame=True)
+
+
+def _decoded(recipe: Recipe, compute: Callable[[Table], Matrix], table: Table) -> Any:
+    return decoded(recipe, to_host(compute(table)))
 
 
 def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool, blank: bool = False) -> RowResult:

@@ -21,7 +21,7 @@ from eigenlens._prepare.learning import Draft, Rule, learn
 from eigenlens._prepare.long_tables import plan_pivot, varies_within_rows
 from eigenlens._prepare.options import Options, conditions_of
 from eigenlens._prepare.recipe import Recipe, run
-from eigenlens._prepare.roles import decide_roles
+from eigenlens._prepare.roles import Known, decide_roles
 from eigenlens._prepare.row_values import is_by_row, names_columns, with_groups, with_weights
 from eigenlens._prepare.sampling import rows_at
 from eigenlens._prepare.steps.catalogue import planned_steps
@@ -34,15 +34,15 @@ from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
 
 
-def arranged(data: Any, options: Options) -> Draft:
+def arranged(data: Any, options: Options, categorical: Any = None) -> Draft:
     # Mistyped options are refused before a large file is read.
     planned_steps(options["steps"])
     _period(options)
-    source = keeping_labels(open_source(data), _label_columns(options))
+    source = keeping_labels(open_source(data), [*_label_columns(options), *as_list(categorical)])
     rows = Dataset.of(source, memory_limit(options["memory"]), training=True)
     if not len(rows.head) and not source.distributed:
         raise DataError(f"{rows.head.origin} has no rows of data.")
-    return learn(Draft(Recipe((), source.options), rows, options), _RULES)
+    return learn(Draft(Recipe((), source.options), rows, options, Known(categorical=categorical)), _RULES)
 
 
 def _label_columns(options: Options) -> list[Any]:
@@ -150,7 +150,7 @@ def _between(draft: Draft) -> Draft:
 
 
 def _keep_for_doubts(draft: Draft) -> Draft:
-    if draft.rows.source.image_shape is not None:
+    if draft.rows.source.image_shape is not None or not draft.recipe.roles.columns:
         return draft
     suspect = replace(_suspect(draft, draft.rows, draft.recipe.roles), was_turned=bool(draft.suspects))
     return replace(draft, suspects=(*draft.suspects, suspect))
@@ -158,7 +158,7 @@ def _keep_for_doubts(draft: Draft) -> Draft:
 
 def _suspect(draft: Draft, rows: Dataset, roles: ChooseColumns) -> Suspect:
     assert draft.as_read is not None
-    options, spoken_for = draft.options, {roles.date, *draft.known.added, *draft.known.settled}
+    options, spoken_for = draft.options, {roles.date, *roles.categorical, *draft.known.added, *draft.known.settled}
     if draft.as_read.others:
         names = Names(list(draft.as_read.others), draft.as_read.origin)
         spoken_for |= {own for role in ("exclude", "groups", "index") for own in names.split(options.get(role))[0]}

@@ -14,6 +14,7 @@ from eigenlens._prepare.learning import Draft, Rule
 from eigenlens._prepare.options import Options
 from eigenlens._prepare.row_values import weight_totals
 from eigenlens._prepare.steps.catalogue import planned_steps
+from eigenlens._prepare.steps.categories import Categories
 from eigenlens._prepare.steps.changes import Changes
 from eigenlens._prepare.steps.date_order import SortByDate
 from eigenlens._prepare.steps.every import Every
@@ -28,7 +29,8 @@ def may_hide_gaps(options: Options) -> bool:
 
 def leave_out_empty_columns(draft: Draft) -> Draft:
     """Those more than half empty, unless the user named them or they are pixels."""
-    if draft.rows.complete or draft.options["columns"] is not None or draft.recipe.image_shape:
+    named = draft.options["columns"] is not None
+    if draft.rows.complete or named or draft.recipe.image_shape or not draft.recipe.roles.columns:
         return draft
     if draft.learning_rows is None:
         draft = replace(draft, rows=draft.rows.counted())
@@ -47,6 +49,11 @@ def leave_out_empty_columns(draft: Draft) -> Draft:
     )
     rows = draft.rows.with_columns(kept, narrowed.columns)
     return replace(draft, recipe=draft.recipe.replacing(roles, narrowed), rows=rows).noting([note])
+
+
+def _code_categories(draft: Draft) -> Draft:
+    columns = draft.recipe.roles.categorical
+    return draft.then(Categories.learned_from(draft.rows, columns)) if columns else draft
 
 
 def settle_incomplete_rows(draft: Draft) -> Draft:
@@ -75,7 +82,10 @@ def apply_listed_steps(draft: Draft) -> Draft:
     if learners:
         weight_totals(draft.rows)  # which checks the weights before a step learns by them
     for learner in learners:
-        draft = draft.then(learner(draft.examples))
+        step = learner(draft.examples)
+        if draft.recipe.roles.categorical and not step.suits_categories:
+            raise DataError(f"The step {step.spelling} cannot go with --categorical; only logs and roots can.")
+        draft = draft.then(step)
     if draft.recipe.image_shape and len(draft.recipe.columns) < len(draft.recipe.roles.columns):
         return replace(draft, recipe=replace(draft.recipe, image_shape=None))  # some pixels are no picture
     return draft
@@ -113,6 +123,7 @@ def _empty_columns_note(names: list[Hashable], in_all_rows: bool) -> Note:
 
 CLEANING: tuple[Rule, ...] = (
     leave_out_empty_columns,
+    _code_categories,
     settle_incomplete_rows,
     _sort,
     keep_ends_of_periods,

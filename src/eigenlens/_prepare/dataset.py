@@ -31,6 +31,7 @@ _BATCH_CELLS, _MOST_BATCHES = 1 << 17, 64
 # No more than this many cells are made dense at once.
 _PIECE_CELLS = 1 << 21
 _HEAD_ROWS = 1000
+_MOST_ADDED_CELLS = 1 << 22  # to a batch that is read from a file
 # Wider files are loaded where they fit, since the solvers for wide data need many passes.
 _WIDEST_STREAMED = 2000
 _MOST_NOTES_HEARD = 100
@@ -59,6 +60,7 @@ class Dataset:
     borrowed: bool = False  # the rows may change without our knowing
     watch: Callable[[], None] | None = None  # called before each pass, to raise if they have
     side_paths: tuple[Path, ...] = ()  # other files that were read, such as a sample sheet
+    added_columns: int = 0  # by the pending operations
     heard: dict[Note, None] = field(default_factory=dict)  # what passes met after the head, such as a row of totals
 
     @classmethod
@@ -129,6 +131,15 @@ class Dataset:
         """`then`, for an operation that may leave rows out."""
         return replace(self.then(operation), keeps_rows=False)
 
+    def widened(self, operation: Operation, count: int) -> Dataset:
+        """`then`, for an operation that adds so many columns, and so could make a small table a huge one."""
+        rows = self
+        if self.held is None and not self.distributed and len(self.head) * count > _MOST_ADDED_CELLS:
+            rows = self.whole("Coding so many categories")  # its batches can then be cut to size
+        if rows.table is not None and 8 * len(rows.table) * count <= SMALL:
+            return rows.then(operation)
+        return replace(rows, pending=(*rows.pending, operation), census=None, added_columns=count)
+
     def with_columns(self, positions: Sequence[int], names: Sequence[Hashable]) -> Dataset:
         choice = TakeColumns(positions, names)
         if self.table is not None and is_sparse(self.table.values):
@@ -161,7 +172,7 @@ class Dataset:
             table = self._gathered_in_place() if isinstance(self.head.values, np.ndarray) else self.gathered()
         table = table if self.dating is None else self.dating(table)
         borrowed = self.borrowed or self.source.borrowed
-        return replace(self, held=table, pending=(), dating=None, borrowed=borrowed)
+        return replace(self, held=table, pending=(), added_columns=0, dating=None, borrowed=borrowed)
 
     def gathered(self, reduced: Operation | None = None) -> Table:
         """All the prepared rows as one table, or what `reduced` leaves of each batch."""
@@ -273,8 +284,8 @@ class Dataset:
     @property
     def _batch_rows(self) -> int:
         assert self.held is not None
-        n_rows, width = len(self.held), len(self.held.names)
-        cached = _BATCH_CELLS * 8 * n_rows // max(self.held.size, 1)
+        n_rows, width = len(self.held), len(self.held.names) + self.added_columns
+        cached = _BATCH_CELLS * 8 * n_rows // max(self.held.size + 8 * n_rows * self.added_columns, 1)
         return max(cached, min(n_rows // _MOST_BATCHES, 8 * width), 1)
 
     def _batches(self, rows: slice) -> Iterator[Table]:
@@ -290,15 +301,19 @@ class TakeColumns:
     @cached_property
     def is_run(self) -> bool:
         """Whether the columns are neighbours in order, so that taking them copies nothing."""
-        run = range(self.positions[0], self.positions[0] + len(self.positions))
+        run = range(self._first, self._first + len(self.positions))
         return self.positions == run or list(self.positions) == list(run)
+
+    @property
+    def _first(self) -> int:
+        return next(iter(self.positions), 0)
 
     @cached_property
     def _indices(self) -> Array:
         return np.asarray(self.positions, np.intp)
 
     def __call__(self, table: Table) -> Table:
-        values, first, count = table.values, self.positions[0], len(self.positions)
+        values, first, count = table.values, self._first, len(self.positions)
         if self.is_run:
             values = values if count == values.shape[1] else values[:, first : first + count]
         elif isinstance(values, np.ndarray):
@@ -326,7 +341,7 @@ def take_rows(table: Table, positions: Array) -> Table:
 
 
 def pieces(table: Table, cells: int = _PIECE_CELLS) -> Iterator[Table]:
-    rows = max(1, cells // len(table.names))
+    rows = max(1, cells // max(len(table.names), 1))
     return iter([table]) if len(table) <= rows else (table.take(span) for span in spans(len(table), rows))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from eigenlens._core.backend import Array, Matrix, backend_of, is_host, is_sparse, to_host
 from eigenlens._core.blocks import spans
 from eigenlens._errors import DataError
+from eigenlens._sources.names import original_column
 from eigenlens._sources.table import Table
 
 
@@ -86,8 +87,8 @@ def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
     if missing == "error" and (gaps := gaps & ~empty[:, None]).any():
         row, column = divmod(int(gaps.argmax()), gaps.shape[1])
         raise DataError(
-            f"{table.place(row, table.names[column])} is empty.\nPass --missing impute to estimate gaps, or --missing"
-            " drop to leave their rows out.",
+            f"{table.place(row, original_column(table.names[column]))} is empty.\nPass --missing impute to estimate"
+            " gaps, or --missing drop to leave their rows out.",
             fix=("--missing", "impute"),
         )
     dropped = gaps.any(axis=1) if missing == "drop" else empty

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import as_list
 from eigenlens._errors import DataError
 from eigenlens._prepare.annotations import Annotations
 from eigenlens._prepare.dating import has_own_dates
@@ -26,6 +27,7 @@ from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
 
 _NAMING_OPTIONS = ("columns", "exclude", "index", "groups", "supplementary", "weights")
+EVERY_TEXT = "text"
 _ROWS_SEARCHED_FOR_LOOKALIKES = 100_000
 
 
@@ -39,14 +41,15 @@ class Roles:
     groups: Sequence[Hashable] | None = None
     supplementary: Sequence[Hashable] = ()
     weights: Hashable | None = None
+    categorical: Sequence[Hashable] = ()
     date: Hashable | None = None
     identifiers: frozenset[Hashable] = field(default_factory=frozenset)
     index_guessed: bool = False
 
     @property
     def taken(self) -> set[Hashable | None]:
-        """Those that cannot be analysed, whatever else they look like."""
-        return {*self.exclude, *(self.groups or ()), *self.supplementary, self.weights}
+        """Those that cannot be analysed as numbers, whatever else they look like."""
+        return {*self.exclude, *(self.groups or ()), *self.supplementary, self.weights, *self.categorical}
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Known:
     identifiers: frozenset[Hashable] = frozenset()
     settled: tuple[Hashable, ...] = ()  # `where` left one value in these, so they group nothing
     late_groups: frozenset[Hashable] = frozenset()  # the first rows have only one of their values
+    categorical: Any = None  # as the user gave it to `fit`
 
     @property
     def added(self) -> set[Hashable | None]:
@@ -73,14 +77,21 @@ def decide_roles(
 ) -> tuple[ChooseColumns, list[Note]]:
     """`guess` is false where every column is a measurement, as in an array."""
     known = known or Known()
-    if not guess and not head.others and all(options.get(name) is None for name in _NAMING_OPTIONS):
+    naming = [known.categorical, *map(options.get, _NAMING_OPTIONS)]
+    if not guess and not head.others and all(given is None for given in naming):
         return _all_columns(head), []
-    named = _named_roles(head, options)
+    names = Names([*head.names, *head.others], head.origin, same_maturity)
+    every_text = _means_every_text(known.categorical, names)
+    named = _named_roles(names, options)
+    if not every_text:
+        named = _with_categories(named, known, names.find_all(known.categorical, "--categorical"))
     _refuse_text_for_numbers(head, named)
     _refuse_two_roles(named)
     roles = _with_labelling(head, named, known, source.options.date_format) if guess else named
     numbers = [name for name in known.annotations.numbers if name not in {*roles.taken, roles.index, *known.settled}]
     roles = replace(roles, supplementary=[*roles.supplementary, *numbers])
+    if every_text:
+        roles = _with_categories(roles, known, _text_columns(head, roles, known))
     spare = _spare_text_columns(head, roles, known)
     if named.groups is None:
         roles = replace(roles, groups=_guessed_groups(head, spare, known, of_images=source.image_shape is not None))
@@ -109,6 +120,7 @@ def decide_roles(
         groups=tuple(dict.fromkeys([*(roles.groups or ()), *filter(None, [known.group])])),
         supplementary=tuple(roles.supplementary),
         weights=roles.weights,
+        categorical=tuple(roles.categorical),
     )
     return step, notes
 
@@ -123,9 +135,7 @@ def _all_columns(head: Table) -> ChooseColumns:
     )
 
 
-def _named_roles(head: Table, options: Options) -> Roles:
-    names = Names([*head.names, *head.others], head.origin, same_maturity)
-
+def _named_roles(names: Names, options: Options) -> Roles:
     def one(option: str) -> Hashable | None:
         given: Any = options.get(option)
         return None if given is None else names.find(given, f"--{option} names")
@@ -142,6 +152,34 @@ def _named_roles(head: Table, options: Options) -> Roles:
         supplementary=several("supplementary") or (),
         weights=one("weights"),
     )
+
+
+def _means_every_text(categorical: Any, names: Names) -> bool:
+    return [loosely(name) for name in as_list(categorical)] == [EVERY_TEXT] and names.get(EVERY_TEXT) is None
+
+
+def _text_columns(head: Table, roles: Roles, known: Known) -> list[Hashable]:
+    spare = _spare_text_columns(head, roles, known)
+    found = [name for name in spare if head.others[name].dtype.kind == "O" and name not in known.added]
+    if not found:
+        raise DataError(f"{head.origin} has no text column without another role. Name the columns for --categorical.")
+    return found
+
+
+def _with_categories(roles: Roles, known: Known, categorical: list[Hashable]) -> Roles:
+    categorical = [name for name in categorical if name not in roles.exclude]
+    for name in categorical:
+        if name in known.added:
+            raise DataError(
+                f"{quoted(name)} is an annotation, and these are never fitted. Leave it out of --categorical."
+            )
+        if name in (roles.index, roles.weights, *roles.supplementary, *(roles.groups or ())):
+            raise DataError(
+                f"{quoted(name)} has another role, and cannot be fitted as well. Leave it out of --categorical, or of"
+                " the other flag.\nA figure can be coloured by a fitted column of categories too."
+            )
+    columns = None if roles.columns is None else [name for name in roles.columns if name not in categorical]
+    return replace(roles, categorical=categorical, columns=columns)
 
 
 def _refuse_text_for_numbers(head: Table, roles: Roles) -> None:
@@ -169,7 +207,8 @@ def _with_labelling(head: Table, roles: Roles, known: Known, date_format: str | 
     spoken_for = roles.taken | set(roles.columns or ()) | known.added
     found = guess_labelling(head, [name for name in head.all_names if name not in spoken_for], date_format)
     identifiers = (known.identifiers - spoken_for | set(found.identifiers)) - {roles.index, found.date}
-    if roles.columns is None and not set(head.names) - roles.taken - identifiers - {roles.index, found.date}:
+    nothing_else = roles.columns is None and not roles.categorical and known.categorical is None
+    if nothing_else and not set(head.names) - roles.taken - identifiers - {roles.index, found.date}:
         return replace(roles, date=found.date)  # what look like identifiers are all the table has
     index = found.index
     if index is None and head.labels is None:
@@ -195,10 +234,12 @@ def _guessed_groups(head: Table, spare: list[Hashable], known: Known, of_images:
 def _measurements(head: Table, roles: Roles, from_file: bool) -> list[Hashable]:
     left_out = roles.taken | roles.identifiers | {roles.index, roles.date}
     columns = [name for name in (head.names if roles.columns is None else roles.columns) if name not in left_out]
-    if not columns:
+    if not columns and not roles.categorical:
         misread = from_file and not head.names
         hint = "Check --separator, --decimal and --header-row." if misread else "Choose some with --columns."
         spare = [name for name in head.others if name not in roles.exclude]
+        if sum(is_group(head.others[name]) for name in spare) > 1:
+            hint += " To analyse categories, pass --categorical text."
         doubts = [*ratings_in_words(head, spare), *numbers_with_units(head, spare)]
         raise DataError(
             f"{head.origin} has no numeric column to analyse among {listed(map(quoted, head.all_names))}.\n"
@@ -242,7 +283,7 @@ def _ignored_text_note(spare: list[Hashable], roles: Roles) -> Iterator[Note]:
 
 
 def _lookalike_groups_notes(head: Table, roles: Roles) -> Iterator[Note]:
-    for name in roles.groups or ():
+    for name in [*(roles.groups or ()), *roles.categorical]:
         cells = head.others[name][:_ROWS_SEARCHED_FOR_LOOKALIKES].tolist() if name in head.others else []
         keys = {level: loosely(level).rstrip(".") for level in dict.fromkeys(cells) if isinstance(level, str)}
         uses = Counter(keys.values())

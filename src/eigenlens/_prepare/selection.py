@@ -29,7 +29,7 @@ class Selection:
     positions: Sequence[int]  # among the table's numeric columns, followed by the `assumed` ones
     index: Hashable | None = None
     date: Hashable | None = None
-    # The model's name for each group and supplementary column, and the table's.
+    # The model's name for each group, column of categories and supplementary column, and the table's.
     groups: Mapping[Hashable, Hashable] = field(default_factory=dict)
     supplementary: Mapping[Hashable, Hashable] = field(default_factory=dict)
     weights: Hashable | None = None
@@ -99,7 +99,9 @@ def select_fitted(head: Table, wanted: ChooseColumns) -> Selection:
     if positions is None:
         at = {name: position for position, name in enumerate(head.names)}
         positions = [at[name] for name in wanted.columns]
-    groups, supplementary = ({name: name for name in names} for names in (wanted.groups, wanted.supplementary))
+    groups, supplementary = (
+        {name: name for name in names} for names in (wanted.groups + wanted.categorical, wanted.supplementary)
+    )
     return Selection(wanted.columns, positions, wanted.index, wanted.date, groups, supplementary, wanted.weights)
 
 
@@ -109,7 +111,13 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
     `guess` says whether one of the other columns could hold labels or dates.
     """
     if isinstance(head.names, range):
-        groups = {name: name for name in wanted.groups if name in head.others}
+        if wanted.categorical and len(head.names) != wanted.width:
+            raise DataError(
+                f"{head.origin} lacks the model's columns of categories. Give it the fitted data's columns."
+            )
+        groups = {
+            name: name for name in (*wanted.groups, *wanted.categorical) if name in (*head.others, *wanted.categorical)
+        }
         return Selection(wanted.columns, _by_position(head, wanted, range(len(head.names))), groups=groups)
     names, assumed = Names(head.all_names, head.origin), {}
     if wanted.width is None:
@@ -122,6 +130,7 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
         {name: own for name in role if (own := names.get(name)) is not None and own not in unreadable}
         for role in (wanted.groups, wanted.supplementary)
     )
+    groups |= {name: names.find(name, "the model needs") for name in wanted.categorical}
     used = {head.names[at] for at in positions if at < len(head.names)} | {*groups.values(), *supplementary.values()}
     keeps_labels = (
         head.labels is not None and head.labels.dtype.kind == "O" and (wanted.index, wanted.date) == (None, None)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from eigenlens._analysis.rotation import METHODS, Method
+from eigenlens._analysis.tasks import TaskRule, task_rules
 from eigenlens._arguments import check_choice, check_text
 from eigenlens._errors import ChangedError, DataError
 from eigenlens._model.model import Model, diagnostics_of, input_paths, rows_of
@@ -36,24 +38,36 @@ _OVERVIEW_COMPONENTS, _OVERVIEW_FINDINGS = 4, 2
 
 
 def report(
-    model: Model, path: PathLike, *, title: str | None = None, rotate: Literal["varimax", "promax"] | None = None
+    model: Model,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    rotate: Method | None = None,
+    predict: Hashable | None = None,
+    recall: float | None = None,
 ) -> Path:
     """Write one HTML file that explains the fit, works offline and makes no request. It holds rows of the data.
 
     Args:
         title: The heading; by default the name of the data's file.
         rotate: The rotation to show; by default varimax, where the columns are not curves or pixels.
+        predict, recall: As for `choose_components`. Each adds its rule and its curve.
     """
-    return write_report(model, path, title, rotate)
+    return write_report(model, path, title, rotate, task_rules(model, predict, recall))
 
 
 def write_report(
-    model: Model, path: PathLike, title: str | None, rotate: Any, arguments: Sequence[str] | None = None
+    model: Model,
+    path: PathLike,
+    title: str | None,
+    rotate: Any,
+    tasks: Sequence[TaskRule],
+    arguments: Sequence[str] | None = None,
 ) -> Path:
     """`arguments` are those of the command line that made the model."""
-    check_choice(rotate, (None, "varimax", "promax"), "--rotate")
+    check_choice(rotate, (None, *METHODS), "--rotate")
     check_text(title, "title")
-    subject, target = Subject(model, rotate), check_target(path, input_paths(model))
+    subject, target = Subject(model, rotate, tasks), check_target(path, input_paths(model))
     rows_of(model).verify()
     with ThreadPoolExecutor(1) as background:
         compressing = background.submit(plotly_script)  # zlib lets other threads run
@@ -112,7 +126,11 @@ def _overview(subject: Subject) -> dict[str, Any]:
         "components": [(each.name, percent(each.share), 100 * each.share, each.message) for each in components],
         "component_pictures": [picture_address(image.picture) for image in images],
         "more_components": Message("And {count:count} more.", count=more_components) if more_components else None,
-        "findings": [*found[:_OVERVIEW_FINDINGS], *map(quoting, diagnostics_of(model).screening.notes)],
+        "findings": [
+            *filter(None, [subject.steering]),
+            *found[:_OVERVIEW_FINDINGS],
+            *map(quoting, diagnostics_of(model).screening.notes),
+        ],
         "more_findings": Message("More on the groups") if more_findings > 0 else None,
     }
 

@@ -13,7 +13,7 @@ from eigenlens._analysis.associations import associations
 from eigenlens._analysis.choosing import adequacy
 from eigenlens._analysis.contributions import contributions, describe_groups, supplementary
 from eigenlens._analysis.outliers import Screen
-from eigenlens._analysis.rotation import Rotation, rotated_rows
+from eigenlens._analysis.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, rotated_rows
 from eigenlens._analysis.stability import Stability
 from eigenlens._errors import DataError
 from eigenlens._model.covariance import covariance_matrix, defined_correlations
@@ -28,7 +28,7 @@ from eigenlens._text.notes import Note, note_of
 from eigenlens._version import __version__
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, doubts
-from eigenlens._views.methods import OUTLIER_METHOD, bootstrap_method, methods_paragraph
+from eigenlens._views.methods import bootstrap_method, methods_paragraph, outlier_method
 from eigenlens._views.provenance import fitted_statistics_remark
 from eigenlens._views.terms import uncentred_remark
 from eigenlens._views.units import steps_remark
@@ -54,6 +54,7 @@ def export_workbook(
     rules: pd.DataFrame | None = None,
     rotation: Rotation | None = None,
     intervals: Stability | None = None,
+    cutoff: float = DEFAULT_CUTOFF,
 ) -> None:
     if max(model.n_rows, len(model.columns)) > MOST_ROWS:
         raise DataError(f"A sheet holds at most {MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet.")
@@ -67,13 +68,15 @@ def export_workbook(
             book.notes.append(note_of("adequacy", Message("{note}", note=str(adequacy(model)))))
     if rotation is not None:
         book.sheets[f"{rotation.method} loadings"] = [rotation.loadings]
+        book.sheets[f"{rotation.method} table"] = [rotation.table(cutoff)]
         book.sheets[f"{rotation.method} scores"] = rotated_rows(rotation).frames()
         book.sheets[f"{rotation.method} correlations"] = [rotation.correlations]
         book.notes += [
             Note("rotation", "The sheet of scores is unrotated. Rotated scores have a mean square of 1."),
+            note_of("rotation", cutoff_remark(rotation, cutoff)),
             *rotation.notes,
         ]
-    further = [OUTLIER_METHOD]
+    further = [outlier_method(fit_of(model))]
     if intervals is not None:
         book.sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
         book.notes += intervals.notes
@@ -139,7 +142,7 @@ def _estimated_cells(model: Model) -> Iterator[pd.DataFrame]:
 
 def _add_passive_columns(book: _Book, model: Model) -> None:
     roles = fit_of(model).recipe.roles
-    if roles.groups:
+    if roles.groups or roles.categorical:
         groups = describe_groups(model)
         book.sheets["group centroids"] = [groups.centroids]
         book.sheets["group v-tests"] = [groups.v_test]

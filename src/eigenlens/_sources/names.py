@@ -24,6 +24,32 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 Synonym = Callable[[Hashable, Sequence[Hashable]], Hashable | None]
 
 
+class Category(str):
+    """The name of an analysed column that is 1 in the rows of one category, and 0 in the others."""
+
+    column: Hashable
+    level: Hashable
+
+    def __new__(cls, column: Hashable, level: Hashable) -> Category:
+        name = super().__new__(cls, f"{column}={level}")
+        name.column, name.level = column, level
+        return name
+
+    def __getnewargs__(self) -> tuple[Hashable, Hashable]:  # type: ignore[override]
+        return self.column, self.level
+
+
+def original_column(name: Hashable) -> Hashable:
+    return name.column if isinstance(name, Category) else name
+
+
+def natural_order(level: Hashable) -> tuple[bool, list[float | str]]:
+    """Numbers come first, and site 2 comes before site 10."""
+    if isinstance(level, int | float):
+        return False, [level]
+    return True, [float(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", str(level)))]
+
+
 def loosely(name: Hashable) -> str:
     """A name without its case, spaces and underscores; `1`, `1.0` and `"1"` are the same."""
     text = re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())

@@ -10,6 +10,7 @@ from eigenlens._sources.names import loosely
 from eigenlens._sources.table import Table
 
 BelowLimit = Literal["half", "limit", "zero"]
+ResizeBy = Literal["stretch", "crop", "pad"]
 Scale = tuple[str, ...]  # words from the lowest
 
 
@@ -41,6 +42,7 @@ class ReadOptions:
     strip_suffixes: bool | None = None
     date_format: str | None = None
     resize: tuple[int, int] | None = None  # (width, height)
+    resize_by: ResizeBy | None = None  # for an image of another shape; it is stretched by default
     column_names: tuple[Hashable, ...] | None = None  # for an array
     # Columns that will serve as labels, whose cells must be kept as typed even if they are numbers. Not saved.
     label_columns: frozenset[str] | None = field(default=None, compare=False)

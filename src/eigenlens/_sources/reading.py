@@ -6,13 +6,13 @@ import os
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from eigenlens._arguments import as_list, check_choice, check_switch, check_text, is_count
 from eigenlens._errors import DataError
 from eigenlens._sources.formats.images import MOST_PIXELS
 from eigenlens._sources.opening import open_source
-from eigenlens._sources.options import BelowLimit, ReadOptions, Skip
+from eigenlens._sources.options import BelowLimit, ReadOptions, ResizeBy, Skip
 from eigenlens._sources.source import Source
 from eigenlens._text.flags import split_list
 from eigenlens._text.wording import printable, quoted
@@ -51,7 +51,8 @@ def read(
         below_limit: Read a cell such as `<0.01` as `"half"` the limit, as the `"limit"` or as `"zero"`.
         strip_suffixes: Drop a unit or a flag after a number, as in `30 mg` and `104 b`.
         date_format: As for `strptime`, such as `"%d/%m/%Y"`.
-        resize: The size to bring images to: `"64x48"` or `(64, 48)`, width first.
+        resize: The size to bring images to: `"64x48"` or `(64, 48)`, width first. An image of another shape is
+            stretched; `"64x48:crop"` keeps its middle instead, and `"64x48:pad"` adds white margins.
         column_names: Names for the columns of an array or a sparse matrix, or a file with one on each line.
     """
     check_choice(decimal, (None, ".", ","), "--decimal")
@@ -61,6 +62,7 @@ def read(
         check_text(sheet, "--sheet")
     for text, flag in ((separator, "--separator"), (encoding, "--encoding"), (date_format, "--date-format")):
         check_text(text, flag)
+    size, resize_by = _resizing(resize)
     options = ReadOptions(
         sheet=sheet,
         separator=separator,
@@ -73,7 +75,8 @@ def read(
         below_limit=below_limit,
         strip_suffixes=bool(strip_suffixes) or None,
         date_format=date_format,
-        resize=_size(resize),
+        resize=size,
+        resize_by=resize_by,
         column_names=_names(column_names),
     )
     source = path.reopened(options.over(path.options)) if isinstance(path, Source) else open_source(path, options)
@@ -142,13 +145,15 @@ def _names(given: Any) -> tuple[Hashable, ...] | None:
     return names
 
 
-def _size(resize: str | int | tuple[int, int] | None) -> tuple[int, int] | None:
+def _resizing(resize: str | int | tuple[int, int] | None) -> tuple[tuple[int, int] | None, ResizeBy | None]:
     if resize is None:
-        return None
-    match = re.fullmatch(r"[(\[]?\s*(\d+)\s*(?:[x×,]\s*(\d+))?\s*[)\]]?", str(resize), re.IGNORECASE)
+        return None, None
+    pattern = r"[(\[]?\s*(\d+)\s*(?:[x×,]\s*(\d+))?\s*[)\]]?(?:[:, ]\s*(stretch|crop|pad))?"
+    match = re.fullmatch(pattern, str(resize).lower())
     size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
-    if not 0 < size[0] * size[1] <= MOST_PIXELS:
+    if match is None or not 0 < size[0] * size[1] <= MOST_PIXELS:
         raise DataError(
-            f"--resize takes a width and height such as 64x48, of at most {MOST_PIXELS:,} pixels, not {quoted(resize)}."
+            f"--resize takes a width and height such as 64x48, 64x48:crop or 64x48:pad, of at most {MOST_PIXELS:,}"
+            f" pixels, not {quoted(resize)}."
         )
-    return size
+    return size, cast(ResizeBy | None, match[3])

@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._analysis.rotation import Method, Rotation, is_oblique, rotation_of, turn_of
 from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels
 from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import ShownColumns, shown_columns
+from eigenlens._views.categories import CategoryPoints, category_points
+from eigenlens._views.columns import ShownColumns, column_labels, shown_columns
 from eigenlens._views.marks import Marks, row_marks
 from eigenlens._views.naming import named_points, with_asked_rows
-from eigenlens._views.plane import Plane, plane_of, scores_on
+from eigenlens._views.plane import Plane, plane_of, rotated_plane, scores_on
 from eigenlens._views.provenance import new_rows_remark
 from eigenlens._views.rows import SHORT_LABEL_LENGTH, NamedRows, shown_rows
 from eigenlens._views.terms import shares_remark, uncentred_remark
@@ -43,6 +45,7 @@ class Biplot:
     named: NamedRows
     arrows: Arrows  # the loadings times `factor`
     factor: float
+    categories: CategoryPoints | None
     caption: Caption
 
 
@@ -61,14 +64,21 @@ def biplot(
     color: Hashable | None = None,
     shape: Hashable | None = None,
     labels: Any = "auto",
+    rotation: Method | Rotation | None = None,
 ) -> Biplot:
-    fit = fit_of(model)
-    plane, (rows, asked) = plane_of(fit, components), with_asked_rows(model, shown_rows(model, _BIPLOT_ROWS), labels)
-    points, loadings = scores_on(plane, fit, rows.values), _loadings_on(plane, fit)
-    shown = _arrow_columns(fit, loadings, columns)
+    fit, rotated = fit_of(model), None if rotation is None else rotation_of(model, rotation)
+    plane = plane_of(fit, components) if rotated is None else rotated_plane(fit, components, turn_of(rotated))
+    rows, asked = with_asked_rows(model, shown_rows(model, _BIPLOT_ROWS), labels)
+    points, loadings = scores_on(plane, fit, rows.values), plane.loadings
+    shown, categories = _arrows_and_categories(fit, plane, columns)
     factor = _stretch(points, loadings[shown.positions])
     marks, (named, named_remark) = row_marks(fit, rows, color, shape), named_points(rows, points, asked)
     what = Message("scores before whitening" if fit.whiten else "scores")
+    template = "Points are {what}, and arrows are loadings × {factor:g}." if shown.labels else "Points are {what}."
+    title = Message("Biplot")
+    if rotated is not None:
+        title = Message("Biplot after {method} rotation", method=rotated.method)
+        what = Message("scores of unit variance")
     return Biplot(
         plane=plane,
         points=points,
@@ -76,30 +86,48 @@ def biplot(
         named=named,
         arrows=Arrows(factor * loadings[shown.positions], shown.labels),
         factor=factor,
+        categories=categories,
         caption=captioned(
-            Message("Biplot"),
-            Message("Points are {what}, and arrows are loadings × {factor:g}.", what=what, factor=factor),
+            title,
+            Message(template, what=what, factor=factor),
+            None if categories is None else categories.remark,
             new_rows_remark(model),
             marks.remark,
             named_remark,
-            shares_remark(fit),
+            shares_remark(fit) if rotated is None else _correlated_remark(rotated, plane),
             shown.remark,
             rows.remark,
         ),
     )
 
 
+def _arrows_and_categories(fit: Fit, plane: Plane, columns: Any) -> tuple[ShownColumns, CategoryPoints | None]:
+    if not fit.categories:
+        return _arrow_columns(fit, plane.loadings, columns), None
+    first, asked = fit.scaling.n_numeric, None if columns is None else np.array(fit.positions(columns))
+    longest = np.argsort(-np.linalg.norm(plane.loadings[:first], axis=1), kind="stable")[:_MOST_ARROWS]
+    numeric = np.sort(longest) if asked is None else asked[asked < first]
+    cut = Message("Shows the {shown} longest of {total:count} arrows.", shown=len(numeric), total=first)
+    remark = cut if asked is None and len(numeric) < first else None
+    return ShownColumns(numeric, column_labels(fit, numeric), False, remark), category_points(fit, plane, asked)
+
+
+def _correlated_remark(rotation: Rotation, plane: Plane) -> Message | None:
+    template = "The two components correlate at {r:.2f}, though they are drawn at right angles."
+    return Message(template, r=rotation.correlations.iat[*plane.components]) if is_oblique(rotation) else None
+
+
 def _stretch(points: Array, tips: Array) -> float:
     """Rounded to one digit, since the caption states it."""
     reach = np.quantile(np.linalg.norm(points, axis=1), _REACHED_SHARE)
-    longest = np.linalg.norm(tips, axis=1).max() or 1.0
+    longest = np.linalg.norm(tips, axis=1).max(initial=0.0) or 1.0
     return float(f"{reach / longest:.1g}") or 1.0
 
 
 def correlation_circle(model: Model, components: Sequence[int] = (1, 2), columns: Any = None) -> CorrelationCircle:
     fit = fit_of(model)
     plane, deviations = plane_of(fit, components), np.sqrt(fit.scaling.variances)
-    tips = _loadings_on(plane, fit) / np.where(deviations > 0, deviations, np.inf)[:, None]
+    tips = plane.loadings / np.where(deviations > 0, deviations, np.inf)[:, None]
     shown, supplementary = _arrow_columns(fit, tips, columns), _supplementary_arrows(model, plane)
     caption = captioned(
         Message("Correlation circle"),
@@ -130,10 +158,6 @@ def _supplementary_remark(model: Model, arrows: Arrows) -> Message:
         return Message("Coloured arrows are columns that were not fitted.")
     template = "Coloured arrows are the {shown} longest of the {total:count} columns that were not fitted."
     return Message(template, shown=shown, total=total)
-
-
-def _loadings_on(plane: Plane, fit: Fit) -> Array:
-    return fit.directions[:, plane.components] * np.sqrt(fit.eigenvalues[plane.components])
 
 
 def _arrow_columns(fit: Fit, tips: Array, columns: Any) -> ShownColumns:

@@ -10,8 +10,10 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._model.categories import original_columns
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.maturities import axis_positions
+from eigenlens._sources.names import Names
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels_among
 from eigenlens._views.captions import Label
@@ -37,7 +39,7 @@ def column_axis(fit: Fit) -> tuple[Array, Label] | None:
     """Where the columns lie, if they are maturities or wavelengths, and that axis's title."""
     if fit.tenors is not None:
         return fit.tenors, Message("maturity")
-    return axis_positions(fit.columns)
+    return None if fit.categories else axis_positions(fit.columns)
 
 
 def shown_columns(
@@ -59,6 +61,23 @@ def shown_columns(
         positions = np.sort(np.argsort(-weight, kind="stable")[:most])
         remark = Message("Shows the {shown} of {total:count} columns {why}.", shown=most, total=width, why=why)
     return ShownColumns(positions, column_labels(fit, positions), len(positions) == width, remark)
+
+
+def shown_original_columns(fit: Fit, most: int, columns: Any, importance: Array) -> ShownColumns:
+    """As `shown_columns`, with the categories of a column taken as one."""
+    if not fit.categories:
+        return shown_columns(fit, most, columns)
+    names, remark = original_columns(fit), None
+    if columns is not None:
+        positions = np.array([names.index(name) for name in Names(names, "The model").find_all(columns, "--show")], int)
+    else:
+        positions = np.sort(np.argsort(-importance, kind="stable")[:most])
+    if columns is None and len(names) > most:
+        remark = Message(
+            "Shows the {shown} of {total:count} columns {why}.", shown=most, total=len(names), why=_BY_LOADING
+        )
+    labels: list[Label] = list(short_labels_among(names, positions, NAME_LENGTH))
+    return ShownColumns(positions, labels, len(positions) == len(names), remark)
 
 
 def _loading_sizes(fit: Fit) -> Array:

@@ -58,7 +58,9 @@ def equation(model: Model, view: str = "all") -> Equation:
     count, equals = min(len(fitted.values), _LARGEST_SIDE), "=" if shown.complete else "≈"
     vectors, eigenvalues = fitted.vectors[shown.positions, :count], np.diag(fitted.values[:count])
     matrix = scaled_covariances(model, shown.positions)
-    matrix_title = Message("P: correlations" if fitted.scaling.standardised else "P: covariances")
+    matrix_title = Message(
+        "P: correlations" if fitted.scaling.standardised and not fitted.scaling.categories else "P: covariances"
+    )
 
     identities = {}
     if view in ("all", "decomposition"):

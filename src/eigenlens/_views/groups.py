@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
-from eigenlens._sources.names import Names
+from eigenlens._sources.names import Names, natural_order
 from eigenlens._sources.table import as_labels
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted, short_labels
@@ -43,9 +42,9 @@ class Groups:
         cells = as_labels(column).tolist()
         sizes = Counter(cell for cell in cells if cell is not None)
         room = most if len(sizes) <= most else most - 1
-        levels = sorted((level for level, _ in sizes.most_common(room)), key=_natural_order)
+        levels = sorted((level for level, _ in sizes.most_common(room)), key=natural_order)
         if fitted and len({*fitted, *sizes}) <= most:
-            levels = [*sorted(fitted, key=_natural_order), *(level for level in levels if level not in fitted)]
+            levels = [*sorted(fitted, key=natural_order), *(level for level in levels if level not in fitted)]
         labels: list[Label] = list(short_labels(levels, _LEGEND_LENGTH))
         numbers = {level: number for number, level in enumerate(levels)}
         member = np.array([numbers.get(cell, len(levels)) for cell in cells], int)
@@ -63,7 +62,8 @@ class Groups:
 
 
 def group_columns(fit: Fit, rows: ShownRows) -> list[Hashable]:
-    return [name for name in fit.recipe.roles.groups if name in rows.table.others]
+    roles = fit.recipe.roles
+    return [name for name in (*roles.groups, *roles.categorical) if name in rows.table.others]
 
 
 def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None, most: int = MOST_GROUPS) -> Groups:
@@ -75,10 +75,3 @@ def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None, most: int 
     if name is None:
         return Groups.single(len(rows.table))
     return Groups.of(name, rows.table.others[name], most, rows.fitted_levels.get(name, ()))
-
-
-def _natural_order(level: Hashable) -> tuple[bool, list[float | str]]:
-    """Numbers come first, and site 2 comes before site 10."""
-    if isinstance(level, int | float):
-        return False, [level]
-    return True, [float(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", str(level)))]

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 
 from eigenlens._model.diagnostics.supplementary import Grouping
 from eigenlens._model.fitted import Fit
-from eigenlens._model.model import Model, diagnostics_of, fit_of, has_rows, rows_of
+from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
 from eigenlens._sources.table import UNNAMED
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
@@ -43,16 +43,26 @@ def describe_data(model: Model) -> Message:
 
 def _weighting(model: Model) -> Message | None:
     fit = fit_of(model)
+    if fit.trust is not None:
+        trusted = fit.scaling.n_rows - fit.trust.set_aside
+        template = "The fit is robust, and rests on {count:count} of the rows."
+        return sentences(
+            Message(template, count=trusted), Message("Rows are weighted.") if is_weighted(model) else None
+        )
     if abs(fit.scaling.count - fit.scaling.n_rows) > 0.5:
         return Message("Their weights count as {count:count} rows.", count=round(fit.scaling.count))
-    weighted = fit.recipe.roles.weights is not None or (has_rows(model) and rows_of(model).head.weights is not None)
-    return Message("Rows are weighted.") if weighted else None
+    return Message("Rows are weighted.") if is_weighted(model) else None
 
 
 def _size(fit: Fit) -> Message:
     recipe, n_rows = fit.recipe, fit.scaling.n_rows
     if recipe.image_shape:
         size = Message("{rows:# image|# images} of {shape:dimensions} pixels", rows=n_rows, shape=recipe.image_shape)
+    elif fit.categories:
+        template = "{rows:# row|# rows} x {coded:# column|# columns} of categories"
+        if fit.scaling.n_numeric:
+            template = "{rows:# row|# rows} x {numeric:# column|# columns} of numbers and {coded:count} of categories"
+        size = Message(template, rows=n_rows, numeric=fit.scaling.n_numeric, coded=len(fit.categories))
     else:
         size = Message("{rows:# row|# rows} x {columns:# column|# columns}", rows=n_rows, columns=len(recipe.columns))
     if recipe.changes or recipe.roles.dated:
@@ -78,7 +88,7 @@ def describe_kept(model: Model) -> Message:
     fit = fit_of(model)
     kept, scaling = fit.kept, fit.scaling
     values = {"kept": kept, "share": fit.shares[:kept].sum(), "variance": fit.variance_name}
-    if not scaling.scaled:
+    if not scaling.scaled or fit.categories:
         return Message("{kept:# component keeps|# components keep} {share:percent} of the {variance}.", **values)
     return Message(
         "{kept:# component keeps|# components keep} {share:percent} of the {variance} ({unscaled:percent} {units}).",

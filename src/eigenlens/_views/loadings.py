@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from eigenlens._analysis.rotation import Method, Rotation, is_oblique, rotation_of
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._model.categories import by_original_column
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import column_axis, column_labels, shown_columns
+from eigenlens._views.columns import ShownColumns, column_axis, column_labels, shown_columns, shown_original_columns
 from eigenlens._views.heatmaps import Cells, Heatmap, shortened
 from eigenlens._views.terms import component_heads, component_label, first_components_remark, shares_remark
 from eigenlens._views.units import IN_THE_COLUMNS_OWN_UNITS, steps_remark
-
-if TYPE_CHECKING:
-    from eigenlens._analysis.rotation import Rotation
 
 _MOST_COMPONENTS, _MOST_COLUMNS = 10, 36  # of a heatmap
 _MOST_CURVES = 5
@@ -45,9 +44,17 @@ class Curves:
 
 
 def loadings(
-    model: Model, columns: Any = None, n_components: int | None = None, view: str = "loadings"
+    model: Model,
+    columns: Any = None,
+    n_components: int | None = None,
+    view: str = "loadings",
+    rotation: Method | Rotation | None = None,
 ) -> Curves | Heatmap:
     check_choice(view, ("loadings", "directions"), "--view")
+    if rotation is not None:
+        if view == "directions":
+            raise DataError("A rotation turns the loadings, and has no directions. Leave out --view.")
+        return rotated_loadings(model, rotation_of(model, rotation), columns, n_components)
     fit = fit_of(model)
     count, limit = fit.count(n_components, 1), None
     matrix = fit.directions[:, :count]
@@ -60,10 +67,17 @@ def loadings(
         return _curves(fit, matrix, axis, quantity, caption)
     if view == "directions" and np.abs(matrix).max() >= _PLAIN_WEIGHT:
         limit = float(np.abs(matrix).max())
-    return _heatmap(fit, matrix, component_heads(fit, count), quantity, caption, columns, limit)
+    return _heatmap(
+        matrix, shown_columns(fit, _MOST_COLUMNS, columns), component_heads(fit, count), quantity, caption, limit
+    )
 
 
 def _meaning(fit: Fit) -> Message:
+    if fit.categories:
+        return Message(
+            "A number's loading is its correlation with a component. The squared loadings of a column's categories"
+            " add up to the share of the component that lies between them."
+        )
     if fit.scaling.standardised and fit.request.center:
         return Message("Each loading is the correlation of a column with a component.")
     if fit.scaling.scaled:
@@ -85,17 +99,27 @@ def moves(model: Model, n_components: int | None = None) -> Curves:
 
 def contributions(model: Model, columns: Any = None) -> Heatmap:
     fit = fit_of(model)
-    matrix = 100 * fit.directions[:, : fit.kept] ** 2
+    matrix = by_original_column(fit, 100 * fit.directions[:, : fit.kept] ** 2)
     even = Message("Each component's parts add up to 100; equal parts would be {part:.3g}.", part=100 / len(matrix))
     caption = captioned(Message("Contributions of the columns"), even, shares_remark(fit))
-    return _heatmap(fit, matrix, component_heads(fit, fit.kept), Message("contribution, %"), caption, columns)
+    shown = shown_original_columns(fit, _MOST_COLUMNS, columns, matrix[:, :2].sum(axis=1))
+    return _heatmap(matrix, shown, component_heads(fit, fit.kept), Message("contribution, %"), caption)
 
 
-def rotated_loadings(model: Model, rotation: Rotation) -> Heatmap:
+def rotated_loadings(
+    model: Model, rotation: Rotation, columns: Any = None, n_components: int | None = None
+) -> Curves | Heatmap:
     fit = fit_of(model)
-    caption = captioned(Message("Loadings after {method} rotation", method=rotation.method))
-    matrix, heads = rotation.loadings.to_numpy(), list(rotation.loadings.columns)
-    return _heatmap(fit, matrix, heads, Message("loading"), caption, limit=_loading_limit(fit))
+    matrix = rotation.loadings.to_numpy()[:, : fit.count(n_components, 1)]
+    names = [Message("RC{number}", number=k + 1) for k in range(matrix.shape[1])]
+    pattern = Message("The components are correlated, so each loading is a weight with the others held fixed.")
+    title = Message("Loadings after {method} rotation", method=rotation.method)
+    caption = captioned(title, pattern if is_oblique(rotation) else None)
+    if columns is None and (axis := column_axis(fit)) is not None:
+        return _curves(fit, matrix, axis, Message("loading"), caption, names)
+    limit = _loading_limit(fit)
+    limit = limit and max(limit, float(np.abs(matrix).max()))  # a weight, unlike a correlation, can pass 1
+    return _heatmap(matrix, shown_columns(fit, _MOST_COLUMNS, columns), list(names), Message("loading"), caption, limit)
 
 
 def _loading_limit(fit: Fit) -> float | None:
@@ -103,16 +127,15 @@ def _loading_limit(fit: Fit) -> float | None:
 
 
 def _heatmap(
-    fit: Fit,
     matrix: Array,
+    shown: ShownColumns,
     heads: list[Label],
     quantity: Message,
     caption: Caption,
-    columns: Any = None,
     limit: float | None = None,
 ) -> Heatmap:
     """Of a matrix of columns by components. The caption gains what was left out."""
-    count, shown = min(matrix.shape[1], _MOST_COMPONENTS), shown_columns(fit, _MOST_COLUMNS, columns)
+    count = min(matrix.shape[1], _MOST_COMPONENTS)
     part = matrix[shown.positions, :count]
     cells = shortened(part) if limit is None else Cells(part)
     caption = captioned(
@@ -121,7 +144,14 @@ def _heatmap(
     return Heatmap(cells, shown.labels, heads[:count], limit, cells.titled(quantity), caption)
 
 
-def _curves(fit: Fit, matrix: Array, axis: tuple[Array, Label], quantity: Message, caption: Caption) -> Curves:
+def _curves(
+    fit: Fit,
+    matrix: Array,
+    axis: tuple[Array, Label],
+    quantity: Message,
+    caption: Caption,
+    names: list[Message] | None = None,
+) -> Curves:
     (positions, x_title), count = axis, min(matrix.shape[1], _MOST_CURVES)
     root_scale = fit.tenors is not None and len(positions) <= _MOST_NAMED_MATURITIES
     if root_scale:
@@ -131,7 +161,7 @@ def _curves(fit: Fit, matrix: Array, axis: tuple[Array, Label], quantity: Messag
     return Curves(
         positions=positions,
         values=matrix[:, :count],
-        labels=[component_label(fit, k) for k in range(count)],
+        labels=names[:count] if names else [component_label(fit, k) for k in range(count)],
         root_scale=root_scale,
         tick_labels=column_labels(fit, range(len(positions))) if root_scale else [],
         x_title=x_title,

@@ -87,7 +87,7 @@ def _column(fit: Fit, rows: ShownRows, wanted: Hashable, flag: str) -> Hashable:
     if not isinstance(wanted, Hashable):
         raise DataError(f"{flag} takes the name of a column. Give values for each row to `fit`, or as annotations.")
     roles, date = fit.recipe.roles, _date_name(fit, rows)
-    beside = [name for name in (*roles.groups, *roles.supplementary) if name in rows.table.others]
+    beside = [name for name in (*roles.groups, *roles.categorical, *roles.supplementary) if name in rows.table.others]
     choices = [*beside, *([] if date is None else [date]), *fit.columns]
     if (name := Names(choices, "The model").get(wanted)) is not None:
         return name

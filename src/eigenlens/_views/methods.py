@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from eigenlens._analysis.stability import Stability
+from eigenlens._core.statistics.bulk import CENTRAL_SHARE, FINAL_ALPHA
+from eigenlens._model.categories import by_original_column, original_columns
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.fitted import Fit
-from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
+from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
 from eigenlens._sources.options import ReadOptions
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.captions import quoting
@@ -44,17 +46,21 @@ _ROTATIONS = {
         "The retained loadings were also rotated by promax of power 4, from varimax with Kaiser normalisation; the"
         " rotated components are named RC1, RC2 and so on."
     ),
+    "oblimin": Message(
+        "The retained loadings were also rotated by direct oblimin (delta = 0) with Kaiser normalisation; the rotated"
+        " components are named RC1, RC2 and so on."
+    ),
 }
 _BELOW_LIMIT = {
     "half": Message("Any value below a detection limit was replaced by half the limit."),
     "limit": Message("Any value below a detection limit was replaced by the limit."),
     "zero": Message("Any value below a detection limit was replaced by zero."),
 }
-OUTLIER_METHOD = Message(
-    "Observations were screened by Hotelling's T² and the squared residual Q, each at alpha = {alpha:g}; those that"
-    " were flagged stayed in the fit.",
-    alpha=DEFAULT_ALPHA,
-)
+_RESIZING = {
+    "stretch": "Images were resized to {size:dimensions} pixels.",
+    "crop": "Images were scaled and cropped about their centre to {size:dimensions} pixels.",
+    "pad": "Images were scaled and padded with white to {size:dimensions} pixels.",
+}
 _CONVENTIONS = Message(
     "Loadings are eigenvectors multiplied by the square root of their eigenvalue. The sign of each component is"
     " arbitrary."
@@ -65,7 +71,7 @@ def methods_paragraph(
     model: Model, version: str, rotation: str | None = None, further: Iterable[Message] = ()
 ) -> Message:
     """`further` describes any analyses that were added to the fit."""
-    fit, weighted = fit_of(model), rows_of(model).head.weights is not None
+    fit, weighted = fit_of(model), is_weighted(model)
     return sentences(
         _size(fit, version),
         _span(diagnostics_of(model).span),
@@ -83,6 +89,19 @@ def methods_paragraph(
     )
 
 
+def outlier_method(fit: Fit) -> Message:
+    template = (
+        "Observations were screened by Hotelling's T² and the squared residual Q, each at alpha = {alpha:g}; those that"
+        " were flagged stayed in the fit."
+    )
+    if fit.trust is not None:
+        template = (
+            "All observations were then screened by Hotelling's T² and the squared residual Q, each at alpha ="
+            " {alpha:g}."
+        )
+    return Message(template, alpha=DEFAULT_ALPHA)
+
+
 def bootstrap_method(intervals: Stability) -> Message:
     return Message("Sampling error was estimated by the percentile bootstrap: {how}", how=quoting(intervals.notes[0]))
 
@@ -98,11 +117,11 @@ def _reading(options: ReadOptions) -> Iterator[Message]:
             "The ratings {words:full list} were coded from 1 to {count}.", words=list(scale), count=len(scale)
         )
     if options.resize:
-        yield Message("Images were resized to {size:dimensions} pixels.", size=options.resize)
+        yield Message(_RESIZING[options.resize_by or "stretch"], size=options.resize)
 
 
 def _without_weight(fit: Fit) -> Message | None:
-    count = int((fit.scaling.spread == 0).sum())
+    count = int((by_original_column(fit, fit.scaling.spread) == 0).sum())
     template = "{count:# variable was|# variables were} constant, or nearly so, and had no weight."
     return Message(template, count=count) if count else None
 
@@ -119,14 +138,17 @@ def _passive_columns(fit: Fit) -> Iterator[Message]:
 
 
 def _size(fit: Fit, version: str) -> Message:
-    counts = {"rows": fit.scaling.n_rows, "columns": len(fit.columns)}
+    counts = {"rows": fit.scaling.n_rows, "columns": len(original_columns(fit))}
     if fit.recipe.image_shape:
         size = Message("{rows:# image|# images} of {columns:# pixel value|# pixel values}", **counts)
     else:
         size = Message("{rows:# observation|# observations} of {columns:# variable|# variables}", **counts)
-    return Message(
-        "Principal component analysis was performed on {size} with eigenlens {version}.", size=size, version=version
-    )
+    template = "Principal component analysis was performed on {size} with eigenlens {version}."
+    if fit.categories and fit.scaling.n_numeric:
+        template = "Factor analysis of mixed data (Pagès, 2004) was performed on {size} with eigenlens {version}."
+    elif fit.categories:
+        template = "Multiple correspondence analysis was performed on {size} with eigenlens {version}."
+    return Message(template, size=size, version=version)
 
 
 def _span(span: tuple[str, str] | None) -> Message | None:
@@ -144,17 +166,30 @@ def _preparation(fit: Fit, weighted: bool) -> Iterator[Message]:
         )
     if weighted:
         yield Message("Observations were weighted.")
+    if fit.trust is not None:
+        yield Message(
+            "Outliers were identified by ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005) with"
+            " {components:# component|# components}, starting from the central {share:exact percent} and reweighting at"
+            " alpha = {alpha:g}; {count:# observation was|# observations were} set aside.",
+            components=fit.trust.n_components,
+            share=CENTRAL_SHARE,
+            alpha=FINAL_ALPHA,
+            count=fit.trust.set_aside,
+        )
 
 
-def _treatment(fit: Fit) -> Message:
+def _treatment(fit: Fit) -> Message | None:
     divisor = Message("n − {ddof:g}", ddof=fit.request.ddof) if fit.request.ddof else Message("n")
+    if fit.categories:
+        template = "Numeric variables were centred and scaled to unit variance (divisor {divisor})."
+        return Message(template, divisor=divisor) if fit.scaling.n_numeric else None
     return Message(_TREATMENTS[fit.request.center, fit.scaling.method], divisor=divisor)
 
 
 def _solver(fit: Fit) -> Message:
     if not fit.request.center:
         matrix = Message("second-moment")
-    elif fit.scaling.standardised:
+    elif fit.scaling.standardised and not fit.categories:
         matrix = Message("correlation")
     else:
         matrix = Message("covariance")

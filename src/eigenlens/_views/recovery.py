@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._analysis.recovery import ESTIMATES_COUNTED
+from eigenlens._analysis.recovery import CATEGORIES_COUNTED, ESTIMATES_COUNTED
 from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.explorer import Explorer
@@ -60,7 +60,9 @@ def recovery_message(view: Explorer, whole: Recovery) -> Message:
         rmse=whole.rmse[count - 1],
     )
     sampled = Message("These figures are from a sample of the rows.") if view.rows.sampled else None
-    return sentences(found, sampled, ESTIMATES_COUNTED if fit.imputer else None)
+    return sentences(
+        found, sampled, ESTIMATES_COUNTED if fit.imputer else None, CATEGORIES_COUNTED if fit.categories else None
+    )
 
 
 def quantity_name(view: Explorer) -> Message:

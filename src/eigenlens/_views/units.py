@@ -45,5 +45,14 @@ def scaling_explained(fit: Fit) -> Message:
     if fit.recipe.image_shape:
         size = Message("Each image is one row of {count:count} numbers.", count=len(fit.columns))
         return sentences(size, steps_remark(fit), _PIXELS[fit.scaling.method])
+    if fit.categories:
+        numbers = (
+            Message("Each column of numbers was divided by its standard deviation.") if fit.scaling.n_numeric else None
+        )
+        coded = Message(
+            "Each category became a column of 0 and 1, and was divided by the root of its share of the rows, so that a"
+            " rare category lies far from the centre."
+        )
+        return sentences(steps_remark(fit), numbers, coded)
     template = _COLUMNS[fit.scaling.method]
     return sentences(steps_remark(fit), Message(template, units=fit.recipe.units(IN_THE_DATAS_OWN_UNITS)))

@@ -4,7 +4,7 @@ Each function returns a Matplotlib Figure in the fonts, sizes and colours of rcP
 they were. One that has a single panel takes `ax=`. Where a figure selects columns or samples rows, it says so.
 """
 
-from eigenlens.plots._components import associations, contributions, loadings, moves, scree
+from eigenlens.plots._components import associations, choice, contributions, loadings, moves, scree
 from eigenlens.plots._data import pairs, series, spectra, spread
 from eigenlens.plots._images import eigenimages, gallery
 from eigenlens.plots._maps import biplot, correlation_circle, scores
@@ -12,7 +12,7 @@ from eigenlens.plots._matrices import correlation, covariance, equation
 from eigenlens.plots._recovery import outliers, parity, reconstruction
 
 __all__ = [
-    "associations", "biplot", "contributions", "correlation", "correlation_circle", "covariance", "eigenimages",
-    "equation", "gallery", "loadings", "moves", "outliers", "pairs", "parity", "reconstruction", "scores", "scree",
-    "series", "spectra", "spread",
+    "associations", "biplot", "choice", "contributions", "correlation", "correlation_circle", "covariance",
+    "eigenimages", "equation", "gallery", "loadings", "moves", "outliers", "pairs", "parity", "reconstruction",
+    "scores", "scree", "series", "spectra", "spread",
 ]  # fmt: skip

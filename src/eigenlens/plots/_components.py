@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any, Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ from eigenlens._views.heatmaps import Heatmap
 from eigenlens._views.loadings import Curves
 from eigenlens._views.scree import Scree
 from eigenlens._views.scree import scree as scree_view
+from eigenlens._views.tasks import choice as choice_view
 from eigenlens.plots._drawing import IN_CELL, describe, panel
 from eigenlens.plots._marks import ROOT_SCALE, colour_bar, heatmap, legend
 from eigenlens.plots._style import MARKERS, colour, faint, ink, muted, paper, size, styled
@@ -57,6 +59,31 @@ def scree(model: Model, *, ax: Axes | None = None) -> Figure:
     return describe(figure, view.caption, ax)
 
 
+@styled
+def choice(
+    model: Model, *, predict: Hashable | None = None, recall: float | None = None, ax: Axes | None = None
+) -> Figure:
+    """The error of predicting a column, or the recall of neighbours, by the number of components.
+
+    It takes one of the two arguments of `choose_components`.
+    """
+    view = choice_view(model, predict, recall)
+    figure, axes = panel(ax, 6.2, 4.1)
+    axes.plot(view.counts, view.values, color=colour(0), marker="o", markersize=3.5)
+    handles, labels = (
+        [axes.axhline(view.goal, color=muted(), linewidth=0.7, linestyle="--", zorder=1)],
+        [view.legend[1]],
+    )
+    if view.chosen is not None:
+        handles += axes.plot(*view.chosen, "o", markersize=9, fillstyle="none", color=colour(1))
+        labels.append(view.legend[0])
+    axes.set(xlabel=str(view.x_title), ylabel=str(view.y_title))
+    axes.set_ylim(bottom=0)
+    axes.locator_params(axis="x", integer=True)
+    legend(axes, handles, labels, loc="center right")
+    return describe(figure, view.caption, ax)
+
+
 def _label_bars(ax: Axes, view: Scree) -> None:
     """In percent. The line starts on the first bar, so a label that it would cross goes inside its bar."""
     count, top = len(view.shares), view.cumulative[-1]
@@ -86,10 +113,14 @@ def loadings(
     columns: Any = None,
     n_components: int | None = None,
     view: Literal["loadings", "directions"] = "loadings",
+    rotation: Any = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """The loadings V·√λ, or the directions V: as curves along maturities or wavelengths, and otherwise as a heatmap."""
-    shown = loading_views.loadings(model, columns, n_components, view)
+    """The loadings V·√λ, or the directions V: as curves along maturities or wavelengths, and otherwise as a heatmap.
+
+    `rotation` is "varimax", "promax", "oblimin", or a result of `rotate`.
+    """
+    shown = loading_views.loadings(model, columns, n_components, view, rotation)
     return _curves(shown, ax) if isinstance(shown, Curves) else component_heatmap(shown, ax)
 
 

@@ -90,17 +90,28 @@ def biplot(
     labels: Any = "auto",
     palette: Any = None,
     annotations: Any = None,
+    rotation: Any = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Scores as points and loadings as arrows, all stretched by one stated factor. The options are as for `scores`."""
+    """Scores as points and loadings as arrows, all stretched by one stated factor. Categories are squares.
+
+    `rotation` is "varimax", "promax", "oblimin", or a result of `rotate`. The other options are as for `scores`.
+    """
     annotated = with_annotations(model, annotations)
-    view = arrow_views.biplot(annotated, components, columns, _either(color, groups), shape, labels)
-    style, extent = PointStyle.of(view.marks, palette), np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips])
-    figure, axes = _plane(view.plane, ax, extent, len(view.named.labels) + len(view.arrows.labels))
+    view = arrow_views.biplot(annotated, components, columns, _either(color, groups), shape, labels, rotation)
+    style = PointStyle.of(view.marks, palette)
+    squares = np.empty((0, 2)) if view.categories is None else view.categories.points
+    extent = np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips, squares])
+    figure, axes = _plane(view.plane, ax, extent, len(view.named.labels) + len(view.arrows.labels) + len(squares))
     radius = style.draw(axes, view.points, alpha=0.65)
     style.explain(axes)
-    tags = _arrows(axes, view.arrows, ink()) + _row_tags(view.named, view.points, style)
-    SpacedLabels(axes, tags, view.points, radius)
+    tags = _arrows(axes, view.arrows, ink())
+    if view.categories is not None:
+        axes.scatter(squares[:, 0], squares[:, 1], s=size(5) ** 2, marker="s", color=ink(), linewidths=0, zorder=4)
+        tags += [
+            Tag(label, point, ink(), size(8)) for label, point in zip(view.categories.labels, squares, strict=True)
+        ]
+    SpacedLabels(axes, tags + _row_tags(view.named, view.points, style), np.vstack([view.points, squares]), radius)
     return describe(figure, view.caption, ax)
 
 

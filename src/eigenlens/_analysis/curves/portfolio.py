@@ -10,6 +10,7 @@ import pandas as pd
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._model.categories import refuse_categories
 from eigenlens._model.covariance import covariance_times
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of
@@ -32,6 +33,7 @@ def hedge(model: Model, target: Hashable, using: Hashable | Iterable[Hashable]) 
     The weights multiply moves in the columns, so for yields they are shares of DV01, not of face value.
     """
     fit = fit_of(model)
+    refuse_categories(fit, "A hedge is")
     at, legs = fit.position(target), fit.positions(using)
     if not legs or len({at, *legs}) <= len(legs):
         raise DataError("The hedge is singular: --using needs one or more different columns, none of them the target.")
@@ -52,6 +54,7 @@ def risk(model: Model, exposures: Amounts, n_components: int | None = None) -> p
     `exposures` is the profit from a rise of 1 in each column, by name or for every column in order.
     """
     fit = fit_of(model)
+    refuse_categories(fit, "A portfolio's risk is")
     weights, count = _by_column(fit, exposures, "--exposures"), fit.count(n_components)
     variances = (weights @ fit.moves) ** 2
     if fit.holds_all:
@@ -79,6 +82,7 @@ def shock(
         exposures: The profit from a rise of 1 in each column. `.pnl.sum()` is the portfolio's.
     """
     fit = fit_of(model)
+    refuse_categories(fit, "A shock is")
     if (components is None) == (given is None):
         raise DataError("A shock takes either --components, in standard deviations, or --given moves of some columns.")
     if components is not None:

@@ -30,9 +30,10 @@ class Request:
     ddof: float = 1
     memory: int = 1 << 62
     may_be_dead: bool = False  # the columns are dimensions of one thing, so a dead one is not to be scaled up
+    categories: tuple[int, ...] = ()  # as in Scaling
 
     def scaling(self, moments: Moments, rounding: float) -> Scaling:
-        return scaling_from(moments, self.center, self.scale, self.ddof, rounding, self.may_be_dead)
+        return scaling_from(moments, self.center, self.scale, self.ddof, rounding, self.may_be_dead, self.categories)
 
     def most(self, n_rows: int, n_columns: int) -> int:
         """How many components can be non-zero; a larger count is allowed up to min(rows, columns)."""

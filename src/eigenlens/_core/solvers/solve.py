@@ -25,7 +25,8 @@ _SIGN_TIE = 1e-8
 
 def solve(blocks: Blocks, request: Request) -> Decomposition:
     width, whole = blocks.n_columns, blocks.whole
-    wide = whole is not None and len(whole) < width and width > HOLD_ALL_COLUMNS
+    # The Gram solver scales each slab of columns by its own spread, which categories are not scaled by.
+    wide = whole is not None and len(whole) < width and width > HOLD_ALL_COLUMNS and not request.categories
     size = len(whole) if whole is not None and wide else width
     direct = solve_gram if wide else solve_covariance
     # The matrix, its eigenvectors, LAPACK's workspace and the answer.

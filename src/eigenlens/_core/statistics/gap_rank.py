@@ -13,6 +13,7 @@ from eigenlens._core.blocks import Block, Blocks
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Request
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.imputation import Imputer, impute
+from eigenlens._core.statistics.scaling import original_starts
 
 # One cell in so many is hidden at a time. A small table is tried several times, until enough runs of them have been.
 _PARTS, _ENOUGH_RUNS = 20, 300
@@ -53,8 +54,8 @@ def choose_rank(sample: Block, request: Request, start: Imputer) -> int:
     count = 1 if sample.width <= HOLD_ALL_COLUMNS else None
     request = replace(request, count=count, share=None, scale=whole.scaled)
     roots = np.sqrt(np.ones(len(values)) if sample.weights is None else sample.weights)
-    folds = list(_folds(values, sample.weights, start))
-    most, rank = min(sample.width - 1, len(values) - 2), 0
+    folds = list(_folds(values, sample.weights, start, request.categories))
+    most, rank = min(whole.dimensions - 1, len(values) - 2), 0
     if most <= 1 or not folds:
         return 1
     units = np.outer(roots, whole.multiplier)
@@ -68,11 +69,14 @@ def choose_rank(sample: Block, request: Request, start: Imputer) -> int:
     return rank
 
 
-def _folds(values: Array, weights: Array | None, start: Imputer) -> Iterator[_Fold]:
+def _folds(values: Array, weights: Array | None, start: Imputer, categories: tuple[int, ...]) -> Iterator[_Fold]:
     """Cells are hidden in runs as long as the real gaps: a series that starts late is harder than a stray cell."""
     known, (n_rows, width), rng = ~np.isnan(values), values.shape, np.random.default_rng(0)
     length = min(_typical_run(~known), max(n_rows // _LONGEST_RUN_PART, 1))
     runs = (np.arange(n_rows)[:, None] + rng.integers(length, size=width)) // length * width + np.arange(width)
+    # One category's cell follows from its neighbours, so a column's categories are hidden together.
+    starts = original_starts(width, categories)
+    runs = runs[:, np.repeat(starts, np.diff(starts, append=width))]
     parts = rng.integers(_PARTS, size=runs.max() + 1)[runs]
     runs_a_fold = max(int(known.sum()), 1) / length / _PARTS
     for part in range(min(math.ceil(_ENOUGH_RUNS / runs_a_fold), _PARTS, max(_CELLS_IN_FOLDS // values.size, 1))):

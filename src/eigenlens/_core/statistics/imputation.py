@@ -119,7 +119,7 @@ def impute(blocks: Blocks, request: Request, rank: int, start: Imputer, most_rou
 
 def _signal_and_noise(fitted: Decomposition, rank: int) -> tuple[Array, float]:
     """The eigenvalues that are used, and the variance of the noise as missMDA estimates it."""
-    n, p = fitted.scaling.count, len(fitted.scaling.spread)
+    n, p = fitted.scaling.count, fitted.scaling.dimensions
     rank = min(rank, p - 1, fitted.rank)
     values, noise = fitted.values[:rank], fitted.value_after(rank)
     if n - 1 > rank:

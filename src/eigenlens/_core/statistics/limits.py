@@ -66,7 +66,7 @@ def is_tall(fitted: Decomposition) -> bool:
 
 def spectrum(fitted: Decomposition, center: bool) -> Array | None:
     """Every eigenvalue that can be non-zero, if the fit holds them or their matrix."""
-    if len(fitted.values) >= min(fitted.scaling.n_rows - center, len(fitted.scaling.spread)):
+    if len(fitted.values) >= min(fitted.scaling.n_rows - center, fitted.scaling.dimensions):
         return fitted.values
     if fitted.moments is None:
         return None

@@ -52,6 +52,7 @@ class Scaling:
     scaled: Scaled
     rounding: float
     dead: tuple[int, ...] = ()  # columns that vary too little to be scaled, and are taken as constant
+    categories: tuple[int, ...] = ()  # the last columns are 0 or 1, in runs of these lengths that each sum to 1
 
     scale: Array = field(init=False)
     multiplier: Array = field(init=False)  # 1 / scale, and 0 for constant columns
@@ -62,12 +63,27 @@ class Scaling:
         varies = np.sign(self.spread)
         scale = np.where(varies, divisors_for(self.spread, self.scaled), 1.0)
         variances = varies if self.standardised else (self.spread / scale) ** 2
+        if self.categories:
+            # By the root of a category's share, as in factor analysis of mixed data (Pagès, 2004).
+            coded = np.flatnonzero((np.arange(len(scale)) >= self.n_numeric) & (varies > 0) & (self.centre > 0))
+            scale[coded] = np.sqrt(self.centre[coded] * self.count / self.divisor)
+            variances = variances.copy()
+            variances[coded] = (self.spread[coded] / scale[coded]) ** 2
         vars(self).update(scale=scale, multiplier=varies / scale, variances=variances, total=float(variances.sum()))
 
     @property
     def standardised(self) -> bool:
-        """Whether every column that varies has variance 1."""
+        """Whether every numeric column that varies has variance 1."""
         return self.scaled is True
+
+    @property
+    def n_numeric(self) -> int:
+        return len(self.spread) - sum(self.categories)
+
+    @property
+    def dimensions(self) -> int:
+        """The most components that the columns can have."""
+        return len(self.spread) - len(self.categories)
 
     @property
     def method(self) -> Literal["none", "standard", "pareto"]:
@@ -133,6 +149,11 @@ def dead_columns(spread: Array) -> Array:
     return np.flatnonzero((spread > 0) & (spread <= dead_spread(spread)))
 
 
+def original_starts(width: int, categories: tuple[int, ...]) -> Array:
+    """The position of each numeric column, and of the first category of each other one."""
+    return np.cumsum([0, *[1] * (width - sum(categories)), *categories])[:-1]
+
+
 def check_count(n_rows: int, count: float, ddof: float) -> None:
     if n_rows < 2:
         raise TooFewRowsError(f"PCA needs at least 2 rows, and there {'is 1' if n_rows else 'are none'} to analyse.")
@@ -141,7 +162,13 @@ def check_count(n_rows: int, count: float, ddof: float) -> None:
 
 
 def scaling_from(
-    moments: Moments, center: bool, scale: Scaled | Literal["auto"], ddof: float, rounding: float, may_be_dead: bool
+    moments: Moments,
+    center: bool,
+    scale: Scaled | Literal["auto"],
+    ddof: float,
+    rounding: float,
+    may_be_dead: bool,
+    categories: tuple[int, ...] = (),
 ) -> Scaling:
     check_count(moments.n_rows, moments.count, ddof)
     if np.count_nonzero(np.isfinite(moments.squares)) < len(moments.origin):
@@ -168,4 +195,7 @@ def scaling_from(
         scale = most > UNLIKE_SPREADS * least
     scaled: Scaled = "pareto" if scale == "pareto" else bool(scale)
     divisor = moments.count - ddof
-    return Scaling(moments.n_rows, moments.count, divisor, centre, remainder, spread, scaled, rounding, tuple(dead))
+    coded = categories if scaled is True else ()
+    return Scaling(
+        moments.n_rows, moments.count, divisor, centre, remainder, spread, scaled, rounding, tuple(dead), coded
+    )

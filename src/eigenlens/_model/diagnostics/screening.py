@@ -73,7 +73,10 @@ def screen_fitted_rows(fit: Fit, rows: Dataset, law: Law, heavy_tails: Callable[
 def fitted_rows_have_heavy_tails(fit: Fit, rows: Dataset, law: Law) -> bool:
     n_rows, width = fit.scaling.n_rows, len(fit.columns)
     if n_rows * width <= _SUMMARISED_CELLS:
-        return _heavy_tails(fit, sample(fit.filled(rows), n_rows), law())
+        every = sample(fit.filled(rows), n_rows)
+        return _heavy_tails(fit, every.take(np.flatnonzero(rows.weights_of(every))), law())
+    if fit.trust is not None:  # its first rows would include those that it set aside
+        return False
     first = rows.corner(min(_TAIL_ROWS, _SUMMARISED_CELLS // width), width)
     table = Table(fit.filler.fill(first), fit.columns, estimated=np.isnan(first))
     return _heavy_tails(fit, table, tall_law(fit.decomposition, fit.request.center))
@@ -105,7 +108,8 @@ def _dominance_notes(fit: Fit, table: Table, weights: Array) -> Iterator[Note]:
     if fit.recipe.image_shape is None and len(fit.columns) <= HOLD_ALL_COLUMNS:
         variances = np.where(fit.scaling.variances > 0, fit.scaling.variances, 1.0)
         measured = np.where(table.estimated_cells, 0.0, fit.scaling.standardise(table.values))
-        if found := _dominance(table, parts * measured**2 / variances, fit.columns):
+        of_columns = (parts * measured**2 / variances)[:, : fit.scaling.n_numeric]
+        if of_columns.size and (found := _dominance(table, of_columns, fit.columns)):
             yield Note("dominant_cells", "{finding} that column's scale.", finding=found)
 
 

@@ -22,9 +22,10 @@ from eigenlens._model.diagnostics.supplementary import Grouping, Supplementary
 from eigenlens._model.file import version2 as schema
 from eigenlens._model.file.archive import Archive, open_archive, write_archive
 from eigenlens._model.file.version1 import Solver
-from eigenlens._model.fitted import Fit
+from eigenlens._model.fitted import Fit, Trust
 from eigenlens._output import PathLike
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.steps.categories import Categories
 from eigenlens._prepare.steps.step import label, labels
 from eigenlens._sources.options import ReadOptions, Skip
 from eigenlens._text.messages import Message
@@ -50,7 +51,7 @@ def load(path: PathLike) -> tuple[Fit, Stored]:
 
 def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
     scaling, reading, law = fit.scaling, fit.recipe.reading, diagnostics.new_row_law
-    supplementary, screening = diagnostics.supplementary, diagnostics.screening
+    supplementary, screening, trust = diagnostics.supplementary, diagnostics.screening, fit.trust
     return schema.Document(
         format="eigenlens",
         format_version=2,
@@ -77,6 +78,7 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             missing_values=reading.missing_values,
             date_format=reading.date_format,
             resize=reading.resize,
+            resize_by=reading.resize_by,
             skip_rows=tuple((first, last, checksum) for first, last, checksum in reading.skip_rows),
             levels=reading.levels,
             column_scales=reading.column_scales,
@@ -100,6 +102,7 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             heavy_tails=diagnostics.heavy_tails,
         ),
         notes=[_saved_note(note) for note in fit.notes],
+        robust=None if trust is None else schema.Robust(trust.set_aside, trust.n_components, trust.weighted),
     )
 
 
@@ -135,7 +138,9 @@ def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
 
 def _fit(archive: Archive) -> Fit:
     saved, width = archive.document, archive.document.n_columns
-    decomposition, imputer = _decomposition(archive), None
+    recipe = _recipe(saved)
+    coding = recipe.find(Categories)
+    decomposition, imputer = _decomposition(archive, () if coding is None else coding.sizes), None
     if saved.imputer_rank is not None:
         imputer = Imputer(
             centre=archive.array("imputer_centre", width),
@@ -149,11 +154,14 @@ def _fit(archive: Archive) -> Fit:
         scale=decomposition.scaling.scaled,
         ddof=saved.ddof,
         memory=memory_limit(None),
+        categories=decomposition.scaling.categories,
     )
-    return Fit(_recipe(saved), decomposition, request, saved.whiten, imputer, tuple(map(_note, saved.notes)))
+    robust, notes = saved.robust, tuple(map(_note, saved.notes))
+    trust = None if robust is None else Trust(robust.set_aside, robust.n_components, robust.weighted)
+    return Fit(recipe, decomposition, request, saved.whiten, imputer, notes, trust=trust)
 
 
-def _decomposition(archive: Archive) -> Decomposition:
+def _decomposition(archive: Archive, categories: tuple[int, ...]) -> Decomposition:
     saved, width = archive.document, archive.document.n_columns
     centre, remainder, spread = (archive.array(name, width) for name in ("mean", "mean_remainder", "spread"))
     values = archive.array("eigenvalues", saved.n_held)
@@ -168,6 +176,7 @@ def _decomposition(archive: Archive) -> Decomposition:
         spread=spread,
         scaled="pareto" if saved.scaling == "pareto" else saved.scaling == "standard",
         rounding=saved.rounding,
+        categories=categories,
     )
     return Decomposition(
         scaling,
@@ -191,6 +200,7 @@ def _recipe(saved: schema.Document) -> Recipe:
         missing_values=saved.reading.missing_values,
         date_format=saved.reading.date_format,
         resize=saved.reading.resize,
+        resize_by=saved.reading.resize_by,
         skip_rows=tuple(Skip(*skip) for skip in saved.reading.skip_rows),
         levels=saved.reading.levels,
         column_scales=saved.reading.column_scales,
@@ -201,6 +211,9 @@ def _recipe(saved: schema.Document) -> Recipe:
     recipe = Recipe(tuple(record.step() for record in saved.steps), reading, shape)
     if len(recipe.columns) != saved.n_columns or (shape is not None and math.prod(shape) != saved.n_columns):
         raise ValueError("the steps do not give the columns that were fitted")
+    coding = recipe.find(Categories)
+    if recipe.roles.categorical != (() if coding is None else coding.columns):
+        raise ValueError("the categories do not match the columns")
     return recipe
 
 

@@ -45,6 +45,7 @@ class Reading(Part, frozen=True):
     missing_values: tuple[str, ...] = ()
     date_format: str | None = None
     resize: tuple[Count, Count] | None = None
+    resize_by: Literal["stretch", "crop", "pad"] | None = None
     skip_rows: tuple[tuple[Count, Count | None, int | None], ...] = ()  # first line, last line, checksum
     levels: tuple[tuple[str, ...], ...] | None = None
     column_scales: tuple[tuple[str, tuple[str, ...]], ...] | None = None
@@ -73,6 +74,12 @@ class Diagnostics(Part, frozen=True):
     effective_share: Size = 1.0
 
 
+class Robust(Part, frozen=True):
+    set_aside: Annotated[int, msgspec.Meta(ge=0)]
+    n_components: Count
+    weighted: bool
+
+
 class Document(Part, frozen=True):
     format: Literal["eigenlens"]
     format_version: Literal[2]
@@ -96,6 +103,7 @@ class Document(Part, frozen=True):
     imputer_rank: Annotated[int, msgspec.Meta(ge=0)] | None
     diagnostics: Diagnostics
     notes: list[Note]
+    robust: Robust | None = None
 
     def __post_init__(self) -> None:
         if not max(self.n_components, self.rank) <= self.n_held <= self.n_columns:

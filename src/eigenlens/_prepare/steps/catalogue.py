@@ -8,6 +8,7 @@ from typing import Any
 
 from eigenlens._errors import DataError
 from eigenlens._prepare.steps import (
+    categories,
     changes,
     chosen_rows,
     columns,
@@ -34,6 +35,7 @@ RECORDS: dict[type[Step], type[Record]] = {
     columns.ChooseColumns: columns.ColumnsRecord,
     chosen_rows.DropRows: chosen_rows.DropRowsRecord,
     chosen_rows.Between: chosen_rows.BetweenRecord,
+    categories.Categories: categories.CategoriesRecord,
     incomplete.IncompleteRows: incomplete.IncompleteRecord,
     date_order.SortByDate: date_order.SortRecord,
     every.Every: every.EveryRecord,

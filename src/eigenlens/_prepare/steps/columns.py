@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
+import msgspec
+
 from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.selection import Selection, select_fitted, select_new
@@ -28,6 +30,7 @@ class ChooseColumns(Step):
     supplementary: tuple[Hashable, ...] = ()
     weights: Hashable | None = None
     too_empty: int = 0  # how many columns were left out for their gaps
+    categorical: tuple[Hashable, ...] = ()  # they stay beside the numbers until a later step codes them
     # Columns that new data may lack, with the value to assume. They follow from the fit, and are not saved.
     constants: Constants = field(default_factory=dict)
 
@@ -41,7 +44,7 @@ class ChooseColumns(Step):
 
     @property
     def label_columns(self) -> tuple[Hashable, ...]:
-        return (self.index, *self.groups)
+        return (self.index, *self.groups, *self.categorical)
 
     def selection(self, rows: Dataset) -> Selection:
         if rows.training:
@@ -83,6 +86,7 @@ class ChooseColumns(Step):
             supplementary=labels(self.supplementary),
             weights=label(self.weights),
             too_empty=self.too_empty,
+            categorical=labels(self.categorical),
         )
 
 
@@ -110,6 +114,7 @@ class ColumnsRecord(Record, frozen=True, tag="columns"):
     supplementary: list[Label]
     weights: Label
     too_empty: int
+    categorical: list[Label] = msgspec.field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.names is None:
@@ -135,4 +140,5 @@ class ColumnsRecord(Record, frozen=True, tag="columns"):
             supplementary=tuple(self.supplementary),
             weights=self.weights,
             too_empty=self.too_empty,
+            categorical=tuple(self.categorical),
         )

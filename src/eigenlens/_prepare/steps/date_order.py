@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._errors import OrderError
 from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.steps.step import Constants, Record, Step
+from eigenlens._prepare.steps.step import Constants, Record, RowStep
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 
@@ -18,7 +18,7 @@ _PURPOSES = {"changes": Message("changes"), "periods": Message("periods"), "wind
 
 
 @dataclass(frozen=True)
-class SortByDate(Step):
+class SortByDate(RowStep):
     job_on_all_rows = "Sorting by date"
 
     purpose: Purpose  # what needs the order

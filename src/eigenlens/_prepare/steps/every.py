@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset, take_rows
 from eigenlens._prepare.dating import calendar_dates
-from eigenlens._prepare.steps.step import Constants, Record, Step, Undo, unchanged
+from eigenlens._prepare.steps.step import Constants, Record, RowStep, Undo, unchanged
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 
@@ -23,7 +23,7 @@ _A_MONDAY = np.datetime64("1970-01-05")
 
 
 @dataclass(frozen=True)
-class Every(Step):
+class Every(RowStep):
     """Of rows in date order. Weeks run from Monday to Sunday, and a row keeps its own date."""
 
     job_on_all_rows = "Keeping the last row of each period"

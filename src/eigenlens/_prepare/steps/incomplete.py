@@ -12,7 +12,8 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import Census, is_finite, usable_rows
-from eigenlens._prepare.steps.step import Constants, Record, Step
+from eigenlens._prepare.steps.step import Constants, Record, RowStep
+from eigenlens._sources.names import original_column
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 
@@ -20,7 +21,7 @@ Missing = Literal["impute", "drop", "error"]
 
 
 @dataclass(frozen=True)
-class IncompleteRows(Step):
+class IncompleteRows(RowStep):
     """Rows that are empty throughout are left out under every rule."""
 
     missing: Missing
@@ -57,7 +58,7 @@ class IncompleteRows(Step):
             rows = rows.noting("empty_rows", "Left out {count:# row|# rows} with no values.", count=census.n_empty)
         if not census.n_incomplete or self.missing != "drop":
             return rows
-        worst = rows.head.names[int(census.gaps.argmax())]
+        worst = original_column(rows.head.names[int(census.gaps.argmax())])
         if census.n_rows - census.n_incomplete < 2:
             raise DataError(
                 f"{rows.head.origin}: fewer than 2 rows are complete; {worst} has the most gaps.\nEstimate the"

@@ -17,7 +17,7 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.maturities import same_maturity
 from eigenlens._prepare.steps.step import Constants, Label, Record, Undo, labels
 from eigenlens._prepare.steps.transform import Learner, Spelling, ValueTransform, cell_of, with_cells
-from eigenlens._sources.names import Names
+from eigenlens._sources.names import Category, Names
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted
@@ -34,6 +34,7 @@ class LogOrRoot(ValueTransform):
 
     names = ("log", "log2", "log10", "sqrt")
     uses_whole_row = False
+    suits_categories = True
 
     function: Function
     offset: float = 0.0
@@ -48,12 +49,15 @@ class LogOrRoot(ValueTransform):
 
     @classmethod
     def _on_columns(cls, function: Function, offset: float, typed: str | None, rows: Dataset) -> LogOrRoot:
-        if typed is None:
-            return cls(function, offset)
         names = rows.head.names
-        columns = Names(names, "What is analysed", same_maturity).find_all(typed, "--step")
+        if typed is None and not isinstance(names[-1], Category):
+            return cls(function, offset)
+        numeric = [name for name in names if not isinstance(name, Category)]
+        columns = (
+            numeric if typed is None else Names(numeric, "What is analysed", same_maturity).find_all(typed, "--step")
+        )
         if not columns:
-            raise DataError(f"--step {function}@ names no column. {_USAGE}")
+            raise DataError(f"--step {function}{'' if typed is None else '@'} names no numeric column. {_USAGE}")
         return cls(function, offset, tuple(columns), tuple(names.index(name) for name in columns))
 
     @property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._core.blocks import spans
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.steps.step import Record
@@ -17,6 +18,8 @@ from eigenlens._text.wording import counted, in_sentence
 
 # Beyond this degree the fitted polynomials are mostly rounding.
 _HIGHEST_DEGREE = 12
+# The filter's matrix is made so many rows at a time.
+_UNIT_ROWS = 256
 _USAGE = (
     "Write savgol:WINDOW:DEGREE:DERIVATIVE, such as savgol:15:2:1. The degree is below the window and at most"
     f" {_HIGHEST_DEGREE}, and the derivative is at most the degree."
@@ -61,6 +64,11 @@ class SavitzkyGolay(ValueTransform):
         filtered = savgol_filter(rows, self.window, self.degree, self.derivative, axis=1)
         filtered[gaps] = np.nan
         return filtered
+
+    def weights_before(self, weights: Array) -> Array:
+        width = len(weights)
+        unit_rows = (np.eye(span.stop - span.start, width, span.start) for span in spans(width, _UNIT_ROWS))
+        return np.vstack([self.changed(rows) @ weights for rows in unit_rows])
 
     def columns_after(self, columns: Sequence[Hashable]) -> Sequence[Hashable]:
         if len(columns) < self.window:

@@ -25,6 +25,7 @@ class SizeFactors(RowDivision):
     """Divides a row by the median of its ratios to the training rows' geometric means."""
 
     names = ("size-factors",)
+    learns_from_rows = True
 
     references: Array  # positions of the columns that were above zero in every training row
     log_means: Array  # of those columns

@@ -56,6 +56,10 @@ class Step(ABC):
         """What takes rows of these analysed columns back to the units they had before the step; None if nothing can."""
         return None
 
+    def weights_before(self, weights: Array) -> Array | None:
+        """Given a matrix to multiply rows by after the step, the one for rows before it; None unless it is linear."""
+        return None
+
     def constants_before(self, constants: Constants) -> Constants:
         """Given columns that are constant after the step, those that must have been constant before it."""
         return {}
@@ -63,6 +67,13 @@ class Step(ABC):
     def describe(self) -> Message | None:
         """A sentence for the methods paragraph, if the step deserves one."""
         return None
+
+
+class RowStep(Step):
+    """Chooses or orders rows, and changes no cell."""
+
+    def weights_before(self, weights: Array) -> Array:
+        return weights
 
 
 class Record(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=True):
@@ -79,7 +90,9 @@ def unchanged(values: Array) -> Array:
 def label(name: Any) -> Label:
     """Names that JSON cannot hold, such as dates and tuples, become the text that they are matched by."""
     name = name.item() if isinstance(name, np.generic) else name
-    plain = name is None or isinstance(name, str | int) or (isinstance(name, float) and math.isfinite(name))
+    plain = (
+        name is None or type(name) is str or isinstance(name, int) or (isinstance(name, float) and math.isfinite(name))
+    )
     return name if plain else str(name)
 
 

@@ -22,6 +22,7 @@ from eigenlens._text.messages import Message
 @dataclass(frozen=True)
 class Top(Transform):
     names = ("top",)
+    learns_from_rows = True
 
     count: int  # as asked for
     positions: tuple[int, ...]  # in the columns' own order
@@ -66,6 +67,11 @@ class Top(Transform):
 
     def undoing(self, columns: Sequence[Hashable]) -> Undo:
         return unchanged
+
+    def weights_before(self, weights: Array) -> Array:
+        before = np.zeros((self.out_of, weights.shape[1]))
+        before[list(self.positions)] = weights
+        return before
 
     def constants_before(self, constants: Constants) -> Constants:
         return constants

@@ -48,6 +48,10 @@ class Spelling:
 class Transform(Step):
     # The names that it goes by in `steps`.
     names: ClassVar[tuple[str, ...]]
+    # Whether what it does to one row depends on the other training rows.
+    learns_from_rows: ClassVar[bool] = False
+    # Whether it can pass over the columns that code categories.
+    suits_categories: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod

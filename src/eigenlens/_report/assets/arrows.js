@@ -54,10 +54,13 @@ export function arrowParts(sets, beside, [width, height]) {
         [-1.15, 1.15],
       ];
   const moved = shifts(tips, Math.min((width - FRAME) / spans(across), (height - FRAME) / spans(up)));
-  const heads = tips.map(({ x, y, color }) => ({
-    ...{ x, y, ax: 0, ay: 0, axref: "x", ayref: "y" },
-    ...{ text: "", arrowhead: 2, arrowwidth: 1.3, arrowcolor: color },
-  }));
+  // A tip without a colour is a point, which has a label and no arrow.
+  const heads = tips
+    .filter(({ color }) => color)
+    .map(({ x, y, color }) => ({
+      ...{ x, y, ax: 0, ay: 0, axref: "x", ayref: "y" },
+      ...{ text: "", arrowhead: 2, arrowwidth: 1.3, arrowcolor: color },
+    }));
   const labels = tips.map((tip) => ({
     ...{ x: tip.x, y: tip.y, ax: tip.x >= 0 ? GAP : -GAP, ay: moved.get(tip), xanchor: tip.x >= 0 ? "left" : "right" },
     ...{ text: tip.text, font: { color: "@ink" }, borderpad: 0, arrowhead: 0, arrowwidth: 0.5, arrowcolor: "@grey" },

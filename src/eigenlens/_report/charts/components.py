@@ -7,15 +7,19 @@ import numpy as np
 from eigenlens._report.charts.layout import axis, chart, heading, named_ticks, rule, tone
 from eigenlens._report.parts import Spec
 from eigenlens._views.arrows import Arrows, CorrelationCircle
+from eigenlens._views.categories import CategoryPoints
 from eigenlens._views.compression import HeldOutError
 from eigenlens._views.data import Spread
 from eigenlens._views.loadings import Curves
+from eigenlens._views.plane import Plane
 from eigenlens._views.scree import Scree
 from eigenlens._views.stability import LoadingIntervals
+from eigenlens._views.tasks import TaskCurve
 
 _MOST_LABELLED_BARS, _MOST_MARKED = 12, 40
 _LINE_HEIGHT, _FRAME_HEIGHT = 22, 80  # pixels
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
+_RING = {"symbol": "circle-open", "size": 14, "color": tone(1), "line": {"width": 2}}
 
 
 def scree(view: Scree) -> Spec:
@@ -28,8 +32,7 @@ def scree(view: Scree) -> Spec:
         bars |= {"constraintext": "none", "insidetextfont": {"color": "@card"}}
     mode = "lines+markers" if len(numbers) <= _MOST_MARKED else "lines"
     line = {"x": numbers, "y": view.cumulative, "name": view.legend[1], "mode": mode, "line": {"color": tone(1)}}
-    ring = {"symbol": "circle-open", "size": 14, "color": tone(1), "line": {"width": 2}}
-    kept = {"x": [view.kept], "y": [view.cumulative[view.kept - 1]], "name": view.kept_label, "marker": ring}
+    kept = {"x": [view.kept], "y": [view.cumulative[view.kept - 1]], "name": view.kept_label, "marker": _RING}
     target = [] if view.target is None else [rule("y", view.target) | {"name": view.target_label, "showlegend": True}]
     layout = {
         "xaxis": axis(view.x_title, showgrid=False, tickformat="d", dtick=max(len(numbers) // 12, 1)),
@@ -40,6 +43,21 @@ def scree(view: Scree) -> Spec:
     return chart(
         [bars, line | {"hovertemplate": hover}, kept | {"mode": "markers", "hoverinfo": "skip"}], 380, layout, zoom="x"
     )
+
+
+def task_curve(view: TaskCurve) -> Spec:
+    line = {"x": view.counts, "y": view.values, "mode": "lines+markers", "line": {"color": tone(0)}}
+    data = [line | {"showlegend": False, "hovertemplate": "%{x}: %{y:.4~g}"}]
+    if view.chosen is not None:
+        ring = {"x": view.chosen[:1], "y": view.chosen[1:], "name": view.legend[0], "marker": _RING}
+        data.append(ring | {"mode": "markers", "hoverinfo": "skip"})
+    layout = {
+        "xaxis": axis(view.x_title, tickformat="d"),
+        "yaxis": axis(view.y_title, rangemode="tozero"),
+        "shapes": [rule("y", view.goal) | {"name": view.legend[1], "showlegend": True}],
+        "showlegend": True,
+    }
+    return chart(data, 340, layout, zoom="x")
 
 
 def curves(view: Curves) -> Spec:
@@ -76,6 +94,15 @@ def correlation_circle(view: CorrelationCircle) -> Spec:
         "shapes": [circle],
     }
     return chart(data, 500, layout, zoom="xy", minWidth=520)
+
+
+def categories(view: CategoryPoints, plane: Plane) -> Spec:
+    points: Spec = {"x": view.points[:, 0], "y": view.points[:, 1]}
+    squares = points | {"mode": "markers", "marker": {"symbol": "square", "size": 8, "color": tone(0)}}
+    squares |= {"hovertext": view.labels, "hovertemplate": "%{hovertext}: %{x:.3~g}, %{y:.3~g}"}
+    names = points | {"type": "arrows", "text": view.labels, "color": None}
+    layout = {"xaxis": axis(plane.titles[0]), "yaxis": axis(plane.titles[1], scaleanchor="x")}
+    return chart([squares, names], 560, layout, zoom="xy", minWidth=560)
 
 
 def spread(view: Spread) -> Spec:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eigenlens._analysis.choosing import RULE_NAMES, choose_components
+from eigenlens._analysis.choosing import RULE_NAMES, choose_components, with_task_rules
 from eigenlens._report.charts import components as charts
 from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part
 from eigenlens._report.pictures import packed_miniatures
@@ -19,6 +19,7 @@ from eigenlens._views.miniatures import miniatures
 from eigenlens._views.provenance import left_out_remark
 from eigenlens._views.recovery import column_recovery, quantity_name, recovery_message, table_recovery
 from eigenlens._views.scree import scree
+from eigenlens._views.tasks import task_curve
 from eigenlens._views.units import steps_remark, values_name
 
 SCREE_READING = Message("Where the bars level off, further components add little.")
@@ -56,7 +57,10 @@ def reconstruction(subject: Subject) -> Iterator[Part]:
 def how_many(subject: Subject) -> Iterator[Part]:
     view = scree(subject.model)
     yield Figure("scree", view.caption, SCREE_READING, charts.scree(view))
-    rules = choose_components(subject.sampled)
+    for task in subject.tasks:
+        curve, reading = task_curve(task), Message("The ring marks the fewest components that are good enough.")
+        yield Figure(f"choice-{task.name}", curve.caption, reading, charts.task_curve(curve))
+    rules = with_task_rules(choose_components(subject.sampled), subject.tasks)
     rows = [
         [Cell(RULE_NAMES.get(rule, rule)), count(kept), Cell(purpose)] for rule, kept, purpose in rules.itertuples()
     ]

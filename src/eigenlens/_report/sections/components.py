@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from eigenlens._analysis.rotation import rotate
-from eigenlens._model.fitted import Fit
+import pandas as pd
+
+from eigenlens._analysis.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, is_oblique, rotate
+from eigenlens._model.categories import centroids
+from eigenlens._model.fitted import Fit, component_names
 from eigenlens._report.charts import components as charts
 from eigenlens._report.charts.matrices import heatmap
-from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part, Pictures
+from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part, Pictures, Spec
 from eigenlens._report.pictures import picture_address
 from eigenlens._report.subject import Subject
 from eigenlens._report.tables import by_component, number, two_decimals
-from eigenlens._text.messages import Message
-from eigenlens._text.wording import percent, rounded
+from eigenlens._text.messages import Message, sentences
+from eigenlens._text.wording import percent, printable, rounded
 from eigenlens._views import loadings as views
 from eigenlens._views.arrows import correlation_circle
-from eigenlens._views.captions import quoting
+from eigenlens._views.captions import captioned, quoting
+from eigenlens._views.categories import category_points
 from eigenlens._views.columns import column_axis
+from eigenlens._views.heatmaps import Heatmap
 from eigenlens._views.images import eigenimages
 from eigenlens._views.meanings import meanings
-from eigenlens._views.terms import first_components_remark
+from eigenlens._views.plane import plane_of
+from eigenlens._views.terms import first_components_remark, shares_remark
 
 _MOST_ROTATED_UNASKED, _MOST_MEANINGS = 12, 50
 _COLUMN = Message("Column")
@@ -55,12 +62,12 @@ def the_components(subject: Subject) -> Iterator[Part]:
         reading = Message("How far each maturity moves when a component moves by one standard deviation.")
         yield Figure("moves", moves.caption, reading, charts.curves(moves))
     loadings = views.loadings(model)
-    spec = charts.curves(loadings) if isinstance(loadings, views.Curves) else heatmap(loadings)
-    yield Figure("loadings", loadings.caption, LOADINGS_READING, spec)
+    yield Figure("loadings", loadings.caption, LOADINGS_READING, _loading_chart(loadings))
     yield by_component(
         "loadings", Message("Loadings as a table"), model.loadings, _COLUMN, _loading_text(fit), folded=True
     )
     if len(fit.eigenvalues) > 1 and column_axis(fit) is None:
+        yield from _categories(subject)
         circle, parts = correlation_circle(model), views.contributions(model)
         reading = Message(
             "Long arrows that point the same way are correlated columns; opposite ones are negatively correlated."
@@ -68,6 +75,18 @@ def the_components(subject: Subject) -> Iterator[Part]:
         yield Figure("correlation-circle", circle.caption, reading, charts.correlation_circle(circle))
         reading = Message("The stronger the colour, the more of the component that column supplies.")
         yield Figure("contributions", parts.caption, reading, heatmap(parts))
+
+
+def _categories(subject: Subject) -> Iterator[Part]:
+    fit, plane = subject.fit, plane_of(subject.fit, (1, 2))
+    if (view := category_points(fit, plane)) is None:
+        return
+    reading = Message("Categories that lie close are found in the same rows. A rare one lies far out.")
+    caption = captioned(Message("The categories"), view.remark, shares_remark(fit))
+    yield Figure("categories", caption, reading, charts.categories(view, plane))
+    means = pd.DataFrame(centroids(fit, fit.kept), fit.columns[fit.scaling.n_numeric :], component_names(fit.kept))
+    title = Message("The mean scores of the categories")
+    yield by_component("categories", title, means, Message("Category"), two_decimals, folded=True)
 
 
 def _meanings(subject: Subject) -> Grid:
@@ -80,6 +99,10 @@ def _meanings(subject: Subject) -> Grid:
     return Grid(
         "components", Message("The kept components"), header, rows, first_components_remark(len(rows), fit.kept)
     )
+
+
+def _loading_chart(view: views.Curves | Heatmap) -> Spec:
+    return charts.curves(view) if isinstance(view, views.Curves) else heatmap(view)
 
 
 def _loading_text(fit: Fit) -> Callable[[float], str]:
@@ -97,8 +120,9 @@ def rotation(subject: Subject) -> Iterator[Part]:
         "The kept components, turned so that each loads on few columns. They give the same reconstruction, and are"
         " often easier to name."
     )
-    yield Figure("rotated-loadings", view.caption, reading, heatmap(view))
+    yield Figure("rotated-loadings", view.caption, reading, _loading_chart(view))
     yield from (Paragraph(quoting(note)) for note in rotated.notes)
+    yield _sorted_table(fit, rotated)
     yield by_component(
         "rotated-loadings",
         Message("Rotated loadings as a table"),
@@ -107,6 +131,18 @@ def rotation(subject: Subject) -> Iterator[Part]:
         _loading_text(fit),
         folded=True,
     )
-    if rotated.method == "promax":
+    if is_oblique(rotated):
         title = Message("Correlations of the rotated components")
         yield by_component("rotated-correlations", title, rotated.correlations, Message("Component"), two_decimals)
+
+
+def _sorted_table(fit: Fit, rotated: Rotation) -> Grid:
+    table, text = rotated.table(), two_decimals if fit.scaling.standardised else rounded
+    grid = by_component("rotated-table", Message("Sorted for a paper"), table.iloc[:, :-1], _COLUMN, text)
+    shares = dict(zip(map(printable, table.index), table.iloc[:, -1], strict=True))
+    return replace(
+        grid,
+        header=[*grid.header, Message("communality")],
+        rows=[[*row, number(shares[str(row[0].text)], two_decimals)] for row in grid.rows],
+        remark=sentences(cutoff_remark(rotated, DEFAULT_CUTOFF), grid.remark),
+    )

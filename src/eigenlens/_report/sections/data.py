@@ -46,8 +46,9 @@ def the_data(subject: Subject) -> Iterator[Part]:
         return
     if fit.tenors is None and column_axis(fit) is not None:
         yield _spectra(subject)
-    spreads = spread(model)
-    yield Figure("spread", spreads.caption, SPREAD_READING, component_charts.spread(spreads))
+    if not fit.categories:
+        spreads = spread(model)
+        yield Figure("spread", spreads.caption, SPREAD_READING, component_charts.spread(spreads))
     if view.rows.all_dated:
         yield series(subject)
     if len(fit.columns) < 2:
@@ -97,6 +98,8 @@ def series(subject: Subject) -> Figure:
 
 
 def geometry(subject: Subject) -> Iterator[Part]:
+    if subject.fit.categories:  # its scenes and equations are of numbers
+        return
     if scenes := possible_scenes(subject.model):
         subject.data["scenes"] = packed_scenes(scenes)
         reading = Message(

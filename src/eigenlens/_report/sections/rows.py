@@ -18,7 +18,7 @@ from eigenlens._text.wording import printable
 from eigenlens._views.associations import associations
 from eigenlens._views.captions import captioned, quoting
 from eigenlens._views.findings import findings
-from eigenlens._views.methods import OUTLIER_METHOD
+from eigenlens._views.methods import outlier_method
 from eigenlens._views.outliers import GAPS_REMARK
 from eigenlens._views.rows import LEADERS
 from eigenlens._views.terms import first_components_remark, shares_remark
@@ -111,8 +111,10 @@ def outliers(subject: Subject) -> Iterator[Part]:
         raise DataError(str(quoting(screen.cautions[0])))
     notes = *screen.notes(view.flagged, rows.n_rows), *diagnostics_of(subject.model).screening.dominance
     yield Paragraph(sentences(*map(quoting, notes)))
+    if subject.steering is not None:
+        yield Paragraph(subject.steering)
     if not screen.cautions:
-        subject.methods.append(OUTLIER_METHOD)
+        subject.methods.append(outlier_method(subject.fit))
         caption = captioned(Message("Outliers"), GAPS_REMARK if rows.incomplete.any() else None, rows.remark)
         reading = Message(
             "A row to the right is an extreme case of the usual pattern. A row at the top breaks the pattern."

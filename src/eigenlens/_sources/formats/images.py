@@ -16,7 +16,7 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._sources.files import Stamps
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import ReadOptions, ResizeBy
 from eigenlens._sources.source import Source, progress
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.flags import flag
@@ -45,7 +45,7 @@ class ImageFiles(Source):
         return ImageFiles(self.paths, self._strays, self.options, colour)
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
-        return ReadOptions(resize=options.resize)
+        return ReadOptions(resize=options.resize, resize_by=options.resize_by)
 
     def reopened(self, options: ReadOptions) -> ImageFiles:
         return ImageFiles(self.paths, self._strays, options, self._colour)
@@ -73,7 +73,8 @@ class ImageFiles(Source):
             (one, first), (other, second) = list(sizes.items())[:2]
             raise DataError(
                 f"The images differ in size: {printable(first.name)} is {one[0]}x{one[1]} and "
-                f"{printable(second.name)} is {other[0]}x{other[1]}.\nBring them to one size.",
+                f"{printable(second.name)} is {other[0]}x{other[1]}.\nBring them to one size. Add :crop or :pad to"
+                " it, to keep their proportions.",
                 fix=flag("--resize", f"{one[0]}x{one[1]}"),
             )
         width, height = self.options.resize or next(iter(sizes))
@@ -124,7 +125,7 @@ class ImageFiles(Source):
         values = np.empty((len(paths), math.prod(shape)), dtype)
         for row, path in enumerate(paths):
             with self._stamps.unchanged([path]):
-                values[row] = read_image(path, len(shape) == 3, (shape[1], shape[0])).ravel()
+                values[row] = read_image(path, len(shape) == 3, (shape[1], shape[0]), self.options.resize_by).ravel()
             progress.get()(self._root.name, (start + row + 1) / len(self.paths))
         relative = [path.relative_to(self._root) for path in paths]
         grouped = any(path.parent != self._root for path in self.paths)
@@ -138,7 +139,7 @@ class ImageFiles(Source):
         )
 
 
-def read_image(path: Path, colour: bool, size: tuple[int, int] | None = None) -> Array:
+def read_image(path: Path, colour: bool, size: tuple[int, int] | None = None, by: ResizeBy | None = None) -> Array:
     from PIL import Image, ImageOps
 
     with _opened(path) as opened:
@@ -151,8 +152,25 @@ def read_image(path: Path, colour: bool, size: tuple[int, int] | None = None) ->
             if image.has_transparency_data:
                 image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
             image = image.convert("RGB" if colour else "L")
-        pixels = np.asarray(image if size in (None, image.size) else image.resize(size, Image.Resampling.LANCZOS))
+        pixels = np.asarray(image if size in (None, image.size) else _resized(image, size or image.size, by))
     return np.repeat(pixels[..., None], 3, axis=2) if deep and colour else pixels
+
+
+def _resized(image: Any, size: tuple[int, int], by: ResizeBy | None) -> Any:
+    from PIL import Image, ImageOps
+
+    if by == "crop":
+        return ImageOps.fit(image, size, Image.Resampling.LANCZOS)
+    if by != "pad":
+        return image.resize(size, Image.Resampling.LANCZOS)
+    # ImageOps.pad fails on an image so thin that it would be under one pixel across.
+    factor = min(size[0] / image.width, size[1] / image.height)
+    width, height = (max(round(side * factor), 1) for side in image.size)
+    canvas = Image.new(image.mode, size, "white")
+    canvas.paste(
+        image.resize((width, height), Image.Resampling.LANCZOS), ((size[0] - width) // 2, (size[1] - height) // 2)
+    )
+    return canvas
 
 
 def _loses_bits(image: Any) -> bool:

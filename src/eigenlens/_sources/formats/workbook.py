@@ -55,7 +55,7 @@ class Workbook(GridSource):
     _memory: int | None = None
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
-        return replace(options, separator=None, encoding=None, resize=None)
+        return replace(options, separator=None, encoding=None, resize=None, resize_by=None)
 
     def streams(self, memory: int) -> bool:
         return False

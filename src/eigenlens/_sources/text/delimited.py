@@ -53,7 +53,7 @@ class DelimitedFile(GridSource):
             # Under a decimal comma 10.123 is a number too, and a thousand times too large.
             if options.decimal == "," and self._rules_out_decimal_commas():
                 options = replace(options, decimal=None)
-        return replace(options, sheet=None, resize=None)
+        return replace(options, sheet=None, resize=None, resize_by=None)
 
     def _rules_out_decimal_commas(self) -> bool:
         start = next(pieces(self.path, self.origin, "latin-1", _PIECE_BYTES))[0].decode()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from eigenlens._analysis.recovery import error_sums
 from eigenlens._errors import DataError
+from eigenlens._model.categories import refuse_categories
 from eigenlens._model.fitting import fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.messages import Message
@@ -44,6 +45,7 @@ def lesson(model: Model | None, call: str | None = None) -> Lesson:
         origin = _SIMULATED if model is None else _NOT_IMAGES
         table, source = fit(examples.simulated_curve(), 3, changes="diff"), textwrap.dedent(SIMULATED_CURVE).strip()
     else:
+        refuse_categories(fit_of(model), "The tutorial is")
         _check_teachable(model)
         known = fit_of(model).call
         table, origin = model, Message("The table here is your own.")
