@@ -8,11 +8,15 @@ from eigenlens._version import __version__ as __version__
 if _TYPE_CHECKING:
     from eigenlens import plots
     from eigenlens._analysis.associations import associations
+    from eigenlens._analysis.blame import blame
     from eigenlens._analysis.choosing import adequacy, choose_components
     from eigenlens._analysis.contributions import contributions, cos2, describe_groups, supplementary
     from eigenlens._analysis.conventions import translate
-    from eigenlens._analysis.curves.portfolio import hedge, risk, shock
+    from eigenlens._analysis.curves.hedging import hedge
+    from eigenlens._analysis.curves.history import history
+    from eigenlens._analysis.curves.portfolio import risk, value_at_risk
     from eigenlens._analysis.curves.rolling import rolling
+    from eigenlens._analysis.curves.shocks import shock
     from eigenlens._analysis.outliers import outliers
     from eigenlens._analysis.recovery import impute, reconstruction_error
     from eigenlens._analysis.rotation import rotate
@@ -35,12 +39,14 @@ _HOMES = {
     "adequacy": "_analysis.choosing",
     "animate": "plots._animation",
     "associations": "_analysis.associations",
+    "blame": "_analysis.blame",
     "choose_components": "_analysis.choosing",
     "contributions": "_analysis.contributions",
     "cos2": "_analysis.contributions",
     "describe_groups": "_analysis.contributions",
     "fit": "_model.fitting",
-    "hedge": "_analysis.curves.portfolio",
+    "hedge": "_analysis.curves.hedging",
+    "history": "_analysis.curves.history",
     "impute": "_analysis.recovery",
     "language": "_arguments",
     "load": "_model.model",
@@ -52,18 +58,19 @@ _HOMES = {
     "risk": "_analysis.curves.portfolio",
     "rolling": "_analysis.curves.rolling",
     "rotate": "_analysis.rotation",
-    "shock": "_analysis.curves.portfolio",
+    "shock": "_analysis.curves.shocks",
     "stability": "_analysis.stability",
     "supplementary": "_analysis.contributions",
     "translate": "_analysis.conventions",
     "tutorial": "_report.tutorial",
+    "value_at_risk": "_analysis.curves.portfolio",
 }
 
 __all__ = [
-    "PCA", "DataError", "Model", "adequacy", "animate", "associations", "choose_components", "contributions",
-    "cos2", "describe_groups", "fit", "hedge", "impute", "language", "load", "outliers", "plots", "read",
+    "PCA", "DataError", "Model", "adequacy", "animate", "associations", "blame", "choose_components", "contributions",
+    "cos2", "describe_groups", "fit", "hedge", "history", "impute", "language", "load", "outliers", "plots", "read",
     "reconstruction_error", "report", "risk", "rolling", "rotate", "shock", "stability", "supplementary", "translate",
-    "tutorial",
+    "tutorial", "value_at_risk",
 ]  # fmt: skip
 
 

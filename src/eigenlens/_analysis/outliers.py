@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenlens._analysis.calibration import Calibration, calibrated
 from eigenlens._analysis.reasons import Reasons
 from eigenlens._arguments import check_probability
 from eigenlens._core.backend import Array, to_host
@@ -27,14 +28,17 @@ COLUMNS = ["t2", "q", "t2_limit", "q_limit", "outlier", "reason"]
 _ROUGH_LIMITS = Note("rough_limits", "With categories the limits are rough, and rows of a rare one tend to pass them.")
 
 
-def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA) -> pd.DataFrame:
+def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA, *, calibration: Any = None) -> pd.DataFrame:
     """By row: `t2`, `q`, their limits, whether it is an `outlier` by either, and the `reason`.
 
     An ordinary, normally distributed row exceeds each limit with probability `alpha`; one with gaps has a lower
     `q_limit`. `.attrs["notes"]` says how many flags chance alone would give, whether a few rows dominate the fit, and
     whether a limit is undefined. For the rows of a robust fit, `trusted` says which had a part in it.
+
+    `calibration` is a table of ordinary rows that were not fitted. Each limit is then set where a share `alpha` of them
+    exceed it, which suits rows that are not normal or not independent.
     """
-    screen = Screen.of(model, alpha, new=data is not None)
+    screen = Screen.of(model, alpha, data is not None, calibration)
     frame = screen.result(rows_of(model, data)).collect()
     if isinstance(frame, pd.DataFrame):
         said = screen.notes(int(frame["outlier"].sum()), len(frame))
@@ -75,24 +79,54 @@ class Screen:
     heavy_tails: bool
     cautions: tuple[Note, ...]  # of limits that are undefined
     marks_trust: bool  # the rows are those that a robust fit chose among
+    autocorrelation: float | None
+    calibration: Calibration | None
 
     @classmethod
-    def of(cls, model: Model, alpha: float, new: bool) -> Screen:
+    def of(cls, model: Model, alpha: float, new: bool, ordinary: Any = None) -> Screen:
         fit, diagnostics = fit_of(model), diagnostics_of(model)
         check_probability(alpha, "--alpha", 0.01)
         if not new:
             rows_of(model)  # which says so, if there are none
         limits = Limits.of(fit, diagnostics.new_row_law if new else diagnostics.fitted_row_law, alpha, new)
+        calibration = None if ordinary is None else calibrated(model, limits, ordinary)
+        limits = limits if calibration is None else calibration.limits
         cautions = tuple(_undefined(fit, limits, "new_row_law" in diagnostics.lost))
         reasons = Reasons(fit.decomposition, fit.recipe, fit.request.center)
-        return cls(limits, reasons, diagnostics.heavy_tails, cautions, fit.trust is not None and not new)
+        marks_trust = fit.trust is not None and not new
+        return cls(
+            limits, reasons, diagnostics.heavy_tails, cautions, marks_trust, diagnostics.autocorrelation, calibration
+        )
 
     def result(self, rows: Dataset) -> RowResult:
         return RowResult(rows, self.judge, [*COLUMNS, *["trusted"] * self.marks_trust], as_frame=True)
 
     def notes(self, flagged: int, n_rows: int) -> list[Note]:
+        if self.calibration is not None:
+            count = Note(
+                "outliers",
+                "{flagged:count} of {rows:# row|# rows} {flagged:is an outlier|are outliers} at alpha = {alpha:g}, by"
+                " limits calibrated on {ordinary:count} ordinary rows; of rows like those, about"
+                " {expected:rough} would be.",
+                flagged=flagged,
+                rows=n_rows,
+                alpha=self.limits.alpha,
+                ordinary=self.calibration.n_rows,
+                expected=n_rows * self.calibration.chance,
+            )
+            return [count, *self.cautions]
         rough = [_ROUGH_LIMITS] if self.reasons.fitted.scaling.categories else []
-        return [chance_note(flagged, n_rows, self.limits, self.heavy_tails), *self.cautions, *rough]
+        return [chance_note(flagged, n_rows, self.limits, self.heavy_tails), *self.cautions, *rough, *self._in_runs()]
+
+    def _in_runs(self) -> Iterator[Note]:
+        if self.autocorrelation is not None:
+            yield Note(
+                "autocorrelated",
+                "The fitted rows are autocorrelated: a leading score correlates at {r:.2f} with that of the row before."
+                " The limits assume independent rows, so false alarms may be more frequent and come in runs."
+                " --calibration sets them on other ordinary rows.",
+                r=self.autocorrelation,
+            )
 
     def measure(self, table: Table) -> Distances:
         return self.against_limits(table, *distances(self.reasons.fitted, table.values))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import eigenlens
-from eigenlens._cli import applying, curves, drawing, fitting, flags, inspecting, teaching
+from eigenlens._cli import applying, curves, drawing, fitting, flags, inspecting, rolling, teaching
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     fitting.demo,
@@ -16,12 +16,15 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     applying.transform,
     applying.reconstruct,
     applying.outliers,
+    applying.blame,
     drawing.plot,
     drawing.animate,
-    curves.rolling,
+    rolling.rolling,
     curves.hedge,
     curves.risk,
+    curves.value_at_risk,
     curves.shock,
+    curves.history,
 )
 
 
@@ -55,6 +58,8 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    for command in [command for command in _COMMANDS if command.__name__ in arguments[:1]] or _COMMANDS:
+    for command in [
+        command for command in _COMMANDS if command.__name__.replace("_", "-") in arguments[:1]
+    ] or _COMMANDS:
         app.command()(flags.in_any_language(command))
     return app

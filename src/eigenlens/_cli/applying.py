@@ -13,6 +13,7 @@ from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, opened
 from eigenlens._cli.terminal import show, tell
 from eigenlens._memory import memory_limit
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import clipped, printable, shown_label
 
 Output = Annotated[
@@ -90,7 +91,9 @@ def outliers(
     model: flags.ModelFile,
     files: flags.Files,
     output: Output = None,
-    alpha: Annotated[float, Option(help="The chance that an ordinary row exceeds each limit.")] = 0.01,
+    alpha: Annotated[float, Option(help=flags.ALPHA_HELP)] = 0.01,
+    calibration: flags.Calibration = None,
+    report: Annotated[Path | None, Option(metavar="R.html", help="Write a page with the control charts.")] = None,
     memory: Memory = None,
     *,
     read: flags.Values,
@@ -101,10 +104,22 @@ def outliers(
 
     from eigenlens._analysis.outliers import Screen
     from eigenlens._cli.writers import frames_for, write_frames
-    from eigenlens._model.model import fit_of
+    from eigenlens._model.model import fit_of, over
+    from eigenlens._output import replacing
 
-    loaded = el.load(model)
-    screen, counts = Screen.of(loaded, alpha, new=True), [0, 0]
+    loaded, ordinary = el.load(model), None if calibration is None else el.read(calibration, **read)
+    screen, counts = Screen.of(loaded, alpha, True, ordinary), [0, 0]
+    check_outputs([(output, ()), (report, (".html", ".htm"))], [model, calibration])
+
+    def judged(rows: Any) -> Any:
+        if report:
+            from eigenlens._report.monitoring import monitoring_page
+
+            check_outputs([(report, ())], rows.source.paths)
+            page = monitoring_page(over(loaded, rows), model.name, alpha, ordinary)
+            with replacing(report, rows.source.paths) as draft:
+                draft.write_text(page, encoding="utf-8", errors="replace")
+        return screen.result(rows)
 
     def tallied(frames: Iterator[Any]) -> Iterator[Any]:
         for frame in frames:
@@ -120,8 +135,28 @@ def outliers(
                 show(f"{clipped(shown_label(label))}: {printable(reason)}")
 
     job = Job(model, files, output, memory, read, cluster)
-    _apply(screen.result, fit_of(loaded), job, write=None if cluster and output else write)
+    _apply(judged, fit_of(loaded), job, write=None if cluster and output else write)
     tell(screen.notes(*counts) if counts[1] else [])
+    tell([Message("Wrote {path}.", path=report)] if report else [])
+
+
+@flags.taking(read=flags.reading, cluster=flags.cluster)
+def blame(
+    model: flags.ModelFile,
+    files: flags.Files,
+    output: Output = None,
+    of: Annotated[str, Option(metavar="q|t2", help="The statistic to split.")] = "q",
+    memory: Memory = None,
+    *,
+    read: flags.Values,
+    cluster: flags.Values,
+) -> None:
+    """Split each row's Q or T² among its columns."""
+    from eigenlens._analysis.blame import blamed_rows
+    from eigenlens._model.model import fit_of
+
+    fit = fit_of(el.load(model))
+    _apply(partial(blamed_rows, fit, of=of), fit, Job(model, files, output, memory, read, cluster))
 
 
 def _apply(

@@ -27,11 +27,14 @@ Shown = Annotated[flags.List, Option("--show", help="The columns to draw.")]
 
 _KINDS = (
     "series, spectra, pairs, spread, covariance, correlation, equation, scree, choice, loadings, scores, biplot, "
-    "correlation_circle, associations, reconstruction, parity, eigenimages, gallery, outliers, contributions or moves."
+    "correlation_circle, associations, reconstruction, parity, eigenimages, gallery, outliers, monitor, blame, "
+    "contributions, moves, scores_over_time or rolling."
 )
 _SCENES = "basis, projection, sweep, covariance, decorrelation, stretch or groups."
 # Arguments of figures whose flags have other names.
 _FLAGS = {"columns": "show", "rotation": "rotate"}
+PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+_DPI = 300
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
 
 
@@ -42,7 +45,7 @@ def plot(
     output: Annotated[Path, Option("-o", "--output", help="A .png, .svg or .pdf file.")],
     width: Annotated[str | None, Option(help="The printed width, such as 89mm, 3.5in or 1200px.")] = None,
     bare: Annotated[bool, Option("--bare", help="Leave out the title and caption, and print the caption.")] = False,
-    dpi: Annotated[int, Option(min=30, max=1200, help="Dots per inch of a PNG.")] = 300,
+    dpi: Annotated[int, Option(min=30, max=1200, help="Dots per inch of a PNG.")] = _DPI,
     components: Annotated[str | None, Option(metavar="A,B", help="The two components to draw, such as 1,3.")] = None,
     show: Shown = None,
     view: Annotated[
@@ -66,6 +69,10 @@ def plot(
     rows: Annotated[flags.List, Option(metavar="A,B", help="For gallery: the images to show, by label.")] = None,
     count: Annotated[int | None, Option(help="For gallery: how many images to show.")] = None,
     thumbnails: Annotated[Path | None, Option(help="For scores: a folder of pictures named by row label.")] = None,
+    row: Annotated[str | None, Option(metavar="LABEL", help="For blame: the row; by default the farthest out.")] = None,
+    alpha: Annotated[float | None, Option(help=flags.ALPHA_HELP)] = None,
+    calibration: flags.Calibration = None,
+    window: Annotated[int | None, Option(help="For rolling: the rows in each window.")] = None,
     *,
     keep: flags.Values,
     prepare: flags.Values,
@@ -73,9 +80,13 @@ def plot(
 ) -> None:
     """Draw a figure."""
     from eigenlens._arguments import check_choice
-    from eigenlens.plots._drawing import save, set_width, strip_words
+    from eigenlens.plots._drawing import set_width, strip_words
 
     check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "plot")
+    if kind == "history":
+        raise DataError("A position's history is drawn by eigenlens history, with --plot.")
+    if (kind == "rolling") != (window is not None):
+        raise DataError("--window goes with the rolling figure, and that needs it.")
     draw = getattr(el.plots, kind)
     accepted = inspect.signature(draw).parameters
     pair = None if components is None else tuple(flags.count(part.strip()) for part in components.split(","))
@@ -93,15 +104,20 @@ def plot(
         "rows": rows,
         "count": count,
         "thumbnails": thumbnails,
+        "row": row,
+        "alpha": alpha,
+        "calibration": None if calibration is None else el.read(calibration, **read),
     }
     options = {name: value for name, value in given.items() if value is not None}
     for name in options.keys() - accepted.keys():
         raise DataError(f"--{_FLAGS.get(name, name)} does not apply to the {kind} figure.")
     inches = None if width is None else _inches(width, dpi)
-    with _model(files, output, (".png", ".svg", ".pdf"), prepare, keep, read, "annotations" in accepted) as (
-        model,
-        inputs,
-    ):
+    check_outputs([(output, PICTURE_SUFFIXES)], [calibration])
+    if window is None:
+        subject = _model(files, output, PICTURE_SUFFIXES, prepare, keep, read, "annotations" in accepted)
+    else:
+        subject = _rolled(files, output, window, prepare, keep, read)
+    with subject as (model, inputs):
         if "n_components" in accepted and "n_components" in keep:
             options["n_components"] = keep["n_components"]
         figure = draw(model, **options)
@@ -110,11 +126,17 @@ def plot(
             print(*(sentence for _, sentence in figure.wrapped), sep=". ")
         if inches:
             set_width(figure, inches)
-        # Matplotlib's PDF writer fails in its own clean-up if the disk fills, and so hides the cause.
-        picture = io.BytesIO()
-        save(figure, picture, output.suffix[1:].lower(), dpi)
-        with replacing(output, inputs) as draft:
-            draft.write_bytes(picture.getbuffer())
+        write_picture(figure, output, inputs, dpi)
+
+
+def write_picture(figure: Any, output: Path, inputs: list[Path], dpi: int = _DPI) -> None:
+    from eigenlens.plots._drawing import save
+
+    # Matplotlib's PDF writer fails in its own clean-up if the disk fills, and so hides the cause.
+    picture = io.BytesIO()
+    save(figure, picture, output.suffix[1:].lower(), dpi)
+    with replacing(output, inputs) as draft:
+        draft.write_bytes(picture.getbuffer())
 
 
 @flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
@@ -149,7 +171,7 @@ def _model(
     `annotated` says whether the picture can show a sample sheet.
     """
     from eigenlens._model.annotating import with_annotations
-    from eigenlens._model.model import fit_of, over
+    from eigenlens._model.model import showing
 
     saved = Path(files[0]) if files[0].lower().endswith(".pca") else None
     with warnings.catch_warnings(record=True) as raised:
@@ -160,14 +182,26 @@ def _model(
             with opened(files[bool(saved) :], read) as source:
                 check_outputs([(output, suffixes)], [*input_files(source, prepare), saved])
                 if saved:
-                    loaded = el.load(saved)
-                    model = over(loaded, fit_of(loaded).prepare(source))
+                    model = showing(el.load(saved), source)
                     if annotated:
                         model = with_annotations(model, prepare.get("annotations"))
                 else:
                     model = fitted(source, prepare, keep)
                 yield model, list(source.paths)
     tell(dict.fromkeys(str(warning.message) for warning in raised))
+
+
+@contextmanager
+def _rolled(
+    files: list[str], output: Path, window: int, prepare: flags.Values, keep: flags.Values, read: flags.Values
+) -> Iterator[tuple[Any, list[Path]]]:
+    for name in keep.keys() - {"n_components", "halflife"}:
+        if keep[name]:
+            raise DataError(f"--{name.replace('_', '-')} does not apply to the rolling figure.")
+    with opened(files, read) as source:
+        check_outputs([(output, PICTURE_SUFFIXES)], input_files(source, prepare))
+        given = {name: value for name, value in keep.items() if value is not False}
+        yield el.rolling(source, window, **given, **prepare), list(source.paths)
 
 
 def _one_or_list(given: flags.List) -> str | list[str] | None:

@@ -24,6 +24,10 @@ Predict = Annotated[
 Recall = Annotated[
     float | None, Option(metavar="SHARE", help="Count the components that keep this share of the nearest neighbours.")
 ]
+Calibration = Annotated[
+    Path | None, Option(metavar="FILE", help="Set the limits on these ordinary rows, which were not fitted.")
+]
+ALPHA_HELP = "The chance that an ordinary row exceeds each limit."
 Text = str | None
 List = list[str] | None
 
@@ -116,6 +120,9 @@ def keeping(
     categorical: Annotated[
         List, Option(metavar="A,B|text", help="Columns of categories to analyse beside the numbers; text means all.")
     ] = None,
+    halflife: Annotated[
+        float | None, Option(metavar="ROWS", help="Halve a row's weight every so many rows, back from the last.")
+    ] = None,
     align_to: Annotated[Path | None, Option(metavar="M.pca", help="Follow this model's signs.")] = None,
     device: Annotated[Text, Option(help="Stream the data through this GPU, such as cuda.")] = None,
 ) -> Values:
@@ -134,18 +141,35 @@ def count(text: str | None) -> Any:
     return int(text) if text and re.fullmatch(r"-?\d{1,18}", text) else text
 
 
-def amounts(given: list[str] | None, flag: str) -> dict[str, float] | None:
-    """`2Y=-1,5Y=2` as a dict."""
-    found: dict[str, float] = {}
+def amounts(given: list[str] | None, flag: str, in_bp: bool = False) -> dict[str, Any] | None:
+    """`2Y=-1,5Y=2` as a dict. With `in_bp`, a number such as 25bp is left as text."""
+    found: dict[str, Any] = {}
     for part in (part for item in given or () for part in item.split(",")):
-        name, _, number = part.rpartition("=")
+        name, _, number = (piece.strip() for piece in part.rpartition("="))
         try:
-            if not name.strip():
+            if not name:
                 raise ValueError
-            found[name.strip()] = found.get(name.strip(), 0.0) + float(number)
-        except ValueError:
+            is_text = in_bp and name not in found and number.lower().endswith(("bp", "bps"))
+            found[name] = number if is_text else found.get(name, 0.0) + float(number)
+        except (ValueError, TypeError):
             raise DataError(f"{flag} takes NAME=NUMBER pairs, such as 2Y=-1,5Y=2, not {part!r}.") from None
     return found or None
+
+
+def holding(
+    exposures: Annotated[
+        List, Option(metavar="PAIRS|FILE", help="Profit from a rise of 1 in each column, such as 2Y=-1,5Y=2.")
+    ] = None,
+    dv01: Annotated[
+        List, Option(metavar="PAIRS|FILE", help="In its place: the loss from a rise of 1 bp, with yields in percent.")
+    ] = None,
+) -> Values:
+    def book(given: List, flag: str) -> Any:
+        if given and len(given) == 1 and "=" not in given[0]:
+            return Path(given[0])
+        return amounts(given, flag)
+
+    return _given({"exposures": book(exposures, "--exposures"), "dv01": book(dv01, "--dv01")})
 
 
 def _given(values: Values) -> Values:

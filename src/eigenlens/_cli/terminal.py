@@ -5,7 +5,7 @@ import shutil
 import sys
 import textwrap
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -21,6 +21,9 @@ _HEADINGS = {
         Message("share"), Message("low"), Message("high"), Message("variance"), Message("weight"), Message("move"),
         Message("exposure"), Message("pnl"), Message("residual"), Message("z-score"), Message("latest share"),
         Message("lowest"), Message("highest"), Message("largest turn (degrees)"), Message("communality"),
+        Message("actual"), Message("fitted"), Message("actual, bp"), Message("fitted, bp"), Message("residual, bp"),
+        Message("move, bp"), Message("value at risk"), Message("expected shortfall"), Message("change"),
+        Message("change, bp"), Message("level of the position"), Message("level of the position, bp"),
     )
 }  # fmt: skip
 
@@ -45,7 +48,8 @@ def tell(messages: Iterable[object]) -> None:
         print(printable(message), file=sys.stderr)
 
 
-def show_table(frame: Any, formats: str | list[str], gap: str = "nan") -> None:
+def show_table(frame: Any, formats: str | list[str], gap: str = "nan", words: Sequence[str] | None = None) -> None:
+    """`words` follow the numbers, one for each row."""
     specs = [formats] * frame.shape[1] if isinstance(formats, str) else formats
     labels = short_labels(map(shown_label, frame.index), _LABEL_LENGTH)
     rows = [
@@ -59,7 +63,10 @@ def show_table(frame: Any, formats: str | list[str], gap: str = "nan") -> None:
         for label, cells in zip(labels, frame.itertuples(index=False), strict=True)
     ]
     headings = [_HEADINGS.get(name, name) for name in frame.columns]
-    print("\n".join(aligned([["", *short_labels(headings, _LABEL_LENGTH)], *rows])))
+    header, *lines = aligned([["", *short_labels(headings, _LABEL_LENGTH)], *rows])
+    if words is not None:
+        lines = [f"{line}  {word}".rstrip() for line, word in zip(lines, words, strict=True)]
+    print(header, *lines, sep="\n")
 
 
 @contextmanager

@@ -69,7 +69,7 @@ def _worth_trying_unsearched(draft: Draft) -> bool:
     """Not if a gap could fail to reach the sums, or if one is already in sight."""
     head = draft.rows.head
     glanced = len(head) if draft.rows.held is None else min(len(head), _ROWS_GLANCED_AT)
-    return not may_hide_gaps(draft.options) and is_finite(head.values[:glanced, :])
+    return draft.halflife is None and not may_hide_gaps(draft.options) and is_finite(head.values[:glanced, :])
 
 
 def _estimated(draft: Draft, request: Request, robust: bool) -> Estimate:

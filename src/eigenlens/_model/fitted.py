@@ -13,16 +13,18 @@ from eigenlens._arguments import is_count
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
+from eigenlens._core.statistics.curve_shapes import Shape, curve_shapes
 from eigenlens._core.statistics.imputation import Imputer
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
 from eigenlens._model.call import Call
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
-from eigenlens._prepare.maturities import curve_shapes, same_maturity, tenors
+from eigenlens._prepare.maturities import looks_like_percent, same_maturity, tenors
 from eigenlens._prepare.new_data import prepare_new
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.steps.categories import Categories
+from eigenlens._prepare.steps.changes import Changes
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
@@ -131,10 +133,27 @@ class Fit:
         return tenors(self.columns, self.recipe.roles.dated)
 
     @cached_property
+    def named_components(self) -> dict[str, Shape]:
+        """Those of a curve that are its level, slope and curvature."""
+        return {} if self.tenors is None else curve_shapes(self.directions[:, : min(_SHAPED_COMPONENTS, self.rank)])
+
+    @cached_property
     def shapes(self) -> list[str]:
         """For each held component: "level", "slope", "curvature" or nothing."""
-        named = [] if self.tenors is None else curve_shapes(self.directions[:, : min(_SHAPED_COMPONENTS, self.rank)])
-        return named + [""] * (len(self.eigenvalues) - len(named))
+        names = {shape.component: name for name, shape in self.named_components.items()}
+        return [names.get(k, "") for k in range(len(self.eigenvalues))]
+
+    @property
+    def level_size(self) -> float | None:
+        """The largest typical value of a column before any changes were taken, if that is known."""
+        changes = self.recipe.find(Changes)
+        return float(np.hypot(self.scaling.centre, self.scaling.spread).max()) if changes is None else changes.size
+
+    @property
+    def in_percent(self) -> bool:
+        """Whether the analysed numbers look like yields in percent, or their differences, and so can be shown in bp."""
+        size = self.level_size
+        return self.tenors is not None and self.recipe.keeps_units and size is not None and looks_like_percent(size)
 
     def projection(self, count: int, whiten: bool = False) -> Projection:
         """Rows to their scores on the first components, and back."""

@@ -10,7 +10,7 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from eigenlens._arguments import as_list, check_switch, is_count
+from eigenlens._arguments import as_list, check_number, check_switch, is_count
 from eigenlens._core.backend import named_backend
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._errors import DataError
@@ -45,6 +45,7 @@ def fit(
     whiten: bool = False,
     robust: bool = False,
     categorical: Columns = None,
+    halflife: float | None = None,
     align_to: Model | None = None,
     device: str | None = None,
     **options: Unpack[Options],
@@ -60,21 +61,24 @@ def fit(
         robust: Fit the bulk of the rows, so that outliers, up to a quarter of them, do not steer the components.
         categorical: Columns of categories to analyse beside the numbers, or `"text"` for all the text columns. This
             is factor analysis of mixed data or, without numbers, multiple correspondence analysis.
+        halflife: Halve a row's weight every so many rows, back from the latest date or the last row.
         align_to: Another Model whose signs to follow.
         device: Stream the data through this GPU, such as `"cuda"`.
     """
     own: dict[str, Any] = {"n_components": n_components, "variance": variance, "whiten": whiten or None}
-    own |= {"robust": robust or None, "categorical": categorical, "align_to": align_to}
+    own |= {"robust": robust or None, "categorical": categorical, "halflife": halflife, "align_to": align_to}
     given = {name: value for name, value in own.items() if value is not None} | dict(options)
     options, request = checked_options(options, "fit"), _how_many(n_components, variance)
     check_switch(whiten, "--whiten")
     check_switch(robust, "--robust")
+    if halflife is not None:
+        check_number(halflife, "--halflife", 1)
     leader = None if align_to is None else fit_of(align_to)
     backend = None if device is None else named_backend(str(device))
     categorical = as_list(categorical) or None
     if categorical is not None:
         check_options_for_categories(options, robust)
-    draft = arranged(data, options, categorical)
+    draft = replace(arranged(data, options, categorical), halflife=halflife)
     if options["strict"]:
         refuse_doubts([*draft.rows.all_notes, *find_doubts(draft.suspects)])
     request = with_scaling(request, draft)

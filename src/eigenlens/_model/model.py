@@ -23,6 +23,7 @@ from eigenlens._model.results import is_single, prepared_rows, reconstructed_row
 from eigenlens._output import PathLike
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import run_on_array
+from eigenlens._prepare.steps.fading import Fading
 from eigenlens._sources.formats.arrays import is_lazy, numeric_array
 from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.names import Names
@@ -298,7 +299,8 @@ def is_weighted(model: Model) -> bool:
     fit = fit_of(model)
     if fit.trust is not None:
         return fit.trust.weighted
-    return fit.recipe.roles.weights is not None or (model._rows is not None and model._rows.head.weights is not None)
+    by_recipe = fit.recipe.roles.weights is not None or fit.recipe.find(Fading) is not None
+    return by_recipe or (model._rows is not None and model._rows.head.weights is not None)
 
 
 def input_paths(model: Model) -> tuple[Path, ...]:
@@ -329,6 +331,11 @@ def rows_for_covariances(model: Model) -> Dataset:
             'Ask a fresh fit of the data, or save a fit with n_components="all" (-k all).'
         )
     return rows_of(model)
+
+
+def showing(model: Model, data: Any) -> Model:
+    """Over new rows, or as it is for None."""
+    return model if data is None else over(model, fit_of(model).prepare(data))
 
 
 def over(model: Model, rows: Dataset) -> Model:

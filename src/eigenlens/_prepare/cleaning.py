@@ -18,6 +18,7 @@ from eigenlens._prepare.steps.categories import Categories
 from eigenlens._prepare.steps.changes import Changes
 from eigenlens._prepare.steps.date_order import SortByDate
 from eigenlens._prepare.steps.every import Every
+from eigenlens._prepare.steps.fading import Fading
 from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._text.notes import Note
 
@@ -99,6 +100,10 @@ def take_changes(draft: Draft) -> Draft:
     return draft.then(Changes.learned_from(draft.examples.head, kind, draft.recipe.roles.supplementary))
 
 
+def _fade(draft: Draft) -> Draft:
+    return draft if draft.halflife is None else draft.then(Fading(float(draft.halflife)))
+
+
 def _in_sequence(options: Options) -> bool:
     return options["changes"] is not None or options["every"] is not None
 
@@ -129,4 +134,5 @@ CLEANING: tuple[Rule, ...] = (
     keep_ends_of_periods,
     apply_listed_steps,
     take_changes,
+    _fade,
 )

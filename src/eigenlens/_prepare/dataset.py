@@ -60,6 +60,7 @@ class Dataset:
     borrowed: bool = False  # the rows may change without our knowing
     watch: Callable[[], None] | None = None  # called before each pass, to raise if they have
     side_paths: tuple[Path, ...] = ()  # other files that were read, such as a sample sheet
+    before_changes: Table | None = None  # the levels, if these rows are their changes
     added_columns: int = 0  # by the pending operations
     heard: dict[Note, None] = field(default_factory=dict)  # what passes met after the head, such as a row of totals
 

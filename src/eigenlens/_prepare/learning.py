@@ -30,6 +30,7 @@ class Draft:
     before_where: Dataset | None = None  # the rows as they were, if `where` has left some out
     as_read: Table | None = None  # the first rows, before the columns were chosen
     suspects: tuple[Suspect, ...] = ()  # the table as it is to be searched for doubts; twice if it was transposed
+    halflife: float | None = None  # of the rows' weights
 
     def then(self, step: Step) -> Draft:
         recipe = replace(self.recipe, steps=(*self.recipe.steps, step))

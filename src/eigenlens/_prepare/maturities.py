@@ -1,4 +1,4 @@
-"""Column names that lie on an axis, such as maturities or wavelengths, and the shapes of components along it."""
+"""Column names that lie on an axis, such as maturities or wavelengths."""
 
 from __future__ import annotations
 
@@ -13,6 +13,9 @@ from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message
 
 SHAPE_NAMES = {"level": Message("level"), "slope": Message("slope"), "curvature": Message("curvature")}
+SHAPE_MEANINGS = {"level": Message("yields up"), "slope": Message("steeper"), "curvature": Message("belly up")}
+BP_IN_PERCENT = 100
+_LEAST_PERCENT, _MOST_PERCENT = 0.25, 25
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _YEARS_IN = {
     r"y|yrs?|years?|ans?|j|jahre?|年|年期": 1.0,
@@ -22,12 +25,13 @@ _YEARS_IN = {
 }
 # A month may be written as 0.0833 of a year.
 _SAME = 5e-4
+_MOST_MATURITIES = 2000
 _ON_AXIS = re.compile(rf"(\D*){_NUMBER}\s*(\D*|cm-1)")
 
 
 def tenors(names: Sequence[Hashable], dated: bool) -> Array | None:
     """Each column's maturity in years, if all are maturities. Bare numbers count only in a dated table."""
-    if isinstance(names, range) or not 2 <= len(names) <= 2000:
+    if isinstance(names, range) or not 2 <= len(names) <= _MOST_MATURITIES:
         return None
     years = []
     for name in names:
@@ -54,8 +58,15 @@ def tenor(label: Hashable, bare: bool) -> float | None:
 
 def same_maturity(typed: Hashable, names: Sequence[Hashable]) -> Hashable | None:
     """The one column that a plain maturity such as 5Y means."""
-    years = tenor(typed, bare=False) if str(typed).strip()[:1].isdigit() and len(names) <= 2000 else None
-    same = [name for name in names if years and math.isclose(tenor(name, bare=True) or 0, years, rel_tol=_SAME)]
+    years = tenor(typed, bare=False) if str(typed).strip()[:1].isdigit() else None
+    return column_of_maturity(years, names) if years else None
+
+
+def column_of_maturity(years: float, names: Sequence[Hashable]) -> Hashable | None:
+    """None unless exactly one has it."""
+    if len(names) > _MOST_MATURITIES:
+        return None
+    same = [name for name in names if math.isclose(tenor(name, bare=True) or 0, years, rel_tol=_SAME)]
     return same[0] if len(same) == 1 else None
 
 
@@ -74,19 +85,6 @@ def axis_positions(names: Sequence[Hashable]) -> tuple[Array, str] | None:
     return (positions, unit or before.strip("_ ")) if in_order and not numbered else None
 
 
-def curve_shapes(directions: Array) -> list[str]:
-    """ "level", "slope", "curvature" or "" for each direction, whose rows are in order of maturity."""
-    shapes: list[str] = []
-    for direction in directions.T:
-        clear = direction[np.abs(direction) > 0.1 * np.abs(direction).max()]
-        crossings = np.count_nonzero(np.diff(np.sign(clear)))
-        shape = ""
-        if len(shapes) < 4 and 2 * len(clear) > len(direction):
-            if crossings == 0 and len(clear) >= 0.75 * len(direction):
-                shape = "level"
-            elif crossings == 1 and abs(np.corrcoef(direction, np.arange(len(direction)))[0, 1]) > 0.7:
-                shape = "slope"
-            elif crossings == 2:
-                shape = "curvature"
-        shapes.append("" if shape in shapes else shape)
-    return shapes
+def looks_like_percent(size: float) -> bool:
+    """Whether yields whose largest typical value is `size` are in percent, and not fractions or basis points."""
+    return _LEAST_PERCENT <= size <= _MOST_PERCENT

@@ -101,6 +101,11 @@ class Recipe:
     def changes_units(self) -> bool:
         return any(isinstance(step, ValueTransform) for step in self.steps)
 
+    @property
+    def keeps_units(self) -> bool:
+        """Whether the analysed numbers are the data's own or their differences."""
+        return not self.changes_units and self.changes in (None, "diff")
+
     @cached_property
     def undo(self) -> Undo | None:
         """What takes analysed rows back to the data's units. None if they never left them, or if a step is one-way."""

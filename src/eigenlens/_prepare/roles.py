@@ -266,7 +266,11 @@ def _identifier_note(head: Table, roles: Roles) -> Iterator[Note]:
             "identifier",
             "{names:list} {names:numbers the rows, so it is|number the rows, so they are} not analysed; --columns can"
             " include any column.",
-            names=[shown_name(name) for name in head.names if name in roles.identifiers],
+            names=[
+                Message("The unnamed first column") if name == UNNAMED else name
+                for name in head.names
+                if name in roles.identifiers
+            ],
         )
 
 

@@ -13,10 +13,12 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset, TakeColumns
 from eigenlens._prepare.dating import ReadDates
 from eigenlens._prepare.labelling import guess_labelling
+from eigenlens._prepare.maturities import column_of_maturity, tenors
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names
 from eigenlens._sources.row_names import RowNames
 from eigenlens._sources.table import UNNAMED, Table, as_labels
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ class Selection:
     supplementary: Mapping[Hashable, Hashable] = field(default_factory=dict)
     weights: Hashable | None = None
     assumed: Mapping[Hashable, float] = field(default_factory=dict)  # constant columns that the table lacks
+    respelled: Mapping[Hashable, Hashable] = field(default_factory=dict)  # the table's names for the model's maturities
 
     def apply(self, rows: Dataset) -> Dataset:
         dating = ReadDates(self.date, rows.source.options.date_format, as_labels=self.index == self.date)
@@ -48,6 +51,9 @@ class Selection:
                 " to be so still.",
                 names=list(self.assumed),
             )
+        if self.respelled:
+            pairs = [Message("{own} as {name}", own=own, name=name) for name, own in self.respelled.items()]
+            rows = rows.noting("same_maturity", "Columns were matched by maturity: {pairs:list}.", pairs=pairs)
         return rows.with_columns(self.positions, self.columns)
 
     def taken_from(self, table: Table) -> Table:
@@ -119,10 +125,14 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
             name: name for name in (*wanted.groups, *wanted.categorical) if name in (*head.others, *wanted.categorical)
         }
         return Selection(wanted.columns, _by_position(head, wanted, range(len(head.names))), groups=groups)
-    names, assumed = Names(head.all_names, head.origin), {}
+    names, assumed, respelled = Names(head.all_names, head.origin), {}, {}
     if wanted.width is None:
-        assumed = {name: value for name, value in wanted.constants.items() if names.get(name) is None}
-        positions = _by_name(head, wanted.columns, names, list(assumed))
+        respelled = _respelled_maturities(head, wanted, names)
+        columns = [respelled.get(name, name) for name in wanted.columns]
+        assumed = {
+            name: wanted.constants[name] for name in columns if name in wanted.constants and names.get(name) is None
+        }
+        positions = _by_name(head, columns, names, list(assumed))
     else:
         positions = _by_position(head, wanted, _measured(head, wanted, date_format))
     unreadable = set(head.faults) - {names.get(name) for name in wanted.groups if names.get(name) in head.typed}
@@ -141,7 +151,23 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
     if date is None or date in head.faults or not is_date_column(head.column(date), date, date_format):
         date = labelling.date
     index = labelling.index if index is None else index
-    return Selection(wanted.columns, positions, index, date, groups, supplementary, assumed=assumed)
+    return Selection(
+        wanted.columns, positions, index, date, groups, supplementary, assumed=assumed, respelled=respelled
+    )
+
+
+def _respelled_maturities(head: Table, wanted: ChooseColumns, names: Names) -> dict[Hashable, Hashable]:
+    """For each column of a curve that the table lacks, the one that has its maturity under another name."""
+    absent = {name for name in wanted.columns if names.get(name) is None}
+    years = tenors(wanted.columns, wanted.dated) if absent and head.headed else None
+    if years is None:
+        return {}
+    found = (
+        (name, column_of_maturity(maturity, head.all_names))
+        for name, maturity in zip(wanted.columns, years, strict=True)
+        if name in absent
+    )
+    return {name: own for name, own in found if own is not None}
 
 
 def _measured(head: Table, wanted: ChooseColumns, date_format: str | None) -> Sequence[int]:

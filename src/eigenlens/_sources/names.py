@@ -134,7 +134,11 @@ class Names:
         if name is None:
             shown = [str(name) for name in self._names[:2000] if name != ""]
             close = difflib.get_close_matches(str(wanted), shown, 1, 0.75)
-            hint = f"Did you mean {quoted(close[0])}?" if close else f"Its columns are {listed(self._names, 12)}."
+            hint = (
+                f"Did you mean {quoted(close[0])}?"
+                if close
+                else f"Its columns are {listed((name for name in self._names if name != ''), 12)}."
+            )
             raise DataError(f"{self._origin} has no column {quoted(wanted)}, which {why}.\n{hint}")
         return name
 

@@ -39,7 +39,7 @@ def category_points(fit: Fit, plane: Plane, asked: Array | None = None) -> Categ
         "Shows the {shown} of {total:count} categories that weigh most here.", shown=len(shown), total=len(present)
     )
     remark = sentences(
-        Message("Each square is a category, at the mean of its rows."),
+        Message("Each labelled square is a category, at the mean of its rows."),
         cut if asked is None and len(shown) < len(present) else None,
     )
     points = centroids(fit, len(plane.from_scores))[shown - first] @ plane.from_scores

@@ -19,7 +19,7 @@ from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import ShownColumns, column_axis, column_labels, shown_columns, shown_original_columns
 from eigenlens._views.heatmaps import Cells, Heatmap, shortened
 from eigenlens._views.terms import component_heads, component_label, first_components_remark, shares_remark
-from eigenlens._views.units import IN_THE_COLUMNS_OWN_UNITS, steps_remark
+from eigenlens._views.units import BP_REMARK, IN_THE_COLUMNS_OWN_UNITS, shown_per_unit, steps_remark
 
 _MOST_COMPONENTS, _MOST_COLUMNS = 10, 36  # of a heatmap
 _MOST_CURVES = 5
@@ -92,9 +92,11 @@ def moves(model: Model, n_components: int | None = None) -> Curves:
         raise DataError(
             "Moves are drawn along maturities or wavelengths, and these columns are neither. Draw the loadings."
         )
-    matrix = fit.moves[:, : fit.count(n_components, 1)]
-    caption = captioned(Message("A move of one standard deviation"), steps_remark(fit), shares_remark(fit))
-    return _curves(fit, matrix, axis, Message("move, in {basis}", basis=fit.recipe.basis), caption)
+    matrix = fit.moves[:, : fit.count(n_components, 1)] * shown_per_unit(fit)
+    units = BP_REMARK if fit.in_percent else steps_remark(fit)
+    caption = captioned(Message("A move of one standard deviation"), units, shares_remark(fit))
+    quantity = Message("move in {basis}, bp" if fit.in_percent else "move, in {basis}", basis=fit.recipe.basis)
+    return _curves(fit, matrix, axis, quantity, caption)
 
 
 def contributions(model: Model, columns: Any = None) -> Heatmap:

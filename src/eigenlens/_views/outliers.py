@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.model import Model
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.provenance import new_rows_remark, shows_new_rows
 from eigenlens._views.rows import NamedRows, shown_rows
@@ -38,8 +39,8 @@ class OutlierMap:
     caption: Caption
 
 
-def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
-    rows, screen = shown_rows(model), Screen.of(model, alpha, new=shows_new_rows(model))
+def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA, calibration: Any = None) -> OutlierMap:
+    rows, screen = shown_rows(model), Screen.of(model, alpha, shows_new_rows(model), calibration)
     if screen.cautions:
         raise DataError(screen.cautions[0].message)
     found, hollow = screen.measure(rows.table), rows.incomplete
@@ -47,8 +48,7 @@ def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
     rooted = bool(found.t2_excess.max() > _ROOT_SCALE_FROM), bool(found.q_excess.max() > _ROOT_SCALE_FROM)
     caption = captioned(
         Message("Outliers"),
-        Message("An ordinary, normally distributed row exceeds each limit with probability {alpha:g}.", alpha=alpha),
-        Message("The fitted rows have heavy tails, so chance flags more.") if screen.heavy_tails else None,
+        limits_remark(screen),
         new_rows_remark(model),
         GAPS_REMARK if hollow.any() else None,
         Message("The {count} farthest are labelled.", count=_MOST_NAMED) if flagged > _MOST_NAMED else None,
@@ -65,6 +65,20 @@ def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA) -> OutlierMap:
         x_title=_axis_title(T2_TITLE, rooted[0]),
         y_title=_axis_title(Q_TITLE, rooted[1]),
         caption=caption,
+    )
+
+
+def limits_remark(screen: Screen) -> Message:
+    alpha = screen.limits.alpha
+    if screen.calibration is not None:
+        template = "Each limit is exceeded by {alpha:exact percent} of {rows:count} ordinary rows that were not fitted."
+        return Message(template, alpha=alpha, rows=screen.calibration.n_rows)
+    return sentences(
+        Message("An ordinary, normally distributed row exceeds each limit with probability {alpha:g}.", alpha=alpha),
+        Message("The fitted rows have heavy tails, so chance flags more.") if screen.heavy_tails else None,
+        None
+        if screen.autocorrelation is None
+        else Message("The fitted rows are autocorrelated, so false alarms come in runs."),
     )
 
 

@@ -18,6 +18,7 @@ from eigenlens._views.findings import findings
 from eigenlens._views.headline import as_doubt, describe_data, describe_kept, doubts, further_notes
 from eigenlens._views.meanings import Meaning, meanings
 from eigenlens._views.terms import component_name
+from eigenlens._views.units import shown_per_unit
 
 _SHOWN_COMPONENTS = 12
 _SHARE_DECIMALS = 3
@@ -69,13 +70,15 @@ def summary(model: Model) -> Summary:
 
 
 def _moves(fit: Fit) -> MoveTable:
-    names, moves = fit.columns, fit.moves[:, : min(fit.kept, _SHOWN_MOVES)]
+    names, moves = fit.columns, fit.moves[:, : min(fit.kept, _SHOWN_MOVES)] * shown_per_unit(fit)
     room = _MANY_MATURITIES if all(len(str(name)) <= _SHORT_NAME for name in names) else _FEW_MATURITIES
     shown = np.unique(np.linspace(0, len(names) - 1, min(len(names), room)).round().astype(int))
     whole_digits = np.floor(np.log10(np.abs(moves).max())) + 1
     template = "A move of one standard deviation, in {basis}"
     if fit.recipe.changes_units:
         template = "A move of one standard deviation, in {basis} of the prepared values"
+    elif fit.in_percent:
+        template = "A move of one standard deviation, in {basis}, as bp of yields in percent"
     title = Message(template, basis=fit.recipe.basis)
     if len(shown) < len(names):
         title = Message(

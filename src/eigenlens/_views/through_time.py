@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens._analysis.curves.rolling import Rolling, roll
+from eigenlens._analysis.curves.rolling import Rolling, Yields, roll
 from eigenlens._core.backend import Array
 from eigenlens._core.solvers.windows import Windows
 from eigenlens._model.fitted import Fit
@@ -22,8 +22,6 @@ _SHORTEST_WINDOW, _LONGEST_WINDOW = 20, 250  # about a month and a year of tradi
 _FEWEST_SEPARATE_WINDOWS = 4
 _ROLLED_COMPONENTS, _MOST_ROLLED_COLUMNS = 3, 100
 _SHOWN_RESIDUALS = 20
-_CHEAP = Message("For yields, above zero is cheap and below is rich.")
-_CHEAPENED = Message("For yields, above zero cheapened, and below richened.")
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ def _residuals(fit: Fit, rolled: Rolling, count: int, estimated: Array) -> Lates
                 "How far each column stood from where {count:# component|# components} put it, in standard deviations.",
                 count=count,
             ),
-            None if fit.tenors is None else _CHEAPENED if fit.recipe.changes else _CHEAP,
+            None if fit.tenors is None else Yields(bool(fit.recipe.changes), fit.in_percent).reading,
         ),
     )
 

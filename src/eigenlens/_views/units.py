@@ -1,6 +1,7 @@
 """Every phrase that says what units a number is in. Views show the rows as they were analysed."""
 
 from eigenlens._model.fitted import Fit
+from eigenlens._prepare.maturities import BP_IN_PERCENT
 from eigenlens._text.messages import Message, sentences
 
 IN_ORIGINAL_UNITS = Message("in original units")
@@ -8,6 +9,7 @@ IN_ITS_OWN_UNITS = Message("in its own units")
 IN_EACH_COLUMNS_UNITS = Message("in each column's units")
 IN_THE_COLUMNS_OWN_UNITS = Message("in the columns' own units")
 IN_THE_DATAS_OWN_UNITS = Message("in the data's own units")
+BP_REMARK = Message("Basis points take the values to be yields in percent.")
 
 _PIXELS = {
     "standard": Message("Each pixel was standardised, so quiet pixels count as much as busy ones."),
@@ -34,6 +36,11 @@ _COLUMNS = {
 def steps_remark(fit: Fit) -> Message | None:
     """For a figure of values, if a step has changed their units."""
     return fit.recipe.units_remark if fit.recipe.changes_units else None
+
+
+def shown_per_unit(fit: Fit) -> int:
+    """What a move is multiplied by to show it: those of yields are in basis points."""
+    return BP_IN_PERCENT if fit.in_percent else 1
 
 
 def values_name(fit: Fit) -> Message:

@@ -5,14 +5,16 @@ they were. One that has a single panel takes `ax=`. Where a figure selects colum
 """
 
 from eigenlens.plots._components import associations, choice, contributions, loadings, moves, scree
+from eigenlens.plots._courses import history, rolling, scores_over_time
 from eigenlens.plots._data import pairs, series, spectra, spread
 from eigenlens.plots._images import eigenimages, gallery
 from eigenlens.plots._maps import biplot, correlation_circle, scores
 from eigenlens.plots._matrices import correlation, covariance, equation
+from eigenlens.plots._monitoring import blame, monitor
 from eigenlens.plots._recovery import outliers, parity, reconstruction
 
 __all__ = [
-    "associations", "biplot", "choice", "contributions", "correlation", "correlation_circle", "covariance",
-    "eigenimages", "equation", "gallery", "loadings", "moves", "outliers", "pairs", "parity", "reconstruction",
-    "scores", "scree", "series", "spectra", "spread",
+    "associations", "biplot", "blame", "choice", "contributions", "correlation", "correlation_circle", "covariance",
+    "eigenimages", "equation", "gallery", "history", "loadings", "monitor", "moves", "outliers", "pairs", "parity",
+    "reconstruction", "rolling", "scores", "scores_over_time", "scree", "series", "spectra", "spread",
 ]  # fmt: skip

@@ -80,7 +80,7 @@ def choice(
     axes.set(xlabel=str(view.x_title), ylabel=str(view.y_title))
     axes.set_ylim(bottom=0)
     axes.locator_params(axis="x", integer=True)
-    legend(axes, handles, labels, loc="center right")
+    legend(axes, handles, labels)
     return describe(figure, view.caption, ax)
 
 

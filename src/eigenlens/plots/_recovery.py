@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model
+from eigenlens._model.model import Model, showing
 from eigenlens._views import reconstruction as reconstruction_views
 from eigenlens._views.captions import Label
 from eigenlens._views.outliers import KINDS, outlier_map, root_ticks
@@ -117,9 +117,11 @@ def _diagonal(ax: Axes, cells: Array) -> None:
 
 
 @styled
-def outliers(model: Model, *, alpha: float = DEFAULT_ALPHA, ax: Axes | None = None) -> Figure:
-    """Each row's T², along the components, against its Q, away from them, with the limits."""
-    view = outlier_map(model, alpha)
+def outliers(
+    model: Model, data: Any = None, *, alpha: float = DEFAULT_ALPHA, calibration: Any = None, ax: Axes | None = None
+) -> Figure:
+    """Each row's T², along the components, against its Q, away from them, with the limits. `data` is new rows."""
+    view = outlier_map(showing(model, data), alpha, calibration)
     figure, axes = panel(ax, 6.8, 4.6)
     entries: list[tuple[Any, Label]] = []
     for kind in np.unique(view.kinds):

@@ -1,61 +1,100 @@
-"""Hedges, risk and shocks, in the units that were analysed, whether or not the fit was scaled."""
+"""A portfolio's risk, in the units that were analysed, whether or not the fit was scaled."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterator
+from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from eigenlens._core.backend import Array
+from eigenlens._analysis.curves.basis import horizon_of, on_basis
+from eigenlens._analysis.curves.books import Book, Holdings, book_of
+from eigenlens._arguments import check_count, check_probability
+from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._model.categories import refuse_categories
 from eigenlens._model.covariance import covariance_times
 from eigenlens._model.fitted import Fit, component_names
-from eigenlens._model.model import Model, fit_of
-from eigenlens._prepare.maturities import SHAPE_NAMES
-from eigenlens._sources.names import Names
-from eigenlens._text.languages import ENGLISH, speaking
-from eigenlens._text.messages import Message
-from eigenlens._text.wording import counted, listed, quoted
+from eigenlens._model.model import Model, fit_of, has_rows, is_weighted, rows_of
+from eigenlens._text.messages import Message, sentences
 
-Amounts: TypeAlias = Mapping[Any, float] | pd.Series | Sequence[float] | Array
-Labelled = TypeVar("Labelled", pd.Series, pd.DataFrame)
-
-# Past this condition number, the weights would be mostly rounding and noise.
-_SINGULAR = 1e8
+_FEWEST_IN_TAIL = 5
 
 
-def hedge(model: Model, target: Hashable, using: Hashable | Iterable[Hashable]) -> pd.Series:
-    """Weights, with `target` at 1, of a position that the first `len(using)` components do not move.
-
-    The weights multiply moves in the columns, so for yields they are shares of DV01, not of face value.
-    """
-    fit = fit_of(model)
-    refuse_categories(fit, "A hedge is")
-    at, legs = fit.position(target), fit.positions(using)
-    if not legs or len({at, *legs}) <= len(legs):
-        raise DataError("The hedge is singular: --using needs one or more different columns, none of them the target.")
-    moves = fit.moves[:, : fit.count(len(legs))]
-    names = [fit.columns[leg] for leg in legs]
-    if len(legs) > fit.rank or _is_singular(fit.directions[legs, : len(legs)]):
-        raise DataError(
-            f"The hedge is singular: {listed(names)} cannot offset the first {counted(len(legs), 'component')}, since "
-            "they move alike or not at all.\nPass columns that lie further apart to --using."
-        )
-    weights = np.linalg.solve(moves[legs].T, -moves[at])
-    return _on_basis(pd.Series([1.0, *weights], [fit.columns[at], *names], name="weight"), fit)
-
-
-def risk(model: Model, exposures: Amounts, n_components: int | None = None) -> pd.DataFrame:
+def risk(
+    model: Model, exposures: Holdings | None = None, n_components: int | None = None, *, dv01: Holdings | None = None
+) -> pd.DataFrame:
     """A portfolio's `variance` and `share` by component. With the last row, "remainder", they sum to wᵀΣw.
 
-    `exposures` is the profit from a rise of 1 in each column, by name or for every column in order.
+    Args:
+        exposures: The profit from a rise of 1 in each column: by name, for every column in order, or as a file.
+        dv01: In its place, the loss from a rise of 1 bp in each yield. It needs a model of differences, in percent.
     """
     fit = fit_of(model)
+    book, count = _book_at_risk(fit, exposures, dv01), fit.count(n_components)
+    parts = _variances(model, book, count)
+    table = pd.DataFrame({"variance": parts, "share": parts / parts.sum()}, [*component_names(count), "remainder"])
+    table.attrs["factor_exposures"] = _factor_exposures(fit, book, count)
+    horizon = horizon_of(fit) if fit.recipe.changes else Message("the whole period")
+    template = "The standard deviation is in {unit}, over {horizon}. The variances are in the square of that."
+    stated = Message(template, unit=book.unit, horizon=horizon)
+    return on_basis(table, fit, stated, *book.remarks, unit=book.unit, horizon=horizon)
+
+
+def value_at_risk(
+    model: Model,
+    exposures: Holdings | None = None,
+    *,
+    dv01: Holdings | None = None,
+    level: float = 0.99,
+    horizon: int = 1,
+    data: Any = None,
+) -> pd.DataFrame:
+    """The `normal` and `historical` value at risk, `var`, and `expected_shortfall`, as positive losses.
+
+    `.attrs["factor_exposures"]` is the profit from one standard deviation of each kept component, over one row.
+
+    Args:
+        exposures: As for `risk`, and likewise `dv01`.
+        level: The chance that the loss is no greater.
+        horizon: A number of rows. All four figures grow with its square root.
+        data: The rows for the historical figures, if not the fitted ones. A loaded model needs them.
+    """
+    fit = fit_of(model)
+    check_probability(level, "--level", 0.99)
+    check_count(horizon, "--horizon", 1)
+    if level <= 0.5:
+        raise DataError(f"--level is the chance that the loss is no greater, such as 0.99, so it cannot be {level:g}.")
+    if not fit.recipe.changes and any(note.code == "trending_levels" for note in fit.notes):
+        raise DataError("Value at risk is of moves, and this model is of levels.\nFit again with --changes diff.")
+    book, normal = _book_at_risk(fit, exposures, dv01), NormalDist()
+    deviation, quantile = _variances(model, book, fit.kept).sum() ** 0.5, normal.inv_cdf(level)
+    historical, remark = _historical(model, book, level, data)
+    figures = np.array([[deviation * quantile, deviation * normal.pdf(quantile) / (1 - level)], historical])
+    table = pd.DataFrame(figures * horizon**0.5, ["normal", "historical"], ["var", "expected_shortfall"])
+    table.attrs["factor_exposures"] = _factor_exposures(fit, book, fit.kept)
+    span = horizon_of(fit, horizon)
+    template = "Losses are in {unit}, over {horizon}, at a level of {level:exact percent}."
+    stated = Message(template, unit=book.unit, horizon=span, level=level)
+    remarks = stated, remark, *_assumptions(model, horizon), *book.remarks
+    return on_basis(table, fit, *remarks, unit=book.unit, horizon=span)
+
+
+def _book_at_risk(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book:
     refuse_categories(fit, "A portfolio's risk is")
-    weights, count = _by_column(fit, exposures, "--exposures"), fit.count(n_components)
+    if dv01 is not None and exposures is None and not fit.recipe.changes:
+        raise DataError(
+            "--dv01 needs a model of differences: this one is of levels, whose spread is not the risk of any period.\n"
+            "Fit again with --changes diff. If the rows are changes already, pass -100 times each DV01 to --exposures."
+        )
+    return book_of(fit, exposures, dv01)
+
+
+def _variances(model: Model, book: Book, count: int) -> Array:
+    """From each of the first components, and then from all the rest."""
+    fit, weights = fit_of(model), book.exposures
     variances = (weights @ fit.moves) ** 2
     if fit.holds_all:
         remainder = variances[count:].sum()
@@ -63,115 +102,48 @@ def risk(model: Model, exposures: Amounts, n_components: int | None = None) -> p
         remainder = max(float(weights @ covariance_times(model, weights[:, None])[:, 0]) - variances[:count].sum(), 0.0)
     parts = np.append(variances[:count], remainder)
     if not parts.sum():
-        raise DataError(
-            "The portfolio has no variance, so it has no shares: every exposure is zero or to a constant column."
-        )
-    return _on_basis(
-        pd.DataFrame({"variance": parts, "share": parts / parts.sum()}, [*component_names(count), "remainder"]), fit
+        raise DataError("The portfolio has no variance: every exposure is zero or to a constant column.")
+    return parts
+
+
+def _factor_exposures(fit: Fit, book: Book, count: int) -> dict[str, float]:
+    """Under the names that `shock` takes, so that a curve's have a fixed meaning."""
+    profits = book.exposures @ fit.moves[:, :count]
+    return {
+        shape or f"PC{k + 1}": float(profit * (fit.named_components[shape].sign if shape else 1))
+        for k, (shape, profit) in enumerate(zip(fit.shapes, profits, strict=False))
+    }
+
+
+def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list[float], Message]:
+    if data is None and not has_rows(model):
+        return [np.nan, np.nan], Message("A saved model holds no rows, so the historical figures need the data too.")
+    held, parts, estimated = book.exposures != 0, [], 0
+    for table in rows_of(model, data).tables(split=True):
+        parts.append(-to_host(table.values) @ book.exposures)
+        estimated += int(table.estimated_cells[:, held].any(axis=1).sum())
+    losses = np.concatenate(parts)
+    losses = losses[~np.isnan(losses)]
+    if not len(losses):
+        raise DataError("The data has no rows with values, so there is no historical loss.")
+    var = float(np.quantile(losses, level))
+    tail = losses[losses >= var]
+    template = "The historical figures are of {rows:# row|# rows}, of which {tail:# lies|# lie} in the tail."
+    return [var, float(tail.mean())], sentences(
+        Message(template, rows=len(losses), tail=len(tail)),
+        Message("So few give only a rough figure.") if len(tail) < _FEWEST_IN_TAIL else None,
+        Message("{count:# row has|# rows have} estimated cells.", count=estimated) if estimated else None,
     )
 
 
-def shock(
-    model: Model, components: Amounts | None = None, *, given: Amounts | None = None, exposures: Amounts | None = None
-) -> pd.DataFrame:
-    """Each column's `move` from the mean in a scenario and, with `exposures`, its `exposure` and `pnl`.
-
-    Args:
-        components: Standard deviations by component, such as `{"PC1": 2}`, `{"slope": -1}` or `[2, -1]`.
-        given: Moves of some columns, such as `{"10Y": 0.25}`. The others make their likeliest move.
-        exposures: The profit from a rise of 1 in each column. `.pnl.sum()` is the portfolio's.
-    """
+def _assumptions(model: Model, horizon: int) -> Iterator[Message]:
     fit = fit_of(model)
-    refuse_categories(fit, "A shock is")
-    if (components is None) == (given is None):
-        raise DataError("A shock takes either --components, in standard deviations, or --given moves of some columns.")
-    if components is not None:
-        move = fit.moves @ _by_component(fit, components)
-    else:
-        amounts = _by_column(fit, given, "--given")
-        fixed = [fit.position(name) for name, _ in _named(given)] or list(range(len(amounts)))
-        units = np.zeros((len(amounts), len(fixed)))
-        units[fixed, np.arange(len(fixed))] = 1.0
-        covariances, spread = covariance_times(model, units), fit.scaling.spread[fixed]
-        if not spread.all() or np.linalg.cond(covariances[fixed] / np.outer(spread, spread)) > 1e12:
-            raise DataError(
-                "The --given columns never moved apart in the data, or never moved, so no move is likeliest. Give"
-                " fewer."
-            )
-        move = covariances @ np.linalg.solve(covariances[fixed], amounts[fixed])
-        move[fixed] = amounts[fixed]
-    frame = pd.DataFrame({"move": move}, fit.column_index())
-    if exposures is not None:
-        frame["exposure"] = _by_column(fit, exposures, "--exposures")
-        frame["pnl"] = frame["exposure"] * move + 0.0
-    return _on_basis(frame, fit)
-
-
-def basis_note(fit: Fit) -> str:
-    recipe = fit.recipe
-    basis = Message("{basis}, not levels" if recipe.changes else "{basis}, not changes", basis=recipe.basis)
-    if recipe.changes_units:
-        return str(Message("Based on {basis}. {units}", basis=basis, units=recipe.units_remark))
-    return str(Message("Based on {basis}, in the data's own units.", basis=basis))
-
-
-def _on_basis(result: Labelled, fit: Fit) -> Labelled:
-    with speaking(ENGLISH):  # programs read it
-        basis = str(fit.recipe.basis)
-    result.attrs.update(basis=basis, notes=[basis_note(fit)])
-    result.index.name = f"on {basis}"
-    return result
-
-
-def _is_singular(matrix: Array) -> bool:
-    return bool(np.linalg.svd(matrix, compute_uv=False)[-1] < 1 / _SINGULAR)
-
-
-def _named(amounts: Any) -> list[tuple[Hashable, Any]]:
-    return list(amounts.items()) if hasattr(amounts, "items") else []
-
-
-def _numbers(amounts: Any, flag: str) -> Array:
-    try:
-        numbers = np.array(
-            [amount for _, amount in amounts.items()] if hasattr(amounts, "items") else amounts,
-            dtype=np.float64,
-            ndmin=1,
-        )
-    except (TypeError, ValueError):
-        numbers = np.array([np.nan])
-    if numbers.ndim != 1 or not np.isfinite(numbers).all():
-        raise DataError(f"{flag} takes finite numbers, by name or in order, not {quoted(amounts)}.")
-    return numbers
-
-
-def _by_column(fit: Fit, amounts: Any, flag: str) -> Array:
-    numbers, full = _numbers(amounts, flag), np.zeros(len(fit.columns))
-    if hasattr(amounts, "items"):
-        np.add.at(full, np.array([fit.position(name) for name, _ in amounts.items()], dtype=int), numbers)
-        return full
-    if len(numbers) != len(full):
-        raise DataError(
-            f"{flag} has {counted(len(numbers), 'value')}, but the model has {counted(len(full), 'column')}. Give them"
-            " by name."
-        )
-    return numbers
-
-
-def _by_component(fit: Fit, amounts: Any) -> Array:
-    numbers, full = _numbers(amounts, "--components"), np.zeros(len(fit.eigenvalues))
-    if not hasattr(amounts, "items"):
-        full[: fit.count(len(numbers))] = numbers
-        return full
-    known: dict[Hashable, int] = {name: k for k, name in enumerate(component_names(len(full)))}
-    known |= {name: k for k, shape in enumerate(fit.shapes) if shape for name in (shape, str(SHAPE_NAMES[shape]))}
-    names = Names(list(known), "The model")
-    for (name, _), number in zip(amounts.items(), numbers, strict=True):
-        if (found := names.get(f"PC{name}" if str(name).isdecimal() else name)) is None:
-            shapes = listed(f"PC{k + 1} is {shape}" for k, shape in enumerate(fit.shapes) if shape)
-            raise DataError(
-                f"No component is called {quoted(name)}. There are PC1 to"
-                f" PC{len(full)}{'; ' + shapes if shapes else ''}."
-            )
-        full[known[found]] += number
-    return full
+    yield Message("The normal figures take a mean of zero and the whole variance, remainder included.")
+    if horizon > 1:
+        yield Message("Those of one row were multiplied by √{count}, as for independent moves.", count=horizon)
+    if not fit.recipe.changes:
+        yield Message("Each row was taken as one period's move.")
+    if is_weighted(model):
+        yield Message("The normal figures follow the fit's weights; the historical ones count every row alike.")
+    if fit.trust is not None and fit.trust.set_aside:
+        yield Message("The robust fit set the largest moves aside, so the normal figures understate the risk.")

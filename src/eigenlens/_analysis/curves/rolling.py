@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from eigenlens._analysis.curves.z_scores import z_scores
 from eigenlens._arguments import check_count, check_number, check_switch
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Request
@@ -30,8 +31,11 @@ from eigenlens._prepare.cleaning import (
 from eigenlens._prepare.doubts.rules import find_doubts, refuse_doubts
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.learning import Draft, learn
+from eigenlens._prepare.maturities import looks_like_percent, tenors
 from eigenlens._prepare.options import Options, checked_options, listing_options
+from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.row_values import weight_totals
+from eigenlens._prepare.steps.changes import Changes, typical_size
 from eigenlens._prepare.steps.date_order import SortByDate
 from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._sources.table import Table
@@ -42,17 +46,39 @@ from eigenlens._text.wording import agreeing, counted, in_sentence, shown_label
 _SHARP_TURN = 30.0  # degrees
 
 
+@dataclass(frozen=True)
+class Yields:
+    """How to speak of the residuals of a curve."""
+
+    changes: bool
+    in_percent: bool
+
+    @property
+    def verdicts(self) -> tuple[Message, Message]:
+        """For a residual below zero, and one above."""
+        return (Message("richened"), Message("cheapened")) if self.changes else (Message("rich"), Message("cheap"))
+
+    @property
+    def reading(self) -> Message:
+        if self.changes:
+            return Message("For yields, above zero cheapened, and below richened.")
+        return Message("For yields, above zero is cheap and below is rich.")
+
+
 @dataclass(frozen=True, repr=False)
 class Rolling:
-    """The first three are dated by each window's last row; the next two by the row that is judged."""
+    """The first three are dated by each window's last row; the others by the row that is judged."""
 
     shares: pd.DataFrame
     directions: pd.DataFrame  # rows are (date, column), so `.loc[date]` is like `Model.directions`
     drift: pd.DataFrame  # degrees turned since the window before; 0 for the first
     residuals: pd.DataFrame  # unscaled, by the window that ends just before the row
-    z_scores: pd.DataFrame  # residuals over the spread of that window's own; for yields, high is cheap
+    z_scores: pd.DataFrame  # residuals over the root mean square of the earlier ones
     basis: str  # "levels", "differences" and so on
     notes: tuple[Note, ...]
+    actual: pd.DataFrame  # the rows as analysed
+    fitted: pd.DataFrame  # they less their residuals
+    _yields: Yields | None = None  # if the columns are maturities
 
     def __repr__(self) -> str:
         return (
@@ -97,7 +123,21 @@ def rolling(
     windows = Windows(
         int(window), bool(expanding), halflife, options["missing"] == "drop", options["columns"] is not None
     )
-    return roll(table, windows, request, draft.recipe.basis)
+    return replace(roll(table, windows, request, draft.recipe.basis), _yields=_yields(draft.recipe, table))
+
+
+def yields_of(result: Rolling) -> Yields | None:
+    if not isinstance(result, Rolling):
+        raise DataError(f"The result of eigenlens.rolling is needed here, not {type(result).__name__}.")
+    return result._yields
+
+
+def _yields(recipe: Recipe, table: Table) -> Yields | None:
+    if tenors(recipe.columns, recipe.roles.dated) is None:
+        return None
+    changes = recipe.find(Changes)
+    size = typical_size(to_host(table.values)) if changes is None else changes.size
+    return Yields(changes is not None, recipe.keeps_units and looks_like_percent(size or 0.0))
 
 
 def _in_order(draft: Draft) -> Draft:
@@ -152,7 +192,8 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
         "A rolling fit of this size",
         "choose fewer columns",
     )
-    fits = fit_windows(np.asarray(to_host(table.values), dtype=np.float64), table.weights, windows, request)
+    values = np.asarray(to_host(table.values), dtype=np.float64)
+    fits = fit_windows(values, table.weights, windows, request)
     labels = row_labels(table)[windows.length - 1 :]
     if not fits.solved.any():
         raise DataError(
@@ -162,6 +203,10 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
     shares, directions, drift, swaps = track(fits.shares[fits.solved], fits.directions[fits.solved])
     dates, names, column_index = labels[fits.solved], component_names(count), pd.Index(list(table.names))
     judged = fits.solved[:-1]
+    actual, residuals, scores = (
+        pd.DataFrame(part[: len(judged)][judged], labels[1:][judged], column_index)
+        for part in (values[windows.length :], fits.residuals, z_scores(fits.residuals, fits.spreads, windows))
+    )
     directions = np.where(fits.absent[fits.solved, :, None], np.nan, directions)
     return Rolling(
         pd.DataFrame(shares, dates, names),
@@ -171,8 +216,8 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
             names,
         ),
         pd.DataFrame(drift, dates, names),
-        pd.DataFrame(fits.residuals[:-1][judged], labels[1:][judged], column_index),
-        pd.DataFrame(fits.z_scores[:-1][judged], labels[1:][judged], column_index),
+        residuals,
+        scores,
         str(basis),
         (
             Note("basis", "The windows are of {basis}.", basis=basis),
@@ -180,6 +225,8 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
             *_turn_notes(dates, drift, swaps),
             *_gap_notes(fits, labels, table),
         ),
+        actual,
+        actual - residuals.to_numpy(),
     )
 
 
@@ -223,7 +270,7 @@ def _gap_notes(fits: WindowFits, labels: Any, table: Table) -> Iterator[Note]:
     if not fits.solved.all():
         template = "The windows ending {dates:short list} have too few rows or columns that vary, and are left out."
         yield Note("skipped_windows", template, dates=_shown(labels[~fits.solved]))
-    if (np.isnan(fits.z_scores) & ~np.isnan(fits.residuals)).any():
+    if (np.isnan(fits.spreads) & ~np.isnan(fits.residuals)).any():
         yield Note(
             "no_residual",
             "Where the components leave a column no residual in its window, its z-score is undefined and NaN. Keep"

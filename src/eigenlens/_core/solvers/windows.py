@@ -51,7 +51,7 @@ class WindowFits:
     shares: Array  # (windows, components)
     directions: Array  # (windows, columns, components)
     residuals: Array  # (windows, columns)
-    z_scores: Array
+    spreads: Array  # of the window's own residuals; NaN where the components leave none
 
 
 def fit_windows(values: Array, weights: Array | None, windows: Windows, request: Request) -> WindowFits:
@@ -185,7 +185,7 @@ def _solve_batch(
         left[fits.absent[span]] = np.nan
         variances = np.einsum("wpk,wpk,wk->wp", trailing, trailing, values[:, kept:])
         fits.residuals[span] = left * scale
-        fits.z_scores[span] = np.where(variances > 1e-13 * values[:, :1], left / np.sqrt(variances), np.nan)
+        fits.spreads[span] = np.where(variances > 1e-13 * values[:, :1], np.sqrt(variances) * scale, np.nan)
 
 
 def _solve_alone(
@@ -201,7 +201,7 @@ def _solve_alone(
     """One window as `fit` would solve it. Returns its imputer, for the next window to start from."""
     present, kept = ~fits.absent[number], request.count or 1
     rows, following, imputer = rows[:, present], following[present], None
-    fits.solved[number], fits.residuals[number], fits.z_scores[number] = False, np.nan, np.nan
+    fits.solved[number], fits.residuals[number], fits.spreads[number] = False, np.nan, np.nan
     usable = ~np.isnan(rows).any(axis=1) if drop else ~np.isnan(rows).all(axis=1)
     rows, weights = rows[usable], weights[usable]
     if min(len(rows) - 1, rows.shape[1]) < kept or not weights.any():
@@ -224,7 +224,9 @@ def _solve_alone(
     left = np.where(np.isnan(following), np.nan, standardised - vectors @ (standardised @ vectors))
     variances = scaling.variances - vectors**2 @ fitted.values[:kept]
     fits.residuals[number, present] = left * scaling.scale
-    fits.z_scores[number, present] = left / np.sqrt(np.where(variances > 1e-13 * fitted.values[0], variances, np.nan))
+    fits.spreads[number, present] = scaling.scale * np.sqrt(
+        np.where(variances > 1e-13 * fitted.values[0], variances, np.nan)
+    )
     return imputer
 
 

@@ -81,6 +81,7 @@ class Limits:
     q: float  # for a row without gaps
     law: ResidualLaw | None
     gap_effect: GapEffect
+    q_factor: float = 1.0  # by which calibration has moved the law's limits
 
     @classmethod
     def of(cls, fit: Fit, law: ResidualLaw | None, alpha: float, new: bool) -> Limits:
@@ -97,4 +98,4 @@ class Limits:
     def q_by_row(self, table: Table) -> Array:
         if table.estimated is None or self.law is None:
             return np.full(len(table), self.q)
-        return self.gap_effect.limits(self.law, self.alpha, table.estimated)
+        return self.q_factor * self.gap_effect.limits(self.law, self.alpha, table.estimated)

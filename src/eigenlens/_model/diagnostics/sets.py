@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from eigenlens._core.statistics.limits import ResidualLaw
 from eigenlens._errors import ChangedError
+from eigenlens._model.diagnostics.autocorrelation import notable_autocorrelation
 from eigenlens._model.diagnostics.outlier_limits import fitted_row_law, new_row_law
 from eigenlens._model.diagnostics.screening import Screening, fitted_rows_have_heavy_tails, screen_fitted_rows
 from eigenlens._model.diagnostics.supplementary import Supplementary, measure_supplementary
@@ -26,6 +27,7 @@ class Stored:
     span: tuple[str, str] | None = None  # the first and last dates
     lost: tuple[Part, ...] = ()  # those that were never measured, since the rows had changed or gone
     heavy_tails: bool = False
+    autocorrelation: float | None = None  # of the fitted rows, if it is notable
 
     @property
     def fitted_row_law(self) -> None:
@@ -67,6 +69,13 @@ class Measured:
             return False
 
     @cached_property
+    def autocorrelation(self) -> float | None:
+        try:
+            return notable_autocorrelation(self.fit, self.rows)
+        except ChangedError:
+            return None
+
+    @cached_property
     def span(self) -> tuple[str, str] | None:
         return date_span(self.rows) if self.fit.recipe.roles.dated else None
 
@@ -79,7 +88,7 @@ class Measured:
                 parts[part] = getattr(self, part)
             except ChangedError:
                 lost.append(part)
-        return Stored(**parts, lost=tuple(lost), heavy_tails=self.heavy_tails)
+        return Stored(**parts, lost=tuple(lost), heavy_tails=self.heavy_tails, autocorrelation=self.autocorrelation)
 
 
 Diagnostics = Stored | Measured

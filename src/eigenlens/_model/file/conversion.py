@@ -100,6 +100,7 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             restored=None if law is None else law.restored,
             effective_share=supplementary.effective_share,
             heavy_tails=diagnostics.heavy_tails,
+            autocorrelation=diagnostics.autocorrelation,
         ),
         notes=[_saved_note(note) for note in fit.notes],
         robust=None if trust is None else schema.Robust(trust.set_aside, trust.n_components, trust.weighted),
@@ -246,6 +247,7 @@ def _diagnostics(archive: Archive) -> Stored:
         ),
         span=saved.span,
         heavy_tails=saved.heavy_tails,
+        autocorrelation=saved.autocorrelation,
         lost=tuple(part for part, name in _LOSABLE.items() if name in saved.lost),
     )
 

@@ -72,6 +72,7 @@ class Diagnostics(Part, frozen=True):
     restored: tuple[Size, Size] | None = None
     heavy_tails: bool = False
     effective_share: Size = 1.0
+    autocorrelation: Size | None = None
 
 
 class Robust(Part, frozen=True):

@@ -14,6 +14,7 @@ from eigenlens._prepare.steps import (
     columns,
     date_order,
     every,
+    fading,
     incomplete,
     logs_and_roots,
     pivot,
@@ -48,6 +49,7 @@ RECORDS: dict[type[Step], type[Record]] = {
     savitzky_golay.SavitzkyGolay: savitzky_golay.SavgolRecord,
     top.Top: top.TopRecord,
     changes.Changes: changes.ChangesRecord,
+    fading.Fading: fading.FadingRecord,
 }
 _BY_NAME = {name: kind for kind in RECORDS if issubclass(kind, Transform) for name in kind.names}
 

@@ -38,11 +38,13 @@ class Changes(Step):
     kind: Kind
     usual_seconds: float | None = None  # between training rows; None if they had no dates
     supplementary: tuple[Hashable, ...] = ()  # other columns whose changes are taken
+    size: float | None = None  # of the training levels, as `typical_size` gives it
 
     @classmethod
     def learned_from(cls, table: Table, kind: Kind, supplementary: tuple[Hashable, ...]) -> Changes:
         dated = table.dates is not None and len(table) > 1
-        return cls(kind, float(np.median(_seconds_between(table))) if dated else None, supplementary)
+        usual_seconds = float(np.median(_seconds_between(table))) if dated else None
+        return cls(kind, usual_seconds, supplementary, typical_size(to_host(table.values)))
 
     def apply(self, rows: Dataset) -> Dataset:
         require_memory(_COPIES * 8 * len(rows.head) * len(rows.head.names), rows.memory, self.job_on_all_rows)
@@ -50,13 +52,14 @@ class Changes(Step):
             rows = rows.noting(
                 "undated_log_changes", "--changes log compares each row with the one before it. {hint}", hint=_STEP_HINT
             )
-        return rows.then(self._changes, copies=False)
+        return replace(rows.then(self._changes, copies=False), before_changes=rows.head)
 
     def _changes(self, table: Table) -> Table:
         if len(table) < 2:
             raise DataError(
-                f"{table.origin} has {counted(len(table), 'usable row')}, and changes need at least 2.\nInclude the row"
-                " before it."
+                f"{table.origin} has {counted(len(table), 'usable row')}, and changes need at least 2.\nPass the"
+                " day before too: in the same table, or as a second file, as in yesterday.csv today.csv or, in Python,"
+                ' ["yesterday.csv", "today.csv"].'
             )
         levels, later = np.asarray(to_host(table.values), dtype=np.float64), self._rows_after_a_usual_step(table)
         self._refuse_undefined(table, levels, later)
@@ -82,8 +85,8 @@ class Changes(Step):
         usual = float(np.median(seconds)) if self.usual_seconds is None else self.usual_seconds
         if seconds.min() > _LONGEST_STEP * usual:
             raise DataError(
-                f"The rows of {in_sentence(table.origin)} are at least {_interval(seconds.min())} apart, but the model"
-                f" is of changes over about {_interval(usual)}.\nPass rows as frequent as the fitted ones."
+                f"The rows of {in_sentence(table.origin)} are at least {interval_text(seconds.min())} apart, but the model"
+                f" is of changes over about {interval_text(usual)}.\nPass rows as frequent as the fitted ones."
             )
         return later[seconds <= _LONGEST_STEP * usual]
 
@@ -118,16 +121,24 @@ class Changes(Step):
         return Message("The analysis used {basis} between consecutive observations.", basis=BASES[self.kind])
 
     def record(self) -> ChangesRecord:
-        return ChangesRecord(self.kind, self.usual_seconds, labels(self.supplementary))
+        return ChangesRecord(self.kind, self.usual_seconds, labels(self.supplementary), self.size)
 
 
 class ChangesRecord(Record, frozen=True, tag="changes"):
     kind: Kind
     usual_seconds: Annotated[float, msgspec.Meta(gt=0)] | None
     supplementary: list[Label]
+    size: Annotated[float, msgspec.Meta(ge=0)] | None = None
 
     def step(self) -> Changes:
-        return Changes(self.kind, self.usual_seconds, tuple(self.supplementary))
+        return Changes(self.kind, self.usual_seconds, tuple(self.supplementary), self.size)
+
+
+def typical_size(levels: Array) -> float:
+    """The largest of the columns' mean absolute values."""
+    known = np.isfinite(levels)
+    parts = np.abs(np.where(known, levels, 0.0)) / np.maximum(known.sum(axis=0), 1)
+    return float(parts.sum(axis=0).max(initial=0.0))
 
 
 def _seconds_between(table: Table) -> Array:
@@ -135,7 +146,7 @@ def _seconds_between(table: Table) -> Array:
     return np.diff(table.dates) / np.timedelta64(1, "s")
 
 
-def _interval(seconds: float) -> str:
+def interval_text(seconds: float) -> str:
     units = (("day", 86_400), ("hour", 3600), ("minute", 60))
     unit, length = next(((unit, length) for unit, length in units if seconds >= length), ("second", 1))
     return f"{seconds / length:.4g} {unit}{'' if seconds == length else 's'}"

@@ -8,6 +8,7 @@ from eigenlens._core.backend import Array
 from eigenlens._report.charts.layout import axis, chart, named_ticks, rule, short, stacked, times, tone
 from eigenlens._report.parts import Spec
 from eigenlens._text.messages import Message
+from eigenlens._views.courses import USUAL_Z
 from eigenlens._views.explorer import Explorer
 from eigenlens._views.outliers import KINDS, Q_TITLE, T2_TITLE, kinds_of
 from eigenlens._views.spectra import Spectra
@@ -15,7 +16,6 @@ from eigenlens._views.through_time import LatestResiduals, RollingShares
 
 _OUTLIER_SYMBOLS = ("circle", "star-diamond", "diamond-tall", "hexagram")
 _CALENDAR = {"type": "date"}
-_USUAL_Z = 2
 
 
 def outliers(view: Explorer) -> Spec:
@@ -101,10 +101,10 @@ def latest_residuals(view: LatestResiduals) -> Spec:
     z = view.z_scores
     bars = {"type": "bar", "x": np.arange(len(z)), "y": z, "marker": {"color": [tone(int(value > 0)) for value in z]}}
     bars |= {"hovertext": view.labels, "hovertemplate": "%{hovertext}: %{y:+.2f}"}
-    reach = 1.2 * max(_USUAL_Z, float(np.abs(np.nan_to_num(z)).max()))
+    reach = 1.2 * max(USUAL_Z, float(np.abs(np.nan_to_num(z)).max()))
     layout = {
         "xaxis": named_ticks(view.labels, showgrid=False, tickangle=-60),
         "yaxis": axis(view.y_title, range=[-reach, reach]),
-        "shapes": [rule("y", _USUAL_Z), rule("y", -_USUAL_Z)],
+        "shapes": [rule("y", USUAL_Z), rule("y", -USUAL_Z)],
     }
     return chart([bars], 340, layout)

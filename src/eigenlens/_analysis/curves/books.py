@@ -1,0 +1,168 @@
+"""A portfolio as people give it: by name, in order or in a file, as exposures or DV01s, at any maturity of a curve."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._analysis.curves.book_files import read_book
+from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
+from eigenlens._model.fitted import Fit
+from eigenlens._output import PathLike
+from eigenlens._prepare.maturities import BP_IN_PERCENT, column_of_maturity, looks_like_percent, tenor
+from eigenlens._sources.formats.frames import is_frame
+from eigenlens._text.messages import Message
+from eigenlens._text.wording import counted, quoted
+
+Amounts: TypeAlias = Mapping[Any, float | str] | pd.Series | Sequence[float] | Array
+Holdings: TypeAlias = Amounts | pd.DataFrame | PathLike
+
+_IN_BP = re.compile(r"(.*?)\s*bps?\s*", re.IGNORECASE)
+
+
+class PercentWarning(UserWarning):
+    """Basis points were applied to numbers that may not be yields in percent."""
+
+
+@dataclass(frozen=True)
+class Book:
+    exposures: Array  # by column: the profit from a rise of 1
+    is_dv01: bool  # as it was given
+    remarks: tuple[Message, ...]
+
+    @property
+    def unit(self) -> Message:
+        return Message("the currency of the DV01s" if self.is_dv01 else "the units of the exposures")
+
+
+@dataclass(frozen=True)
+class KeyRates:
+    """Amounts at some columns, or between two maturities."""
+
+    mixes: Array  # (columns, amounts): what each is made of
+    amounts: Array
+    remarks: tuple[Message, ...]
+
+
+def book_of(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book:
+    if (exposures is None) == (dv01 is None):
+        raise DataError("Give the portfolio either as --exposures or, for yields, as --dv01.")
+    given: Any = exposures if dv01 is None else dv01
+    flag, per_unit = ("--exposures", 1) if dv01 is None else ("--dv01", -BP_IN_PERCENT)
+    cautions = () if dv01 is None else percent_cautions(fit, flag)
+    if isinstance(given, str | os.PathLike) or is_frame(given):
+        pairs, said = read_book(given, fit.request.memory, flag)
+    elif hasattr(given, "items"):
+        pairs, said = list(given.items()), []
+    else:
+        return Book(_in_order(fit, given, flag) * per_unit, dv01 is not None, cautions)
+    by_column, split = np.zeros(len(fit.columns)), {}
+    for (name, _), amount in zip(pairs, numbers([amount for _, amount in pairs], flag), strict=True):
+        parts = _parts_of(fit, name)
+        by_column[list(parts)] += amount * np.array(list(parts.values()))
+        if len(parts) > 1:
+            split[name] = _split_remark(fit, name, parts)
+    return Book(by_column * per_unit + 0.0, dv01 is not None, (*cautions, *said, *_split_remarks(split)))
+
+
+def given_moves(fit: Fit, given: Any) -> KeyRates:
+    """Each may be in basis points, as "25bp"."""
+    if not hasattr(given, "items"):
+        return KeyRates(np.eye(len(fit.columns)), _in_order(fit, given, "--given"), ())
+    pairs = list(given.items())
+    in_bp = [_IN_BP.fullmatch(move) if isinstance(move, str) else None for _, move in pairs]
+    cautions = percent_cautions(fit, "A move in bp") if any(in_bp) else ()
+    moves = numbers([move if bp is None else bp[1] for (_, move), bp in zip(pairs, in_bp, strict=True)], "--given")
+    moves /= [1 if bp is None else BP_IN_PERCENT for bp in in_bp]
+    mixes, split = np.zeros((len(fit.columns), len(pairs))), {}
+    for at, (name, _) in enumerate(pairs):
+        parts = _parts_of(fit, name)
+        mixes[list(parts), at] = list(parts.values())
+        if len(parts) > 1:
+            split[name] = _split_remark(fit, name, parts)
+    return KeyRates(mixes, moves, (*cautions, *_split_remarks(split)))
+
+
+def percent_cautions(fit: Fit, what: str) -> tuple[Message, ...]:
+    """Raises on a basis where a basis point has no meaning."""
+    if not fit.recipe.keeps_units:
+        basis = "values that a step has changed" if fit.recipe.changes_units else fit.recipe.basis
+        raise DataError(
+            f"{what} needs a model in the yields' own units, and this one is of {basis}.\nFit again with --changes diff"
+            " and no --step."
+        )
+    size = fit.level_size
+    if size is None or looks_like_percent(size):
+        return ()
+    caution = Message(
+        "A basis point was taken as 0.01, but the values are about {size:rounded} at most. If they are not yields in"
+        " percent, the result is wrong.",
+        size=size,
+    )
+    warnings.warn(str(caution), PercentWarning, stacklevel=4)
+    return (caution,)
+
+
+def numbers(amounts: Any, flag: str) -> Array:
+    try:
+        found = np.array(amounts, dtype=np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        found = np.array([np.nan])
+    if found.ndim != 1 or not np.isfinite(found).all():
+        raise DataError(f"{flag} takes finite numbers, by name or in order, not {quoted(amounts)}.")
+    return found
+
+
+def _in_order(fit: Fit, amounts: Any, flag: str) -> Array:
+    found = numbers(amounts, flag)
+    if len(found) != len(fit.columns):
+        raise DataError(
+            f"{flag} has {counted(len(found), 'value')}, but the model has {counted(len(fit.columns), 'column')}. Give"
+            " them by name."
+        )
+    return found
+
+
+def _parts_of(fit: Fit, name: Hashable) -> dict[int, float]:
+    """By position: one column, or the two maturities on either side, weighted by their nearness."""
+    try:
+        return {fit.position(name): 1.0}
+    except DataError:
+        years = tenor(name, bare=True)
+        if fit.tenors is None or not years:
+            raise
+    if (same := column_of_maturity(years, fit.columns)) is not None:
+        return {fit.position(same): 1.0}
+    shorter, longer = np.flatnonzero(fit.tenors < years), np.flatnonzero(fit.tenors > years)
+    if not len(shorter) or not len(longer):
+        first, last = (fit.columns[at] for at in (fit.tenors.argmin(), fit.tenors.argmax()))
+        raise DataError(
+            f"The maturity {quoted(name)} lies beyond the model's, which run from {first} to {last}.\nMove its amount"
+            " to the nearest, or fit a longer curve."
+        )
+    below, above = int(shorter[fit.tenors[shorter].argmax()]), int(longer[fit.tenors[longer].argmin()])
+    onward = float((years - fit.tenors[below]) / (fit.tenors[above] - fit.tenors[below]))
+    return {below: 1 - onward, above: onward}
+
+
+def _split_remark(fit: Fit, name: Hashable, parts: dict[int, float]) -> Message:
+    (below, share), (above, _) = parts.items()
+    return Message(
+        "{name} ({share:whole percent} to {below}, the rest to {above})",
+        name=name,
+        share=share,
+        below=fit.columns[below],
+        above=fit.columns[above],
+    )
+
+
+def _split_remarks(split: Mapping[Hashable, Message]) -> tuple[Message, ...]:
+    return (Message("Split between two maturities: {parts:list}.", parts=list(split.values())),) if split else ()

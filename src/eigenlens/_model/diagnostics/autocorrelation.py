@@ -1,0 +1,28 @@
+"""Whether each fitted row resembles the one before it, as the readings of a process do."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from eigenlens._model.fitted import Fit
+from eigenlens._prepare.dataset import Dataset
+
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 30, 1000, 2_000_000
+_COMPONENTS = 3
+# A correlation counts from this size, if it is also so many standard errors from zero.
+_NOTABLE, _STANDARD_ERRORS = 0.3, 4
+
+
+def notable_autocorrelation(fit: Fit, rows: Dataset) -> float | None:
+    """The highest correlation of a leading score with that of the row before. Only the first rows are read."""
+    roles, width = fit.recipe.roles, len(fit.columns)
+    if (roles.groups or roles.categorical) and not roles.dated:  # such rows are usually listed group by group
+        return None
+    first = rows.corner(min(_MOST_ROWS, _MOST_CELLS // width), width)
+    if len(first) < _FEWEST_ROWS:
+        return None
+    scores = fit.projection(min(fit.kept, fit.rank, _COMPONENTS)).scores(fit.filler.fill(first))
+    scores = scores - scores.mean(axis=0)
+    squares = (scores**2).sum(axis=0)
+    highest = float(((scores[1:] * scores[:-1]).sum(axis=0) / np.where(squares > 0, squares, np.inf)).max())
+    return highest if highest > max(_NOTABLE, _STANDARD_ERRORS / len(first) ** 0.5) else None
