@@ -16,7 +16,7 @@ from eigenlens._cli.drawing import PICTURE_SUFFIXES, write_picture
 from eigenlens._cli.inputs import check_outputs, opened
 from eigenlens._cli.terminal import show_paragraph, show_table
 from eigenlens._errors import DataError
-from eigenlens._text.messages import Message, sentences
+from eigenlens._text.messages import Message
 from eigenlens._text.wording import percent, printable, rounded
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
@@ -144,7 +144,7 @@ def shock(
     if in_bp:
         shown = shown.assign(move=table["move"] * BP_IN_PERCENT).rename(columns={"move": "move, bp"})
     show_table(shown, ["+z.1f" if in_bp else "+.4g", *(_amount_format(shown[name], "+") for name in shown.columns[1:])])
-    total = Message("Profit and loss: {total:+,.6g}.", total=table["pnl"].sum()) if book else None
+    total = Message("In all, the profit is {total:+,.6g}.", total=table["pnl"].sum()) if book else None
     _show_notes(table.attrs, total, BP_REMARK if in_bp else None)
 
 
@@ -226,7 +226,7 @@ def _print_json(frame: Any, about: dict[str, Any]) -> None:
 
 
 def _show_notes(about: dict[str, Any], *first: Message | None) -> None:
-    show_paragraph(printable(sentences(*first, *about["notes"])))
+    show_paragraph("\n".join(printable(note) for note in (*first, *about["notes"]) if note is not None))
 
 
 def _show_factor_exposures(profits: dict[str, float]) -> None:

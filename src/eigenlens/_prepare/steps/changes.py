@@ -85,8 +85,8 @@ class Changes(Step):
         usual = float(np.median(seconds)) if self.usual_seconds is None else self.usual_seconds
         if seconds.min() > _LONGEST_STEP * usual:
             raise DataError(
-                f"The rows of {in_sentence(table.origin)} are at least {interval_text(seconds.min())} apart, but the model"
-                f" is of changes over about {interval_text(usual)}.\nPass rows as frequent as the fitted ones."
+                f"The rows of {in_sentence(table.origin)} are at least {interval_text(seconds.min())} apart, but the"
+                f" model is of changes over about {interval_text(usual)}.\nPass rows as frequent as the fitted ones."
             )
         return later[seconds <= _LONGEST_STEP * usual]
 
