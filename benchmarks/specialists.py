@@ -34,8 +34,7 @@ def by_faiss(values: Any, count: int) -> Any:
     rows, columns = values.shape
     matrix = faiss.PCAMatrix(columns, count)
     matrix.train(np.ascontiguousarray(values, np.float32))
-    # It divides by the rows on tall data, and by nothing on wide data.
-    return faiss.vector_to_array(matrix.eigenvalues) * (rows if rows >= columns else 1) / (rows - 1)
+    return faiss.vector_to_array(matrix.eigenvalues) / (rows - 1)  # it gives sums of squares
 
 
 PEERS = {
