@@ -82,7 +82,7 @@ def risk(
         _print_json(table, table.attrs)
         return
     explained, deviation = percent(table["share"].iloc[:-1].sum()), rounded(table["variance"].sum() ** 0.5, 4)
-    show_table(table.rename(index={"remainder": str(Message("remainder"))}), [".4g", ".1%"])
+    show_table(table.rename(index={"remainder": str(Message("remainder"))}), [_amount_format(table["variance"]), ".1%"])
     template = "The components explain {share} of the portfolio's variance. Its standard deviation is {deviation}."
     _show_notes(table.attrs, Message(template, share=explained, deviation=deviation))
     _show_factor_exposures(table.attrs["factor_exposures"])
@@ -144,7 +144,11 @@ def shock(
     if in_bp:
         shown = shown.assign(move=table["move"] * BP_IN_PERCENT).rename(columns={"move": "move, bp"})
     show_table(shown, ["+z.1f" if in_bp else "+.4g", *(_amount_format(shown[name], "+") for name in shown.columns[1:])])
-    total = Message("In all, the profit is {total:+,.6g}.", total=table["pnl"].sum()) if book else None
+    total = None
+    if book:
+        total = Message(
+            "In all, the profit is {total}.", total=format(table["pnl"].sum(), _amount_format(table["pnl"]))
+        )
     _show_notes(table.attrs, total, BP_REMARK if in_bp else None)
 
 

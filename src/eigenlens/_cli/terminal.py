@@ -55,10 +55,7 @@ def show_table(frame: Any, formats: str | list[str], gap: str = "nan", words: Se
     rows = [
         [
             label,
-            *(
-                gap if math.isnan(cell) else format(cell, spec).replace("%", " %")
-                for cell, spec in zip(cells, specs, strict=True)
-            ),
+            *(gap if math.isnan(cell) else _formatted(cell, spec) for cell, spec in zip(cells, specs, strict=True)),
         ]
         for label, cells in zip(labels, frame.itertuples(index=False), strict=True)
     ]
@@ -67,6 +64,11 @@ def show_table(frame: Any, formats: str | list[str], gap: str = "nan", words: Se
     if words is not None:
         lines = [f"{line}  {word}".rstrip() for line, word in zip(lines, words, strict=True)]
     print(header, *lines, sep="\n")
+
+
+def _formatted(number: float, spec: str) -> str:
+    text = format(number, spec).replace("%", " %")
+    return text.removeprefix("+") if set(text) <= set("+0.") else text
 
 
 @contextmanager

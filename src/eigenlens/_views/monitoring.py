@@ -185,14 +185,19 @@ def run_remark(watched: Watched) -> Message | None:
     if run is None:
         return None
     found, span = watched.found, slice(run.start, run.stop)
-    of: Statistic = "q" if np.mean(found.q_excess[span] > 1) >= np.mean(found.t2_excess[span] > 1) else "t2"
-    bars = _bars(watched, _evenly(watched, run), of)
+    alarmed = {"t2": np.mean(found.t2_excess[span] > 1), "q": np.mean(found.q_excess[span] > 1)}
+    telling = [of for of in watched.statistics if alarmed[of] >= max(alarmed.values()) / 2]
+    first, last = watched.label(run[0]), watched.label(run[-1])
+    return sentences(
+        Message("The longest run of alarms is from row {first} to {last}.", first=first, last=last),
+        *(_columns_behind(_bars(watched, _evenly(watched, run), of), of) for of in telling),
+    )
+
+
+def _columns_behind(bars: Bars, of: Statistic) -> Message:
     named = np.flatnonzero(bars.parts[:_MOST_NAMED] >= _TELLING_PART * bars.parts[0])
     return Message(
-        "The longest run of alarms is from row {first} to {last}. In it, {count:the column|the columns} {names:list}"
-        " {count:gives|give} {share:whole percent} of {statistic}.",
-        first=watched.label(run[0]),
-        last=watched.label(run[-1]),
+        "Of its {statistic}, {share:whole percent} comes from {count:the column|the columns} {names:list}.",
         count=len(named),
         names=worded(bars.labels[at] for at in named),
         share=float(bars.parts[named].sum() / bars.total),

@@ -49,7 +49,7 @@ def _basis_remark(fit: Fit) -> Message:
     recipe = fit.recipe
     basis = Message("{basis}, not levels" if recipe.changes else "{basis}, not changes", basis=recipe.basis)
     if recipe.changes_units:
-        return Message("Based on {basis}. {units}", basis=basis, units=recipe.units_remark)
-    return Message(
-        "Based on {basis}, in the data's own units." if recipe.keeps_units else "Based on {basis}.", basis=basis
-    )
+        return Message("The model is of {basis}. {units}", basis=basis, units=recipe.units_remark)
+    if recipe.keeps_units and not fit.in_percent:  # a curve's results name their own units
+        return Message("The model is of {basis}, in the data's own units.", basis=basis)
+    return Message("The model is of {basis}.", basis=basis)

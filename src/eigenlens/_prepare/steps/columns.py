@@ -36,6 +36,10 @@ class ChooseColumns(Step):
 
     def apply(self, rows: Dataset) -> Dataset:
         chosen = self.selection(rows).apply(rows)
+        if isinstance(self.columns, range) and rows.source.paths and rows.source.kind == "table":
+            chosen = chosen.noting(
+                "numbered_columns", "The model's columns have no names, so they are numbered from 0."
+            )
         if not rows.head.label_rows:
             return chosen
         return replace(
