@@ -122,6 +122,7 @@ KINDS = {
     "survey": (read_survey, lambda: survey(9, 2)),
     "robust": (lambda: el.fit(spoiled(80, 1), 3, robust=True), lambda: spoiled(5, 2)),
     "categories": (lambda: el.fit(sites(60, 1), 3, categorical=["site", "batch"], steps="log"), lambda: sites(5, 2)),
+    "halflife": (lambda: el.fit(curve(60, 1), 3, changes="diff", halflife=20), lambda: curve(6, 2)),
     "sample_sheet": (with_sample_sheet, lambda: table(5, 2)),
 }
 

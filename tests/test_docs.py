@@ -15,6 +15,9 @@ DOWNLOADS = {
     "yields.csv": "treasury/par_curve_2022.csv",
     "counts.csv": "untidy/GSE37704_featurecounts.csv",
     "spectra.csv": "tables/gasoline_nir.csv",
+    "d00.dat": "process/d00.dat",
+    "d00_te.dat": "process/d00_te.dat",
+    "d01_te.dat": "process/d01_te.dat",
 }
 
 
@@ -40,7 +43,20 @@ def test_examples(page, cli, capsys, tmp_path, monkeypatch, request):
             assert [ran.err for ran in runs if ran.code] == []
             printed = "".join(ran.out for ran in runs)
         else:
-            assert [line for line in block.splitlines() if line not in printed] == []
+            assert is_shown(printed, block), f"The page shows:\n{block}\nBut this is printed:\n{printed}"
+
+
+def is_shown(printed, block):
+    """Whether the block is the whole output, where … stands for anything left out."""
+    parts = [re.escape(part.strip("\n")) for part in block.split("…")]
+    lines = "\n".join(line.rstrip() for line in printed.strip("\n").splitlines())
+    return re.fullmatch(r"(?:^|(?<=\s)|(?=\s)).*(?:(?<=\s)|(?=\s)|$)".join(parts), lines, re.DOTALL) is not None
+
+
+def test_shown_output_is_compared_whole():
+    assert is_shown("a\n10\nb\n", "…\n10\n…\n")
+    assert is_shown("10 rows\n", "10 …\n")
+    assert not any(is_shown("a\n10\nb\n", block) for block in ("…\n1\n…\n", "…\n0\n…\n", "10\n", "b\n…\na\n"))
 
 
 def test_links_lead_somewhere():

@@ -93,8 +93,9 @@ def test_figures_are_in_chinese(chinese_table):
     model = el.fit(el.read(chinese_table, missing_values=["-9999"]))
     drawable = sorted(set(el.plots.__all__) - {"moves", "eigenimages", "gallery"})
     needs = {"choice": {"recall": 0.9}}
+    results = {"history": el.history(model, {"列2": 1}), "rolling": el.rolling(model.prepared(), 100)}
     with el.language("zh"):
-        figures = {name: getattr(el.plots, name)(model, **needs.get(name, {})) for name in drawable}
+        figures = {name: getattr(el.plots, name)(results.get(name, model), **needs.get(name, {})) for name in drawable}
     texts = {name: [text.get_text() for text in figure.findobj(Text)] for name, figure in figures.items()}
     assert {name: english_in(" ".join(said)) for name, said in texts.items()} == {name: [] for name in drawable}
     assert all(HAN.search("".join(said)) for said in texts.values())

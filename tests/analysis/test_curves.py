@@ -69,8 +69,8 @@ def test_singular_hedges_and_unknown_columns():
     for using in (["2Y", "copy"], ["2Y", "2Y"], ["5Y"]):
         with pytest.raises(el.DataError, match="singular"):
             el.hedge(model, "5Y", using)
-    with pytest.raises(el.DataError, match='no column "4Y"'):
-        el.risk(model, {"4Y": 1})
+    with pytest.raises(el.DataError, match='no column "gold"'):
+        el.risk(model, {"gold": 1})
 
 
 def assert_window(result, data, end, window, rows, **options):
@@ -83,8 +83,6 @@ def assert_window(result, data, end, window, rows, **options):
     if end + 1 < len(data) and data.iloc[end + 1].notna().all():
         residual = model.residuals(data.iloc[[end + 1]]).iloc[0]
         np.testing.assert_allclose(result.residuals.loc[data.index[end + 1]].dropna(), residual, atol=1e-6)
-        return residual, model
-    return None, model
 
 
 @given(
@@ -102,11 +100,23 @@ def test_each_window_equals_a_fit(window, end, expanding, halflife, scale, offse
     rows = slice(0 if expanding else end - window + 1, end + 1)
     weights = halflife and 0.5 ** (np.arange(rows.stop - rows.start)[::-1] / halflife)
     result = el.rolling(data, window, 2, expanding=expanding, halflife=halflife, scale=scale, center=center)
-    residual, model = assert_window(result, data, end, window, rows, scale=scale, weights=weights, center=center)
-    if not halflife and center:
-        np.testing.assert_allclose(
-            result.z_scores.loc[data.index[end + 1]], residual / model.residuals().std(), rtol=1e-4, atol=1e-5
-        )
+    assert_window(result, data, end, window, rows, scale=scale, weights=weights, center=center)
+
+
+def test_a_z_score_sets_the_residual_against_the_earlier_ones():
+    result = el.rolling(CURVE, 40, scale=False)
+    residuals = result.residuals.to_numpy()
+    np.testing.assert_allclose(result.z_scores.iloc[70], residuals[70] / np.sqrt((residuals[30:70] ** 2).mean(axis=0)))
+    np.testing.assert_array_equal(result.actual, CURVE.iloc[40:])
+    np.testing.assert_allclose(result.actual - result.fitted, residuals, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("window", "options"), [(12, {}), (30, {}), (250, {}), (30, {"expanding": True}), (60, {"halflife": 10})]
+)
+def test_about_one_z_score_in_twenty_is_beyond_two(window, options):
+    z_scores = el.rolling(factor_data(3000, 8), window, **options).z_scores.to_numpy()
+    assert 0.04 < np.mean(np.abs(z_scores) > 2) < 0.065
 
 
 @pytest.mark.parametrize("missing", ["impute", "drop"])

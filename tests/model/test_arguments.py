@@ -27,10 +27,10 @@ NEEDED = {
     "window": 12,
     "target": "a",
     "using": ["b"],
-    "exposures": {"a": 1},
     "to": "prcomp",
     "scene": "sweep",
     "code": "zh",
+    "result": None,
 }
 FUNCTIONS = [
     *(member for name in el.__all__ if inspect.isfunction(member := getattr(el, name))),
@@ -51,6 +51,9 @@ def test_junk_is_refused(function, tmp_path, monkeypatch):
         el.shock: {"components": [1]},
         el.plots.gallery: {"model": IMAGES},
         el.plots.choice: {"predict": "site"},
+        el.plots.history: {"result": el.history(MODEL, {"a": 1})},
+        el.plots.rolling: {"result": el.rolling(FRAME, 12)},
+        **{function: {"exposures": {"a": 1}} for function in (el.risk, el.value_at_risk, el.history)},
     }.get(function, {})
     wrong = []
     for name in parameters.keys() - ANYTHING - {"self"}:

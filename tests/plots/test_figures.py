@@ -21,7 +21,7 @@ from eigenlens.plots._drawing import set_width
 from eigenlens.plots._labels import SpacedLabels
 
 IMAGE_KINDS = {"eigenimages", "gallery"}
-TABLE_KINDS = sorted(set(el.plots.__all__) - IMAGE_KINDS - {"moves", "choice"})
+TABLE_KINDS = sorted(set(el.plots.__all__) - IMAGE_KINDS - {"moves", "choice", "history", "rolling"})
 AWKWARD = ["$a_$b^{", "_under", "<x>"]
 
 
@@ -43,7 +43,9 @@ def test_labels_appear_as_typed_and_settings_are_left_alone(kind):
     before = dict(matplotlib.rcParams)
     figure = getattr(el.plots, kind)(model)
     assert_inside(figure)
-    assert kind in ("associations", "scree", "outliers") or any("$a_$b^{" in text for text in drawn(figure))
+    assert kind in ("associations", "scree", "outliers", "monitor", "scores_over_time") or any(
+        "$a_$b^{" in text for text in drawn(figure)
+    )
     assert dict(matplotlib.rcParams) == before
     assert figure._repr_png_().startswith(b"\x89PNG")
     if "ax" in inspect.signature(getattr(el.plots, kind)).parameters:
@@ -51,6 +53,17 @@ def test_labels_appear_as_typed_and_settings_are_left_alone(kind):
         assert getattr(el.plots, kind)(model, ax=own.add_subplot()) is own
         assert own.axes[0].has_data()
         drawn(own)
+
+
+def test_figures_of_results_through_time():
+    table = pd.DataFrame(factor_data(90, 3), pd.bdate_range("2024-01-01", periods=90), AWKWARD)
+    past, rolled = el.history(el.fit(table), {"<x>": 1}), el.rolling(table, 30, 2)
+    history, rolling = el.plots.history(past), el.plots.rolling(rolled)
+    assert_inside(history)
+    assert_inside(rolling)
+    np.testing.assert_allclose(history.axes[0].lines[-1].get_ydata(), table["<x>"])
+    np.testing.assert_allclose(rolling.axes[2].collections[0].get_array(), rolled.z_scores.T)
+    assert "$a_$b^{" in drawn(rolling)
 
 
 @pytest.mark.parametrize("kind", ["spread", "correlation", "loadings", "biplot", "parity", "series"])

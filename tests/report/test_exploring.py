@@ -177,7 +177,7 @@ def test_a_series_zooms_to_march_and_gives_its_own_fit(open_page, treasury):
 def test_a_curve_always_shows_its_moves(open_page, shared, scale):
     model = el.fit(shared / "treasury/fred_2022.csv", changes="diff", scale=scale)
     moves = drawn(chart(open_page(model), "moves"), "data[0].y")
-    np.testing.assert_allclose(moves, model.loadings["PC1"] * model.scale)
+    np.testing.assert_allclose(moves, 100 * model.loadings["PC1"] * model.scale)  # in bp
 
 
 def test_thirty_groups_are_all_there(open_page):

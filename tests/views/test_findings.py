@@ -172,7 +172,8 @@ def test_the_headline_gives_the_share_in_both_units():
 def test_the_moves_of_a_curve():
     model = demo_model("rates")[0]
     values, vectors = by_svd(model.prepared())
-    np.testing.assert_allclose(np.abs(summary(model).moves.moves), np.abs(vectors * np.sqrt(values)).T[:3], atol=1e-10)
+    in_bp = 100 * np.abs(vectors * np.sqrt(values)).T[:3]
+    np.testing.assert_allclose(np.abs(summary(model).moves.moves), in_bp, atol=1e-10)
 
 
 def templates(view):
