@@ -28,7 +28,7 @@ def by_eigenlens(values: np.ndarray, robust: bool = True) -> np.ndarray:
 
 
 def by_robpy(values: np.ndarray) -> np.ndarray:
-    return ROBPCA(COUNT, random_seed=0).fit(values).components_
+    return ROBPCA(n_components=COUNT, random_seed=0).fit(values).components_
 
 
 def by_mincovdet(values: np.ndarray) -> np.ndarray:
