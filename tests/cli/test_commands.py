@@ -156,3 +156,12 @@ def test_scale_auto(cli, write):
         True,
         False,
     ]
+
+
+def test_help_leads_with_the_usual_flags_and_omits_none(cli):
+    text = cli("fit", "--help").out
+    usual = text.split("Usual options:")[1].split("\n\n")[0]
+    assert ("--report" in usual, "--encoding" in usual) == (True, False)
+    assert "\nOptions:" not in text, "every flag of fit has a heading"
+    pinned = (ROOT / "tests/public_interface.txt").read_text().split("$ fit files ")[1].splitlines()[0]
+    assert [flag for flag in pinned.split() if flag not in text] == []

@@ -7,6 +7,7 @@ import typer
 
 import eigenlens
 from eigenlens._cli import applying, curves, drawing, fitting, flags, inspecting, rolling, teaching
+from eigenlens._cli.help import SectionedCommand
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     fitting.demo,
@@ -58,8 +59,7 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    for command in [
-        command for command in _COMMANDS if command.__name__.replace("_", "-") in arguments[:1]
-    ] or _COMMANDS:
-        app.command()(flags.in_any_language(command))
+    named = [command for command in _COMMANDS if command.__name__.replace("_", "-") in arguments[:1]]
+    for command in named or _COMMANDS:
+        app.command(cls=SectionedCommand)(flags.in_any_language(command))
     return app

@@ -41,7 +41,7 @@ def reading(
         Text, Option(metavar="N", help="The row of column names, from 1; 0 for none; 1,2 joins two.")
     ] = None,
     skip_rows: Annotated[List, Option(metavar="LINES", help="Lines to ignore, such as 2,3 or 5-9 or 63-.")] = None,
-    missing_values: Annotated[List, Option(help="Further cells that mean a gap.")] = None,
+    missing_values: Annotated[List, Option(metavar="A,B", help="Further cells that mean a gap.")] = None,
     levels: Annotated[
         List, Option(metavar="A,B,C", help="Words in order, read as 1, 2, 3; repeat it for another scale.")
     ] = None,
@@ -94,12 +94,9 @@ def _declared_flags() -> Iterator[inspect.Parameter]:
         kind = {"texts": List, "text": Text, "count": int, "switch": bool, "toggle": bool | None}[declared.takes]
         # A text that is not given is left to the library's default, which the help states.
         default = None if declared.takes == "text" else declared.default
-        yield parameter(
-            name,
-            kind,
-            Option(*filter(None, [declared.short_flag, spelling]), metavar=declared.metavar, help=declared.help),
-            default,
-        )
+        metavar = declared.metavar or {"texts": "A,B", "text": "COLUMN", "count": "N"}.get(declared.takes)
+        option = Option(*filter(None, [declared.short_flag, spelling]), metavar=metavar, help=declared.help)
+        yield parameter(name, kind, option, default)
         if name == "scale":
             auto = Option("--auto-scale", help="Standardise if spreads differ over twofold.")
             pareto = Option("--pareto-scale", help="Divide by the root of the standard deviation; also --scale pareto.")
@@ -114,7 +111,9 @@ def keeping(
     n_components: Annotated[
         Text, Option("-k", "--n-components", metavar="N|all", help="How many components to keep.")
     ] = None,
-    variance: Annotated[float | None, Option(help="The share of variance to reach; 0.9 by default.")] = None,
+    variance: Annotated[
+        float | None, Option(metavar="SHARE", help="The share of variance to reach; 0.9 by default.")
+    ] = None,
     whiten: Annotated[bool, Option("--whiten", help="Give the scores unit variance.")] = False,
     robust: Annotated[bool, Option("--robust", help="Fit the bulk of the rows, and set outliers aside.")] = False,
     categorical: Annotated[
@@ -131,7 +130,9 @@ def keeping(
 
 def cluster(
     scheduler: Annotated[Text, Option(metavar="ADDRESS", help="Use this running Dask cluster.")] = None,
-    workers: Annotated[int | None, Option(min=1, help="Start a local Dask cluster of so many workers.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, metavar="N", help="Start a local Dask cluster of so many workers.")
+    ] = None,
 ) -> Values:
     return _given(locals())
 

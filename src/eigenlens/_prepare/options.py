@@ -28,7 +28,7 @@ class Option:
     default: Any = None
     # The flag's value: several texts, one text, a whole number, nothing, or nothing with a --no- form.
     takes: Literal["texts", "text", "count", "switch", "toggle"] = "text"
-    metavar: str | None = None
+    metavar: str | None = None  # by default, one or several names
     choices: tuple[Any, ...] = ()
     check: Callable[[Any, str], object] | None = None  # given the value and the flag
     short_flag: str | None = None  # another spelling
@@ -60,7 +60,12 @@ class Options(TypedDict, total=False):
     exclude: Annotated[Columns, Option("Columns to leave out.", takes="texts")]
     index: Annotated[Hashable | None, Option("The column of row labels.", "It is guessed by default.")]
     groups: Annotated[
-        Any, Option("Columns of categories.", "Or one category for each row; guessed by default.", takes="texts")
+        Any,
+        Option(
+            "Columns of categories to show but not fit.",
+            "Or one category for each row; guessed by default.",
+            takes="texts",
+        ),
     ]
     supplementary: Annotated[Columns, Option("Numeric columns to show but not fit.", takes="texts")]
     weights: Annotated[
@@ -147,8 +152,8 @@ class Options(TypedDict, total=False):
     scale: Annotated[
         bool | Literal["auto", "pareto"] | None,
         Option(
-            "Standardise; the default except for images.",
-            '"auto" does when the largest standard deviation is over twice the smallest. "pareto" divides by its root.',
+            "Give each column equal weight; the default except for images.",
+            '"auto" does so if one standard deviation is over twice another. "pareto" divides by the root of each.',
             takes="toggle",
             choices=(None, True, False, "auto", "pareto"),
         ),
