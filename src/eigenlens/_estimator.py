@@ -47,7 +47,7 @@ class _Batch:
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """A replacement for `sklearn.decomposition.PCA` that is always exact.
+    """A replacement for `sklearn.decomposition.PCA` with exact solvers.
 
     It has the same parameters, attributes and methods. The solver options are accepted and change nothing.
     It adds `scale`, which standardises as `scale_` records, `sample_weight`, `partial_fit`, `error_estimate_`
@@ -118,7 +118,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Add rows. The result equals `fit` on all the rows so far, whatever the batches and their order."""
+        """Add rows. The result equals `fit` on all the rows so far, whatever the batches and their order.
+
+        It cannot read a row twice, so it warns if `fit` would have needed a second pass for its accuracy.
+        """
         request, first = self._request(), not hasattr(self, "components_")
         earlier = None if first else self._moments
         if not first and earlier is None:

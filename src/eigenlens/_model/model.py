@@ -123,7 +123,10 @@ class Model:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """The doubts, then every guess and decision. Each has a stable `code` and a `message`, and a doubt a `fix`."""
+        """The doubts, then the decisions that bear on the result.
+
+        Each has a stable `code` and a `message`, and a doubt has a `fix`.
+        """
         return self._fit.notes
 
     @property
