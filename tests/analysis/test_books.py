@@ -208,3 +208,70 @@ def test_levels_are_rich_and_changes_richen(cli, saved, flags, words):
     assert {row[-1] for row in table.values()} == words
     assert all(row[-1].startswith("cheap") == (row[-2][0] == "+") for row in table.values())
     assert float(table["10Y"][0]) == pytest.approx((100 * MOVES if flags else CURVE)["10Y"].iloc[-1], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Desk,Tenor,DV01\nA,2Y,-2000\nA,5Y,2000\nB,5Y,2500\nTotal,2Y,-2000\nTotal,5Y,4500\n",
+        "Desk,Tenor,DV01\nA,2Y,-2000\nA Total,,-2000\nB,5Y,4500\nB Total,,4500\nGrand Total,,2500\n",
+        "Tenor,DV01\n2Y,-2000\n5Y,4500\n,2500\n",
+        "Desk,2Y,5Y,Total\nA,-2000,2000,0\nB,0,2500,2500\n",
+        "Tenor,Swaps,Cash,Total\n2Y,-1000,-1000,-2000\n5Y,4000,500,4500\n",
+        "Tenor,Risk,DV01 limit\n2y,-2000,9000\n4Y12M,4500,9000\n",
+        'Tenor,DV01\n2Y,"$(2,000)"\n5Y,"$4,500"\n',
+        "Date,Tenor,Side,DV01\n2024-12-30,2Y,Short,-2000\n2024-12-30,5Y,Long,4500\n",
+    ],
+)
+def test_a_book_as_a_desk_keeps_it(model, write, text):
+    profits = -100 * (CURVE.diff()[["2Y", "5Y"]] @ [-2000, 4500])
+    assert el.risk(model, dv01=write(text))["variance"].sum() == pytest.approx(profits.var())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Date,Tenor,DV01\n2024-12-27,2Y,-2000\n2024-12-30,2Y,-2000\n", "several dates"),
+        ("Tenor,Side,DV01\n2Y,Short,2000\n5Y,Long,4500\n", "no amount is negative"),
+        ("Tenor,Notional\n2Y,-10000000\n5Y,10000000\n", "one column for --dv01"),
+        ("Tenor,DV01\n2Y,-2000\n5Y,#REF!\n10Y,300\n", "#REF!"),
+        ("Tenor;DV01\n2Y;-2.000\n5Y;4.500\n", "--book-decimal"),
+    ],
+)
+def test_a_book_that_could_mislead_is_refused(model, write, text, cause):
+    with pytest.raises(el.DataError, match=cause):
+        el.risk(model, dv01=write(text))
+
+
+def test_a_book_on_one_of_several_sheets(model, cli, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        for sheet, amounts in (("Swaps", [1000, 0]), ("Cash", [0, 500])):
+            pd.DataFrame({"Tenor": ["2Y", "5Y"], "DV01": amounts}).to_excel(book, sheet_name=sheet, index=False)
+    model.save(saved := tmp_path / "curve.pca")
+    assert '"Cash" too; --book-sheet chooses' in cli("risk", saved, "--dv01", path).out
+    found = json.loads(cli("risk", saved, "--dv01", path, "--book-sheet", "Cash", "--json").out)
+    assert sum(found["variance"].values()) == pytest.approx((50_000 * CURVE["5Y"].diff()).var())
+
+
+def test_rows_in_another_unit_are_pointed_out(model):
+    for rows, expected in ((CURVE, False), (CURVE / 100, True), (CURVE * 100, True)):
+        results = (
+            el.value_at_risk(model, dv01={"5Y": 1}, data=rows),
+            el.history(model, {"5Y": 1}, rows),
+            el.shock(model, replay=CURVE.index[5], data=rows),
+        )
+        assert ["another unit" in " ".join(result.attrs["notes"]) for result in results] == [expected] * 3
+
+
+def test_one_publisher_continues_another(shared):
+    fred, later = shared / "treasury/fred_2022.csv", shared / "treasury/par_curve_2023.csv"
+    levels = el.history(el.fit(fred, 3, changes="diff"), {"5Y": 1}, [fred, later])["level"]
+    assert levels.tolist() == [*pd.read_csv(fred)["DGS5"].dropna(), *pd.read_csv(later)["5 Yr"][::-1]]
+
+
+def test_nominal_and_real_yields_stay_apart(write):
+    files = [
+        write(f"date,{name}\n2024-01-02,{first}\n2024-01-03,2\n2024-01-04,3.5\n", f"{name}.csv")
+        for name, first in (("DGS10", 4), ("DFII10", 1))
+    ]
+    assert el.fit(files).columns == ["DGS10", "DFII10"]

@@ -333,7 +333,8 @@ def test_rows_that_only_look_like_headers_or_statistics_stay(write):
 def test_turned_data_keeps_its_column_of_names(write):
     table = pd.DataFrame(X, pd.Index(np.arange(30) * 2.5 + 900, name="nm"), ["s1", "s2", "s3", "s4"])
     table["s5"] = X.mean(axis=1) + X[::-1, 0]
-    assert doubts(el.fit(write(table.to_csv()), transpose=True)) == {"odd_column": ["--index", "nm"]}
+    assert el.fit(write(table.to_csv()), transpose=True).n_rows == 5
+    assert doubts(el.fit(write(table.rename_axis("x").to_csv()), transpose=True)) == {"odd_column": ["--index", "x"]}
     model = el.fit(write(table.to_csv()), transpose=True, index="nm")
     np.testing.assert_allclose(model.transform(write(table[::-1].to_csv(), "new.csv")), model.scores, atol=1e-12)
 

@@ -16,7 +16,7 @@ from eigenlens._cli.drawing import PICTURE_SUFFIXES, write_picture
 from eigenlens._cli.inputs import check_outputs, opened
 from eigenlens._cli.terminal import show_paragraph, show_table
 from eigenlens._errors import DataError
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import percent, printable, rounded
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
@@ -172,13 +172,18 @@ def history(
     if (target is None) != (not using) or (target is None) != bool(book):
         raise DataError("Give the position either as --exposures, as --dv01, or as --target with --using.")
     loaded, position = el.load(model), None
-    books = [path for path in book.values() if isinstance(path, Path)]
+    books = [path for given in book.values() for path in getattr(given, "paths", ())]
     in_bp = target is not None and fit_of(loaded).in_percent
     if target is not None and using:
         weights = _hedged(loaded, target, using)
         book = {"exposures": weights * (BP_IN_PERCENT if in_bp else 1)}
         legs = [Message("{weight:+.3f} × {name}", weight=weight, name=name) for name, weight in weights.items()]
         position = Message("The position is {legs:full list}.", legs=legs)
+        if in_bp:
+            meaning = Message(
+                "The higher its level, the cheaper {target} is against the others.", target=weights.index[0]
+            )
+            position = sentences(position, meaning)
     with _notes_for_warnings(), opened(files, read) as source:
         inputs = [model, *source.paths, *books]
         check_outputs([(output, TABLE_SUFFIXES), (plot, PICTURE_SUFFIXES)], inputs)

@@ -164,10 +164,12 @@ def holding(
     dv01: Annotated[
         List, Option(metavar="PAIRS|FILE", help="In its place: the loss from a rise of 1 bp, with yields in percent.")
     ] = None,
+    book_sheet: Annotated[Text, Option(metavar="SHEET", help="The sheet of the portfolio's file.")] = None,
+    book_decimal: Annotated[Text, Option(metavar="MARK", help="The decimal mark of the portfolio's file.")] = None,
 ) -> Values:
     def book(given: List, flag: str) -> Any:
         if given and len(given) == 1 and "=" not in given[0]:
-            return Path(given[0])
+            return eigenlens.read(given[0], sheet=book_sheet, decimal=book_decimal)
         return amounts(given, flag)
 
     return _given({"exposures": book(exposures, "--exposures"), "dv01": book(dv01, "--dv01")})

@@ -31,7 +31,8 @@ def step_advice(recipe: Recipe, rows: Dataset) -> Iterator[Note]:
     corner = rows.corner(_ROWS, _COLUMNS)
     # Bytes are pixels or quantised vectors.
     if corner.dtype.itemsize > 1 and len(corner):
-        yield from _counts(rows, corner) or _skewed(recipe, corner.astype(np.float64, copy=False), rows.n_rows)
+        counts = [] if recipe.roles.categorical else _counts(rows, corner)
+        yield from counts or _skewed(recipe, corner.astype(np.float64, copy=False), rows.n_rows)
 
 
 def _counts(rows: Dataset, corner: Array) -> list[Note]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
@@ -20,6 +21,9 @@ from eigenlens._text.wording import in_sentence, listed, quoted
 
 # A note names a few of the rows without a match, so no more are collected.
 _MOST_NAMED = 6
+_ALIGNMENT_FILE = re.compile(
+    r"(?:.*[/\\])?(.+?)(?:[._]?(?:sorted|dedup|markdup|Aligned|sortedByCoord|out))*\.(?:[bs]|cr)am"
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class _Matcher:
     columns: Mapping[Hashable, Array]
 
     def attach(self, table: Table) -> Table:
-        positions = positions_in(self.keys, _labels(table, self.index, self.date_format))
+        positions = _positions(self.keys, _labels(table, self.index, self.date_format))
         added = {name: picked(cells, positions) for name, cells in self.columns.items()}
         return replace(
             table, others={**table.others, **added}, order=[*(table.order or [*table.names, *table.others]), *added]
@@ -82,7 +86,7 @@ class _Matcher:
 
     def tally(self, table: Table) -> _Matches:
         labels = _labels(table, self.index, self.date_format)
-        positions = positions_in(self.keys, labels)
+        positions = _positions(self.keys, labels)
         uses = np.bincount(positions[positions >= 0], minlength=len(self.keys))
         return _Matches(uses, int((positions < 0).sum()), labels[positions < 0][:_MOST_NAMED].tolist())
 
@@ -120,6 +124,23 @@ class _Matches:
         return notes
 
 
+def _positions(keys: Array, labels: Array) -> Array:
+    """As `positions_in`, but a label may also be a sample's file of reads, or have the dots that R puts for dashes."""
+    positions = positions_in(keys, labels)
+    if len(missed := np.flatnonzero(positions < 0)):
+        names = [_sample_name(key) for key in keys]
+        uses = Counter(names)
+        places = {name: at for at, name in enumerate(names) if uses[name] == 1}
+        positions[missed] = [places.get(_sample_name(label), -1) for label in labels[missed]]
+    return positions
+
+
+def _sample_name(label: str) -> str:
+    if aligned := _ALIGNMENT_FILE.fullmatch(label):
+        label = aligned[1]
+    return re.sub(r"[-. ]", ".", label) if label[:1].isalpha() else label
+
+
 def _labels(table: Table, index: Hashable | None, date_format: str | None) -> Array:
     return as_texts(row_labels(table) if index is None else table.label_column(index), date_format)
 
@@ -147,10 +168,14 @@ def _matching_columns(
     }
     if sheet.labels is not None:
         candidates[None] = sheet.labels
-    hits = {
-        name: len(set(positions_in(pd.unique(as_texts(cells)), labels)) - {-1}) for name, cells in candidates.items()
-    }
+    hits = {name: len(set(_positions(pd.unique(as_texts(cells)), labels)) - {-1}) for name, cells in candidates.items()}
     if not any(hits.values()):
+        columns = as_texts(list(head.names))
+        if any((_positions(pd.unique(as_texts(cells)), columns) >= 0).any() for cells in candidates.values()):
+            raise DataError(
+                f"The labels in {origin} name the columns of {in_sentence(head.origin)}, and not its rows.",
+                fix=("--transpose",),
+            )
         raise DataError(
             f"No column of {origin} holds the labels of {in_sentence(head.origin)}, such as"
             f" {listed(map(quoted, labels[:3]))}.\n"

@@ -14,12 +14,15 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import has_own_dates
 from eigenlens._sources.dates import is_date_column
-from eigenlens._sources.table import UNNAMED, Table
+from eigenlens._sources.table import UNNAMED, Table, runs_one_way
 
 # The same rows decide whether a file is loaded or streamed.
 JUDGED_ROWS = 1000
 _MOST_GROUPS = 50
-_ID_NAME = re.compile(r"(?i:^(id|sample|subject|specimen|obs|no\.?|nr\.?)$|[ _.]id$|^id[ _.])|[a-z]I[Dd]$")
+_ID_NAME = re.compile(
+    r"(?i:^(id|sample|subject|specimen|obs|no\.?|nr\.?)$|[ _.]id$|^id[ _.])|[a-z]I[Dd]$|[学序编工]号$"
+)
+_AXIS_NAME = re.compile(r"(?i)(wave ?(length|number)s?|nm|1/cm|cm-1|raman shift|波长|波数)\W*(\(.*\))?")
 # A date written as a number is looked for among this many numeric columns at each end.
 _OUTER_COLUMNS = 3
 # Labels may repeat now and then.
@@ -99,7 +102,7 @@ def _levels(cells: Array) -> int:
 
 
 def _identifiers(head: Table, names: Sequence[Hashable]) -> tuple[Hashable, ...]:
-    """A declared index, the unnamed first column, running counts, and distinct whole numbers that are called ID."""
+    """A declared index, the unnamed first column, running counts, distinct whole numbers called ID, and wavelengths."""
     if not isinstance(head.values, np.ndarray) or not names:
         return ()
     with np.errstate(invalid="ignore"):
@@ -109,6 +112,8 @@ def _identifiers(head: Table, names: Sequence[Hashable]) -> tuple[Hashable, ...]
         name = head.names[at]
         if _ID_NAME.search(str(name)) and _levels(head.typed.get(name, head.values[:, at])) == len(head):
             found.add(name)
+    if _AXIS_NAME.fullmatch(str(head.names[0])) and len(head.names) > 2 and runs_one_way(head.values[:, 0]):
+        found.add(head.names[0])
     return tuple(name for name in names if name in found or name == UNNAMED or name in head.index_names)
 
 

@@ -4,29 +4,24 @@ from __future__ import annotations
 
 import math
 import re
-import unicodedata
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._sources.maturity_names import tenor
 from eigenlens._text.messages import Message
 
 SHAPE_NAMES = {"level": Message("level"), "slope": Message("slope"), "curvature": Message("curvature")}
 SHAPE_MEANINGS = {"level": Message("yields up"), "slope": Message("steeper"), "curvature": Message("belly up")}
 BP_IN_PERCENT = 100
 _LEAST_PERCENT, _MOST_PERCENT = 0.25, 25
-_NUMBER = r"(\d+(?:[.,]\d+)?)"
-_YEARS_IN = {
-    r"y|yrs?|years?|ans?|j|jahre?|年|年期": 1.0,
-    r"m|mos?|mths?|months?|mois|monate?|[个個ヶかカ]?月期?": 1 / 12,
-    r"w|wks?|weeks?|[周週]": 7 / 365,
-    r"d|days?|[天日]": 1 / 365,
-}
 # A month may be written as 0.0833 of a year.
 _SAME = 5e-4
 _MOST_MATURITIES = 2000
-_ON_AXIS = re.compile(rf"(\D*){_NUMBER}\s*(\D*|cm-1)")
+_ON_AXIS = re.compile(r"(\D*)(\d+(?:[.,]\d+)?)\s*(\D*|cm-1)")
+# Whole numbers without a unit may be sorted identifiers. So many, or so long, must be evenly spaced to be an axis.
+_MOST_UNEVEN, _LONGEST_UNEVEN, _EVEN_SHARE = 30, 5, 0.8
 
 
 def tenors(names: Sequence[Hashable], dated: bool) -> Array | None:
@@ -42,18 +37,6 @@ def tenors(names: Sequence[Hashable], dated: bool) -> Array | None:
     in_metres = not dated and all(re.fullmatch(r"\d+ ?m", str(name)) for name in names)
     counting = all(str(name) == str(at) for at, name in enumerate(names, 1))
     return np.array(years) if len(set(years)) == len(years) and not in_metres and not counting else None
-
-
-def tenor(label: Hashable, bare: bool) -> float | None:
-    name = unicodedata.normalize("NFKC", str(label)).strip().lower()
-    if series := re.fullmatch(r"(?:dgs|gs|dfii|dswp|sveny|svenf|svenpy)(\d+)|riflgfcy(\d+)_n\.b", name):
-        return float(series[1] or series[2])
-    if series := re.fullmatch(r"riflgfcm(\d+)_n\.b", name):
-        return float(series[1]) / 12
-    for unit, years in _YEARS_IN.items():
-        if match := re.fullmatch(rf"[a-z_ ]{{0,12}}{_NUMBER}[-_ ]?(?:{unit})\.?", name):
-            return float(match[1].replace(",", ".")) * years
-    return float(name.replace(",", ".")) if bare and re.fullmatch(_NUMBER, name) else None
 
 
 def same_maturity(typed: Hashable, names: Sequence[Hashable]) -> Hashable | None:
@@ -82,7 +65,16 @@ def axis_positions(names: Sequence[Hashable]) -> tuple[Array, str] | None:
     steps, (before, _, unit) = np.diff(positions), parts[0]
     numbered = positions[0] <= 1 and (steps == 1).all() and not unit  # V1, V2, V3
     in_order = (steps > 0).all() or (steps < 0).all()
-    return (positions, unit or before.strip("_ ")) if in_order and not numbered else None
+    if not in_order or numbered or (not unit and _are_identifiers([number for _, number, _ in parts], steps)):
+        return None
+    return positions, unit or before.strip("_ ")
+
+
+def _are_identifiers(numbers: list[str], steps: Array) -> bool:
+    if not all(map(str.isdecimal, numbers)) or (len(numbers) <= _MOST_UNEVEN and len(numbers[0]) <= _LONGEST_UNEVEN):
+        return False
+    near_usual = np.abs(np.log2(steps / np.median(steps))) < 1
+    return bool(near_usual.mean() < _EVEN_SHARE)
 
 
 def looks_like_percent(size: float) -> bool:

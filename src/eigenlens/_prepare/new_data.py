@@ -14,8 +14,10 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import keeping_labels
 from eigenlens._prepare.options import flag_of
 from eigenlens._prepare.recipe import Recipe, run
+from eigenlens._prepare.steps.transpose import Transpose
 from eigenlens._sources.formats.frames import is_frame
 from eigenlens._sources.formats.images import ImageFiles
+from eigenlens._sources.names import loosely
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.source import Source
@@ -90,13 +92,24 @@ def _arranged(source: Source, recipe: Recipe, memory: int) -> Dataset:
     except DataError as error:
         unshaped = [step for step in recipe.arranging if step.already_done is None]
         if len(unshaped) == len(recipe.arranging):
-            raise
+            if not _lists_columns_downwards(rows, recipe):
+                raise
+            turned = _tried(run([Transpose(index=rows.head.all_names[0]), *recipe.arranging], rows))
+            return turned.noting("transposed", "The new data has the variables in rows, so it was transposed.")
         try:
             rows = _tried(run(unshaped, rows))
         except DataError:
             raise error from None
     skipped = [step.already_done for step in recipe.arranging if step.already_done is not None]
     return replace(rows, notes=(*rows.notes, *skipped))
+
+
+def _lists_columns_downwards(rows: Dataset, recipe: Recipe) -> bool:
+    """Whether a small file's first column holds the names that the model needs."""
+    table, needed = rows.table, recipe.roles.columns
+    if table is None or not rows.source.paths or table.positional or len(table) < len(needed):
+        return False
+    return set(map(loosely, needed)) <= set(map(loosely, table.column(table.all_names[0])))
 
 
 def _tried(rows: Dataset) -> Dataset:

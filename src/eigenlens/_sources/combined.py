@@ -1,4 +1,7 @@
-"""Several files as one table: stacked if they have the same columns, joined if they share only their dates."""
+"""Several files as one table: stacked if they have the same columns, joined if they share only their dates.
+
+Files of one spectrum each become its rows.
+"""
 
 from __future__ import annotations
 
@@ -11,11 +14,13 @@ import numpy as np
 from eigenlens._errors import DataError, Fault
 from eigenlens._memory import memory_limit
 from eigenlens._sources.dates import Dates, clock_column, is_date_column, read_dates
+from eigenlens._sources.maturity_names import tenor
 from eigenlens._sources.names import Names, loosely
 from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.overlap import Overlap
 from eigenlens._sources.paths import partition_values
 from eigenlens._sources.source import Source
+from eigenlens._sources.spectrum_files import are_spectra, as_rows
 from eigenlens._sources.table import Array, Table, as_labels, picked
 from eigenlens._text.flags import naming
 from eigenlens._text.notes import Note
@@ -23,6 +28,7 @@ from eigenlens._text.wording import listed, quoted
 
 # Finding repeated rows takes memory for each row. Downloads are far smaller than this.
 _LARGEST_CHECKED_FOR_OVERLAP = 256_000_000
+_MATURITY_DECIMALS = 3
 
 
 class Combined(Source):
@@ -37,7 +43,7 @@ class Combined(Source):
         return sum(part.size for part in self.parts)
 
     def streams(self, memory: int) -> bool:
-        return super().streams(memory) and not self.is_join
+        return super().streams(memory) and not (self.is_join or self._are_spectra)
 
     @cached_property
     def is_join(self) -> bool:
@@ -49,12 +55,19 @@ class Combined(Source):
         return self.kind == "table" and None not in dates and not shared
 
     @cached_property
+    def _are_spectra(self) -> bool:
+        return self.kind == "table" and len(self.parts) > 1 and are_spectra(self.parts[0].head, self.parts[1].head)
+
+    @cached_property
     def _may_overlap(self) -> bool:
         return self.kind == "table" and self.size <= _LARGEST_CHECKED_FOR_OVERLAP
 
     def tables(self) -> Iterator[Table]:
         if self.is_join:
             yield self._joined
+            return
+        if self._are_spectra:
+            yield as_rows([part.load(memory_limit(None), "Reading spectra") for part in self.parts])
             return
         first = with_partition_columns(self.parts[0].head, self.parts[0])
         date = self._date_name(first) if len(self.parts) > 1 and self._may_overlap else None
@@ -117,6 +130,12 @@ class Combined(Source):
                 (others if name in table.others else numbers)[name] = picked(own[name], rows)
             typed |= {name: picked(as_labels(cells), rows) for name, cells in table.typed.items() if name != key}
         notes = [*(note for table in tables for note in table.notes), *(found.guess for found in dates if found.guess)]
+        numbers, continued = _with_series_continued(numbers)
+        if continued:
+            template = (
+                "{names:list} {names:continues|continue} the same {names:maturity|maturities} of an earlier file."
+            )
+            notes.append(Note("same_maturity", template, names=continued))
         joined = Table(
             np.column_stack([np.empty((len(every), 0)), *numbers.values()]),
             list(numbers),
@@ -144,6 +163,20 @@ class Combined(Source):
                 " on it."
             )
         return found
+
+
+def _with_series_continued(columns: dict[Hashable, Array]) -> tuple[dict[Hashable, Array], list[Hashable]]:
+    """Two downloads may call one yield DGS2 and 2 Yr. It is one series if they disagree on no date."""
+    kept: dict[Hashable, Array] = {}
+    by_maturity: dict[float, Hashable] = {}
+    for name, cells in columns.items():
+        years = tenor(name, bare=False)
+        earlier = name if years is None else by_maturity.setdefault(round(years, _MATURITY_DECIMALS), name)
+        if earlier != name and not (np.abs(kept[earlier] - cells) > 0).any():
+            kept[earlier] = np.where(np.isnan(kept[earlier]), cells, kept[earlier])
+        else:
+            kept[name] = cells
+    return kept, [name for name in columns if name not in kept]
 
 
 def with_partition_columns(table: Table, file: Source) -> Table:

@@ -19,6 +19,7 @@ from eigenlens._text.wording import listed, quoted
 
 # A number that names a column is shown to this many digits, if it came with rounding noise.
 NAME_DIGITS = 6
+_COMMA = re.compile("[,，、]")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 Synonym = Callable[[Hashable, Sequence[Hashable]], Hashable | None]
@@ -161,8 +162,8 @@ class Names:
 
     def _items(self, wanted: Hashable | Iterable[Hashable] | None) -> Iterator[Any]:
         for item in as_list(wanted):
-            is_list = isinstance(item, str) and "," in item and self.get(item) is None
-            yield from filter(str.strip, str(item).split(",")) if is_list else [item]
+            is_list = isinstance(item, str) and _COMMA.search(item) and self.get(item) is None
+            yield from filter(str.strip, _COMMA.split(item)) if is_list else [item]
 
 
 def are_numbered(names: Sequence[Hashable]) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 # A word, or a unit in brackets, with the marks that follow it. Each Chinese or Japanese character counts as a word.
 _WORD = re.compile(r"(?:\([^()]{1,12}\)|[\u2e80-\u9fff]|[^\s_/\\\u2e80-\u9fff-]+|^)[\s_/\\-]*")
+_GRID_ITEM = re.compile(r"(?P<question>.{20,}?) (?:- |(?=\[))(?P<item>.+)")
 _TRAILING_MARKS = " _/\\-,;:"
 # A name may run to this many times the length asked for, where no shorter one is whole or distinct.
 _OVERRUN = 2
@@ -17,6 +18,10 @@ def shortened_names(names: Sequence[str], length: int) -> list[str]:
     """Each within about `length` characters. Names that differed still differ."""
     if all(len(name) <= length for name in names):
         return list(names)
+    if items := _items_of_grids(names, length):
+        others = iter(shortened_names([name for name in names if name not in items], length))
+        short = dict(zip(items, shortened_names(list(items.values()), _OVERRUN * length), strict=True))
+        return [short[name] if name in items else next(others) for name in names]
     words = {name: _WORD.findall(name) for name in names}
     uses = Counter(word for parts in words.values() for word in {_bare(part) for part in parts})
     priorities = {name: _by_priority(parts, uses) for name, parts in words.items() if len(name) > length}
@@ -32,6 +37,17 @@ def shortened_names(names: Sequence[str], length: int) -> list[str]:
     for number, name in enumerate(_confused(short), 1):
         short[name] = f"{short[name]} ({number})"
     return [short[name] for name in names]
+
+
+def _items_of_grids(names: Sequence[str], length: int) -> dict[str, str]:
+    """Survey tools repeat a question before each of its items. The item alone is the better name, if it is distinct."""
+    found = {name: match for name in names if len(name) > length and (match := _GRID_ITEM.fullmatch(name))}
+    questions, items = (Counter(match[part] for match in found.values()) for part in ("question", "item"))
+    return {
+        name: f"…{match['item']}"
+        for name, match in found.items()
+        if questions[match["question"]] > 1 and items[match["item"]] == 1
+    }
 
 
 def _bare(word: str) -> str:

@@ -76,7 +76,11 @@ def percent(share: float, decimals: int = 1) -> str:
 
 def in_sentence(origin: str) -> str:
     """Where some data came from, other than at the start of a sentence. A file's name stays as it is."""
-    return "t" + origin[1:] if re.match(r"The (data|AnnData object|\d+ joined files)(,|$)", origin) else origin
+    return (
+        "t" + origin[1:]
+        if re.match(r"The (data|set of files|AnnData object|\d+ joined files)(,|$)", origin)
+        else origin
+    )
 
 
 def rounded(value: float, digits: int = 3) -> str:

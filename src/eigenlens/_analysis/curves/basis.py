@@ -7,6 +7,7 @@ from typing import TypeVar
 import pandas as pd
 
 from eigenlens._model.fitted import Fit
+from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.steps.changes import Changes
 from eigenlens._prepare.steps.every import Every
 from eigenlens._text.languages import ENGLISH, speaking
@@ -15,6 +16,7 @@ from eigenlens._text.messages import Message
 Labelled = TypeVar("Labelled", pd.Series, pd.DataFrame)
 
 _DAY, _HOUR = 86_400, 3600
+_TELLING_NOTES = ("unlike_size", "same_maturity", "every", "dropped_rows", "long_steps")
 _PERIODS = {
     "week": "{count:# week|# weeks}",
     "month": "{count:# month|# months}",
@@ -53,3 +55,8 @@ def _basis_remark(fit: Fit) -> Message:
     if recipe.keeps_units and not fit.in_percent:  # a curve's results name their own units
         return Message("The model is of {basis}, in the data's own units.", basis=basis)
     return Message("The model is of {basis}.", basis=basis)
+
+
+def remarks_on_rows(rows: Dataset) -> list[str]:
+    """The notes on some rows that bear on a portfolio's figures."""
+    return [str(note) for note in rows.all_notes if note.code in _TELLING_NOTES]

@@ -1,4 +1,4 @@
-"""A portfolio in a file or a frame: a column of names beside one of amounts, or one row under the names."""
+"""A portfolio in a file or a frame: a column of names beside one of amounts, or rows of amounts under the names."""
 
 from __future__ import annotations
 
@@ -8,56 +8,142 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._prepare.labels import as_texts
-from eigenlens._prepare.maturities import tenor
+from eigenlens._sources.maturity_names import tenor
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import said
+from eigenlens._text.notes import Note, said
 from eigenlens._text.wording import listed, quoted
 
 _AMOUNTS = {
     "--dv01": re.compile(r"[dp]v ?01|bpv", re.IGNORECASE),
     "--exposures": re.compile(r"exposure|weight", re.IGNORECASE),
 }
+_ANY_AMOUNT = re.compile(r"amount|risk|delta|position|total|金额", re.IGNORECASE)
+_NOT_A_DV01 = re.compile(r"limit|notional|nominal|face|market|price|duration|yield|coupon", re.IGNORECASE)
 _NAMES = re.compile(r"tenor|maturit|term|key.?rate|bucket|years|column|期限", re.IGNORECASE)
-_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|net|合计|总计)\W*", re.IGNORECASE)
+_TOTAL = re.compile(r"\s*((.* |sub-?)?totals?( .*)?|sum|net|合计|总计|小计)\W*", re.IGNORECASE)
+_SIDE = re.compile(r"long|short|buy|sell|bought|sold|pay(er)?|rec(eiver?)?|[lsb]|多|空", re.IGNORECASE)
+_AS_OF = re.compile(r"((as.?of|cob|valuation|position|report|risk).?)?date|as.?of|cob|日期", re.IGNORECASE)
+# Printed totals are of unrounded amounts.
+_TOTAL_SLACK = 1e-3
 
 
 def read_book(book: Any, memory: int, flag: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
-    """The names with their amounts, and what was guessed."""
-    table = open_source(book).load(memory, "Reading the portfolio")
-    remarks = [Message("{note}", note=said(note)) for note in table.notes]
-    if _is_one_row_of_amounts(table):
-        pairs = [(name, float(table.column(name)[0])) for name in table.names]
-    else:
-        amounts = _column_of_amounts(table, flag)
-        names, cells = _names(table, amounts), table.column(amounts)
-        if (lacking := np.flatnonzero((names == "") & ~np.isnan(cells))).size:
-            raise DataError(f"{table.place(int(lacking[0]))} has an amount but no name.\nName it, or remove the row.")
-        pairs = [(name, float(cell)) for name, cell in zip(names, cells, strict=True) if name]
-    held = [(name, cell) for name, cell in pairs if not np.isnan(cell) and not _TOTAL.fullmatch(str(name))]
-    if left_out := [name for name, cell in pairs if np.isnan(cell) or _TOTAL.fullmatch(str(name))]:
-        remarks.append(Message("Left out of the portfolio, as empty or a total: {names:list}.", names=left_out))
-    return held, remarks
+    """The names with their amounts, and how they were read."""
+    try:
+        table = open_source(book).load(memory, "Reading the portfolio")
+        _refuse_several_days(table)
+        pairs, remarks = _under_names(table) if _has_names_in_header(table) else _beside_names(table, flag)
+    except DataError as error:
+        raise _with_advice_for_a_book(error) from None
+    if empty := [name for name, amount in pairs if np.isnan(amount)]:
+        remarks.append(Message("Left out of the portfolio, as empty: {names:list}.", names=list(dict.fromkeys(empty))))
+    held = [(name, amount) for name, amount in pairs if not np.isnan(amount)]
+    if not held:
+        raise DataError(f"{table.origin} holds no amounts.")
+    if len(dict(held)) < len(held):
+        remarks.append(Message("Amounts under one name were added up."))
+    return held, [*map(_remark_on_reading, table.notes), *remarks]
 
 
-def _is_one_row_of_amounts(table: Table) -> bool:
+def _with_advice_for_a_book(error: DataError) -> DataError:
+    """The flags for reading apply to the rows of a command, and not to its portfolio."""
+    cause = str(error).partition("\n")[0]
+    if "--decimal" in error.fix:
+        return DataError(f"{cause}\nGive the decimal mark to --book-decimal or, in Python, to eigenlens.read.")
+    return DataError(f"{cause}\nCorrect the portfolio's file.") if error.fix else error
+
+
+def _remark_on_reading(note: Note) -> Message:
+    return Message("{note}", note=re.sub(r"--(sheet|decimal)", r"--book-\1", said(note)))
+
+
+def _has_names_in_header(table: Table) -> bool:
     headings = any(pattern.search(str(name)) for pattern in _AMOUNTS.values() for name in table.names)
-    return len(table) == 1 and table.headed and len(table.names) > 1 and not headings
+    names = [name for name in table.names if not _TOTAL.fullmatch(str(name))]
+    of_maturities = all(tenor(name, bare=False) for name in names)
+    return table.headed and len(names) > 1 and not headings and (len(table) == 1 or of_maturities)
+
+
+def _under_names(table: Table) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+    totals = _called_totals(table)
+    totals &= not totals.all()
+    names = [name for name in table.names if not _TOTAL.fullmatch(str(name))]
+    pairs = [(name, float(amount)) for name in names for amount in _amounts(table, name)[~totals]]
+    return pairs, _totals_remark(table, totals)
+
+
+def _beside_names(table: Table, flag: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+    column = _column_of_amounts(table, flag)
+    names, amounts = _names(table, column), _amounts(table, column)
+    totals, nameless = _called_totals(table), (names == "") & ~np.isnan(amounts)
+    for row in np.flatnonzero(nameless & ~totals).tolist():
+        above = amounts[:row][~totals[:row]]
+        if abs(np.nansum(above) - amounts[row]) > _TOTAL_SLACK * np.nansum(np.abs(above)):
+            raise DataError(f"{table.place(row)} has an amount but no name.\nName it, or remove the row.")
+        totals[row] = True
+    held = ~totals & (names != "")
+    _refuse_unsigned(table, amounts[held])
+    remarks = _totals_remark(table, totals)
+    if table.headed and str(column).casefold() != flag.removeprefix("--"):
+        remarks.insert(0, Message("The portfolio is the column {name:quoted}, as it stands.", name=column))
+    return list(zip(names[held], amounts[held].tolist(), strict=True)), remarks
+
+
+def _amounts(table: Table, column: Hashable) -> Array:
+    if column in table.faults:
+        raise table.faults[column].error()
+    return table.column(column)
+
+
+def _called_totals(table: Table) -> Array:
+    texts = [*table.others.values(), *([] if table.labels is None else [table.labels])]
+    return np.array([any(_TOTAL.fullmatch(str(cells[row])) for cells in texts) for row in range(len(table))], bool)
+
+
+def _totals_remark(table: Table, totals: Array) -> list[Message]:
+    lines = table.line_numbers[totals].tolist()
+    template = "Left out of the portfolio, as {lines:a total|totals}: {lines:row|rows} {lines:list}."
+    return [Message(template, lines=lines)] if lines else []
+
+
+def _refuse_several_days(table: Table) -> None:
+    for name in table.all_names:
+        if _AS_OF.fullmatch(str(name)) and len(set(as_texts(table.label_column(name))) - {""}) > 1:
+            raise DataError(
+                f"{table.origin} has several dates under {quoted(name)}, so it may hold the books of several days.\n"
+                "Keep one day's rows, or rename the column if all the rows are held together."
+            )
+
+
+def _refuse_unsigned(table: Table, amounts: Array) -> None:
+    for name, cells in table.others.items():
+        sides = set(as_texts(cells)) - {""}
+        if len(sides) > 1 and all(map(_SIDE.fullmatch, sides)) and not (amounts < 0).any():
+            raise DataError(
+                f"{table.origin} has {listed(map(quoted, sorted(sides)))} under {quoted(name)}, but no amount is"
+                " negative.\nGive each amount its sign: a short position has a negative DV01."
+            )
 
 
 def _column_of_amounts(table: Table, flag: str) -> Hashable:
-    named = [name for name in table.names if _AMOUNTS[flag].search(str(name))]
-    others = [name for name in table.names if not _NAMES.search(str(name))]
+    usable = [name for name in table.names if flag != "--dv01" or not _NOT_A_DV01.search(str(name))]
+    named = [name for name in usable if _AMOUNTS[flag].search(str(name))]
+    others = [name for name in usable if not _NAMES.search(str(name))]
     if not table.headed and not table.others and len(others) == 2:  # years, and then amounts
         others = others[1:]
     found = named or others
+    if len(found) > 1:  # as of several desks
+        found = [name for name in found if _TOTAL.fullmatch(str(name))]
     if len(found) != 1:
         raise DataError(
-            f"{table.origin} should have one column of amounts, but its columns are"
-            f" {listed(map(quoted, table.all_names))}.\nCall one of them {flag.removeprefix('--')}."
+            f"{table.origin} should have one column for {flag}, but its columns are"
+            f" {listed(map(quoted, table.all_names))}.\n"
+            f"Call just one of them {flag.removeprefix('--')}, or add a column Total."
         )
     for other_flag, pattern in _AMOUNTS.items():
         if not named and other_flag != flag and pattern.search(str(found[0])):
@@ -65,6 +151,13 @@ def _column_of_amounts(table: Table, flag: str) -> Hashable:
                 f"{table.origin} has the column {quoted(found[0])}, which {flag} would read in the wrong units.\n"
                 f"Pass it to {other_flag}, or call the column {flag.removeprefix('--')}."
             )
+    # In a table of one numeric column, a row with a faulty amount can pass for the header.
+    below_other_rows = table.headed and table.line_numbers[0] > 2
+    if below_other_rows and not named and not _ANY_AMOUNT.search(str(found[0])):
+        raise DataError(
+            f"{table.origin} has {quoted(found[0])} above its amounts, which is neither a number nor a usual heading.\n"
+            f"Correct the cell, or call the column {flag.removeprefix('--')}."
+        )
     return found[0]
 
 

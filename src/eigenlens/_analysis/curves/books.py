@@ -17,15 +17,18 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._output import PathLike
-from eigenlens._prepare.maturities import BP_IN_PERCENT, column_of_maturity, looks_like_percent, tenor
+from eigenlens._prepare.maturities import BP_IN_PERCENT, column_of_maturity, looks_like_percent
 from eigenlens._sources.formats.frames import is_frame
+from eigenlens._sources.maturity_names import tenor
+from eigenlens._sources.source import Source
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, quoted
 
 Amounts: TypeAlias = Mapping[Any, float | str] | pd.Series | Sequence[float] | Array
-Holdings: TypeAlias = Amounts | pd.DataFrame | PathLike
+Holdings: TypeAlias = Amounts | pd.DataFrame | PathLike | Source
 
 _IN_BP = re.compile(r"(.*?)\s*bps?\s*", re.IGNORECASE)
+_UNLIKELY_MOVE = 5  # percentage points
 
 
 class PercentWarning(UserWarning):
@@ -58,7 +61,7 @@ def book_of(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book
     given: Any = exposures if dv01 is None else dv01
     flag, per_unit = ("--exposures", 1) if dv01 is None else ("--dv01", -BP_IN_PERCENT)
     cautions = () if dv01 is None else percent_cautions(fit, flag)
-    if isinstance(given, str | os.PathLike) or is_frame(given):
+    if isinstance(given, str | os.PathLike | Source) or is_frame(given):
         pairs, said = read_book(given, fit.request.memory, flag)
     elif hasattr(given, "items"):
         pairs, said = list(given.items()), []
@@ -88,6 +91,9 @@ def given_moves(fit: Fit, given: Any) -> KeyRates:
         mixes[list(parts), at] = list(parts.values())
         if len(parts) > 1:
             split[name] = _split_remark(fit, name, parts)
+    if fit.in_percent and not any(in_bp) and (largest := np.abs(moves).max(initial=0)) >= _UNLIKELY_MOVE:
+        template = "A move of {move:g} is {bp:,.0f} bp. For basis points, write {move:g}bp."
+        cautions = (Message(template, move=largest, bp=largest * BP_IN_PERCENT),)
     return KeyRates(mixes, moves, (*cautions, *_split_remarks(split)))
 
 
@@ -104,7 +110,7 @@ def percent_cautions(fit: Fit, what: str) -> tuple[Message, ...]:
         return ()
     caution = Message(
         "A basis point was taken as 0.01, but the values are about {size:rounded} at most. If they are not yields in"
-        " percent, the result is wrong.",
+        " percent, the result is wrong; --exposures and moves without bp work in any unit.",
         size=size,
     )
     warnings.warn(str(caution), PercentWarning, stacklevel=4)

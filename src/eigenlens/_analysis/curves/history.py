@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenlens._analysis.curves.basis import on_basis
+from eigenlens._analysis.curves.basis import on_basis, remarks_on_rows
 from eigenlens._analysis.curves.books import Holdings, book_of
 from eigenlens._core.backend import to_host
 from eigenlens._errors import DataError
@@ -47,9 +47,10 @@ def history(
     left_out = len(table) - len(values)
     remarks = [
         Message("The level is the running total of the profit.") if running else None,
+        Message("The level is in {unit}, and rises with a profit.", unit=book.unit) if book.is_dv01 else None,
         Message("Each z-score sets the level against its mean and standard deviation up to that date."),
         Message("Left out {count:# row|# rows} with a gap in the position.", count=left_out) if left_out else None,
         *book.remarks,
-        *(str(note) for note in rows.all_notes if note.code in ("same_maturity", "every", "dropped_rows")),
+        *remarks_on_rows(rows),
     ]
     return on_basis(frame, fit, *remarks, unit=book.unit).rename_axis(values.index.names)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenlens._analysis.curves.basis import horizon_of, on_basis
+from eigenlens._analysis.curves.basis import horizon_of, on_basis, remarks_on_rows
 from eigenlens._analysis.curves.books import Book, Holdings, book_of
 from eigenlens._arguments import check_count, check_probability
 from eigenlens._core.backend import Array, to_host
@@ -40,7 +40,7 @@ def risk(
     horizon = horizon_of(fit) if fit.recipe.changes else Message("the whole period")
     template = "The standard deviation is in {unit}, over {horizon}. The variances are in the square of that."
     stated = Message(template, unit=book.unit, horizon=horizon)
-    return on_basis(table, fit, stated, *book.remarks, unit=book.unit, horizon=horizon)
+    return on_basis(table, fit, stated, _estimates_remark(fit), *book.remarks, unit=book.unit, horizon=horizon)
 
 
 def value_at_risk(
@@ -78,7 +78,7 @@ def value_at_risk(
     span = horizon_of(fit, horizon)
     template = "Losses are in {unit}, over {horizon}, at a level of {level:exact percent}."
     stated = Message(template, unit=book.unit, horizon=span, level=level)
-    remarks = stated, remark, *_assumptions(model, horizon), *book.remarks
+    remarks = stated, remark, *_assumptions(model, horizon), _estimates_remark(fit), *book.remarks
     return on_basis(table, fit, *remarks, unit=book.unit, horizon=span)
 
 
@@ -118,8 +118,8 @@ def _factor_exposures(fit: Fit, book: Book, count: int) -> dict[str, float]:
 def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list[float], Message]:
     if data is None and not has_rows(model):
         return [np.nan, np.nan], Message("A saved model holds no rows, so the historical figures need the data too.")
-    held, parts, estimated = book.exposures != 0, [], 0
-    for table in rows_of(model, data).tables(split=True):
+    rows, held, parts, estimated = rows_of(model, data), book.exposures != 0, [], 0
+    for table in rows.tables(split=True):
         parts.append(-to_host(table.values) @ book.exposures)
         estimated += int(table.estimated_cells[:, held].any(axis=1).sum())
     losses = np.concatenate(parts)
@@ -129,11 +129,25 @@ def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list
     var = float(np.quantile(losses, level))
     tail = losses[losses >= var]
     template = "The historical figures are of {rows:# row|# rows}, of which {tail:# lies|# lie} in the tail."
+    dates = None if rows.table is None else rows.table.dates
     return [var, float(tail.mean())], sentences(
         Message(template, rows=len(losses), tail=len(tail)),
+        None if dates is None or np.isnat(dates).any() else _span(dates),
         Message("So few give only a rough figure.") if len(tail) < _FEWEST_IN_TAIL else None,
         Message("{count:# row has|# rows have} estimated cells.", count=estimated) if estimated else None,
+        *(Message("{note}", note=remark) for remark in (() if data is None else remarks_on_rows(rows))),
     )
+
+
+def _span(dates: Array) -> Message:
+    first, last = pd.Timestamp(dates.min()), pd.Timestamp(dates.max())
+    return Message("They run from {first:label} to {last:label}.", first=first, last=last)
+
+
+def _estimates_remark(fit: Fit) -> Message | None:
+    if fit.imputer is None:
+        return None
+    return Message("The fit estimated some gaps, which understates the risk of the columns that had them.")
 
 
 def _assumptions(model: Model, horizon: int) -> Iterator[Message]:

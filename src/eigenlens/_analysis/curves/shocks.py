@@ -20,7 +20,8 @@ from eigenlens._prepare.dating import calendar_dates, period_of, period_text
 from eigenlens._prepare.maturities import SHAPE_MEANINGS, SHAPE_NAMES
 from eigenlens._sources.names import Names
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import counted, listed, quoted, shown_label
+from eigenlens._text.notes import said
+from eigenlens._text.wording import counted, in_sentence, listed, quoted, shown_label
 
 # Past this condition number of their correlations, some of the given columns are one.
 _ALIKE = 1e12
@@ -124,7 +125,8 @@ def _likeliest(model: Model, given: Any) -> Scenario:
 
 def _replayed(model: Model, date: Any, data: Any) -> Scenario:
     fit, text = fit_of(model), period_text(date, "--replay") or ""
-    table = rows_of(model, data).whole("Replaying a date").head.by_date()
+    rows = rows_of(model, data).whole("Replaying a date")
+    table = rows.head.by_date()
     dates, values, estimated = calendar_dates(table, "--replay needs"), to_host(table.values), table.estimated_cells
     if not fit.recipe.changes:
         dates, values, estimated = dates[1:], np.diff(values, axis=0), estimated[1:] | estimated[:-1]
@@ -135,10 +137,12 @@ def _replayed(model: Model, date: Any, data: Any) -> Scenario:
     if not len(found):
         near = [shown_label(pd.Timestamp(day)) for day in (*dates[dates < start][-1:], *dates[dates >= end][:1])]
         raise DataError(
-            f"{table.origin} has no move on {text}." + (f"\nTry {listed(near, last='or')}." if near else "")
+            f"There is no move on {text} in {in_sentence(table.origin)}."
+            + (f"\nTry {listed(near, last='or')}." if near else "")
         )
     (row,) = found
     remarks = [Message("This is the move to {date:label} from the row before.", date=pd.Timestamp(dates[row]))]
+    remarks += [Message("{note}", note=said(note)) for note in rows.all_notes if note.code == "unlike_size"]
     if estimated[row].any():
         names = [fit.columns[at] for at in np.flatnonzero(estimated[row])]
         remarks.append(Message("It was estimated for {names:list}, where there is a gap.", names=names))

@@ -21,7 +21,8 @@ _PART_OF_YEAR = {"month", "mo", "day", "dy", "doy", "hour", "hr", "月", "日"}
 _TIMESTAMP, _EARLIEST_TIMESTAMP = {"ts", "time", "timestamp", "epoch"}, 10**8  # in seconds from 1970
 _PERSON = {"participant", "subject", "patient", "respondent"}
 _COORDINATE = {"lat", "lati", "latitude", "lon", "lng", "longitude", "easting", "northing", "经度", "纬度"}
-_CODE = {"code", "id", "zip", "postcode", "fips", "identifier", "代码", "编号"}
+_CODE = {"code", "id", "zip", "postcode", "fips", "identifier", "代码", "编号", "学号", "序号", "工号"}
+_TOTAL = {"total", "sum", "总分", "合计", "总计", "总和"}
 _MEAN = {"mean", "average", "avg", "annual", "overall"}
 _CLASS = {"class", "label", "labels", "group", "type", "target", "category", "cluster", "batch"}
 _FEWEST_ROWS, _MOST_CLASSES, _MANY_VALUES = 6, 12, 20
@@ -120,6 +121,19 @@ def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns
             found = _names(suspect, [columns[at]])
             yield OddColumns("summing_column", found, reason, suspect.without_columns(found))
             return
+
+
+def totals_of_neighbours(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+    """A column called Total that sums a run of those just before it."""
+    values = suspect.values[:_JUDGED_ROWS, columns]
+    values = values[~np.isnan(values).any(axis=1)]
+    for at in (at for at in range(2, len(columns)) if _has_word(suspect, columns[at], _TOTAL)):
+        sums = np.cumsum(values[:, at - 1 :: -1], axis=1)[:, 1:]
+        total = values[:, [at]]
+        if len(values) >= _FEWEST_ROWS and (np.abs(sums - total) <= _SLACK * np.abs(total)).all(axis=0).any():
+            found = _names(suspect, [columns[at]])
+            reason = Message("is the sum of some columns before it")
+            yield OddColumns("summing_column", found, reason, suspect.without_columns(found))
 
 
 def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:

@@ -32,8 +32,9 @@ def ratings_in_words(table: Table, names: Sequence[Hashable]) -> Iterator[Note]:
         places = {word: place for word in set().union(*words.values()) if (place := _place(word, scale)) is not None}
         items = [name for name, own in words.items() if 3 * len(own & set(places)) >= 2 * len(own)]
         used = {word.casefold(): word for name in items for word in sorted(words[name] & set(places))}
-        if len(items) >= _FEWEST_ITEMS and len(used) >= _FEWEST_LEVELS:
-            template = "{names:list} hold ratings in words, and are not analysed."
+        # One column alone is as likely a group, unless the table has shown itself to be a survey.
+        if len(items) >= (1 if known else _FEWEST_ITEMS) and len(used) >= _FEWEST_LEVELS:
+            template = "{names:list} {names:holds|hold} ratings in words, and {names:is|are} not analysed."
             yield doubt(
                 "ratings", listing("--levels", sorted(used.values(), key=places.__getitem__)), template, names=items
             )

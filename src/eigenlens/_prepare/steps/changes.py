@@ -24,6 +24,8 @@ Kind = Literal["diff", "relative", "log"]
 BASES = {"diff": Message("differences"), "relative": Message("relative changes"), "log": Message("log changes")}
 # A change over more than this many usual intervals is a break in the series.
 _LONGEST_STEP = 10
+# Fractions, percent and basis points differ a hundredfold, while a level seldom moves this many times over.
+_ANOTHER_UNIT = 25
 _STEP_HINT = Message("To analyse the logs of the values themselves, use --step log.")
 # The levels, the rows before and after, and the changes.
 _COPIES = 4
@@ -52,6 +54,14 @@ class Changes(Step):
             rows = rows.noting(
                 "undated_log_changes", "--changes log compares each row with the one before it. {hint}", hint=_STEP_HINT
             )
+        if not rows.training and self.kind == "diff" and self.size:
+            size = typical_size(to_host(rows.head.values))
+            if size and max(size / self.size, self.size / size) > _ANOTHER_UNIT:
+                template = (
+                    "The values reach about {size:rounded}, where the fitted ones reached {fitted:rounded}. If they are"
+                    " in another unit, the results are wrong."
+                )
+                rows = rows.noting("unlike_size", template, size=size, fitted=self.size)
         return replace(rows.then(self._changes, copies=False), before_changes=rows.head)
 
     def _changes(self, table: Table) -> Table:

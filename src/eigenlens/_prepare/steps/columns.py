@@ -38,7 +38,7 @@ class ChooseColumns(Step):
         chosen = self.selection(rows).apply(rows)
         if isinstance(self.columns, range) and rows.source.paths and rows.source.kind == "table":
             chosen = chosen.noting(
-                "numbered_columns", "The model's columns have no names, so they are numbered from 0."
+                "numbered_columns", "The model's columns have no names, so results number them from 0."
             )
         if not rows.head.label_rows:
             return chosen

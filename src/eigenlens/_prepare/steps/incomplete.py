@@ -79,8 +79,12 @@ class IncompleteRows(RowStep):
                 "dropped_rows", "Left out {count:# row|# rows} with {lack}.", count=lost, lack=self._lack
             )
         if census.n_incomplete and self.missing == "impute":
-            template = "{count:# row with gaps was|# rows with gaps were} scored from the cells present."
-            rows = rows.noting("imputed", template, count=census.n_incomplete)
+            template = (
+                "{count:# row with gaps was|# rows with gaps were} scored from the cells present; {worst} has the most"
+                " gaps."
+            )
+            worst = original_column(rows.head.names[int(census.gaps.argmax())])
+            rows = rows.noting("imputed", template, count=census.n_incomplete, worst=worst)
         return rows
 
     def _usable_and_noted(self, keep_empty: bool, table: Table) -> Table:

@@ -122,7 +122,9 @@ class Workbook(GridSource):
             names = sorted(book.sheet_names, key=hidden.__contains__)
             if len(names) > 1:
                 merits = {name: _merit(opened(name)) for name in names}
-                names = [name for name in names if merits[name][0]] or [max(names, key=merits.__getitem__)]
+                best, *rest = sorted(names, key=merits.__getitem__, reverse=True)
+                not_empty = [best, *(name for name in rest if merits[name][1])]
+                names = [name for name in names if merits[name][0]] or not_empty
         name, cells = names[0], opened(names[0])
         marks = package.marks(name) if package else Marks()
         sheet = _Sheet(name, dict(_rows(cells, marks)), (cells.start or (0, 0))[1], names[1:], marks)

@@ -112,6 +112,7 @@ def _without_signs(text: Any) -> Any:
     text = pc.utf8_normalize(text, "NFKC")
     for pattern, replacement in (
         ("[−‒–]", "-"),
+        (rf"^{_UNITS}\s*\(", "("),
         (r"^\((\D{0,3}\d[\d.,' ]*\D{0,2})\)$", r"-\1"),  # accountants' negatives
         (rf"^([+-]?)\s*{_UNITS}\s*", r"\1"),
         (rf"\s*{_UNITS}$", ""),

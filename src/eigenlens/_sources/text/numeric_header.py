@@ -15,17 +15,20 @@ _HEADER_WORD = re.compile(
 )
 _FIRST_YEAR, _LAST_YEAR, _MOST_YEARS_APART = 1800, 2100, 10
 _ENOUGH_ROWS_FOR_A_RANGE = 6
+_MANY_NAMES = 10
 
 
 def numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric: Array) -> bool:
-    if row + 2 >= len(grid):
+    if row + 1 >= len(grid):
         return False
     numbers = np.where(np.isnan(readings.point[row:]), readings.comma[row:], readings.point[row:])
-    corner = next(column for column in range(len(numeric)) if not readings.gap[row + 1 :, column].all())
+    corner = int(readings.gap[row + 1 :].all(axis=0).argmin())
     columns = numeric & ~np.isnan(numbers[0]) & ~np.isnan(numbers[1:]).all(axis=0)
     names, body, word_in_corner = numbers[0, columns], numbers[1:, columns], bool(readings.text[row, corner])
-    if _HEADER_WORD.fullmatch(shown(grid[row][corner])) or (word_in_corner and numeric[corner]):
+    if _HEADER_WORD.fullmatch(shown(grid[row][corner])) or (word_in_corner and numeric[corner] and len(body) > 1):
         return len(set(names)) == len(names)
+    if len(body) < 2:
+        return len(names) > _MANY_NAMES and _evenly_spaced(names) and not _evenly_spaced(body[0])
     if len(names) < 2 or not runs_one_way(names):
         return False
     if not grid[row][corner].strip() and not readings.gap[row + 1 :, corner].any():
@@ -62,7 +65,8 @@ def _are_rounder(names: Array, body: Array) -> bool:
 
 
 def _are_more_even(names: Array, body: Array) -> bool:
-    def evenly_spaced(numbers: Array) -> bool:
-        return bool(np.allclose(np.diff(numbers), numbers[1] - numbers[0]))
+    return len(names) > 2 and _evenly_spaced(names) and not _evenly_spaced(body[0])
 
-    return len(names) > 2 and evenly_spaced(names) and not evenly_spaced(body[0])
+
+def _evenly_spaced(numbers: Array) -> bool:
+    return bool(np.allclose(np.diff(numbers), numbers[1] - numbers[0]))

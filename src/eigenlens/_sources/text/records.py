@@ -20,6 +20,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "comma": ",", "semicolon": ";"}
 _JUDGED_LINES, _JUDGED_LENGTH = 300, 5000
 _LEAST_MERIT = 0.1
+_MOST_TICKED_SHARE = 1 / 3
 
 
 def named_separator(given: str | None) -> str | None:
@@ -93,7 +94,17 @@ def _merit(separator: str, sample: str, cut_short: bool) -> float:
     if separator == " " and numbers > 0.5 and not re.search(r"\D,|,\D", sample):
         stronger = stronger[:-1]  # the commas are all decimal marks
     broken = sum(any(other in cell for other in stronger) for cell in cells)
+    if separator == "," and _has_ticked_answers(even, usual):
+        broken = sum("\t" in cell for cell in cells)
     if separator == ",":  # "1,5 2,5" is two numbers, not three
         broken += sum(re.fullmatch(r"\d+ +-?\d{1,2}", cell) is not None for cell in cells if " " in cell)
     handicap = (0.2 if 2 * broken > len(even) else 1) * (0.8 if separator == " " else 1)
     return len(even) / len(rows) * (1 + numbers / 4) * handicap
+
+
+def _has_ticked_answers(rows: list[Row], width: int) -> bool:
+    """Whether semicolons only part the answers within a few columns, as in `Email;Phone`, and not the header."""
+    columns = {at for row in rows for at, cell in enumerate(row) if ";" in cell}
+    header = rows[0]
+    worded = len(header) == width and not read_cells(header).number.any()
+    return worded and not any(";" in cell for cell in header) and 0 < len(columns) <= width * _MOST_TICKED_SHARE

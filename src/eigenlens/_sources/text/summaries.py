@@ -18,7 +18,7 @@ Earlier = Callable[[], Iterable[Array]]
 TOTAL = r"((grand |sub)?totals?|sums?|summe|(ins)?gesamt|合[计計]|[总總][计計])"
 _NAMES = {
     "total": TOTAL,
-    "mean": r"mean|average|avg|mittelwert|moyenne|平均值?",
+    "mean": r"mean|average|avg|mittelwert|moyenne|平均[值分数]?|均值",
     "median": r"median",
     "least": r"min(imum)?",
     "most": r"max(imum)?",
