@@ -1,6 +1,7 @@
 """Control charts, the columns behind an alarm, and limits that are calibrated."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,3 +100,16 @@ def test_the_report_of_new_rows(cli, plant, tmp_path):
     assert all(part in page.read_text(encoding="utf-8") for part in ("from row 163 to 960", "figure-blame-q"))
     assert cli("blame", saved, faulty, "-o", tmp_path / "parts.npy").code == 0
     np.testing.assert_allclose(np.load(tmp_path / "parts.npy").sum(axis=1), el.outliers(model, faulty)["q"])
+
+
+def test_what_the_limits_cannot_see_is_named():
+    fitted = pd.DataFrame(factor_data(100, 5), columns=list("abcde")).assign(valve=0.0)
+    notes = " ".join(el.outliers(el.fit(fitted, 2), fitted.assign(valve=100.0, c=np.nan)).attrs["notes"])
+    assert "valve was constant when fitted, and has changed" in notes
+    assert "c has the most gaps" in notes
+
+
+def test_no_line_crosses_an_outage():
+    rows = pd.DataFrame(factor_data(100, 5), pd.date_range("2024-03-10", periods=100, freq="min"), list("abcde"))
+    heights = el.plots.monitor(el.fit(rows, 2), rows.drop(rows.index[40:70])).axes[0].lines[0].get_ydata()
+    assert np.flatnonzero(np.isnan(heights)).tolist() == [40]

@@ -35,7 +35,7 @@ def calibrated(model: Model, limits: Limits, data: Any) -> Calibration:
     found = np.concatenate(parts)
     if len(found) < (needed := math.ceil(1 / limits.alpha) - 1):
         raise DataError(
-            f"Limits at alpha = {limits.alpha:g} need at least {counted(needed, 'row')} to --calibration, and"
+            f"Limits at alpha = {limits.alpha:g} need at least {counted(needed, 'row')} to be calibrated on, and"
             f" {rows.head.origin} has {len(found):,}.\nPass more ordinary rows, or raise --alpha."
         )
     # The value at (n + 1)(1 - alpha) among n is the one that a new row exceeds with probability alpha.

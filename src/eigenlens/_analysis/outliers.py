@@ -99,15 +99,19 @@ class Screen:
         )
 
     def result(self, rows: Dataset) -> RowResult:
-        return RowResult(rows, self.judge, [*COLUMNS, *["trusted"] * self.marks_trust], as_frame=True)
+        return RowResult(self.noting(rows), self.judge, [*COLUMNS, *["trusted"] * self.marks_trust], as_frame=True)
+
+    def noting(self, rows: Dataset) -> Dataset:
+        """With notes on what the limits cannot see."""
+        return rows.then(self.reasons.noting_moved_constants, copies=False)
 
     def notes(self, flagged: int, n_rows: int) -> list[Note]:
         if self.calibration is not None:
             count = Note(
                 "outliers",
                 "{flagged:count} of {rows:# row|# rows} {flagged:is an outlier|are outliers} at alpha = {alpha:g}, by"
-                " limits calibrated on {ordinary:count} ordinary rows; of rows like those, about"
-                " {expected:rough} would be.",
+                " limits calibrated on {ordinary:count} ordinary rows; chance alone would flag about"
+                " {expected:rough}.",
                 flagged=flagged,
                 rows=n_rows,
                 alpha=self.limits.alpha,

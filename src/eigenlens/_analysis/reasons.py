@@ -11,10 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenlens._core.backend import Array
+from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import dead_spread
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import rounded
 
@@ -65,6 +66,18 @@ class Reasons:
         centre = scaling.centre[self._constants]
         allowed = _SAME_VALUE * np.abs(centre) + self._dead_spread
         return np.abs(values[..., self._constants] - centre) > allowed
+
+    def noting_moved_constants(self, table: Table) -> Table:
+        if not len(self._constants):
+            return table
+        moved = self._constants[self.moved_constants(to_host(table.values)).any(axis=0)]
+        if not len(moved):
+            return table
+        template = (
+            "{names:list} {names:was|were} constant when fitted, and {names:has|have} changed. That counts in neither"
+            " T² nor Q, so it raises no alarm."
+        )
+        return table.noting("moved_constants", template, names=[self.recipe.columns[at] for at in moved])
 
     def _moved(self, row: Array) -> list[int]:
         return self._constants[self.moved_constants(row)].tolist()
@@ -122,7 +135,8 @@ class Reasons:
         if self.recipe.image_shape:
             place = tuple(int(at) for at in np.unravel_index(column, self.recipe.image_shape))
             return Message("pixel {place}", place=place)
-        return name if isinstance(name, str) else Message("column {name}:", name=name)
+        is_number = not isinstance(name, str) or name.replace(".", "", 1).isdecimal()
+        return Message("column {name}:", name=name) if is_number else str(name)
 
 
 def _digits_to_tell_apart(first: float, second: float) -> int:

@@ -14,7 +14,7 @@ from eigenlens._core.statistics import rotations
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._model.results import RowResult, score_rows
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
 
 Method = Literal["varimax", "promax", "oblimin"]
@@ -45,13 +45,15 @@ class Rotation:
     def table(self, cutoff: float = DEFAULT_CUTOFF) -> pd.DataFrame:
         """The loadings and communalities for a paper, with the columns sorted by the component they load on most.
 
-        A loading is NaN if it is under `cutoff` in size, counted in its column's standard deviations.
+        A loading is NaN if it is under `cutoff` in size, counted in its column's standard deviations. A category's
+        loadings are given in those units, so that they compare with the loadings of the numbers.
         """
         check_number(cutoff, "--cutoff")
         deviations = np.sqrt(fit_of(self._model).scaling.variances)
         sizes = np.abs(self.loadings.to_numpy()) / np.where(deviations > 0, deviations, np.inf)[:, None]
         homes = np.where(deviations > 0, sizes.argmax(axis=1), sizes.shape[1])
-        table = self.loadings.where(sizes >= cutoff).assign(communality=self.communalities)
+        units = np.where(deviations > 0, deviations, 1)[:, None] if fit_of(self._model).scaling.categories else 1
+        table = (self.loadings / units).where(sizes >= cutoff).assign(communality=self.communalities)
         table = table.iloc[np.lexsort((-sizes.max(axis=1), homes))]
         table.attrs["notes"] = [str(cutoff_remark(self, cutoff))]
         return table
@@ -61,9 +63,13 @@ class Rotation:
 
 
 def cutoff_remark(rotation: Rotation, cutoff: float) -> Message:
-    unit_variances = np.isin(fit_of(rotation._model).scaling.variances, (0, 1)).all()
+    scaling = fit_of(rotation._model).scaling
+    unit_variances = scaling.categories or np.isin(scaling.variances, (0, 1)).all()
     size = Message("{cutoff:g}" if unit_variances else "{cutoff:g} of their column's standard deviation", cutoff=cutoff)
     communality = Message("The communality is the share of a column's variance that the components hold.")
+    if scaling.categories:
+        standardised = Message("A category is shown as a standardised column of 0 and 1.")
+        communality = sentences(communality, standardised)
     if not cutoff:
         return communality
     return Message("Loadings under {size} are left blank. {communality}", size=size, communality=communality)

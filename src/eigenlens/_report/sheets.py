@@ -15,14 +15,15 @@ from eigenlens._errors import DataError
 from eigenlens._text.notes import Note
 
 MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
+_NARROWEST_LABEL, _WIDEST_LABEL, _MEASURED_LABELS = 22, 110, 500
 
 
 def notes_sheet(notes: Iterable[Note]) -> pd.DataFrame:
     return pd.DataFrame([(note.code, str(note)) for note in notes], columns=["code", "message"]).set_index("code")
 
 
-def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]]) -> None:
-    """Each sheet from frames that follow one another."""
+def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]], for_paper: str | None = None) -> None:
+    """Each sheet from frames that follow one another. The book opens at `for_paper`, which shows two decimals."""
     import xlsxwriter
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -31,10 +32,14 @@ def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]]) -> No
             "header": book.add_format({"bold": True, "bottom": 1}),
             "date": book.add_format({"num_format": "yyyy-mm-dd", "align": "left"}),
             "time": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"}),
+            "rounded": book.add_format({"num_format": "0.00"}),
         }
         try:
             for name, frames in sheets.items():
-                _write_sheet(book.add_worksheet(name), frames, styles)
+                sheet = book.add_worksheet(name)
+                _write_sheet(sheet, frames, styles | {"number": styles["rounded"] if name == for_paper else None})
+                if name == for_paper:
+                    sheet.activate()
         finally:
             try:
                 book.close()
@@ -58,7 +63,10 @@ def _write_sheet(sheet: Any, frames: Iterable[pd.DataFrame], styles: dict[str, A
         levels = frame.index.nlevels
         if not line:
             sheet.freeze_panes(1, levels)
-            sheet.set_column(0, levels - 1, 22)
+            longest = (
+                max((len(str(label)) for label in frame.index[:_MEASURED_LABELS]), default=0) if levels == 1 else 0
+            )
+            sheet.set_column(0, levels - 1, min(max(longest + 1, _NARROWEST_LABEL), _WIDEST_LABEL))
             for column, name in enumerate([*frame.index.names, *frame.columns]):
                 sheet.write_string(0, column, "" if name is None else str(name), styles["header"])
                 if column >= levels:
@@ -70,7 +78,7 @@ def _write_sheet(sheet: Any, frames: Iterable[pd.DataFrame], styles: dict[str, A
                     sheet.write_boolean(line, column, cell)
                 elif isinstance(cell, int | float):
                     if math.isfinite(cell):
-                        sheet.write_number(line, column, cell)
+                        sheet.write_number(line, column, cell, styles["number"])
                 elif isinstance(cell, pd.Timestamp) and cell.year >= 1900:
                     sheet.write_datetime(
                         line,

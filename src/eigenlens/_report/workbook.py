@@ -83,7 +83,9 @@ def export_workbook(
         further.append(bootstrap_method(intervals))
     methods = methods_paragraph(model, __version__, rotation.method if rotation else None, further)
     with replacing(path, input_paths(model)) as draft:
-        write_sheets(draft, book.sheets | {"notes": [notes_sheet([*book.notes, note_of("methods", methods)])]})
+        notes = notes_sheet([*book.notes, note_of("methods", methods)])
+        for_paper = f"{rotation.method} table" if rotation and fit_of(model).scaling.standardised else None
+        write_sheets(draft, book.sheets | {"notes": [notes]}, for_paper)
 
 
 def _add_fit(book: _Book, model: Model) -> None:

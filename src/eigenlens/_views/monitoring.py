@@ -13,6 +13,7 @@ from eigenlens._analysis.blame import Statistic, parts_of
 from eigenlens._analysis.outliers import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._memory import require_memory
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.dataset import Dataset
@@ -38,6 +39,9 @@ _MOST_BARS, _MOST_NAMED = 12, 3
 _TELLING_PART = 1 / 3
 # Where a row lies so many times past a limit, a linear axis would flatten the ordinary ones.
 _LOG_SCALE_FROM = 5
+_BYTES_PER_ROW = 200  # its label and distances, with the copies that put them in order
+_OFTEN_ESTIMATED = 0.1
+_LONGEST_STEP = 10  # usual intervals
 
 
 @dataclass(frozen=True)
@@ -56,10 +60,13 @@ class Watched:
         rows, screen = rows_of(model), Screen.of(model, alpha, shows_new_rows(model), calibration)
         if not screen.limits.tests:
             raise DataError(screen.cautions[0].message)
-        shells, parts = [], []
+        rows, shells, parts, n_rows = screen.noting(rows), [], [], 0
         for table in rows.tables(split=True):
             shells.append(table.without_values())
             parts.append(np.array(list(vars(screen.measure(table)).values())))
+            n_rows += len(table)
+            job = f"A chart of {n_rows:,} rows or more"
+            require_memory(_BYTES_PER_ROW * n_rows, rows.memory, job, "chart a shorter period")
         shell, found = concatenate(shells), np.hstack(parts)
         shell = shell if rows.dating is None else rows.dating(shell)
         dates = _complete_dates(shell)
@@ -75,7 +82,7 @@ class Watched:
 
     @property
     def along(self) -> RowAxis:
-        if (dates := _complete_dates(self.shell)) is not None:
+        if (dates := _complete_dates(self.shell)) is not None and len(dates) > 1:
             return RowAxis(dates, None)
         lines = self.shell.line_numbers
         if self.shell.labels is None and (np.diff(lines) > 0).all():
@@ -175,9 +182,21 @@ def _track(watched: Watched, of: Statistic, stretch: int) -> Track:
     limits = found.q_limit if of == "q" else np.full(len(values), watched.screen.limits.t2)
     stretches = np.pad(excess, (0, -len(excess) % stretch), constant_values=-1).reshape(-1, stretch)
     shown = stretches.argmax(axis=1) + stretch * np.arange(len(stretches))
+    breaks = _breaks(watched, shown)
+    heights = np.insert(values[shown], breaks, np.nan)
+    shown = np.insert(shown, breaks, shown[breaks])
     log_scale = bool(excess.max() > _LOG_SCALE_FROM)
     title = Message("{axis}, on a log scale", axis=_TITLES[of]) if log_scale else _TITLES[of]
-    return Track(title, shown, values[shown], limits[shown], excess[shown] > 1, log_scale)
+    return Track(title, shown, heights, limits[shown], (excess[shown] > 1) & ~np.isnan(heights), log_scale)
+
+
+def _breaks(watched: Watched, shown: Array) -> Array:
+    """The points that follow an outage, across which no line should be drawn."""
+    dates = _complete_dates(watched.shell)
+    if dates is None or len(shown) < _SHORTEST_RUN:
+        return np.zeros(0, int)
+    steps = np.diff(dates[shown]) / np.timedelta64(1, "s")
+    return np.flatnonzero(steps > _LONGEST_STEP * (np.median(steps) or np.inf)) + 1
 
 
 def run_remark(watched: Watched) -> Message | None:
@@ -224,8 +243,13 @@ def blame_of_run(watched: Watched, run: range) -> Blame:
     title = Message(
         "The columns behind rows {first} to {last}", first=watched.label(run[0]), last=watched.label(run[-1])
     )
+    estimated = column_labels(watched.fit, np.flatnonzero(table.estimated_cells.mean(axis=0) > _OFTEN_ESTIMATED))
     return _blame(
-        watched, table, title, Message("Each bar is a mean over {rows:count} rows of the run.", rows=len(table))
+        watched,
+        table,
+        title,
+        Message("Each bar is a mean over {rows:count} rows of the run.", rows=len(table)),
+        Message("Often estimated in these rows: {names:list}.", names=worded(estimated)) if estimated else None,
     )
 
 

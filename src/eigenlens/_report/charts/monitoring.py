@@ -9,7 +9,8 @@ from eigenlens._report.parts import Spec
 from eigenlens._text.messages import Message
 from eigenlens._views.monitoring import Bars, ControlChart, Watched
 
-_TRACK_HEIGHT, _BAR_HEIGHT, _AXIS_HEIGHT = 230, 22, 70  # pixels
+_TRACK_HEIGHT, _BAR_HEIGHT, _AXIS_HEIGHT, _LONE_LIMIT_WIDTH = 230, 22, 70, 40  # pixels
+_MOST_NAMED_ROWS = 20
 
 
 def control(view: ControlChart, watched: Watched) -> Spec:
@@ -19,20 +20,30 @@ def control(view: ControlChart, watched: Watched) -> Spec:
         places = view.along.places[track.rows]
         along, labels = np.array(times(places) if dated else places), np.array([watched.label(at) for at in track.rows])
         hover = {"hovertemplate": "%{hovertext}: %{y:.4~g}<extra></extra>"}
-        line = {
+        line: Spec = {
             "x": along.tolist(),
             "y": track.values,
             "hovertext": labels.tolist(),
             "name": track.title,
             "mode": "lines",
         }
-        limit = {"x": along.tolist(), "y": track.limits, "name": view.legend[0], "mode": "lines", "hoverinfo": "skip"}
+        limit: Spec = {
+            "x": along.tolist(),
+            "y": track.limits,
+            "name": view.legend[0],
+            "mode": "lines",
+            "hoverinfo": "skip",
+        }
         alarms = {"x": along[track.alarms].tolist(), "y": track.values[track.alarms], "name": view.legend[1]}
         alarms |= {
             "hovertext": labels[track.alarms].tolist(),
             "mode": "markers",
             "marker": {"color": tone(1), "size": 4},
         }
+        if len(places) == 1:  # which makes no line
+            line["mode"] = limit["mode"] = "markers"
+            line["marker"] = {"color": tone(0)}
+            limit["marker"] = {"symbol": "line-ew", "size": _LONE_LIMIT_WIDTH, "line": {"color": "@ink", "width": 1}}
         first = {"showlegend": not panels}
         panels.append(
             [
@@ -44,6 +55,14 @@ def control(view: ControlChart, watched: Watched) -> Spec:
     spec = stacked(
         panels, [track.title for track in view.tracks], {"type": "date"} if dated else axis(view.along.title or "")
     )
+    if not dated and len(view.along.places) <= _MOST_NAMED_ROWS:
+        names = named_ticks([watched.label(at) for at in range(len(view.along.places))])
+        for name in (name for name in spec["layout"] if name.startswith("xaxis")):
+            spec["layout"][name] |= {
+                "tickvals": view.along.places.tolist(),
+                "ticktext": names["ticktext"],
+                "title": None,
+            }
     for name, track in zip(("yaxis", "yaxis2"), view.tracks, strict=False):
         spec["layout"][name] |= {"type": "log", "dtick": 1} if track.log_scale else {"rangemode": "tozero"}
     spec["layout"]["showlegend"] = True
