@@ -21,7 +21,7 @@ from eigenlens._prepare.labels import as_texts, positions_in, row_labels
 from eigenlens._prepare.sampling import rows_at
 from eigenlens._sources.table import Table, concatenate
 from eigenlens._text.messages import Message, sentences
-from eigenlens._text.wording import clipped, in_sentence, printable, quoted, shown_label
+from eigenlens._text.wording import clipped, in_sentence, printable, quoted, short_labels, shown_label
 from eigenlens._views.captions import Caption, Label, captioned, quoting, worded
 from eigenlens._views.columns import column_labels
 from eigenlens._views.outliers import Q_TITLE, T2_TITLE, limits_remark
@@ -39,6 +39,7 @@ _MOST_BARS, _MOST_NAMED = 12, 3
 _TELLING_PART = 1 / 3
 # Where a row lies so many times past a limit, a linear axis would flatten the ordinary ones.
 _LOG_SCALE_FROM = 5
+_MOST_NAMED_ROWS, _ROW_NAME_LENGTH = 20, 20
 _BYTES_PER_ROW = 200  # its label and distances, with the copies that put them in order
 _OFTEN_ESTIMATED = 0.1
 _LONGEST_STEP = 10  # usual intervals
@@ -132,6 +133,7 @@ class ControlChart:
     run: range | None
     legend: tuple[Message, Message, Message]  # of the limit, an alarm and the run
     caption: Caption
+    names: list[str] | None  # of the rows, if they are few and not placed by date
 
 
 @dataclass(frozen=True)
@@ -171,9 +173,10 @@ def control_chart(watched: Watched) -> ControlChart:
         Message("alarm"),
         Message("longest run of alarms"),
     )
-    return ControlChart(
-        watched.along, [_track(watched, of, stretch) for of in watched.statistics], run, legend, caption
-    )
+    named = watched.along.title is not None and n_rows <= _MOST_NAMED_ROWS
+    names = short_labels(map(watched.label, range(n_rows)), _ROW_NAME_LENGTH) if named else None
+    tracks = [_track(watched, of, stretch) for of in watched.statistics]
+    return ControlChart(watched.along, tracks, run, legend, caption, names)
 
 
 def _track(watched: Watched, of: Statistic, stretch: int) -> Track:

@@ -47,9 +47,10 @@ def _shares(model: Model, count: int) -> Array:
 def scree(model: Model) -> Scree:
     fit = fit_of(model)
     kept, target = fit.kept, fit.request.share
-    # Centring costs the rows one dimension.
-    free_rows = fit.scaling.n_rows - (1 if fit.request.center else 0)
-    possible = min(len(fit.columns), free_rows)
+    # Centring costs the rows one dimension, and each set of categories one, since it sums to 1.
+    n_rows = fit.scaling.n_rows - (0 if fit.trust is None else fit.trust.set_aside)
+    free_rows = n_rows - (1 if fit.request.center else 0)
+    possible = min(len(fit.columns) - len(fit.scaling.categories), free_rows)
     most = min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
     shares = _shares(model, most)[:most]
     count, cumulative = len(shares), shares.cumsum()

@@ -46,7 +46,10 @@ def monitor(model: Model, data: Any = None, *, alpha: float = DEFAULT_ALPHA, cal
             ax.set_ylim(bottom=0)
         ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
         ax.set_title(str(track.title), pad=3)
-    title_rows(axes[-1], view.along)
+    if view.names is None:
+        title_rows(axes[-1], view.along)
+    else:
+        axes[-1].set_xticks(places, worded(view.names), rotation=45, ha="right", rotation_mode="anchor")
     legend(axes[0], handles, view.legend[: len(handles)], loc="lower left", bbox_to_anchor=(0, 1.16), ncols=3)
     return describe(figure, view.caption)
 

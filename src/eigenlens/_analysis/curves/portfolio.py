@@ -132,8 +132,8 @@ def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list
     dates = None if rows.table is None else rows.table.dates
     return [var, float(tail.mean())], sentences(
         Message(template, rows=len(losses), tail=len(tail)),
-        None if dates is None or np.isnat(dates).any() else _span(dates),
         Message("So few give only a rough figure.") if len(tail) < _FEWEST_IN_TAIL else None,
+        None if dates is None or np.isnat(dates).any() else _span(dates),
         Message("{count:# row has|# rows have} estimated cells.", count=estimated) if estimated else None,
         *(Message("{note}", note=remark) for remark in (() if data is None else remarks_on_rows(rows))),
     )
@@ -141,7 +141,7 @@ def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list
 
 def _span(dates: Array) -> Message:
     first, last = pd.Timestamp(dates.min()), pd.Timestamp(dates.max())
-    return Message("They run from {first:label} to {last:label}.", first=first, last=last)
+    return Message("The rows run from {first:label} to {last:label}.", first=first, last=last)
 
 
 def _estimates_remark(fit: Fit) -> Message | None:

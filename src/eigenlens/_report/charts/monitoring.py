@@ -10,7 +10,6 @@ from eigenlens._text.messages import Message
 from eigenlens._views.monitoring import Bars, ControlChart, Watched
 
 _TRACK_HEIGHT, _BAR_HEIGHT, _AXIS_HEIGHT, _LONE_LIMIT_WIDTH = 230, 22, 70, 40  # pixels
-_MOST_NAMED_ROWS = 20
 
 
 def control(view: ControlChart, watched: Watched) -> Spec:
@@ -55,14 +54,10 @@ def control(view: ControlChart, watched: Watched) -> Spec:
     spec = stacked(
         panels, [track.title for track in view.tracks], {"type": "date"} if dated else axis(view.along.title or "")
     )
-    if not dated and len(view.along.places) <= _MOST_NAMED_ROWS:
-        names = named_ticks([watched.label(at) for at in range(len(view.along.places))])
+    if view.names is not None:
+        ticks = {"tickvals": view.along.places.tolist(), "ticktext": view.names, "title": None}
         for name in (name for name in spec["layout"] if name.startswith("xaxis")):
-            spec["layout"][name] |= {
-                "tickvals": view.along.places.tolist(),
-                "ticktext": names["ticktext"],
-                "title": None,
-            }
+            spec["layout"][name] |= ticks
     for name, track in zip(("yaxis", "yaxis2"), view.tracks, strict=False):
         spec["layout"][name] |= {"type": "log", "dtick": 1} if track.log_scale else {"rangemode": "tozero"}
     spec["layout"]["showlegend"] = True
