@@ -34,7 +34,9 @@ _FEWEST_IN_SECTION = 3
 
 class SectionedCommand(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        unplaced = {parameter.name: parameter for parameter in self.get_params(ctx)}
+        unplaced: dict[Any, Any] = {parameter.name: parameter for parameter in self.params} | {
+            "help": self.get_help_option(ctx)
+        }
         arguments = [name for name, parameter in unplaced.items() if parameter.param_type_name == "argument"]
         sections = {"Arguments": [unplaced.pop(name) for name in arguments], _OWN: []}
         for heading, names in {**(_OF_FIT if self.name == "fit" else {}), **_SHARED}.items():

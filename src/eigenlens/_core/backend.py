@@ -152,4 +152,5 @@ def to_host(values: Matrix) -> Array:
         return values.detach().cpu().numpy()
     if hasattr(values, "get"):  # CuPy
         return values.get()
-    return np.from_dlpack(values)
+    # Some libraries lend their memory read-only, and the summaries that come back are changed in place.
+    return np.require(np.from_dlpack(values), requirements="W")
