@@ -219,6 +219,7 @@ def test_levels_are_rich_and_changes_richen(cli, saved, flags, words):
         "Desk,2Y,5Y,Total\nA,-2000,2000,0\nB,0,2500,2500\n",
         "Tenor,Swaps,Cash,Total\n2Y,-1000,-1000,-2000\n5Y,4000,500,4500\n",
         "Tenor,Risk,DV01 limit\n2y,-2000,9000\n4Y12M,4500,9000\n",
+        "Tenor,Notional,Market DV01\n2Y,-1e7,-2000\n5Y,1e7,4500\n",
         'Tenor,DV01\n2Y,"$(2,000)"\n5Y,"$4,500"\n',
         "Date,Tenor,Side,DV01\n2024-12-30,2Y,Short,-2000\n2024-12-30,5Y,Long,4500\n",
     ],
@@ -275,3 +276,9 @@ def test_nominal_and_real_yields_stay_apart(write):
         for name, first in (("DGS10", 4), ("DFII10", 1))
     ]
     assert el.fit(files).columns == ["DGS10", "DFII10"]
+
+
+def test_a_column_called_total_is_a_position(write):
+    table = CURVE.rename(columns={"2Y": "Total phenols"})
+    found = el.risk(el.fit(table, 3), write("name,weight\nTotal phenols,2\n5Y,1\nTotal,3\n"))
+    assert found["variance"].sum() == pytest.approx((2 * table["Total phenols"] + table["5Y"]).var())

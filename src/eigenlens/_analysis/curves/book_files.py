@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._model.fitted import Fit
 from eigenlens._prepare.labels import as_texts
 from eigenlens._sources.maturity_names import tenor
+from eigenlens._sources.names import loosely
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
@@ -23,7 +26,7 @@ _AMOUNTS = {
     "--exposures": re.compile(r"exposure|weight", re.IGNORECASE),
 }
 _ANY_AMOUNT = re.compile(r"amount|risk|delta|position|total|金额", re.IGNORECASE)
-_NOT_A_DV01 = re.compile(r"limit|notional|nominal|face|market|price|duration|yield|coupon", re.IGNORECASE)
+_NOT_A_DV01 = re.compile(r"notional|nominal|face|market|price|duration|yield|coupon", re.IGNORECASE)
 _NAMES = re.compile(r"tenor|maturit|term|key.?rate|bucket|years|column|期限", re.IGNORECASE)
 _TOTAL = re.compile(r"\s*((.* |sub-?)?totals?( .*)?|sum|net|合计|总计|小计)\W*", re.IGNORECASE)
 _SIDE = re.compile(r"long|short|buy|sell|bought|sold|pay(er)?|rec(eiver?)?|[lsb]|多|空", re.IGNORECASE)
@@ -31,13 +34,19 @@ _AS_OF = re.compile(r"((as.?of|cob|valuation|position|report|risk).?)?date|as.?o
 # Printed totals are of unrounded amounts.
 _TOTAL_SLACK = 1e-3
 
+IsTotal = Callable[[object], bool]
 
-def read_book(book: Any, memory: int, flag: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+
+def read_book(book: Any, fit: Fit, flag: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
     """The names with their amounts, and how they were read."""
     try:
-        table = open_source(book).load(memory, "Reading the portfolio")
+        table = open_source(book).load(fit.request.memory, "Reading the portfolio")
         _refuse_several_days(table)
-        pairs, remarks = _under_names(table) if _has_names_in_header(table) else _beside_names(table, flag)
+        is_total = partial(_is_total, set(map(loosely, fit.columns)))
+        if _has_names_in_header(table):
+            pairs, remarks = _under_names(table, is_total)
+        else:
+            pairs, remarks = _beside_names(table, flag, is_total)
     except DataError as error:
         raise _with_advice_for_a_book(error) from None
     if empty := [name for name, amount in pairs if np.isnan(amount)]:
@@ -69,18 +78,18 @@ def _has_names_in_header(table: Table) -> bool:
     return table.headed and len(names) > 1 and not headings and (len(table) == 1 or of_maturities)
 
 
-def _under_names(table: Table) -> tuple[list[tuple[Hashable, float]], list[Message]]:
-    totals = _called_totals(table)
-    totals &= not totals.all()
-    names = [name for name in table.names if not _TOTAL.fullmatch(str(name))]
+def _under_names(table: Table, is_total: IsTotal) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+    totals = _called_totals(table, is_total)
+    totals &= not totals.all()  # a row of totals alone is the book
+    names = [name for name in table.names if not is_total(name)]
     pairs = [(name, float(amount)) for name in names for amount in _amounts(table, name)[~totals]]
     return pairs, _totals_remark(table, totals)
 
 
-def _beside_names(table: Table, flag: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+def _beside_names(table: Table, flag: str, is_total: IsTotal) -> tuple[list[tuple[Hashable, float]], list[Message]]:
     column = _column_of_amounts(table, flag)
     names, amounts = _names(table, column), _amounts(table, column)
-    totals, nameless = _called_totals(table), (names == "") & ~np.isnan(amounts)
+    totals, nameless = _called_totals(table, is_total), (names == "") & ~np.isnan(amounts)
     for row in np.flatnonzero(nameless & ~totals).tolist():
         above = amounts[:row][~totals[:row]]
         if abs(np.nansum(above) - amounts[row]) > _TOTAL_SLACK * np.nansum(np.abs(above)):
@@ -100,9 +109,14 @@ def _amounts(table: Table, column: Hashable) -> Array:
     return table.column(column)
 
 
-def _called_totals(table: Table) -> Array:
+def _is_total(columns: set[str], name: object) -> bool:
+    """A column of the model, such as Total phenols, is none."""
+    return bool(_TOTAL.fullmatch(str(name))) and loosely(str(name)) not in columns
+
+
+def _called_totals(table: Table, is_total: IsTotal) -> Array:
     texts = [*table.others.values(), *([] if table.labels is None else [table.labels])]
-    return np.array([any(_TOTAL.fullmatch(str(cells[row])) for cells in texts) for row in range(len(table))], bool)
+    return np.array([any(is_total(cells[row]) for cells in texts) for row in range(len(table))], bool)
 
 
 def _totals_remark(table: Table, totals: Array) -> list[Message]:
@@ -131,9 +145,11 @@ def _refuse_unsigned(table: Table, amounts: Array) -> None:
 
 
 def _column_of_amounts(table: Table, flag: str) -> Hashable:
-    usable = [name for name in table.names if flag != "--dv01" or not _NOT_A_DV01.search(str(name))]
+    usable = [name for name in table.names if "limit" not in str(name).casefold()]
     named = [name for name in usable if _AMOUNTS[flag].search(str(name))]
     others = [name for name in usable if not _NAMES.search(str(name))]
+    if flag == "--dv01":
+        others = [name for name in others if not _NOT_A_DV01.search(str(name))]
     if not table.headed and not table.others and len(others) == 2:  # years, and then amounts
         others = others[1:]
     found = named or others

@@ -62,7 +62,7 @@ def book_of(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book
     flag, per_unit = ("--exposures", 1) if dv01 is None else ("--dv01", -BP_IN_PERCENT)
     cautions = () if dv01 is None else percent_cautions(fit, flag)
     if isinstance(given, str | os.PathLike | Source) or is_frame(given):
-        pairs, said = read_book(given, fit.request.memory, flag)
+        pairs, said = read_book(given, fit, flag)
     elif hasattr(given, "items"):
         pairs, said = list(given.items()), []
     else:
