@@ -14,6 +14,7 @@ import numpy as np
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import dead_spread
+from eigenlens._prepare.dataset import pieces
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
@@ -68,9 +69,11 @@ class Reasons:
         return np.abs(values[..., self._constants] - centre) > allowed
 
     def noting_moved_constants(self, table: Table) -> Table:
-        if not len(self._constants):
+        if not len(self._constants) or not len(table):
             return table
-        moved = self._constants[self.moved_constants(to_host(table.values)).any(axis=0)]
+        # In pieces, since a sparse table may not fit in memory once it is dense.
+        by_piece = [self.moved_constants(to_host(piece.values)).any(axis=0) for piece in pieces(table)]
+        moved = self._constants[np.any(by_piece, axis=0)]
         if not len(moved):
             return table
         template = (
