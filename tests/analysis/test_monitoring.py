@@ -89,7 +89,7 @@ def test_autocorrelation_is_noted_and_saved(memory, tmp_path):
 def test_the_outlier_map_takes_new_rows(plant):
     model, _, faulty = plant
     drawn = np.ma.concatenate([points.get_offsets() for points in el.plots.outliers(model, faulty).axes[0].collections])
-    assert set(drawn[:, 1].compressed().round(6)) >= set(el.outliers(model, faulty)["q"].round(6))
+    assert set(drawn[:, 1].compressed().round(6)) - {0.0} == set(el.outliers(model, faulty)["q"].round(6))
 
 
 def test_the_report_of_new_rows(cli, plant, tmp_path):

@@ -116,7 +116,7 @@ def outliers(
             from eigenlens._report.monitoring import monitoring_page
 
             check_outputs([(report, ())], rows.source.paths)
-            page = monitoring_page(over(loaded, rows), model.name, alpha, ordinary)
+            page = monitoring_page(over(loaded, rows), model.name, screen)
             with replacing(report, rows.source.paths) as draft:
                 draft.write_text(page, encoding="utf-8", errors="replace")
         return screen.result(rows)

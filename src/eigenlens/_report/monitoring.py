@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from eigenlens._analysis.outliers import Screen
 from eigenlens._model.model import Model
 from eigenlens._report.charts import monitoring as charts
 from eigenlens._report.parts import Cell, Figure, Grid, Notes, Part
@@ -21,9 +21,9 @@ from eigenlens._views.monitoring import Watched, blame_of_row, blame_of_run, con
 _LISTED_CELLS = 5_000_000
 
 
-def monitoring_page(model: Model, model_name: str, alpha: float, calibration: Any) -> str:
+def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
     """`model` is over the new rows."""
-    watched = Watched.of(model, alpha, calibration)
+    watched = Watched.by(model, screen)
     flagged, view = int(watched.found.flagged.sum()), control_chart(watched)
     reading = Message("A high T² is an extreme case of the usual pattern. A high Q breaks the pattern.")
     chart: list[Part] = [Figure("control", view.caption, reading, charts.control(view, watched))]

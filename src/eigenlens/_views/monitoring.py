@@ -19,6 +19,7 @@ from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import as_texts, positions_in, row_labels
 from eigenlens._prepare.sampling import rows_at
+from eigenlens._prepare.steps.changes import LONGEST_STEP
 from eigenlens._sources.table import Table, concatenate
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import clipped, in_sentence, printable, quoted, short_labels, shown_label
@@ -42,7 +43,6 @@ _LOG_SCALE_FROM = 5
 _MOST_NAMED_ROWS, _ROW_NAME_LENGTH = 20, 20
 _BYTES_PER_ROW = 200  # its label and distances, with the copies that put them in order
 _OFTEN_ESTIMATED = 0.1
-_LONGEST_STEP = 10  # usual intervals
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,13 @@ class Watched:
 
     @classmethod
     def of(cls, model: Model, alpha: float, calibration: Any) -> Watched:
-        rows, screen = rows_of(model), Screen.of(model, alpha, shows_new_rows(model), calibration)
+        return cls.by(model, Screen.of(model, alpha, shows_new_rows(model), calibration))
+
+    @classmethod
+    def by(cls, model: Model, screen: Screen) -> Watched:
         if not screen.limits.tests:
             raise DataError(screen.cautions[0].message)
-        rows, shells, parts, n_rows = screen.noting(rows), [], [], 0
+        rows, shells, parts, n_rows = screen.noting(rows_of(model)), [], [], 0
         for table in rows.tables(split=True):
             shells.append(table.without_values())
             parts.append(np.array(list(vars(screen.measure(table)).values())))
@@ -199,7 +202,7 @@ def _breaks(watched: Watched, shown: Array) -> Array:
     if dates is None or len(shown) < _SHORTEST_RUN:
         return np.zeros(0, int)
     steps = np.diff(dates[shown]) / np.timedelta64(1, "s")
-    return np.flatnonzero(steps > _LONGEST_STEP * (np.median(steps) or np.inf)) + 1
+    return np.flatnonzero(steps > LONGEST_STEP * (np.median(steps) or np.inf)) + 1
 
 
 def run_remark(watched: Watched) -> Message | None:

@@ -135,7 +135,7 @@ def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list
         Message("So few give only a rough figure.") if len(tail) < _FEWEST_IN_TAIL else None,
         None if dates is None or np.isnat(dates).any() else _span(dates),
         Message("{count:# row has|# rows have} estimated cells.", count=estimated) if estimated else None,
-        *(Message("{note}", note=remark) for remark in (() if data is None else remarks_on_rows(rows))),
+        *(() if data is None else remarks_on_rows(rows)),
     )
 
 

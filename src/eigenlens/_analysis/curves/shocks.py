@@ -70,7 +70,7 @@ def shock(
     return on_basis(frame, fit, *dict.fromkeys(map(str, [*remarks, stated, *book.remarks])), unit=book.unit)
 
 
-def meaning_of(fit: Fit, name: str) -> Message:
+def _meaning_of(fit: Fit, name: str) -> Message:
     """Of a positive move of a named component."""
     shape = fit.named_components[name]
     template = "Positive {name} means {meaning}, and is {sign}PC{number} in this fit."
@@ -100,7 +100,7 @@ def _of_components(fit: Fit, amounts: Any) -> Scenario:
         elif found in shapes:
             shape = fit.named_components[shapes[found]]
             deviations[shape.component] += shape.sign * number
-            used[shapes[found]] = meaning_of(fit, shapes[found])
+            used[shapes[found]] = _meaning_of(fit, shapes[found])
         else:
             known = [f"PC1 to PC{len(deviations)}", *(f"PC{k + 1} is {own}" for k, own in enumerate(fit.shapes) if own)]
             raise DataError(f"No component is called {quoted(name)}. There are {'; '.join(known)}.")

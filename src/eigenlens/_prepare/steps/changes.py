@@ -23,7 +23,7 @@ Kind = Literal["diff", "relative", "log"]
 
 BASES = {"diff": Message("differences"), "relative": Message("relative changes"), "log": Message("log changes")}
 # A change over more than this many usual intervals is a break in the series.
-_LONGEST_STEP = 10
+LONGEST_STEP = 10
 # Fractions, percent and basis points differ a hundredfold, while a level seldom moves this many times over.
 _ANOTHER_UNIT = 25
 _STEP_HINT = Message("To analyse the logs of the values themselves, use --step log.")
@@ -93,12 +93,12 @@ class Changes(Step):
             return later
         seconds = _seconds_between(table)
         usual = float(np.median(seconds)) if self.usual_seconds is None else self.usual_seconds
-        if seconds.min() > _LONGEST_STEP * usual:
+        if seconds.min() > LONGEST_STEP * usual:
             raise DataError(
-                f"The rows of {in_sentence(table.origin)} are at least {interval_text(seconds.min())} apart, but the"
-                f" model is of changes over about {interval_text(usual)}.\nPass rows as frequent as the fitted ones."
+                f"The rows of {in_sentence(table.origin)} are at least {_interval(seconds.min())} apart, but the"
+                f" model is of changes over about {_interval(usual)}.\nPass rows as frequent as the fitted ones."
             )
-        return later[seconds <= _LONGEST_STEP * usual]
+        return later[seconds <= LONGEST_STEP * usual]
 
     def _change(self, levels: Array, later: Array) -> Array:
         before, after = levels[later - 1].astype(np.float64), levels[later]
@@ -156,7 +156,7 @@ def _seconds_between(table: Table) -> Array:
     return np.diff(table.dates) / np.timedelta64(1, "s")
 
 
-def interval_text(seconds: float) -> str:
+def _interval(seconds: float) -> str:
     units = (("day", 86_400), ("hour", 3600), ("minute", 60))
     unit, length = next(((unit, length) for unit, length in units if seconds >= length), ("second", 1))
     return f"{seconds / length:.4g} {unit}{'' if seconds == length else 's'}"

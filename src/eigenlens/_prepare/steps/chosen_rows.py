@@ -17,7 +17,7 @@ from eigenlens._prepare.dataset import Dataset, take_rows
 from eigenlens._prepare.dating import calendar_dates, period_of
 from eigenlens._prepare.labels import as_texts, is_among, loose_keys, row_labels
 from eigenlens._prepare.span import date_span
-from eigenlens._prepare.steps.step import Constants, Label, Record, RowStep, Undo, label, unchanged
+from eigenlens._prepare.steps.step import Label, Record, TrainingStep, label
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
@@ -28,7 +28,7 @@ from eigenlens._text.wording import in_sentence, listed, quoted
 _VALUES_KEPT = 2000
 
 
-class RowChoice(RowStep):
+class RowChoice(TrainingStep):
     @abstractmethod
     def keeps(self, date_format: str | None, table: Table) -> Array: ...
 
@@ -54,15 +54,6 @@ class RowChoice(RowStep):
 
     def _chosen(self, date_format: str | None, table: Table) -> Table:
         return take_rows(table, np.flatnonzero(self.keeps(date_format, table)))
-
-    def on_array(self, values: Array) -> Array:
-        return values
-
-    def undoing(self, columns: Sequence[Hashable]) -> Undo:
-        return unchanged
-
-    def constants_before(self, constants: Constants) -> Constants:
-        return constants
 
 
 @dataclass(frozen=True)

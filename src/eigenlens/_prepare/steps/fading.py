@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -13,13 +12,13 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import OrderError
 from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._prepare.row_values import weight_totals
-from eigenlens._prepare.steps.step import Constants, Record, RowStep, Undo, unchanged
+from eigenlens._prepare.steps.step import Record, TrainingStep
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 
 
 @dataclass(frozen=True)
-class Fading(RowStep):
+class Fading(TrainingStep):
     """It weighs the training rows, and does nothing to new ones."""
 
     halflife: float
@@ -40,15 +39,6 @@ class Fading(RowStep):
             last=Message("last row" if table.dates is None else "latest date"),
             rows=round(np.nansum(weights) ** 2 / (np.nansum(weights**2) or 1.0)),
         )
-
-    def on_array(self, values: Array) -> Array:
-        return values
-
-    def undoing(self, columns: Sequence[Hashable]) -> Undo:
-        return unchanged
-
-    def constants_before(self, constants: Constants) -> Constants:
-        return constants
 
     def describe(self) -> Message:
         return Message("Weights decayed exponentially, with a half-life of {halflife:g} rows.", halflife=self.halflife)

@@ -76,6 +76,19 @@ class RowStep(Step):
         return weights
 
 
+class TrainingStep(RowStep):
+    """Chooses or weighs the training rows, and lets a bare array of new ones pass."""
+
+    def on_array(self, values: Array) -> Array:
+        return values
+
+    def undoing(self, columns: Sequence[Hashable]) -> Undo:
+        return unchanged
+
+    def constants_before(self, constants: Constants) -> Constants:
+        return constants
+
+
 class Record(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=True):
     """A step in the model file. Its fields are the file's, and stay as they are whatever becomes of the step's."""
 

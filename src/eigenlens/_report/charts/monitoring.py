@@ -55,9 +55,7 @@ def control(view: ControlChart, watched: Watched) -> Spec:
         panels, [track.title for track in view.tracks], {"type": "date"} if dated else axis(view.along.title or "")
     )
     if view.names is not None:
-        ticks = {"tickvals": view.along.places.tolist(), "ticktext": view.names, "title": None}
-        for name in (name for name in spec["layout"] if name.startswith("xaxis")):
-            spec["layout"][name] |= ticks
+        spec["layout"]["xaxis"] |= {"tickvals": view.along.places.tolist(), "ticktext": view.names, "title": None}
     for name, track in zip(("yaxis", "yaxis2"), view.tracks, strict=False):
         spec["layout"][name] |= {"type": "log", "dtick": 1} if track.log_scale else {"rangemode": "tozero"}
     spec["layout"]["showlegend"] = True
