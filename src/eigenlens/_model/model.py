@@ -294,6 +294,7 @@ def supplementary_of(model: Model) -> Supplementary:
 
 
 def has_rows(model: Model) -> bool:
+    fit_of(model)
     return model._rows is not None
 
 
