@@ -23,6 +23,16 @@ def test_a_folder_with_a_file_for_each_spectrum(tmp_path):
         el.fit(tmp_path)
 
 
+def test_spectra_that_are_skipped_are_noted(tmp_path):
+    (tmp_path / "_old").mkdir()
+    for at, (name, spectrum) in enumerate(SPECTRA.iterrows()):
+        folder = tmp_path / "_old" if at < 2 else tmp_path
+        spectrum.rename("Absorbance").rename_axis("Wavelength").to_csv(folder / f"{name}.csv")
+    model = el.fit(tmp_path, 3)
+    assert list(model.scores.index) == list(SPECTRA.index[2:])
+    assert any(note.message.startswith("Skipped 2 files") for note in model.notes)
+
+
 def test_spectra_in_rows_or_columns_and_one_alone(tmp_path):
     SPECTRA.to_csv(rows := tmp_path / "rows.csv")
     SPECTRA.T.rename_axis("nm").to_csv(columns := tmp_path / "columns.csv")
@@ -54,7 +64,10 @@ def test_sorted_gene_names_are_no_axis():
     assert el.fit(genes, 2).summary() == el.fit(genes.sample(frac=1, axis=1, random_state=0), 2).summary()
 
 
-@pytest.mark.parametrize("spelling", ["aligned/WT-{}.sorted.bam", "WT.{}", "WT-{}Aligned.sortedByCoord.out.bam"])
+@pytest.mark.parametrize(
+    "spelling",
+    ["aligned/WT-{}.sorted.bam", "WT.{}", "WT-{}Aligned.sortedByCoord.out.bam", r"D:\reads\WT-{}_dedup.cram"],
+)
 def test_samples_as_counting_tools_name_them(spelling):
     counts = pd.DataFrame(factor_data(40, 6), [f"g{n}" for n in range(40)], [spelling.format(n) for n in range(6)])
     sheet = pd.DataFrame({"id": [f"WT-{n}" for n in range(6)], "kind": list("aabbbb")})

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,9 @@ from eigenlens._text.wording import in_sentence, listed, quoted
 
 # A note names a few of the rows without a match, so no more are collected.
 _MOST_NAMED = 6
-_ALIGNMENT_FILE = re.compile(
-    r"(?:.*[/\\])?(.+?)(?:[._]?(?:sorted|dedup|markdup|Aligned|sortedByCoord|out))*\.(?:[bs]|cr)am"
-)
+_ALIGNMENT_SUFFIXES = (".bam", ".sam", ".cram")
+# What aligners add to a sample's name. The count is bounded so that a long label takes linear time.
+_ALIGNMENT_STAGES = re.compile(r"(?<=.)(?:[._]?(?:sorted|dedup|markdup|Aligned|sortedByCoord|out)){1,6}$")
 
 
 @dataclass(frozen=True)
@@ -136,8 +137,9 @@ def _positions(keys: Array, labels: Array) -> Array:
 
 
 def _sample_name(label: str) -> str:
-    if aligned := _ALIGNMENT_FILE.fullmatch(label):
-        label = aligned[1]
+    if label.endswith(_ALIGNMENT_SUFFIXES):
+        # This kind of path is split at both kinds of slash.
+        label = _ALIGNMENT_STAGES.sub("", PureWindowsPath(label).stem)
     return re.sub(r"[-. ]", ".", label) if label[:1].isalpha() else label
 
 

@@ -67,7 +67,8 @@ class Combined(Source):
             yield self._joined
             return
         if self._are_spectra:
-            yield as_rows([part.load(memory_limit(None), "Reading spectra") for part in self.parts])
+            spectra = as_rows([part.load(memory_limit(None), "Reading spectra") for part in self.parts])
+            yield replace(spectra, notes=(*spectra.notes, *self._notes))
             return
         first = with_partition_columns(self.parts[0].head, self.parts[0])
         date = self._date_name(first) if len(self.parts) > 1 and self._may_overlap else None
