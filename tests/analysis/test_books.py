@@ -78,6 +78,17 @@ def test_factor_exposures_are_the_profits_of_the_shocks(model):
     assert found["factor_exposures"]["slope"] == pytest.approx(exposures @ slope * np.sign(slope[-1] - slope[0]))
 
 
+def test_value_at_risk_refuses_trending_levels_but_takes_moves_as_they_are(tmp_path):
+    levels = el.fit(CURVE, 3)
+    levels.save(tmp_path / "levels.pca")
+    for fitted in (levels, el.load(tmp_path / "levels.pca")):
+        with pytest.raises(el.DataError, match="this model is of levels"):
+            el.value_at_risk(fitted, {"5Y": 1})
+    moves = CURVE.diff().dropna()
+    found = el.value_at_risk(el.fit(moves, 3), {"5Y": 1})
+    assert found.loc["historical", "var"] == pytest.approx(np.quantile(-moves["5Y"], 0.99))
+
+
 def test_a_loaded_model_needs_rows_for_the_historical_figures(model, saved):
     loaded, expected = el.load(saved[0]), el.value_at_risk(model, dv01=BOOK)
     np.testing.assert_allclose(el.value_at_risk(loaded, dv01=BOOK, data=saved[1]), expected)
