@@ -5,7 +5,7 @@ Files of one spectrum each become its rows.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -63,22 +63,25 @@ class Combined(Source):
         return self.kind == "table" and self.size <= _LARGEST_CHECKED_FOR_OVERLAP
 
     def tables(self) -> Iterator[Table]:
+        for table in self._combined():
+            yield replace(table, notes=(*table.notes, *self._notes))
+
+    def _combined(self) -> Iterable[Table]:
         if self.is_join:
-            yield self._joined
-            return
+            return [self._joined]
         if self._are_spectra:
-            spectra = as_rows([part.load(memory_limit(None), "Reading spectra") for part in self.parts])
-            yield replace(spectra, notes=(*spectra.notes, *self._notes))
-            return
+            return [as_rows([part.load(memory_limit(None), "Reading spectra") for part in self.parts])]
+        return self._stacked()
+
+    def _stacked(self) -> Iterator[Table]:
         first = with_partition_columns(self.parts[0].head, self.parts[0])
         date = self._date_name(first) if len(self.parts) > 1 and self._may_overlap else None
-        overlap, notes = None if date is None else Overlap(date), self._notes
-        if len(self.parts) > 1:
-            notes += (Note("stacked", "Stacked the rows of {files:count} files.", files=len(self.parts)),)
+        overlap = None if date is None else Overlap(date)
         for part in self.parts:
             for table in part.tables():
                 table = stackable(with_partition_columns(table, part), first)
-                table = replace(table, notes=(*table.notes, *notes))
+                if len(self.parts) > 1:
+                    table = table.noting("stacked", "Stacked the rows of {files:count} files.", files=len(self.parts))
                 yield table if overlap is None else overlap.without_repeats(table)
             if overlap is not None:
                 overlap.end_file()
@@ -145,7 +148,7 @@ class Combined(Source):
             list(dict.fromkeys([keys[0], *numbers, *others])),
             {name: fault for table in tables for name, fault in table.faults.items()},
             lines=1,
-            notes=(*dict.fromkeys(notes), *self._notes),
+            notes=tuple(dict.fromkeys(notes)),
             typed=typed,
         )
         return joined.noting("joined", "Joined {files} files on their dates.", files=len(tables))
