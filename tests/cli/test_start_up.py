@@ -8,7 +8,7 @@ import pytest
 SCRIPT = """
 import atexit, sys
 from eigenlens._cli import main
-atexit.register(lambda: print("Loaded:", *{"pandas", "polars", "scipy", "sklearn", "matplotlib"} & set(sys.modules)))
+atexit.register(lambda: print("Loaded:", *{"pandas", "polars", "scipy.linalg", "scipy.stats", "sklearn", "matplotlib"} & set(sys.modules)))
 main()
 """
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._core.statistics.quantiles import beta_tail
 from eigenlens._errors import DataError
 from eigenlens._model.annotating import with_annotations
 from eigenlens._model.diagnostics.supplementary import Grouping
@@ -132,9 +131,11 @@ def _correlation_test(r: Array, count: float) -> tuple[Array, Array]:
 
 def _p_value(share: Array, freedom_between: float, freedom_within: float) -> Array:
     """The chance of explaining at least this share of a variance. Under normality the share follows a Beta law."""
+    from scipy.special import betaincc
+
     if freedom_between < 1 or freedom_within < 1:
         return np.full(len(share), np.nan)
-    return np.array([beta_tail(freedom_between / 2, freedom_within / 2, part) for part in np.clip(share, 0, 1)])
+    return betaincc(freedom_between / 2, freedom_within / 2, np.clip(share, 0, 1))
 
 
 def _holm(p_values: Array) -> Array:

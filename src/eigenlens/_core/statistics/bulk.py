@@ -20,7 +20,6 @@ from eigenlens._core.statistics.gap_rank import choose_rank
 from eigenlens._core.statistics.imputation import Imputer, column_means, impute
 from eigenlens._core.statistics.limits import distances, t2_limit
 from eigenlens._core.statistics.outlyingness import centres_and_spreads, least_outlying
-from eigenlens._core.statistics.quantiles import chi_square_above
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, dead_columns, divisors_for
 from eigenlens._errors import DataError
 
@@ -166,8 +165,10 @@ def _concentrated(rows: Array, start: Array, near: Array, request: Request) -> A
         before, chosen = chosen, t2 <= np.partition(t2, size - 1)[size - 1]
         if (chosen == before).all():
             break
+    from scipy.special import chdtri
+
     # The central rows spread less than all would, which their median makes up for.
-    limit = np.median(t2) * chi_square_above(count, _FIRST_ALPHA) / chi_square_above(count, 0.5)
+    limit = np.median(t2) * chdtri(count, _FIRST_ALPHA) / chdtri(count, 0.5)
     trusted = near.copy()
     trusted[near] = chosen | (t2 <= limit)
     return trusted

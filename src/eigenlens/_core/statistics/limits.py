@@ -11,7 +11,6 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._core.solvers.solve import solve
-from eigenlens._core.statistics.quantiles import beta_above, chi_square_above
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
 
@@ -46,18 +45,20 @@ class ResidualLaw:
             return self.mean
         power = 0.0 if self.third is None else 1 - 2 * self.third / (3 * self.second**2)
         if power < 1e-3:
-            return float(self.mean * self.second * chi_square_above(1 / self.second, alpha))
+            from scipy.special import chdtri
+
+            return float(self.mean * self.second * chdtri(1 / self.second, alpha))
         base = 1 - NormalDist().inv_cdf(alpha) * power * np.sqrt(2 * self.second) + self.second * power * (power - 1)
         return float(self.mean * max(base, 0.0) ** (1 / power))
 
 
 def t2_limit(count: int, n: float, alpha: float, new: bool) -> float:
     """For divisor n - 1: a Beta law for fitted rows, and F for new ones (Tracy, Young and Mason, 1992)."""
-    if new:
-        from scipy.special import fdtri
+    from scipy.special import betainccinv, fdtri
 
+    if new:
         return float(count * (n * n - 1) / (n * (n - count)) * fdtri(count, n - count, 1 - alpha))
-    return float((n - 1) ** 2 / n * beta_above(count / 2, (n - count - 1) / 2, alpha)) if n > count + 1 else np.nan
+    return float((n - 1) ** 2 / n * betainccinv(count / 2, (n - count - 1) / 2, alpha)) if n > count + 1 else np.nan
 
 
 def is_tall(fitted: Decomposition) -> bool:
