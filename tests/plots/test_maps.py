@@ -101,7 +101,6 @@ def test_a_named_row_is_drawn_even_if_the_sample_missed_it():
         ({"palette": ["red"]}, "too few for 3 groups"),
         ({"palette": {"x": "red"}}, 'no colour for "y" and "z"'),
         ({"palette": "reddish"}, "reddish"),
-        ({"color": "site", "groups": "batch"}, "not both"),
     ],
 )
 def test_bad_options_are_explained(model, options, said):

@@ -13,7 +13,6 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.patches import Circle
 
 from eigenlens._core.backend import Array
-from eigenlens._errors import DataError
 from eigenlens._model.annotating import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._views import arrows as arrow_views
@@ -40,7 +39,6 @@ def scores(
     model: Model,
     components: Sequence[int] = (1, 2),
     *,
-    groups: Hashable | None = None,
     color: Hashable | None = None,
     shape: Hashable | None = None,
     labels: Any = "auto",
@@ -54,7 +52,6 @@ def scores(
 
     Args:
         color: A column to colour by: of groups, of numbers or of dates. By default it is the first group column.
-        groups: The same as `color`.
         shape: A column of groups to shape the points by. By default the shapes follow the colours.
         labels: "auto" labels every row of a small table and the outermost of a large one; or "all", "none" or a list.
         palette: A colour map or its name, a list of colours, or a dict from each group to its colour.
@@ -62,7 +59,7 @@ def scores(
         annotations: A sample sheet, whose columns can then be named.
     """
     annotated = with_annotations(model, annotations)
-    view = scores_view(annotated, components, _either(color, groups), shape, labels, ellipses, thumbnails)
+    view = scores_view(annotated, components, color, shape, labels, ellipses, thumbnails)
     style = PointStyle.of(view.marks, palette)
     outlines = [*view.ellipses.values(), *([] if view.limit is None else [view.limit])]
     figure, axes = _plane(view.plane, ax, np.vstack([view.points, *outlines]), len(view.named.labels))
@@ -84,7 +81,6 @@ def biplot(
     components: Sequence[int] = (1, 2),
     *,
     columns: Any = None,
-    groups: Hashable | None = None,
     color: Hashable | None = None,
     shape: Hashable | None = None,
     labels: Any = "auto",
@@ -98,7 +94,7 @@ def biplot(
     `rotation` is "varimax", "promax", "oblimin", or a result of `rotate`. The other options are as for `scores`.
     """
     annotated = with_annotations(model, annotations)
-    view = arrow_views.biplot(annotated, components, columns, _either(color, groups), shape, labels, rotation)
+    view = arrow_views.biplot(annotated, components, columns, color, shape, labels, rotation)
     style = PointStyle.of(view.marks, palette)
     squares = np.empty((0, 2)) if view.categories is None else view.categories.points
     extent = np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips, squares])
@@ -134,12 +130,6 @@ def correlation_circle(
         tags += _arrows(axes, view.supplementary, colour(0), "--")
     SpacedLabels(axes, tags, np.empty((0, 2)), radius=0)
     return describe(figure, view.caption, ax)
-
-
-def _either(color: Hashable | None, groups: Hashable | None) -> Hashable | None:
-    if color is not None and groups is not None and str(color) != str(groups):
-        raise DataError("Give either color or groups, not both. To show a second column, use shape.")
-    return groups if color is None else color
 
 
 def _plane(plane: Plane, ax: Axes | None, extent: Array, labels: int = 0) -> tuple[Figure, Axes]:
