@@ -24,7 +24,7 @@ AS_THEY_ARE = re.compile(
 
 
 def english_in(text):
-    return re.findall(r"[A-Za-z][a-z]{2,}", AS_THEY_ARE.sub("", text))
+    return re.findall(r"[A-Za-z][a-z]{2,}", AS_THEY_ARE.sub("", re.sub(r"`[^`]+`|\w+=\S+", "", text)))
 
 
 def placeholders(template):

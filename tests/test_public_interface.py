@@ -1,4 +1,4 @@
-"""What is public stays for good. Run this file to print the lines for public_interface.txt."""
+"""What is public changes only on purpose. Run this file to print the lines for public_interface.txt."""
 
 import inspect
 from pathlib import Path
@@ -27,7 +27,10 @@ def interface():
                 yield f"{owner.__name__}.{name}{signature(member) if inspect.isfunction(member) else ''}"
     for name, command in typer.main.get_command(application()).commands.items():
         yield f"$ {name} " + " ".join(
-            flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)
+            flag
+            for parameter in command.params
+            if not getattr(parameter, "hidden", False)
+            for flag in (*parameter.opts, *parameter.secondary_opts)
         )
 
 

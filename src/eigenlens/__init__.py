@@ -1,41 +1,26 @@
 """Exact principal component analysis, from the file you have to components you can explain."""
 
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from eigenlens._version import __version__ as __version__
 
-if _TYPE_CHECKING:
-    from eigenlens import plots
-    from eigenlens._analysis.associations import associations
-    from eigenlens._analysis.blame import blame
-    from eigenlens._analysis.choosing import adequacy, choose_components
-    from eigenlens._analysis.contributions import contributions, cos2, describe_groups, supplementary
-    from eigenlens._analysis.conventions import translate
-    from eigenlens._analysis.curves.hedging import hedge
-    from eigenlens._analysis.curves.history import history
-    from eigenlens._analysis.curves.portfolio import risk, value_at_risk
-    from eigenlens._analysis.curves.rolling import rolling
-    from eigenlens._analysis.curves.shocks import shock
-    from eigenlens._analysis.outliers import outliers
-    from eigenlens._analysis.recovery import impute, reconstruction_error
-    from eigenlens._analysis.rotation import rotate
-    from eigenlens._analysis.stability import stability
-    from eigenlens._arguments import language
-    from eigenlens._errors import DataError
-    from eigenlens._estimator import PCA
-    from eigenlens._model.fitting import fit
-    from eigenlens._model.model import Model, load
-    from eigenlens._report.page import report
-    from eigenlens._report.tutorial import tutorial
-    from eigenlens._sources.reading import read
-    from eigenlens.plots._animation import animate
-
 # Each name loads on first use, so that importing the package and `eigenlens --help` stay quick.
+# Editors read __init__.pyi, which docs/make_stub.py writes from this list and the table of options.
 _HOMES = {
+    "Adequacy": "_analysis.choosing",
     "DataError": "_errors",
+    "GroupDescription": "_analysis.contributions",
+    "Inspection": "_model.inspection",
     "Model": "_model.model",
+    "Note": "_text.notes",
     "PCA": "_estimator",
+    "Report": "_report.page",
+    "Rolling": "_analysis.curves.rolling",
+    "Rotation": "_analysis.rotation",
+    "Solver": "_model.model",
+    "Source": "_sources.source",
+    "Stability": "_analysis.stability",
+    "Translation": "_analysis.conventions",
     "adequacy": "_analysis.choosing",
     "animate": "plots._animation",
     "associations": "_analysis.associations",
@@ -47,7 +32,8 @@ _HOMES = {
     "fit": "_model.fitting",
     "hedge": "_analysis.curves.hedging",
     "history": "_analysis.curves.history",
-    "impute": "_analysis.recovery",
+    "impute": "_analysis.imputed",
+    "inspect": "_model.inspection",
     "language": "_arguments",
     "load": "_model.model",
     "outliers": "_analysis.outliers",
@@ -66,12 +52,7 @@ _HOMES = {
     "value_at_risk": "_analysis.curves.portfolio",
 }
 
-__all__ = [
-    "PCA", "DataError", "Model", "adequacy", "animate", "associations", "blame", "choose_components", "contributions",
-    "cos2", "describe_groups", "fit", "hedge", "history", "impute", "language", "load", "outliers", "plots", "read",
-    "reconstruction_error", "report", "risk", "rolling", "rotate", "shock", "stability", "supplementary", "translate",
-    "tutorial", "value_at_risk",
-]  # fmt: skip
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> object:

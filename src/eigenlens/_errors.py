@@ -1,23 +1,34 @@
 """The exception that bad input raises."""
 
-import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+from eigenlens._text.advice import NO_ADVICE, Advice, command_line, spelled, words_of
 from eigenlens._text.wording import printable
 
 
 class DataError(ValueError):
     """Input that cannot be analysed. The message names the place and the cause.
 
-    `fix` holds the command-line words that mend it, if any can, and the message then ends with them.
+    If some options mend it, the message ends with them. `options` holds them as a dict for `fit`, and `fix` as the
+    words of a command. Advice that only the command line can take has a `fix` alone.
     """
 
     __module__ = "eigenlens"
 
-    def __init__(self, *message: object, fix: Iterable[str] = ()) -> None:
-        self.fix = tuple(fix)
-        super().__init__(*([f"{message[0]}\nTry: {printable(shlex.join(self.fix))}"] if self.fix else message))
+    def __init__(self, *message: object, options: Advice = NO_ADVICE, fix: Iterable[str] = ()) -> None:
+        super().__init__(*message)
+        self.options: dict[str, Any] = dict(options)
+        self._flags = tuple(fix)
+
+    @property
+    def fix(self) -> tuple[str, ...]:
+        return self._flags or words_of(self.options)
+
+    def __str__(self) -> str:
+        advice = printable(command_line(self._flags)) or spelled(self.options)
+        return f"{super().__str__()}\nTry: {advice}" if advice else super().__str__()
 
 
 class NoSuchSheetError(DataError):
@@ -37,7 +48,7 @@ class Fault:
     """An error that is kept back, and raised only if the column that it concerns is used."""
 
     message: str
-    fix: tuple[str, ...] = ()
+    options: Advice = field(default_factory=dict)
 
     def error(self, kind: type[DataError] = DataError) -> DataError:
-        return kind(self.message, fix=self.fix)
+        return kind(self.message, options=self.options)

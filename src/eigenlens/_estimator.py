@@ -27,6 +27,7 @@ from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.row_values import WeightTotals, weight_totals, with_weights
+from eigenlens._prepare.solver_blocks import blocks_of
 from eigenlens._sources.formats.arrays import check_array_like, is_lazy, numeric_array
 from eigenlens._sources.opening import open_source
 
@@ -297,7 +298,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             rows = self._lazy(X, reset, sample_weight)
             totals = weight_totals(rows)
             factor = totals.factor if rescale else 1.0
-            blocks = replace(rows, weight_factor=factor).blocks()
+            blocks = blocks_of(replace(rows, weight_factor=factor))
             return _Batch(blocks, blocks.rounding == EPS32, totals.fractional, factor)
         values = self._checked(X, reset)
         single = values.dtype == np.float32 if is_host(values) else is_float32(values)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from eigenlens._errors import DataError
+from eigenlens._text.advice import option
 from eigenlens._text.wording import byte_size, quoted
 
 _SIZE = re.compile(r"\s*(\d+\.?\d*(?:e\+?\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
@@ -19,7 +20,7 @@ def memory_limit(memory: str | float | None) -> int:
         return _machine_memory() // 2
     match = _SIZE.fullmatch(str(memory))
     if not match or not 0 < float(match[1]) < 1e30:
-        raise DataError(f'--memory takes a size such as "2GB" or "500MB", not {quoted(memory)}.')
+        raise DataError(f'{option("memory")} takes a size such as "2GB" or "500MB", not {quoted(memory)}.')
     power = "kmgt".index(match[2].lower()) + 1 if match[2] else 0
     return int(float(match[1]) * (1024 if match[3] else 1000) ** power)
 
@@ -29,7 +30,7 @@ def require_memory(needed: float, limit: int, job: str, advice: str = "") -> Non
     if needed > limit:
         raise DataError(
             f"{job} needs about {byte_size(needed)} of memory, and the limit is {byte_size(limit)}.\n"
-            f"Raise --memory{', or ' + advice if advice else ''}."
+            f"Raise {option('memory')}{', or ' + advice if advice else ''}."
         )
 
 

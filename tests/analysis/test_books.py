@@ -102,7 +102,7 @@ def test_a_loaded_model_needs_rows_for_the_historical_figures(model, saved):
 )
 @pytest.mark.parametrize("question", [el.risk, el.value_at_risk])
 def test_dv01_is_refused_where_it_means_nothing(question, options):
-    with pytest.raises(el.DataError, match="--changes diff"):
+    with pytest.raises(el.DataError, match="`changes='diff'`"):
         question(el.fit(CURVE, 3, **options), dv01=BOOK)
 
 
@@ -245,9 +245,9 @@ def test_a_book_as_a_desk_keeps_it(model, write, text):
     [
         ("Date,Tenor,DV01\n2024-12-27,2Y,-2000\n2024-12-30,2Y,-2000\n", "several dates"),
         ("Tenor,Side,DV01\n2Y,Short,2000\n5Y,Long,4500\n", "no amount is negative"),
-        ("Tenor,Notional\n2Y,-10000000\n5Y,10000000\n", "one column for --dv01"),
+        ("Tenor,Notional\n2Y,-10000000\n5Y,10000000\n", "one column for `dv01`"),
         ("Tenor,DV01\n2Y,-2000\n5Y,#REF!\n10Y,300\n", "#REF!"),
-        ("Tenor;DV01\n2Y;-2.000\n5Y;4.500\n", "--book-decimal"),
+        ("Tenor;DV01\n2Y;-2.000\n5Y;4.500\n", "portfolio's file with `decimal="),
     ],
 )
 def test_a_book_that_could_mislead_is_refused(model, write, text, cause):

@@ -8,7 +8,8 @@ import pytest
 SCRIPT = """
 import atexit, sys
 from eigenlens._cli import main
-atexit.register(lambda: print("Loaded:", *{"pandas", "polars", "scipy.linalg", "scipy.stats", "sklearn", "matplotlib"} & set(sys.modules)))
+heavy = {"pandas", "polars", "scipy.linalg", "scipy.stats", "sklearn", "matplotlib"}
+atexit.register(lambda: print("Loaded:", *heavy & set(sys.modules)))
 main()
 """
 

@@ -62,7 +62,9 @@ def test_junk_is_refused(function, tmp_path, monkeypatch):
                 continue
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    function(**sound | {name: junk})
+                    found = function(**sound | {name: junk})
+                if function is el.inspect and found.error:  # it reports what a fit would raise
+                    raise found.error
                 wrong.append((name, junk, "accepted"))
             except el.DataError:
                 pass

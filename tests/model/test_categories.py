@@ -194,9 +194,9 @@ def test_the_command_line(cli, shared, tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"robust": True}, "--robust cannot go with"),
+        ({"robust": True}, "`robust` cannot go with"),
         ({"scale": False}, "centred and standardised"),
-        ({"changes": "diff"}, "--changes cannot go with"),
+        ({"changes": "diff"}, "`changes` cannot go with"),
         ({"steps": "snv"}, "only logs and roots"),
         ({"groups": "car"}, "another role"),
         ({"n_components": 9}, "at most 8"),

@@ -23,7 +23,7 @@ def test_it_has_no_weight(rows, columns, dead):
     np.testing.assert_allclose(model.variance["eigenvalue"][:3], expected[:3], rtol=1e-9)
     np.testing.assert_allclose(model.transform(values[:5] + 1e-7), model.scores[:5], atol=1e-3)
     assert "column 7 is a dead dimension" in note(model, "dead_columns")
-    assert "--no-scale" in note(model, "dead_columns")
+    assert "`scale=False`" in note(model, "dead_columns")
     assert "constant_columns" not in codes(model)
 
 

@@ -91,7 +91,7 @@ def test_host_data_streams_through_a_device(torch, device):
 
 
 def test_an_unknown_device_is_explained():
-    with pytest.raises(el.DataError, match="--device"):
+    with pytest.raises(el.DataError, match="`device`"):
         el.fit(factor_data(10, 3), device="abacus")
 
 

@@ -229,7 +229,7 @@ def changed(row, column, value):
         (X + 1j, {}, "complex"),
         (FRAME.assign(a=1j), {}, '"a" holds complex'),
         (X, {"n_components": 6}, "at most 5"),
-        (X, {"n_components": 0.5}, "--variance"),
+        (X, {"n_components": 0.5}, "`variance`"),
         (X, {"n_components": 2, "variance": 0.5}, "not both"),
         (changed(9, "c", 0), {"changes": "relative"}, 'row 9, column "c" is 0'),
         (changed(9, "c", -1) + [99, 99, 0, 99, 99], {"changes": "log"}, "above zero"),  # noqa: RUF005
@@ -240,7 +240,7 @@ def changed(row, column, value):
         (X * 1e-170, {}, "too small"),
         (np.arange(12).reshape(6, 2) + 2**60, {}, "beyond 2\\^53"),
         (FRAME, {"columns": ["a", "z"]}, 'no column "z"'),
-        (factor_data(400, 400), {"n_components": "all", "memory": "1MB"}, "needs about .*\n.*--memory"),
+        (factor_data(400, 400), {"n_components": "all", "memory": "1MB"}, "needs about .*\n.*`memory`"),
         (X, {"columns": [False, True, True, True, True]}, "by its name"),
         (X[:, 0], {}, "rows and columns"),
         (None, {}, "not a table"),

@@ -26,7 +26,7 @@ def test_the_decimal_mark_is_remembered(write, tmp_path):
     )
     scores = reloaded(el.fit(el.read(german, decimal=","), 2), tmp_path).transform(german)
     np.testing.assert_allclose(scores, el.fit(WHOLE, 2).scores, atol=1e-10)
-    assert "read with the model's --decimal" in said(scores)
+    assert "read with the model's `decimal`" in said(scores)
 
 
 def test_the_date_format_is_remembered(write, tmp_path):
@@ -51,7 +51,7 @@ def test_the_sheet_is_remembered_where_there_is_one_of_its_name(tmp_path):
     np.testing.assert_allclose(model.transform(tmp_path / "two.xlsx"), expected, atol=1e-10)
     other = model.transform(tmp_path / "one.xlsx")
     np.testing.assert_allclose(other, expected, atol=1e-10)
-    assert "--sheet does not suit one.xlsx" in said(other)
+    assert "`sheet` does not suit one.xlsx" in said(other)
     np.testing.assert_allclose(
         model.transform(el.read(tmp_path / "two.xlsx", sheet="raw")), model.transform(FRAME * 2), atol=1e-10
     )
@@ -121,6 +121,6 @@ QUESTIONS = [
 
 @pytest.mark.parametrize("ask", QUESTIONS)
 def test_a_loaded_wide_model_says_what_it_cannot_answer_and_the_advice_works(tmp_path, ask):
-    with pytest.raises(el.DataError, match=r'(?s)210 columns.*only its 3 kept components.*n_components="all"'):
+    with pytest.raises(el.DataError, match=r"(?s)210 columns.*only its 3 kept components.*n_components='all'"):
         ask(reloaded(el.fit(WIDE, 3), tmp_path))
     assert ask(reloaded(el.fit(WIDE, "all"), tmp_path)) == pytest.approx(ask(el.fit(WIDE, 3)))

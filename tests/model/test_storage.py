@@ -95,7 +95,7 @@ def array_claiming(shape, descr="<f8"):
         (lambda: VERSION_1.read_bytes()[:900], "truncated"),
         (lambda: b"a,b\n1,2\n", "not an eigenlens model"),
         (lambda: rewritten({"format": "other"}), "not an eigenlens model"),
-        (lambda: rewritten({"format_version": 3}), "newer"),
+        (lambda: rewritten({"format_version": 4}), "newer"),
         (lambda: rewritten(mean=bytes(60_000_000)), "claims to unpack"),
         (lambda: rewritten(mean=array_claiming((10**12,))), "size of mean"),
         (lambda: rewritten({"n_columns": 10**12}, mean=array_claiming((10**12,))), "do not give the columns"),

@@ -63,7 +63,7 @@ def test_scores_in_float32(dtype, lab):
         )
     assert set(lab.transform(LAB_NEXT, dtype=dtype).dtypes) == {np.dtype("f4")}
     assert model.transform(NEW.astype("f4"), dtype="float64").dtype == np.float64
-    with pytest.raises(el.DataError, match="--dtype"):
+    with pytest.raises(el.DataError, match="`dtype`"):
         model.transform(NEW, dtype=int)
 
 

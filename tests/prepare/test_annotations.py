@@ -77,7 +77,7 @@ def test_what_does_not_match_is_named():
     [
         (DATA, pd.concat([SHEET, SHEET[3:4].assign(age=0)]), '"S003": the label is repeated'),
         (DATA, SHEET.assign(sample=SHEET["sample"] + "x"), 'No column .* holds the labels .* "S000"'),
-        (DATA.drop(columns="id"), SHEET, "no labels to match.*\n.*--index"),
+        (DATA.drop(columns="id"), SHEET, "no labels to match.*\n.*`index`"),
     ],
 )
 def test_a_sheet_that_cannot_be_matched_is_refused(data, sheet, message):
@@ -111,5 +111,5 @@ def test_associations_equal_scipy_and_statsmodels(unmatched):
 
 
 def test_associations_need_something_to_test():
-    with pytest.raises(el.DataError, match="--annotations"):
+    with pytest.raises(el.DataError, match="`annotations`"):
         el.associations(el.fit(DATA))

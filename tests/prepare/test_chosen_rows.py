@@ -126,12 +126,12 @@ def test_rolling_takes_the_same_choices():
         (SAMPLES, {"where": {"site": "North", "id": "S200"}}, "no row that meets every condition"),
         (SAMPLES, {"drop_rows": "S999"}, '"S999"'),
         (SAMPLES, {"drop_rows": list(SAMPLES["id"])}, "leaves no row"),
-        (SAMPLES, {"since": 2020}, "--since and --until need"),
-        (SAMPLES, {"every": "week"}, "--every needs"),
-        (DAILY, {"since": 2030}, "No row .* Its rows run from 2019-06-03 to 2022-11-11.\nChange --since"),
+        (SAMPLES, {"since": 2020}, "`since` and `until` need"),
+        (SAMPLES, {"every": "week"}, "`every` needs"),
+        (DAILY, {"since": 2030}, "No row .* Its rows run from 2019-06-03 to 2022-11-11.\nChange `since`"),
         (DAILY, {"since": 2021, "until": 2020}, "No row"),
-        (DAILY, {"since": "soon"}, "--since"),
-        (DAILY, {"every": "fortnight"}, "--every"),
+        (DAILY, {"since": "soon"}, "`since`"),
+        (DAILY, {"every": "fortnight"}, "`every`"),
     ],
 )
 def test_a_choice_that_cannot_be_met_is_refused(data, options, message):

@@ -239,16 +239,16 @@ def test_doubts_come_first_and_are_saved(write, tmp_path):
     for same in (model, el.load(tmp_path / "m.pca"), pickle.loads(pickle.dumps(model))):
         assert [found.fix for found in same.notes[:3]] == [("--skip-rows", "22"), ("--supplementary", "<i>year"), ()]
         assert same.summary().startswith("Doubt: ")
-        assert same.summary().splitlines()[3] == "  Try: --supplementary '<i>year'"
+        assert same.summary().splitlines()[3] == "  Try: supplementary=['<i>year']"
     page = el.report(model, tmp_path / "r.html").read_text()
-    assert page.index("--skip-rows 22") < page.index('class="headline"')
+    assert page.index("skip_rows=[22]") < page.index('class="headline"')
     assert "<i>year" not in page and "<b>World" not in page
 
 
 def test_strict_makes_doubts_errors(write, cli):
     path = write(ODD_ROWS["world"].to_csv())
     for fit in (el.fit, lambda data, **options: el.rolling(data, 20, **options)):
-        with pytest.raises(el.DataError, match=r"sum of other rows(.|\n)*\nTry: --skip-rows 22$") as raised:
+        with pytest.raises(el.DataError, match=r"sum of other rows(.|\n)*\nTry: skip_rows=\[22\]$") as raised:
             fit(path, strict=True)
         assert pickle.loads(pickle.dumps(raised.value)).fix == raised.value.fix == ("--skip-rows", "22")
     assert (cli("fit", path, "--strict").code, cli("fit", path, "--strict", "--skip-rows", 22).code) == (2, 0)

@@ -258,12 +258,12 @@ class TestUnits:
 @pytest.mark.parametrize(
     ("step", "row", "message"),
     [
-        ("log", "1,0,3", r'row 3, column "b" is 0.*\n.*--step log:1'),
+        ("log", "1,0,3", r'row 3, column "b" is 0.*\n.*steps=.log:1'),
         ("sqrt", "1,2,-3", r'row 3, column "c" is -3.*\n.*offset'),
         ("clr", "1,0,3", r'row 3, column "b" is 0.*\n.*clr:1'),
-        ("total:1", "0,0,0", r"row 3 sums to zero.*\n.*--drop-rows"),
-        ("length", "0,0,0", r"row 3 is zero throughout.*\n.*--drop-rows"),
-        ("snv", "0.1,0.1,0.1", r"row 3 has one value throughout.*\n.*--drop-rows"),
+        ("total:1", "0,0,0", r"row 3 sums to zero.*\n.*`drop_rows="),
+        ("length", "0,0,0", r"row 3 is zero throughout.*\n.*`drop_rows="),
+        ("snv", "0.1,0.1,0.1", r"row 3 has one value throughout.*\n.*`drop_rows="),
         ("size-factors", "1,-2,3", r'row 3, column "b" is -2'),
         ("size-factors", "0,0,0", r"every column has a zero.*\n.*total"),
         ("savgol:5:2:0", "1,2,3", r"longer than the rows.*\n.*at most 3"),
@@ -292,11 +292,11 @@ class TestAdvice:
     def test_skewed_columns_are_pointed_to_a_log_that_settles_it(self):
         frame = pd.DataFrame(factor_data(200, 4), columns=["income", "area", "x", "y"])
         frame[["income", "area"]] = np.exp(frame[["income", "area"]] * 2)
-        assert "--step log@income,area " in note(el.fit(frame), "skewed_columns")
+        assert "`steps=['log@income,area']` " in note(el.fit(frame), "skewed_columns")
         assert "skewed_columns" not in codes(el.fit(frame, steps="log@income,area"))
 
     def test_counts_of_unlike_totals(self, shared):
-        assert "--step total:10000" in note(el.fit(counts() * 9, 2), "unlike_totals")
+        assert "steps=['total:10000'" in note(el.fit(counts() * 9, 2), "unlike_totals")
         assert "unlike_totals" not in codes(el.fit(np.random.default_rng(0).poisson(30, (50, 100)), 2))
 
     @pytest.mark.parametrize("name", ["iris.csv", "wine.csv", "usarrests.csv", "champions.tsv", "gasoline_nir.csv"])
@@ -304,6 +304,6 @@ class TestAdvice:
         assert not {"skewed_columns", "unlike_totals"} & set(codes(el.fit(shared / "tables" / name)))
 
     def test_log_changes_without_dates_point_to_the_step(self):
-        assert "--step log" in note(el.fit(positive(), changes="log"), "undated_log_changes")
+        assert "`steps='log'`" in note(el.fit(positive(), changes="log"), "undated_log_changes")
         dated = positive().set_index(pd.date_range("2024-01-01", periods=40))
         assert "undated_log_changes" not in codes(el.fit(dated, changes="log"))

@@ -139,7 +139,7 @@ def test_streaming_gives_the_in_memory_answer(tmp_path, monkeypatch, name, order
     assert_fits(streamed, values)
     np.testing.assert_allclose(streamed.scores, loaded.scores, atol=1e-9)
     np.testing.assert_allclose(el.describe_groups(streamed).eta2, el.describe_groups(loaded).eta2, atol=1e-9)
-    with pytest.raises(el.DataError, match=r"Taking changes needs .*\n.*--memory"):
+    with pytest.raises(el.DataError, match=r"Taking changes needs .*\n.*`memory`"):
         el.fit(path, changes="diff", memory="100kB")
     path.write_bytes(b"changed")
     with pytest.raises(el.DataError, match="has changed"):

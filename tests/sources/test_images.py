@@ -45,7 +45,7 @@ def test_all_kinds_of_file_come_to_one_form(folder):
 
 def test_mixed_sizes_broken_and_vast_files(folder, monkeypatch):
     Image.new("L", (14, 10), 90).save(folder / "a/big.png")
-    with pytest.raises(el.DataError, match="--resize 7x5"):
+    with pytest.raises(el.DataError, match="resize='7x5'"):
         el.fit(folder)
     model = el.fit(el.read(folder, resize="7x5"))
     assert model.reconstruct(folder / "a/big.png").shape == (1, 5, 7)

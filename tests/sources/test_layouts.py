@@ -52,7 +52,7 @@ def test_header_rows_that_are_given(write, cli):
     assert_read(el.read(path, header_row=[2, 3]), ["a mg", "b kg", "c mg", "d g"])
     assert "b kg" in cli("inspect", path, "--header-row", "2,3").out
     for bad in ([], [0, 1], "x", -1):
-        with pytest.raises(el.DataError, match="--header-row counts from 1"):
+        with pytest.raises(el.DataError, match="`header_row` counts from 1"):
             el.read(path, header_row=bad)
 
 
@@ -99,9 +99,9 @@ def test_skip_rows_far_down_and_to_the_end(write):
 
 @pytest.mark.parametrize("skipped", [0, "4-2", "two", 1.5])
 def test_skip_rows_that_make_no_sense(write, skipped):
-    with pytest.raises(el.DataError, match="--skip-rows takes"):
+    with pytest.raises(el.DataError, match="`skip_rows` takes"):
         el.read(write(CLEAN), skip_rows=skipped)
-    with pytest.raises(el.DataError, match="--drop-rows"):
+    with pytest.raises(el.DataError, match="`drop_rows`"):
         el.read(X, skip_rows=1)
 
 
@@ -120,7 +120,7 @@ def test_levels(write, cli):
     frame = pd.read_csv(write(text), keep_default_na=False).astype({"b": "category"})
     assert_read(el.read(frame, levels=scales), list("abcd"), expected)
     assert "1 to 3" in cli("inspect", write(text), "--levels", "None,Mild,Severe", "--levels", "Never,Often").out
-    with pytest.raises(el.DataError, match=r"row 3, column \"a\".*\n.*\nTry: --missing-values unsure"):
+    with pytest.raises(el.DataError, match=r"row 3, column \"a\".*\n.*\nTry: missing_values=\['unsure'\]"):
         el.fit(el.read(write(text.replace("mild", "unsure")), levels=scales))
     assert "unused_levels" in codes(el.fit(el.read(write(CLEAN), levels="low,high")))
 

@@ -94,7 +94,7 @@ def test_untidy_forms(write, form):
 def test_encodings(write, encoding, names):
     model = el.fit(write(f"name,{','.join(names)}\n{BODY}", encoding=encoding))
     assert model.columns == names
-    assert ("--encoding" in note(model, "encoding")) == (not encoding.startswith("utf"))
+    assert ("`encoding`" in note(model, "encoding")) == (not encoding.startswith("utf"))
 
 
 @pytest.mark.parametrize("gap", ["", ".", "-", "NA", "N/A", "n/a", "ND", "#N/A", "nan", "-999", "-999.0", "<LOD"])
@@ -142,7 +142,7 @@ def test_gzip_and_standard_input(write, monkeypatch):
         (CLEAN.replace("1250.5", "about 9"), 'row 2, column "a": "about 9"'),
         (CLEAN.replace("410.5", "oops"), 'row 6, column "a": "oops"'),
         (SEMICOLONS.replace("980.0", "980,5"), '"980,5" is not a number with a decimal point'),
-        ("a;b\n11.158;4\n950;7\n12.300;5\n", '"11.158" could be 11.158 or 11158.*\n.*--decimal'),
+        ("a;b\n11.158;4\n950;7\n12.300;5\n", '"11.158" could be 11.158 or 11158.*\n.*`decimal='),
         (CLEAN.replace("980.0", "980,5"), "row 4 has 5 cells"),
         (CLEAN.replace(",", " ").replace("980.0", ""), "row 4 has 3 cells"),
         (CLEAN.replace("x2", '"x2'), "row 3: a quote is never closed"),
@@ -150,7 +150,7 @@ def test_gzip_and_standard_input(write, monkeypatch):
         ("a,b\n", "no rows"),
         ("\n\n", "is empty"),
         (b"", "is empty"),
-        (bytes(range(32)) * 9, "neither text nor.*\n.*--encoding"),
+        (bytes(range(32)) * 9, "neither text nor.*\n.*`encoding`"),
         (gzip.compress(CLEAN.encode())[:-20], "Cannot read"),
         ("1," * 1_000_001 + "\n", "limit of 1,000,000"),
     ],
@@ -211,9 +211,9 @@ def test_dates_that_read_two_ways(write):
         write(dated(["01/11/2023", "01/12/2023", "01/01/2024", "01/02/2024", "01/03/2024"])), changes="diff"
     )
     assert list(monthly.scores.index.month) == [12, 1, 2, 3]
-    assert "--date-format" in note(monthly, "date_order")
+    assert "`date_format=" in note(monthly, "date_order")
     shuffled = write(dated(["03/01/2024", "01/02/2024", "02/05/2024", "04/03/2024", "01/04/2024"]))
-    with pytest.raises(el.DataError, match=r"sort both ways.\n.*--date-format"):
+    with pytest.raises(el.DataError, match=r"sort both ways.\n.*`date_format="):
         el.fit(shuffled, changes="diff")
     assert "dates_as_text" in codes(el.fit(shuffled))
     assert list(el.fit(el.read(shuffled, date_format="%d/%m/%Y"), changes="diff").scores.index.month) == [2, 3, 4, 5]

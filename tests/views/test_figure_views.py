@@ -236,7 +236,7 @@ def test_spectra_are_the_prepared_rows_over_their_wavelengths():
     assert str(view.y_title) == "prepared value"
 
 
-@pytest.mark.parametrize(("steps", "word"), [(None, "original"), ("log", "prepared")])
+@pytest.mark.parametrize(("steps", "word"), [(None, "original"), ("log", "original"), ("snv", "prepared")])
 def test_values_beside_their_reconstruction_are_called_what_they_are(steps, word):
     model = el.fit(np.random.default_rng(0).uniform(1, 2, (20, 4)), 2, steps=steps)
     assert f"against the {word}" in str(parity(model).caption.title)

@@ -6,11 +6,11 @@ from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
 import eigenlens as el
 from eigenlens._model.model import rows_of
+from eigenlens._report.subject import Subject
 from eigenlens._views.compression import held_out_error, storage
 from eigenlens._views.explorer import explorer
 from eigenlens._views.images import gallery, pixel_range
 from eigenlens._views.lesson.examples import simulated_curve
-from eigenlens._views.recovery import column_recovery, table_recovery
 from eigenlens._views.through_time import rolling_fit
 from eigenlens._views.thumbnails import with_room
 
@@ -33,14 +33,14 @@ def images():
 
 def test_the_sliders_errors_are_those_of_a_reconstruction():
     values = factor_data(60, 4) * [1, 10, 100, 3] + 7
-    view = explorer(el.fit(values, 2, scale=True))
-    whole, by_column = table_recovery(view, np.ones(60)), column_recovery(view, np.ones(60))
+    found = Subject(el.fit(values, 2, scale=True), None).recovery
+    whole, by_column = found.overall(slice(1, None)), found.by_column(slice(1, None))
     standardised = (values - values.mean(axis=0)) / values.std(axis=0)
     for count in range(1, 5):
         error = (standardised - rebuilt(standardised, standardised, count)) * values.std(axis=0)
         assert whole.rmse[count - 1] == pytest.approx(np.sqrt(np.mean(error**2)), abs=1e-9)
-        assert whole.recovered[count - 1] == pytest.approx(1 - error.var(axis=0).sum() / values.var(axis=0).sum())
-        np.testing.assert_allclose(by_column.recovered[count - 1], 1 - error.var(axis=0) / values.var(axis=0))
+        assert whole.share[count - 1] == pytest.approx(1 - error.var(axis=0).sum() / values.var(axis=0).sum())
+        np.testing.assert_allclose(by_column.share[count - 1], 1 - error.var(axis=0) / values.var(axis=0))
 
 
 def test_a_wide_fit_gets_further_components():
@@ -100,8 +100,9 @@ def test_the_rolling_fit_ends_on_the_last_window():
     curve = simulated_curve(201)
     view, changes = rolling_fit(el.fit(curve, 3, changes="diff", scale=False)).shares, curve.diff().dropna()
     values = by_svd(changes.iloc[-50:])[0]
-    assert (view.window, len(view.dates), view.dates[-1]) == (50, 151, curve.index[-1])
-    assert view.shares[-1] == pytest.approx(values[:3] / values.sum())
+    dates = view.lines.along.places
+    assert (view.lines.caption.title.values["window"], len(dates), dates[-1]) == (50, 151, curve.index[-1])
+    assert view.lines.panels[0].values[-1] == pytest.approx(100 * values[:3] / values.sum())
 
 
 def test_views_through_time_need_dates_and_enough_rows(lab):

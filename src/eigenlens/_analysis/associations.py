@@ -14,7 +14,9 @@ from eigenlens._model.annotating import with_annotations
 from eigenlens._model.diagnostics.supplementary import Grouping
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of, supplementary_of
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
+from eigenlens._text.notes import said
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,20 +61,19 @@ def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
 def association_tests(model: Model) -> Tests:
     fit, found = fit_of(model), supplementary_of(model)
     if not found.groups and not found.correlations:
-        raise DataError("The model has no groups and no supplementary columns. Pass --annotations, or name some.")
-    total, evidence = fit.scaling.count, found.effective_share
-    tests = {name: _analysis_of_variance(grouping, total, evidence) for name, grouping in found.groups.items()}
-    tests |= {
-        name: _correlation_test(r, evidence * found.weights.get(name, total)) for name, r in found.correlations.items()
-    }
+        raise DataError(
+            f"The model has no groups and no supplementary columns. Pass {option('annotations')}, or name some."
+        )
+    evidence = found.effective_share
+    tests = {name: _analysis_of_variance(grouping, evidence) for name, grouping in found.groups.items()}
+    tests |= {name: _correlation_test(r, evidence * found.weights[name]) for name, r in found.correlations.items()}
     # The scores of a null component are rounding, which can line up with anything.
     null = np.arange(fit.kept) >= fit.rank
     strength, p_value = (np.where(null, np.nan, parts) for parts in zip(*tests.values(), strict=True))
     notes = [Message("The strength is η² for a group column, and the correlation r for a numeric one.")]
     if np.isnan(p_value).any():
         notes.append(Message("A test is undefined where there are too few rows, or where something does not vary."))
-    if found.correlations.keys() - found.weights.keys():
-        notes.append(Message("The model file has no counts of gaps in numeric columns, so the tests assume none."))
+    notes += [Message("{note}", note=said(note)) for note in found.cautions]
     adjusted = _holm(p_value.ravel()).reshape(p_value.shape)
     uneven = [
         name
@@ -106,22 +107,19 @@ def _cautions(fit: Fit, evidence: float, uneven: list[Hashable]) -> Iterator[Mes
 def _small_groups_vary_more(grouping: Grouping) -> Array:
     """By component: whether the pooled variance is far below the one that Brown and Forsythe's (1974) test uses."""
     weights, levels = grouping.weights, len(grouping.levels)
-    if grouping.extents is None or weights.sum() <= levels or levels < 2:
+    if weights.sum() <= levels or levels < 2:
         return np.zeros(len(grouping.eta2), bool)
     squares = grouping.extents[2] * weights[:, None]
     own = (1 - weights / weights.sum()) @ (squares / np.maximum(weights - 1, 1)[:, None]) / (levels - 1)
     return own > _UNEVEN_VARIANCES * squares.sum(axis=0) / (weights.sum() - levels)
 
 
-def _analysis_of_variance(grouping: Grouping, total_weight: float, evidence: float) -> tuple[Array, Array]:
+def _analysis_of_variance(grouping: Grouping, evidence: float) -> tuple[Array, Array]:
     weights, levels = grouping.weights, len(grouping.levels)
     count = float(weights.sum())
     with np.errstate(divide="ignore", invalid="ignore"):
-        if grouping.within is not None:
-            between = weights @ (grouping.centroids - weights @ grouping.centroids / count) ** 2
-            eta2 = between / (between + grouping.within)
-        else:  # a version 1 file has η² about the mean of all rows, which is the same only if all have a group
-            eta2 = grouping.eta2 if np.isclose(count, total_weight) else np.full(len(grouping.eta2), np.nan)
+        between = weights @ (grouping.centroids - weights @ grouping.centroids / count) ** 2
+        eta2 = between / (between + grouping.within)
     return eta2, _p_value(eta2, levels - 1, evidence * count - levels)
 
 

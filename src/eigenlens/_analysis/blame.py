@@ -29,7 +29,7 @@ def blame(model: Model, data: Any = None, of: Statistic = "q") -> pd.DataFrame:
 
 
 def blamed_rows(fit: Fit, rows: Dataset, of: Any) -> RowResult:
-    check_choice(of, ("q", "t2"), "--of")
+    check_choice(of, ("q", "t2"), "of")
     return RowResult(rows, partial(parts_of, fit.decomposition, of), fit.column_index(), as_frame=True)
 
 

@@ -13,6 +13,7 @@ from eigenlens._core.statistics.limits import distances
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import Limits
 from eigenlens._model.model import Model, fit_of, input_paths, rows_of
+from eigenlens._text.advice import option
 from eigenlens._text.wording import counted
 
 
@@ -27,7 +28,9 @@ def calibrated(model: Model, limits: Limits, data: Any) -> Calibration:
     """Q is measured against its usual limit, which allows for gaps. If that is undefined, it stays so."""
     rows, parts = rows_of(model, data), []
     if {path.resolve() for path in rows.source.paths} & {path.resolve() for path in input_paths(model)}:
-        raise DataError("--calibration needs ordinary rows that were not fitted, and this is the fitted file.")
+        raise DataError(
+            f"{option('calibration')} needs ordinary rows that were not fitted, and this is the fitted file."
+        )
     for table in rows.tables(split=True):
         t2, q = distances(fit_of(model).decomposition, table.values)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -36,7 +39,7 @@ def calibrated(model: Model, limits: Limits, data: Any) -> Calibration:
     if len(found) < (needed := math.ceil(1 / limits.alpha) - 1):
         raise DataError(
             f"Limits at alpha = {limits.alpha:g} need at least {counted(needed, 'row')} to be calibrated on, and"
-            f" {rows.head.origin} has {len(found):,}.\nPass more ordinary rows, or raise --alpha."
+            f" {rows.head.origin} has {len(found):,}.\nPass more ordinary rows, or raise {option('alpha')}."
         )
     # The value at (n + 1)(1 - alpha) among n is the one that a new row exceeds with probability alpha.
     ends: Array = np.quantile(found, 1 - limits.alpha, axis=0, method="weibull")

@@ -16,7 +16,6 @@ from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.limits import spectrum
 from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._errors import DataError
-from eigenlens._model.categories import refuse_categories
 from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, has_rows, rows_for_covariances
@@ -96,8 +95,8 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     if rows is not None and len(rows) < fitted.scaling.n_rows:
         notes.append(Message("Rules that need the rows used a sample of {rows:count}.", rows=len(rows)))
     variances = fitted.scaling.variances[fitted.scaling.spread > 0]
-    if fit.categories:  # a column of m categories is as m - 1 standardised columns
-        coded = sum(bool(fitted.scaling.spread[span].any()) for span in fit.categories.values())
+    if fit.layout.categories:  # a column of m categories is as m - 1 standardised columns
+        coded = sum(bool(fitted.scaling.spread[span].any()) for span in fit.layout.categories.values())
         variances = np.ones(len(variances) - coded)
     values = values[: len(variances)]
     rank = fitted.rank if len(fitted.values) >= len(values) else int(np.count_nonzero(values > 1e-13 * values[0]))
@@ -106,7 +105,7 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     counts["Kaiser"] = int(np.count_nonzero(values > values.sum() / len(variances) * (1 + 1e-12)))
     chance = _chance_spectrum(variances, n_rows, fitted.scaling.standardised, rng)
     counts["parallel analysis"] = int(np.cumprod(values[: len(chance)] > chance[: len(values)] * (1 + 1e-12)).sum())
-    if fit.categories:
+    if fit.layout.categories:
         notes.append(Message("Cross-validation is left out, since one category's cell follows from the others'."))
     elif rows is None or len(rows) < 5 or len(variances) < 2:
         notes.append(
@@ -234,7 +233,7 @@ def adequacy(model: Model) -> Adequacy:
     from scipy.special import chdtrc
 
     fit = fit_of(model)
-    refuse_categories(fit, "KMO and Bartlett's test are")
+    fit.layout.require_numbers("KMO and Bartlett's test are")
     varying, count = fit.scaling.spread > 0, fit.scaling.count
     width = int(varying.sum())
     if width < 2 or not fit.request.center:

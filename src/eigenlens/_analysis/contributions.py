@@ -12,13 +12,14 @@ import pandas as pd
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.categories import by_original_column, category_groupings, framed_by_original_column
+from eigenlens._model.categories import category_groupings
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of, rows_of, supplementary_of
 from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import weights_of
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 
 Side = Literal["columns", "rows", "categories"]
@@ -30,11 +31,7 @@ def contributions(model: Model, of: Side = "columns") -> pd.DataFrame:
     fit = fit_of(model)
     if of != "rows":
         parts = 100 * fit.directions[:, : fit.kept] ** 2
-        return (
-            framed_by_original_column(fit, by_original_column(fit, parts))
-            if of == "columns"
-            else _of_categories(fit, parts)
-        )
+        return fit.by_variable(fit.layout.by_variable(parts)) if of == "columns" else _of_categories(fit, parts)
     rows, white = rows_of(model), fit.projection(fit.kept, whiten=True)
     factor = rows.weight_factor
 
@@ -54,8 +51,8 @@ def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
         return _of_categories(fit, fit.correlations**2)
     if of == "columns":
         variances = fit.scaling.variances[:, None]
-        shown, whole = (by_original_column(fit, parts) for parts in (fit.correlations**2 * variances, variances))
-        return framed_by_original_column(fit, shown / np.where(whole > 0, whole, np.inf))
+        shown, whole = (fit.layout.by_variable(parts) for parts in (fit.correlations**2 * variances, variances))
+        return fit.by_variable(shown / np.where(whole > 0, whole, np.inf))
     projection = fit.projection(fit.kept)
 
     def compute(table: Table) -> Array:
@@ -66,9 +63,9 @@ def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
 
 
 def _of_categories(fit: Fit, matrix: Array) -> pd.DataFrame:
-    if not fit.categories:
-        raise DataError("The model has no categories. Name their columns with --categorical when fitting.")
-    return fit.by_column(matrix).iloc[fit.scaling.n_numeric :]
+    if not fit.layout.categories:
+        raise DataError(f"The model has no categories. Name their columns with {option('categorical')} when fitting.")
+    return fit.by_column(matrix).iloc[fit.layout.n_numeric :]
 
 
 def supplementary(model: Model) -> pd.DataFrame:
@@ -76,12 +73,14 @@ def supplementary(model: Model) -> pd.DataFrame:
     fit = fit_of(model)
     found = supplementary_of(model).correlations
     if not found:
-        raise DataError("The model has no supplementary columns. Name them with --supplementary when fitting.")
+        raise DataError(
+            f"The model has no supplementary columns. Name them with {option('supplementary')} when fitting."
+        )
     return pd.DataFrame(list(found.values()), list(found), component_names(fit.kept))
 
 
 @dataclass(frozen=True)
-class Groups:
+class GroupDescription:
     centroids: pd.DataFrame  # each group's mean score, unwhitened
     v_test: pd.DataFrame  # the centroid in standard errors; beyond ±2 is unlikely by chance
     eta2: pd.DataFrame  # the share of each component's variance that lies between groups, by group column
@@ -89,7 +88,7 @@ class Groups:
     notes: tuple[Note, ...]
 
 
-def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
+def describe_groups(model: Model, by: Hashable | None = None) -> GroupDescription:
     """Where each group lies on the components. With several group columns and no `by`, rows are (column, group).
 
     Fitted columns of categories are described too, after the groups.
@@ -97,7 +96,7 @@ def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
     fit = fit_of(model)
     found = supplementary_of(model).groups | dict(category_groupings(fit))
     if not found:
-        raise DataError("The model has no groups. Name a column of categories with --groups when fitting.")
+        raise DataError(f"The model has no groups. Name a column of categories with {option('groups')} when fitting.")
     if by is not None:
         name = Names(list(found), "The list of groups").find(by, "`by` names")
         found = {name: found[name]}
@@ -123,10 +122,10 @@ def describe_groups(model: Model, by: Hashable | None = None) -> Groups:
         )
     if whole := [name for name, grouping in found.items() if len(grouping.levels) == 1]:
         notes.append(Note("one_group", "{names:list} has one group, so its v-test is undefined.", names=whole))
-    if fitted := [name for name in found if name in fit.categories]:
+    if fitted := [name for name in found if name in fit.layout.categories]:
         template = "{names:list} helped to make the components, so {names:its|their} v-tests describe and do not test."
         notes.append(Note("fitted_categories", template, names=fitted))
-    return Groups(
+    return GroupDescription(
         pd.DataFrame(centroids, index, names),
         pd.DataFrame(v_test, index, names),
         pd.DataFrame([grouping.eta2 for grouping in found.values()], list(found), names),

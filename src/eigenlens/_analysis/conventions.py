@@ -12,10 +12,10 @@ import pandas as pd
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.categories import refuse_categories
 from eigenlens._model.fitted import component_names
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._model.results import score_rows
+from eigenlens._text.advice import option
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "fac
     """The eigenvalues, loadings and scores that another tool gives for this fit, signs aside."""
     check_choice(str(to).lower(), list(_CONVENTIONS), "to")
     fit, convention = fit_of(model), _CONVENTIONS[to.lower()]
-    refuse_categories(fit, "Another tool's PCA is")
+    fit.layout.require_numbers("Another tool's PCA is")
     if not fit.request.center and to.lower() in ("sklearn", "factominer"):
-        raise DataError(f"{to} always centres the data, so it has no numbers for a fit with --no-center.")
+        raise DataError(f"{to} always centres the data, so it has no numbers for a fit with {option('center', False)}.")
     fitted, scaling, kept = fit.decomposition, fit.scaling, fit.kept
     stretch = (scaling.count - convention.scaling_ddof) / scaling.divisor if scaling.standardised else 1.0
     squares = fitted.values * scaling.divisor * stretch

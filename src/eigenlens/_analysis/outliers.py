@@ -85,14 +85,14 @@ class Screen:
     @classmethod
     def of(cls, model: Model, alpha: float, new: bool, ordinary: Any = None) -> Screen:
         fit, diagnostics = fit_of(model), diagnostics_of(model)
-        check_probability(alpha, "--alpha", 0.01)
+        check_probability(alpha, "alpha", 0.01)
         if not new:
             rows_of(model)  # which says so, if there are none
         limits = Limits.of(fit, diagnostics.new_row_law if new else diagnostics.fitted_row_law, alpha, new)
         calibration = None if ordinary is None else calibrated(model, limits, ordinary)
         limits = limits if calibration is None else calibration.limits
         cautions = tuple(_undefined(fit, limits, "new_row_law" in diagnostics.lost))
-        reasons = Reasons(fit.decomposition, fit.recipe, fit.request.center)
+        reasons = Reasons(fit.decomposition, fit.recipe, fit.layout, fit.request.center)
         marks_trust = fit.trust is not None and not new
         return cls(
             limits, reasons, diagnostics.heavy_tails, cautions, marks_trust, diagnostics.autocorrelation, calibration
@@ -128,7 +128,7 @@ class Screen:
                 "autocorrelated",
                 "The fitted rows are autocorrelated: a leading score correlates at {r:.2f} with that of the row before."
                 " The limits assume independent rows, so false alarms may be more frequent and come in runs."
-                " --calibration sets them on other ordinary rows.",
+                " `calibration` sets them on other ordinary rows.",
                 r=self.autocorrelation,
             )
 

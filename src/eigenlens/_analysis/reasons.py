@@ -15,6 +15,7 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import dead_spread
 from eigenlens._prepare.dataset import pieces
+from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
@@ -39,6 +40,7 @@ _CONSTANT = "{column} {found}, was {other} (constant when fitted)"
 class Reasons:
     fitted: Decomposition
     recipe: Recipe
+    layout: ColumnLayout
     centred: bool
 
     def for_row(self, row: Array, estimated: Array, t2_excess: float, q_excess: float, q_limit: float) -> Message:
@@ -87,7 +89,7 @@ class Reasons:
 
     @cached_property
     def _constants(self) -> Array:
-        return np.flatnonzero(self.fitted.scaling.spread == 0)[: 0 if self.recipe.image_shape else _MOST_CONSTANTS]
+        return np.flatnonzero(self.fitted.scaling.spread == 0)[: _MOST_CONSTANTS if self.layout.named else 0]
 
     @cached_property
     def _dead_spread(self) -> float:
@@ -134,10 +136,9 @@ class Reasons:
         return Message(template, column=self._name(column), found=rounded(found, digits), other=rounded(other, digits))
 
     def _name(self, column: int) -> Message | str:
-        name = self.recipe.columns[column]
-        if self.recipe.image_shape:
-            place = tuple(int(at) for at in np.unravel_index(column, self.recipe.image_shape))
-            return Message("pixel {place}", place=place)
+        name = self.layout.names[column]
+        if not self.layout.named:
+            return Message("{name}:", name=self.layout.name(column))
         is_number = not isinstance(name, str) or name.replace(".", "", 1).isdecimal()
         return Message("column {name}:", name=name) if is_number else str(name)
 

@@ -14,6 +14,7 @@ from eigenlens._core.statistics import rotations
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._model.results import RowResult, score_rows
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
 
@@ -48,7 +49,7 @@ class Rotation:
         A loading is NaN if it is under `cutoff` in size, counted in its column's standard deviations. A category's
         loadings are given in those units, so that they compare with the loadings of the numbers.
         """
-        check_number(cutoff, "--cutoff")
+        check_number(cutoff, "cutoff")
         deviations = np.sqrt(fit_of(self._model).scaling.variances)
         sizes = np.abs(self.loadings.to_numpy()) / np.where(deviations > 0, deviations, np.inf)[:, None]
         homes = np.where(deviations > 0, sizes.argmax(axis=1), sizes.shape[1])
@@ -101,13 +102,14 @@ def rotated_rows(rotation: Rotation, data: Any = None) -> RowResult:
 
 def rotate(model: Model, method: Method = "varimax") -> Rotation:
     """Rotate the kept loadings, with Kaiser normalisation. Varimax keeps them uncorrelated; the others do not."""
-    check_choice(method, METHODS, "--rotate")
+    check_choice(method, METHODS, "method")
     fit = fit_of(model)
     if fit.kept < 2:
-        raise DataError("Rotation is undefined for one component. Keep at least 2 with n_components (-k).")
+        raise DataError(f"Rotation is undefined for one component. Keep at least 2 with {option('n_components')}.")
     if fit.rank < fit.kept:
         raise DataError(
-            f"Rotation is undefined for components without variance. Keep at most {fit.rank} with n_components (-k)."
+            f"Rotation is undefined for components without variance. Keep at most {fit.rank} with"
+            f" {option('n_components')}."
         )
     loadings = fit.loadings / np.sqrt(fit.eigenvalues[0])
     turn, converged = getattr(rotations, method)(loadings)

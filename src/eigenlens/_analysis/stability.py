@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -53,7 +53,7 @@ def stability(
     sample = sample.by_date() if dated else sample
     weights, count = rows.weights_of(sample), min(fit.kept, fit.rank)
     # Two spare components, since a kept one may change places with its neighbour.
-    request = replace(fit.request, count=min(count + 2, *sample.values.shape), share=None, scale=fit.scaling.scaled)
+    request = fit.refit_options(min(count + 2, *sample.values.shape))
     reference, block = fit.directions[:, :count], round(len(sample) ** (1 / 3)) if dated else 1
 
     def measured(drawn: Array) -> Array:

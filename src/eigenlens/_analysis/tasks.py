@@ -21,7 +21,7 @@ from eigenlens._prepare.sampling import sample, seeded
 from eigenlens._sources.names import Names
 from eigenlens._sources.row_names import gaps_among, numbered
 from eigenlens._sources.table import Table
-from eigenlens._text.flags import naming
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import quoted
 
@@ -49,7 +49,7 @@ class TaskRule:
 
 def task_rules(model: Model, predict: Hashable | None, recall: float | None, seed: int = 0) -> list[TaskRule]:
     if recall is not None and (isinstance(recall, bool) or not isinstance(recall, numbers.Real) or not 0 < recall <= 1):
-        raise DataError(f"--recall takes a share above 0 and up to 1, such as 0.9, not {quoted(recall)}.")
+        raise DataError(f"{option('recall')} takes a share above 0 and up to 1, such as 0.9, not {quoted(recall)}.")
     return [
         *([] if predict is None else [_prediction(model, predict, seeded(seed))]),
         *([] if recall is None else [_neighbours(model, recall, seeded(seed))]),
@@ -66,7 +66,7 @@ def _fitted_sample(model: Model) -> tuple[Table, Array, Message | None]:
 
 
 def _refit(fit: Fit, values: Array, weights: Array, count: int | None) -> Decomposition:
-    return solve(Blocks.of(values, weights), replace(fit.request, count=count, share=None, scale=fit.scaling.scaled))
+    return solve(Blocks.of(values, weights), fit.refit_options(count))
 
 
 def _prediction(model: Model, column: Hashable, rng: np.random.Generator) -> TaskRule:
@@ -130,15 +130,15 @@ def _learned_beyond_folds(fit: Fit) -> bool:
 
 def _target(fit: Fit, table: Table, column: Hashable) -> Hashable:
     if not isinstance(column, Hashable):
-        raise DataError("--predict takes the name of a column.")
+        raise DataError(f"{option('predict')} takes the name of a column.")
     roles = fit.recipe.roles
     passive = [name for name in (*roles.supplementary, *roles.groups) if name in table.others]
-    name = Names([*passive, *roles.columns, *roles.categorical], "The model").find(column, "--predict names")
+    name = Names([*passive, *roles.columns, *roles.categorical], "The model").find(column, f"{option('predict')} names")
     if name not in passive:
         raise DataError(
             f"{quoted(name)} is fitted, so the components have seen what they are to predict.\nSet it aside when"
             " fitting.",
-            fix=naming("--groups" if name in roles.categorical else "--supplementary", [name]),
+            options={"groups" if name in roles.categorical else "supplementary": [name]},
         )
     return name
 

@@ -4,27 +4,21 @@ import atexit
 import gc
 import io
 import os
-import re
 import signal
 import sys
 from pathlib import Path
 
 from eigenlens._errors import DataError
+from eigenlens._text.advice import spelled_as_flags
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-
-
-def _with_scale_as_switch(arguments: list[str]) -> list[str]:
-    """`--scale auto` and `--scale pareto` as the parser knows them, since a switch cannot also take a value."""
-    joined = re.sub(r"(?<![^\0])--scale[\0=](auto|pareto)(?![^\0])", r"--\1-scale", "\0".join(arguments))
-    return joined.split("\0") if arguments else []
 
 
 def main() -> None:
     # Searching the objects that imports make for cycles, as they load and again at exit, took a quarter of a small fit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    from eigenlens._cli.app import application
+    from eigenlens._cli.flags import IRREGULAR
 
     # A closed stream is None. What was asked for is still done, and nothing is said.
     for name in ("stdout", "stderr"):
@@ -37,9 +31,17 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # the console may not be UTF-8
     # Being terminated then removes half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with spelled_as_flags(IRREGULAR):
+        _run()
+
+
+def _run() -> None:
+    from eigenlens._cli.app import application
+    from eigenlens._cli.flags import with_scale_parsable
+
     try:
         try:
-            arguments = _with_scale_as_switch(sys.argv[1:])
+            arguments = with_scale_parsable(sys.argv[1:])
             application(arguments)(arguments, prog_name="eigenlens")
         finally:
             sys.stdout.flush()

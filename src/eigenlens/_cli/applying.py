@@ -1,7 +1,7 @@
 """Commands that apply a saved model to new data."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -53,7 +53,7 @@ def transform(
     fit, backend = fit_of(el.load(model)), named_backend(device) if device else None
     single = is_single(dtype)
     _apply(
-        lambda rows: score_rows(replace(rows, device=backend), fit.scoring, single=single),
+        lambda rows: score_rows(rows, fit.scoring, single=single, device=backend),
         fit,
         Job(model, files, output, memory, read, cluster),
     )
@@ -81,7 +81,7 @@ def reconstruct(
     from eigenlens._model.results import reconstructed_rows, residual_rows
 
     fit, rebuild = fit_of(el.load(model)), partial(residual_rows, blank=True) if residuals else reconstructed_rows
-    pictures = bool(fit.recipe.image_shape) and not (residuals or standardized or fit.recipe.stays_prepared)
+    pictures = bool(fit.layout.grid) and not (residuals or standardized or fit.recipe.stays_prepared)
     job = Job(model, files, output, memory, read, cluster)
     _apply(lambda rows: rebuild(fit, rows, flags.count(n_components), standardized), fit, job, pictures)
 

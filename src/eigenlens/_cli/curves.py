@@ -16,6 +16,7 @@ from eigenlens._cli.drawing import PICTURE_SUFFIXES, write_picture
 from eigenlens._cli.inputs import check_outputs, opened
 from eigenlens._cli.terminal import show_paragraph, show_table
 from eigenlens._errors import DataError
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import percent, printable, rounded
 
@@ -46,8 +47,8 @@ def hedge(
     table, about = weights.to_frame(), weights.attrs
     if dv01 is not None:
         with _notes_for_warnings():
-            about["notes"] += percent_cautions(fit_of(loaded), "--dv01")
-        table["dv01"] = numbers(dv01, "--dv01") * weights
+            about["notes"] += percent_cautions(fit_of(loaded), option("dv01"))
+        table["dv01"] = numbers(dv01, "dv01") * weights
     if output:
         write_frames([table.iloc[:, -1:].rename_axis("column")], output, [model])
     names = [
@@ -210,6 +211,7 @@ def _hedged(model: Any, target: str, using: list[str]) -> Any:
 @contextmanager
 def _any_rows(files: list[str] | None, read: flags.Values) -> Iterator[Any]:
     if not files:
+        flags.refuse_unused(read, "without a file to read")
         yield None
         return
     with opened(files, read) as source:

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,8 +16,9 @@ from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
 from eigenlens._cli.terminal import tell
 from eigenlens._errors import DataError
+from eigenlens._options import OF_ROLLING
 from eigenlens._output import replacing
-from eigenlens._text.flags import split_list
+from eigenlens._text.advice import option, options_of, split_list
 from eigenlens._text.wording import quoted
 
 Sources = Annotated[
@@ -31,14 +32,12 @@ _KINDS = (
     "contributions, moves, scores_over_time or rolling."
 )
 _SCENES = "basis, projection, sweep, covariance, decorrelation, stretch or groups."
-# Arguments of figures whose flags have other names.
-_FLAGS = {"columns": "show", "rotation": "rotate"}
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 _DPI = 300
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
 
 
-@flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
+@flags.taking(options=flags.fitting, read=flags.reading)
 def plot(
     kind: Annotated[str, Argument(metavar="KIND", help=_KINDS)],
     files: Sources,
@@ -74,15 +73,14 @@ def plot(
     calibration: flags.Calibration = None,
     window: Annotated[int | None, Option(help="For rolling: the rows in each window.")] = None,
     *,
-    keep: flags.Values,
-    prepare: flags.Values,
+    options: flags.Values,
     read: flags.Values,
 ) -> None:
     """Draw a figure."""
     from eigenlens._arguments import check_choice
     from eigenlens.plots._drawing import set_width, strip_words
 
-    check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "plot")
+    check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "kind")
     if kind == "history":
         raise DataError("A position's history is drawn by eigenlens history, with --plot.")
     if (kind == "rolling") != (window is not None):
@@ -108,19 +106,25 @@ def plot(
         "alpha": alpha,
         "calibration": None if calibration is None else el.read(calibration, **read),
     }
-    options = {name: value for name, value in given.items() if value is not None}
-    for name in options.keys() - accepted.keys():
-        raise DataError(f"--{_FLAGS.get(name, name)} does not apply to the {kind} figure.")
+    drawn = {name: value for name, value in given.items() if value is not None}
+    with options_of("figure"):
+        for name in drawn.keys() - accepted.keys():
+            raise DataError(f"{option(name)} does not apply to the {kind} figure.")
+    # These are options of the fit, which a figure of a saved model may take instead.
+    own = {"n_components", "annotations"} & accepted.keys()
+    if kind == "pairs" and view != "reconstruction":
+        own.discard("n_components")
+    if "n_components" in own & options.keys():
+        drawn["n_components"] = options["n_components"]
     inches = None if width is None else _inches(width, dpi)
     check_outputs([(output, PICTURE_SUFFIXES)], [calibration])
     if window is None:
-        subject = _model(files, output, PICTURE_SUFFIXES, prepare, keep, read, "annotations" in accepted)
+        subject = _model(files, output, PICTURE_SUFFIXES, options, read, own, reads_more=calibration is not None)
     else:
-        subject = _rolled(files, output, window, prepare, keep, read)
+        subject = _rolled(files, output, window, options, read)
     with subject as (model, inputs):
-        if "n_components" in accepted and "n_components" in keep:
-            options["n_components"] = keep["n_components"]
-        figure = draw(model, **options)
+        with options_of("figure") if show else nullcontext():
+            figure = draw(model, **drawn)
         if bare:
             strip_words(figure)
             print(*(sentence for _, sentence in figure.wrapped), sep=". ")
@@ -139,7 +143,7 @@ def write_picture(figure: Any, output: Path, inputs: list[Path], dpi: int = _DPI
         draft.write_bytes(picture.getbuffer())
 
 
-@flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading)
+@flags.taking(options=flags.fitting, read=flags.reading)
 def animate(
     scene: Annotated[str, Argument(metavar="SCENE", help=_SCENES)],
     files: Sources,
@@ -147,12 +151,14 @@ def animate(
     show: Annotated[flags.List, Option("--show", help="The two columns to draw.")] = None,
     frames: Annotated[int, Option(help="How many frames, at 12 a second.")] = 72,
     *,
-    keep: flags.Values,
-    prepare: flags.Values,
+    options: flags.Values,
     read: flags.Values,
 ) -> None:
     """Show the geometry of PCA in motion, on two of your own columns."""
-    with _model(files, output, (".gif", ".mp4"), prepare, keep, read, annotated=True) as (model, _):
+    with _model(files, output, (".gif", ".mp4"), options, read, {"annotations"} if scene == "groups" else set()) as (
+        model,
+        _,
+    ):
         el.animate(model, scene, output, columns=_one_or_list(show), frames=frames)
 
 
@@ -161,47 +167,48 @@ def _model(
     files: list[str],
     output: Path,
     suffixes: tuple[str, ...],
-    prepare: flags.Values,
-    keep: flags.Values,
+    options: flags.Values,
     read: flags.Values,
-    annotated: bool,
+    own: set[str],
+    reads_more: bool = False,
 ) -> Iterator[tuple[Any, list[Path]]]:
     """A fit of the files or, if the first is a saved model, that model with the others as its rows.
 
-    `annotated` says whether the picture can show a sample sheet.
+    Of the fit's options, a saved model takes only the picture's `own`.
     """
     from eigenlens._model.annotating import with_annotations
-    from eigenlens._model.model import showing
+    from eigenlens._model.model import rows_of, showing
 
     saved = Path(files[0]) if files[0].lower().endswith(".pca") else None
+    if saved:
+        flags.refuse_unused([name for name in options if name not in own], "on a saved model here. Fit the data again")
+        flags.refuse_unused(read if len(files) == 1 and not reads_more else (), "without a file to read")
     with warnings.catch_warnings(record=True) as raised:
         if saved and len(files) == 1:
             check_outputs([(output, suffixes)], [saved])
-            yield el.load(saved), [saved]
+            yield with_annotations(el.load(saved), options.get("annotations")), [saved]
         else:
             with opened(files[bool(saved) :], read) as source:
-                check_outputs([(output, suffixes)], [*input_files(source, prepare), saved])
+                check_outputs([(output, suffixes)], [*input_files(source, options), saved])
                 if saved:
                     model = showing(el.load(saved), source)
-                    if annotated:
-                        model = with_annotations(model, prepare.get("annotations"))
+                    tell(rows_of(model).all_notes)
+                    model = with_annotations(model, options.get("annotations"))
                 else:
-                    model = fitted(source, prepare, keep)
+                    model = fitted(source, options)
                 yield model, list(source.paths)
     tell(dict.fromkeys(str(warning.message) for warning in raised))
 
 
 @contextmanager
 def _rolled(
-    files: list[str], output: Path, window: int, prepare: flags.Values, keep: flags.Values, read: flags.Values
+    files: list[str], output: Path, window: int, options: flags.Values, read: flags.Values
 ) -> Iterator[tuple[Any, list[Path]]]:
-    for name in keep.keys() - {"n_components", "halflife"}:
-        if keep[name]:
-            raise DataError(f"--{name.replace('_', '-')} does not apply to the rolling figure.")
+    for name in options.keys() - {"n_components", *OF_ROLLING}:
+        raise DataError(f"{option(name)} does not apply to the rolling figure.")
     with opened(files, read) as source:
-        check_outputs([(output, PICTURE_SUFFIXES)], input_files(source, prepare))
-        given = {name: value for name, value in keep.items() if value is not False}
-        yield el.rolling(source, window, **given, **prepare), list(source.paths)
+        check_outputs([(output, PICTURE_SUFFIXES)], input_files(source, options))
+        yield el.rolling(source, window, **options), list(source.paths)
 
 
 def _one_or_list(given: flags.List) -> str | list[str] | None:

@@ -30,7 +30,7 @@ def demo(name: Annotated[str, Argument(metavar="[wine|rates|digits]", help="Whic
     show_paragraph(Message("Wrote the report to {path}. Open it in a browser.", path=path))
 
 
-@flags.taking(keep=flags.keeping, prepare=flags.preparing, read=flags.reading, cluster=flags.cluster)
+@flags.taking(options=flags.fitting, read=flags.reading, cluster=flags.cluster)
 def fit(
     files: flags.Files,
     as_json: Annotated[bool, Option("--json", help="Print the fit as JSON, and nothing else.")] = False,
@@ -52,8 +52,7 @@ def fit(
     ] = None,
     stability: Annotated[bool, Option("--stability", help="Bootstrap intervals for the shares and loadings.")] = False,
     *,
-    keep: flags.Values,
-    prepare: flags.Values,
+    options: flags.Values,
     read: flags.Values,
     cluster: flags.Values,
 ) -> None:
@@ -62,7 +61,7 @@ def fit(
         needing = "--rotated-scores" if rotated_scores else "--cutoff"
         raise DataError(f"{needing} needs a rotation.", fix=("--rotate", "varimax"))
     if cutoff is not None:
-        check_number(cutoff, "--cutoff")
+        check_number(cutoff, "cutoff")
     with opened(files, read, cluster) as source:
         score_suffixes: tuple[str, ...] = ()
         if (scores or rotated_scores) and not cluster:
@@ -71,8 +70,8 @@ def fit(
             score_suffixes = TABLE_SUFFIXES
         outputs = [(save, ()), (scores, score_suffixes), (rotated_scores, score_suffixes)]
         outputs += [(export, (".xlsx",)), (report, (".html", ".htm"))]
-        check_outputs(outputs, [*input_files(source, prepare), keep.get("align_to")])
-        model = fitted(source, prepare, keep)
+        check_outputs(outputs, input_files(source, options))
+        model = fitted(source, options)
         rules, tasks = _rules(model, predict, recall) if choose or (predict, recall) != (None, None) else (None, [])
         extras: dict[str, Any] = {
             "rules": rules,
@@ -80,7 +79,7 @@ def fit(
             "intervals": el.stability(model) if stability else None,
         }
         extras |= {} if cutoff is None else {"cutoff": cutoff}
-        text = json.dumps(model.to_dict()) if as_json else model.summary()
+        text = json.dumps(model.to_dict() | _as_json(**extras)) if as_json else model.summary()
         if save:
             model.save(save)
         if scores:
@@ -99,9 +98,9 @@ def fit(
 
             export_workbook(model, export, **extras)
         if report:
-            from eigenlens._report.page import write_report
+            from eigenlens._report.page import report_of
 
-            write_report(model, report, None, rotate, tasks, sys.argv[1:])
+            report_of(model, None, rotate, tasks, (sys.argv[1:], report)).save(report)
     if scores and rotate and not rotated_scores:
         template = "{path} holds the unrotated scores. --rotated-scores writes those after {method} rotation."
         tell([Message(template, path=scores, method=rotate)])
@@ -120,6 +119,20 @@ def _rules(model: Any, predict: str | None, recall: float | None) -> tuple[Any, 
 
     tasks = task_rules(model, predict, recall)
     return with_task_rules(el.choose_components(model), tasks), tasks
+
+
+def _as_json(rules: Any, rotation: Any, intervals: Any, cutoff: float | None = None) -> dict[str, Any]:
+    """The further results that were asked for, each as the rows of its table."""
+    frames = {
+        "rules": rules,
+        "rotated_loadings": rotation and (rotation.loadings if cutoff is None else rotation.table(cutoff)),
+        "share_intervals": intervals and intervals.shares,
+    }
+    return {
+        name: json.loads(frame.rename(index=str).to_json(orient="index", double_precision=15))
+        for name, frame in frames.items()
+        if frame is not None
+    }
 
 
 def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any, cutoff: float | None = None) -> None:

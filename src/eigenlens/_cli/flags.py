@@ -1,9 +1,9 @@
-"""Groups of flags that several commands share. Each flag is the argument of `fit` or `read` with the same name."""
+"""Groups of flags that several commands share. Each flag is the option of the library with the same name."""
 
 import functools
 import inspect
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,8 +12,9 @@ from typer import Argument, Option
 
 import eigenlens
 from eigenlens._errors import DataError
-from eigenlens._prepare.options import DECLARED, flag_of
-from eigenlens._text.flags import split_list
+from eigenlens._options import DECLARED, DEFAULTS, OF_FIT, OF_READ, OF_ROLLING, choices_of
+from eigenlens._text.advice import option, options_of, split_list
+from eigenlens._text.wording import listed
 
 Values = dict[str, Any]
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Files, folders or globs; - is standard input.")]
@@ -32,32 +33,62 @@ Text = str | None
 List = list[str] | None
 
 
-def reading(
-    sheet: Annotated[Text, Option(help="A workbook's sheet, by name or number.")] = None,
-    separator: Annotated[Text, Option(help="One character, tab or space.")] = None,
-    decimal: Annotated[Text, Option(help="The decimal mark: a point or a comma.")] = None,
-    encoding: Annotated[Text, Option(help="Such as utf-8, cp1252, gbk or big5.")] = None,
-    header_row: Annotated[
-        Text, Option(metavar="N", help="The row of column names, from 1; 0 for none; 1,2 joins two.")
-    ] = None,
-    skip_rows: Annotated[List, Option(metavar="LINES", help="Lines to ignore, such as 2,3 or 5-9 or 63-.")] = None,
-    missing_values: Annotated[List, Option(metavar="A,B", help="Further cells that mean a gap.")] = None,
-    levels: Annotated[
-        List, Option(metavar="A,B,C", help="Words in order, read as 1, 2, 3; repeat it for another scale.")
-    ] = None,
-    below_limit: Annotated[Text, Option(metavar="half|limit|zero", help="How to read a cell such as <0.01.")] = None,
-    strip_suffixes: Annotated[bool, Option("--strip-suffixes", help="Drop a unit or flag after a number.")] = False,
-    date_format: Annotated[Text, Option(help="Such as %d/%m/%Y.")] = None,
-    resize: Annotated[
-        Text, Option(metavar="WxH[:crop|:pad]", help="Bring images to this size; stretched by default.")
-    ] = None,
-    column_names: Annotated[Text, Option(metavar="FILE|A,B", help="Names for the columns of an array file.")] = None,
-) -> Values:
-    values = dict(locals())
-    rows = [count(part.strip()) for part in (header_row or "").split(",")] if header_row is not None else None
-    return _given(
-        values | {"header_row": rows, "missing_values": _gap_words(missing_values), "levels": _scales(levels)}
+# Options whose flags are not simply their names, and the arguments that commands take by position.
+IRREGULAR = {
+    "n_components": "-k",
+    "steps": "--step",
+    "method": "--rotate",
+    "rotation": "--rotate",
+    "book.sheet": "--book-sheet",
+    "book.decimal": "--book-decimal",
+    "figure.columns": "--show",
+    "kind": "plot",
+    "scene": "animate",
+    "demo": "demo",
+}
+# A switch cannot also take a value, so `--scale auto` reaches the parser under a name that no shell can pass.
+_SCALE_BY = "--scale\0"
+
+
+def with_scale_parsable(arguments: list[str]) -> list[str]:
+    words: list[str] = []
+    for word in arguments:
+        if word in ("auto", "pareto") and words[-1:] == ["--scale"]:
+            words[-1] = _SCALE_BY
+        words.append(word.replace("--scale", _SCALE_BY, 1) if word.startswith("--scale=") else word)
+    return words
+
+
+def _declared(names: Sequence[str]) -> Callable[..., Values]:
+    """A group of flags for these options of the library. It gives those that were used."""
+
+    def group(scale_by: Text = None, **typed: Any) -> Values:
+        if scale_by is not None and typed["scale"] is not None:
+            raise DataError("Give only one of --scale, --no-scale, --scale auto and --scale pareto.")
+        given = _given(typed | ({} if scale_by is None else {"scale": scale_by}))
+        return {name: _PARSERS.get(name, lambda value: value)(value) for name, value in given.items()}
+
+    flags = [_flag(name) for name in names]
+    if "scale" in names:
+        flags.append(_parameter("scale_by", Text, Option(_SCALE_BY, hidden=True)))
+    group.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+    return group
+
+
+def _flag(name: str) -> inspect.Parameter:
+    declared, choices, flag = DECLARED[name], choices_of(name), "--" + name.replace("_", "-")
+    if True in choices:
+        spelling = flag if DEFAULTS[name] is False else f"{flag}/--no-{flag[2:]}"
+        return _parameter(name, bool | None, Option(spelling, help=declared.help))
+    kind = _KINDS.get(name, List if declared.several else Text)
+    metavar = declared.metavar or "|".join(filter(None, choices))
+    return _parameter(
+        name, kind, Option(*filter(None, [IRREGULAR.get(name), flag]), metavar=metavar, help=declared.help)
     )
+
+
+def _parameter(name: str, kind: Any, option: Any) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option])
 
 
 def _gap_words(given: List) -> List:
@@ -74,60 +105,6 @@ def _scales(given: List) -> list[list[str]] | None:
     return scales or None
 
 
-def preparing(auto_scale: bool, pareto_scale: bool, **given: Any) -> Values:
-    """The options of `fit` and `rolling`. Its flags are made from their declarations, below."""
-    if auto_scale and pareto_scale:
-        raise DataError("Give either --scale auto or --scale pareto, not both.")
-    scale = "auto" if auto_scale else "pareto" if pareto_scale else given["scale"]
-    return _given(given | {"scale": scale})
-
-
-def _declared_flags() -> Iterator[inspect.Parameter]:
-    def parameter(name: str, kind: Any, option: Any, default: Any) -> inspect.Parameter:
-        return inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
-        )
-
-    for name, declared in DECLARED.items():
-        flag = flag_of(name)
-        spelling = f"{flag}/--no-{flag[2:]}" if declared.takes == "toggle" else flag
-        kind = {"texts": List, "text": Text, "count": int, "switch": bool, "toggle": bool | None}[declared.takes]
-        # A text that is not given is left to the library's default, which the help states.
-        default = None if declared.takes == "text" else declared.default
-        metavar = declared.metavar or {"texts": "A,B", "text": "COLUMN", "count": "N"}.get(declared.takes)
-        option = Option(*filter(None, [declared.short_flag, spelling]), metavar=metavar, help=declared.help)
-        yield parameter(name, kind, option, default)
-        if name == "scale":
-            auto = Option("--auto-scale", help="Standardise if spreads differ over twofold.")
-            pareto = Option("--pareto-scale", help="Divide by the root of the standard deviation; also --scale pareto.")
-            yield parameter("auto_scale", bool, auto, False)
-            yield parameter("pareto_scale", bool, pareto, False)
-
-
-preparing.__signature__ = inspect.Signature(list(_declared_flags()))  # type: ignore[attr-defined]
-
-
-def keeping(
-    n_components: Annotated[
-        Text, Option("-k", "--n-components", metavar="N|all", help="How many components to keep.")
-    ] = None,
-    variance: Annotated[
-        float | None, Option(metavar="SHARE", help="The share of variance to reach; 0.9 by default.")
-    ] = None,
-    whiten: Annotated[bool, Option("--whiten", help="Give the scores unit variance.")] = False,
-    robust: Annotated[bool, Option("--robust", help="Fit the bulk of the rows, and set outliers aside.")] = False,
-    categorical: Annotated[
-        List, Option(metavar="A,B|text", help="Columns of categories to analyse beside the numbers; text means all.")
-    ] = None,
-    halflife: Annotated[
-        float | None, Option(metavar="ROWS", help="Halve a row's weight every so many rows, back from the last.")
-    ] = None,
-    align_to: Annotated[Path | None, Option(metavar="M.pca", help="Follow this model's signs.")] = None,
-    device: Annotated[Text, Option(help="Stream the data through this GPU, such as cuda.")] = None,
-) -> Values:
-    return _given(locals() | {"n_components": count(n_components)})
-
-
 def cluster(
     scheduler: Annotated[Text, Option(metavar="ADDRESS", help="Use this running Dask cluster.")] = None,
     workers: Annotated[
@@ -140,6 +117,24 @@ def cluster(
 def count(text: str | None) -> Any:
     """A whole number as an int; anything else is left for the library to accept or explain."""
     return int(text) if text and re.fullmatch(r"-?\d{1,18}", text) else text
+
+
+_KINDS = {"variance": float | None, "halflife": float | None, "ddof": int | None, "align_to": Path | None}
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "n_components": count,
+    "header_row": lambda text: [count(part.strip()) for part in text.split(",")],
+    "missing_values": _gap_words,
+    "levels": _scales,
+}
+reading = _declared(OF_READ)
+fitting = _declared([name for name in OF_FIT if name not in OF_READ])
+in_windows = _declared([name for name in OF_ROLLING if name not in OF_READ])
+
+
+def refuse_unused(given: Iterable[str], why: str) -> None:
+    """`why` follows the flags."""
+    if flags := [option(name) for name in given]:
+        raise DataError(f"{listed(flags)} cannot act {why}.")
 
 
 def amounts(given: list[str] | None, flag: str, in_bp: bool = False) -> dict[str, Any] | None:
@@ -167,12 +162,17 @@ def holding(
     book_sheet: Annotated[Text, Option(metavar="SHEET", help="The sheet of the portfolio's file.")] = None,
     book_decimal: Annotated[Text, Option(metavar="MARK", help="The decimal mark of the portfolio's file.")] = None,
 ) -> Values:
-    def book(given: List, flag: str) -> Any:
-        if given and len(given) == 1 and "=" not in given[0]:
-            return eigenlens.read(given[0], sheet=book_sheet, decimal=book_decimal)
-        return amounts(given, flag)
-
-    return _given({"exposures": book(exposures, "--exposures"), "dv01": book(dv01, "--dv01")})
+    reading, book = (
+        _given({"sheet": book_sheet, "decimal": book_decimal}),
+        _given({"exposures": exposures, "dv01": dv01}),
+    )
+    files = [name for name, given in book.items() if len(given) == 1 and "=" not in given[0]]
+    with options_of("book"):
+        refuse_unused(() if files else reading, "on a portfolio that is not in a file")
+        return {
+            name: eigenlens.read(given[0], **reading) if name in files else amounts(given, f"--{name}")
+            for name, given in book.items()
+        }
 
 
 def _given(values: Values) -> Values:

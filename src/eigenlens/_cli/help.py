@@ -1,26 +1,18 @@
 """The layout of `COMMAND --help`: the usual flags first, and the rest under headings."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from typer.core import TyperCommand
 
 from eigenlens._cli import flags
+from eigenlens._options import DECLARED, LARGE_DATA, SECTIONS
 
-Sections = Mapping[str, tuple[str, ...]]  # the names of the parameters under each heading
+Sections = Mapping[str, Sequence[str]]  # the names of the parameters under each heading
 
-_SHARED: Sections = {
-    "Which columns": ("columns", "exclude", "index", "groups", "supplementary", "categorical", "annotations"),
-    "Which rows": ("where", "drop_rows", "since", "until", "every"),
-    "Preparing the table": ("transpose", "pivot", "steps", "changes", "missing", "strict"),
-    "The fit": (
-        "n_components", "variance", "scale", "auto_scale", "pareto_scale", "center", "robust", "weights", "halflife",
-        "whiten", "ddof", "align_to",
-    ),
-    "Reading the file, if a guess is wrong": tuple(inspect.signature(flags.reading).parameters),
-    "Large data": ("memory", "device", "workers", "scheduler"),
-}  # fmt: skip
+_SHARED = {section: [name for name in DECLARED if DECLARED[name].section == section] for section in SECTIONS}
+_SHARED[LARGE_DATA] += inspect.signature(flags.cluster).parameters
 _OF_FIT: Sections = {
     "Usual options": ("n_components", "scale", "columns", "exclude", "report", "save", "scores", "language", "help"),
     "Further results": (

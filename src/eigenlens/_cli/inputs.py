@@ -30,14 +30,20 @@ def opened(files: list[str], read: Values, cluster: Values | None = None) -> Ite
         yield source
 
 
-def fitted(source: Any, prepare: Values, keep: Values) -> Any:
-    other: Values = {"align_to": el.load(keep["align_to"])} if "align_to" in keep else {}
-    return el.fit(source, **prepare, **keep | other)
+def fitted(source: Any, options: Values) -> Any:
+    return el.fit(source, **with_model_loaded(options))
 
 
-def input_files(source: Any, prepare: Values) -> list[Path]:
-    """The data, and any sample sheet."""
-    return [*source.paths, *([Path(prepare["annotations"]).expanduser()] if "annotations" in prepare else [])]
+def with_model_loaded(options: Values) -> Values:
+    return options | ({"align_to": el.load(options["align_to"])} if "align_to" in options else {})
+
+
+def input_files(source: Any, options: Values) -> list[Path]:
+    """The data, and any sample sheet or other model."""
+    return [
+        *source.paths,
+        *(Path(options[name]).expanduser() for name in ("annotations", "align_to") if name in options),
+    ]
 
 
 def check_outputs(outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]) -> None:

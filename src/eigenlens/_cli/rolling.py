@@ -10,13 +10,14 @@ import eigenlens as el
 from eigenlens._cli import flags
 from eigenlens._cli.inputs import check_outputs, input_files, opened
 from eigenlens._cli.terminal import show, show_paragraph, show_table
+from eigenlens._errors import DataError
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import printable, shown_label
 
 _PARTS = ("shares", "directions", "drift", "residuals", "z_scores", "actual", "fitted")
 
 
-@flags.taking(prepare=flags.preparing, read=flags.reading)
+@flags.taking(options=flags.in_windows, read=flags.reading)
 def rolling(
     files: flags.Files,
     window: Annotated[int, Option(help="Rows in each window.")],
@@ -24,30 +25,32 @@ def rolling(
     expanding: Annotated[
         bool, Option("--expanding", help="Keep all earlier rows; --window is the first length.")
     ] = False,
-    halflife: Annotated[float | None, Option(help="Halve a row's weight every so many rows.")] = None,
     output: Annotated[
         Path | None, Option("-o", "--output", help="A workbook with a sheet for each result, or one wide table.")
     ] = None,
     *,
-    prepare: flags.Values,
+    options: flags.Values,
     read: flags.Values,
 ) -> None:
     """Follow the components through time, and see which columns are rich or cheap."""
     import pandas as pd
 
+    from eigenlens._analysis.curves.rolling import basis_of
     from eigenlens._cli.writers import TABLE_SUFFIXES, write_frames
     from eigenlens._output import replacing
     from eigenlens._report.sheets import notes_sheet, write_sheets
 
     with opened(files, read) as source:
-        check_outputs([(output, TABLE_SUFFIXES)], input_files(source, prepare))
-        result = el.rolling(source, window, n_components, expanding=expanding, halflife=halflife, **prepare)
+        check_outputs([(output, TABLE_SUFFIXES)], input_files(source, options))
+        result = el.rolling(source, window, n_components, expanding=expanding, **options)
     if output and output.suffix.lower() == ".xlsx":
         with replacing(output, source.paths) as draft:
             write_sheets(
                 draft, {part: [getattr(result, part)] for part in _PARTS} | {"notes": [notes_sheet(result.notes)]}
             )
     elif output:
+        if not (result.shares.index.is_unique and result.residuals.index.is_unique):
+            raise DataError("The rows' labels repeat, so the results cannot share one table. Write an .xlsx file.")
         parts = {"share": result.shares, "drift": result.drift, "residual": result.residuals, "z": result.z_scores}
         write_frames(
             [pd.concat([part.add_prefix(f"{name} ") for name, part in parts.items()], axis=1, sort=False)],
@@ -57,7 +60,7 @@ def rolling(
 
     first, last = (printable(shown_label(label)) for label in result.shares.index[[0, -1]])
     template = "{count:count} windows of {basis}, ending from {first} to {last}."
-    show(f"{Message(template, count=len(result.shares), basis=result.basis, first=first, last=last)}\n")
+    show(f"{Message(template, count=len(result.shares), basis=basis_of(result), first=first, last=last)}\n")
     show_table(
         pd.DataFrame(
             {

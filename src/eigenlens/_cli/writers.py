@@ -14,6 +14,7 @@ import pandas as pd
 from eigenlens._errors import DataError
 from eigenlens._model.results import RowResult
 from eigenlens._output import replacing
+from eigenlens._prepare.layout import OnGrid
 from eigenlens._text.wording import printable
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".npy", ".xlsx")
@@ -30,11 +31,11 @@ def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -
             raise DataError("A cluster writes a folder of Parquet files. Give -o a folder name.")
         with replacing(path, inputs, folder=True) as draft:
             result.collect().rename(columns=str).to_parquet(draft)
-    elif path is not None and result.image_shape and not path.suffix:
+    elif path is not None and result.grid and not path.suffix:
         with replacing(path, inputs, folder=True) as draft:
             _write_images(result, draft)
     else:
-        write_frames(frames_for(result, path), path, inputs, result.image_shape)
+        write_frames(frames_for(result, path), path, inputs, result.grid)
 
 
 def frames_for(result: RowResult, path: Path | None) -> Iterator[pd.DataFrame]:
@@ -47,7 +48,7 @@ def frames_for(result: RowResult, path: Path | None) -> Iterator[pd.DataFrame]:
 
 
 def write_frames(
-    frames: Iterable[pd.DataFrame], path: Path | None, inputs: Iterable[Path], shape: tuple[int, ...] | None = None
+    frames: Iterable[pd.DataFrame], path: Path | None, inputs: Iterable[Path], grid: OnGrid | None = None
 ) -> None:
     if path is None:
         sys.stdout.flush()
@@ -65,7 +66,7 @@ def write_frames(
         else:
             with draft.open("wb") as file:
                 if suffix == ".npy":
-                    _write_array(frames, file, shape)
+                    _write_array(frames, file, grid)
                 else:
                     _write_text(
                         frames,
@@ -158,12 +159,13 @@ def _wide_enough(schema: Any, other: Any) -> Any:
     return pa.schema(zip(schema.names, map(common, schema.types, other.types), strict=True))
 
 
-def _write_array(frames: Iterable[pd.DataFrame], file: IO[bytes], shape: tuple[int, ...] | None) -> None:
+def _write_array(frames: Iterable[pd.DataFrame], file: IO[bytes], grid: OnGrid | None) -> None:
     rows = 0
     for number, frame in enumerate(frames):
         kind = "<f4" if (frame.dtypes == np.float32).all() else "<f8"
         values = np.ascontiguousarray(frame.select_dtypes(["number", "bool"]), dtype=kind)
-        header = {"descr": kind, "fortran_order": False, "shape": (rows + len(values), *(shape or values.shape[1:]))}
+        values = values if grid is None else grid.fold(values).astype(kind, copy=False)
+        header = {"descr": kind, "fortran_order": False, "shape": (rows + len(values), *values.shape[1:])}
         if number == 0:
             np.lib.format.write_array_header_1_0(file, header)
         file.write(values.data if values.size else b"")
@@ -177,8 +179,8 @@ def _write_images(result: RowResult, folder: Path) -> None:
     """PNG files under the names of the originals, clipped to the range of the originals' type."""
     from PIL import Image
 
-    head, shape = result.dataset.head, result.image_shape
-    assert shape is not None
+    assert result.grid is not None
+    head, shape = result.dataset.head, result.grid.shape
     if len(shape) == 3 and shape[2] not in (1, 3, 4):
         raise DataError(f"Images of {shape[2]} channels cannot be written as pictures. Give -o a .npy file.")
     top = 255.0
@@ -187,7 +189,7 @@ def _write_images(result: RowResult, folder: Path) -> None:
         top = 1.0 if peak <= 1 else 255.0 if peak <= 255 and head.values.dtype != np.uint16 else 65535.0
     deep = top > 255 and (len(shape) == 2 or shape[2] == 1)
     for frame in result.frames():
-        for label, row in zip(frame.index, frame.to_numpy(), strict=True):
+        for label, row in zip(frame.index, result.grid.fold(frame.to_numpy()), strict=True):
             name = PurePosixPath(label if isinstance(label, str) else f"{label:05d}")
             path = folder / name.with_suffix(".png")
             path = folder / f"{name}.png" if path.exists() else path

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from eigenlens._core.column_view import ColumnView
 from eigenlens._errors import DataError
+from eigenlens._text.advice import option
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # NumPy, SciPy sparse, array API or a ColumnView
@@ -136,8 +137,13 @@ def named_backend(device: str) -> Backend:
                 return backend_of(cupy.zeros(1))
     except (RuntimeError, AssertionError) as error:
         reason = str(error).splitlines()[0].rstrip(".")
-        raise DataError(f"The device {device!r} cannot be used: {reason}. Leave out --device to use the CPU.") from None
-    raise DataError(f"--device {device} needs PyTorch or CuPy. Install one, or leave out --device to use the CPU.")
+        raise DataError(
+            f"The device {device!r} cannot be used: {reason}. Leave out {option('device')} to use the CPU."
+        ) from None
+    raise DataError(
+        f"{option('device', device)} needs PyTorch or CuPy. Install one, or leave out {option('device')} to use the"
+        " CPU."
+    )
 
 
 def to_host(values: Matrix) -> Array:

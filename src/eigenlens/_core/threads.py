@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -91,5 +92,5 @@ def thread_map(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Re
             return work(part)
 
     with single_threaded_blas(), ThreadPoolExecutor(len(parts) - 1) as pool:
-        others = [pool.submit(limited, part) for part in parts[1:]]
+        others = [pool.submit(copy_context().run, limited, part) for part in parts[1:]]
         return [work(parts[0]), *(future.result() for future in others)]

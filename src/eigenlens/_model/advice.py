@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from eigenlens._core.solvers.decomposition import Decomposition, promise
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling, dead_columns
 from eigenlens._model.mixed import category_notes
+from eigenlens._model.step_advice import step_advice
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.solver_blocks import corner
+from eigenlens._sources.names import are_numbered
 from eigenlens._sources.table import EXACT_INTEGERS
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import short_labels_among
 
 _TIED_SETS_NAMED = 3
 # A trend is looked for in so many rows and columns, and needs this many complete rows to show.
@@ -22,8 +25,10 @@ _TREND_ROWS, _TREND_COLUMNS, _FEWEST_TREND_ROWS = 1000, 12, 30
 # By whether the columns were standardised, and whether their spreads are unlike.
 _SCALING_ADVICE = {
     (True, True): "{spreads} run {extremes}, so standardising matters: it gives each column equal weight.",
-    (True, False): "{spreads} are alike, {extremes}; if the columns share a unit, --no-scale keeps it.",
-    (False, True): "{spreads} run {extremes}, and unscaled the wider columns count for more; --scale evens them out.",
+    (True, False): "{spreads} are alike, {extremes}; if the columns share a unit, `scale=False` keeps it.",
+    (False, True): (
+        "{spreads} run {extremes}, and unscaled the wider columns count for more; `scale=True` evens them out."
+    ),
     (False, False): "{spreads} are alike, {extremes}, so the columns do not need scaling.",
 }
 _TRENDING_SERIES = Message("These look like levels of trending series, which inflates PC1")
@@ -33,15 +38,19 @@ _SLOW_ROWS = Message(
 _PARETO_ADVICE = "{spreads} run {extremes}. Pareto scaling weights each column by that figure, not by its square."
 
 
-def fit_notes(fitted: Decomposition, recipe: Recipe, rows: Dataset, centred: bool, whiten: bool) -> Iterator[Note]:
-    yield from _constant_columns(fitted.scaling, recipe)
-    if fitted.scaling.categories:
-        yield from category_notes(fitted.scaling, recipe)
-    elif fitted.scaling.dead or (recipe.image_shape is None and np.count_nonzero(fitted.scaling.spread) > 1):
-        yield scaling_advice(fitted.scaling, recipe, centred)
-    if recipe.image_shape is None and not fitted.scaling.categories:
+def fit_notes(
+    fitted: Decomposition, recipe: Recipe, layout: ColumnLayout, rows: Dataset, centred: bool, whiten: bool
+) -> Iterator[Note]:
+    yield from _constant_columns(fitted.scaling, layout)
+    if layout.categories:
+        yield from category_notes(fitted.scaling, layout)
+    elif layout.named:
+        if fitted.scaling.dead or np.count_nonzero(fitted.scaling.spread) > 1:
+            yield scaling_advice(fitted.scaling, layout, centred)
         yield from _trending(rows, recipe)
-    yield from _coarse_values(fitted.scaling, recipe.columns)
+    elif fitted.scaling.dead:
+        yield _dead_note(fitted.scaling, layout)
+    yield from _coarse_values(fitted.scaling, layout)
     yield from _null_components(fitted, whiten)
     yield from _ties(fitted)
     if fitted.error > promise(fitted.scaling.rounding):
@@ -52,49 +61,46 @@ def fit_notes(fitted: Decomposition, recipe: Recipe, rows: Dataset, centred: boo
             error=fitted.error,
             promise=promise(fitted.scaling.rounding),
         )
+    if layout.named:
+        yield from step_advice(recipe, layout, rows)
 
 
-def _name(names: Sequence[Hashable], position: int) -> str | Message:
-    name = names[position]
-    return short_labels_among(names, [position])[0] if isinstance(name, str) else Message("column {name}", name=name)
-
-
-def _named(recipe: Recipe, positions: Iterable[int]) -> list[str | Message]:
-    names = (recipe.columns[at] for at in positions)
-    return [name if isinstance(name, str) else Message("column {name}", name=name) for name in names]
-
-
-def _constant_columns(scaling: Scaling, recipe: Recipe) -> Iterator[Note]:
+def _constant_columns(scaling: Scaling, layout: ColumnLayout) -> Iterator[Note]:
     constant = [at for at in np.flatnonzero(scaling.spread == 0).tolist() if at not in scaling.dead]
-    if constant and recipe.image_shape:
+    if constant and layout.named:
+        template = "{names:list} {names:is constant and has|are constant and have} no weight."
+        yield Note("constant_columns", template, names=list(map(layout.name, constant)))
+    elif constant:
         template = "{count:# pixel is constant and has|# pixels are constant and have} no weight."
         yield Note("constant_columns", template, count=len(constant))
-    elif constant:
-        template = "{names:list} {names:is constant and has|are constant and have} no weight."
-        yield Note("constant_columns", template, names=_named(recipe, constant))
 
 
-def _dead_note(scaling: Scaling, recipe: Recipe) -> Note:
+def _name(layout: ColumnLayout, position: int) -> str | Message:
+    name = layout.name(position)
+    return layout.labels([position])[0] if isinstance(name, str) else name
+
+
+def _dead_note(scaling: Scaling, layout: ColumnLayout) -> Note:
     template = (
         "{names:list} {names:is a dead dimension|are dead dimensions}, varying over 100,000 times less than most, and"
         " {names:has|have} no weight. The other columns appear to share one unit, as an embedding's do, so"
         " {advice}."
     )
-    advice = Message("they are better left unscaled, with --no-scale" if scaling.scaled else "they were not scaled")
-    return Note("dead_columns", template, names=_named(recipe, scaling.dead), advice=advice)
+    advice = Message("they are better left unscaled, with `scale=False`" if scaling.scaled else "they were not scaled")
+    return Note("dead_columns", template, names=list(map(layout.name, scaling.dead)), advice=advice)
 
 
-def scaling_advice(scaling: Scaling, recipe: Recipe, centred: bool) -> Note:
+def scaling_advice(scaling: Scaling, layout: ColumnLayout, centred: bool) -> Note:
     if scaling.dead:
-        return _dead_note(scaling, recipe)
-    spread, names = scaling.spread, recipe.columns
-    dead = dead_columns(spread).tolist() if recipe.numbered_columns else []
+        return _dead_note(scaling, layout)
+    spread = scaling.spread
+    dead = dead_columns(spread).tolist() if are_numbered(layout.names) else []
     if dead:
         template = (
             "{names:list} hardly {names:varies|vary}, and the other columns appear to share one unit, so the columns"
             " do not need scaling."
         )
-        return Note("scaling", template, names=_named(recipe, dead))
+        return Note("scaling", template, names=list(map(layout.name, dead)))
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
     unlike = bool(spread[widest] > UNLIKE_SPREADS * spread[narrowest])
     share = spread[widest] ** 2 / (spread**2).sum()
@@ -102,29 +108,29 @@ def scaling_advice(scaling: Scaling, recipe: Recipe, centred: bool) -> Note:
         return Note(
             "dominant_column",
             "{name} alone has {share:percent} of the {quantity} and dominates the unscaled fit. Unless that is meant,"
-            " standardise with --scale.",
-            name=_name(names, widest),
+            " standardise with `scale=True`.",
+            name=_name(layout, widest),
             share=share,
             quantity=Message("variance" if centred else "sum of squares"),
         )
     extremes = Message(
         "from {least:rounded} ({narrowest}) to {most:rounded} ({widest})",
         least=spread[narrowest],
-        narrowest=_name(names, narrowest),
+        narrowest=_name(layout, narrowest),
         most=spread[widest],
-        widest=_name(names, widest),
+        widest=_name(layout, widest),
     )
     template = _PARETO_ADVICE if scaling.method == "pareto" else _SCALING_ADVICE[scaling.standardised, unlike]
     spreads = Message("Standard deviations" if centred else "Root mean squares")
     return Note("scaling", template, spreads=spreads, extremes=extremes)
 
 
-def _coarse_values(scaling: Scaling, names: Sequence[Hashable]) -> Iterator[Note]:
+def _coarse_values(scaling: Scaling, layout: ColumnLayout) -> Iterator[Note]:
     size = np.abs(scaling.centre)
     coarse = (size > EXACT_INTEGERS) & (scaling.spread > 0) & (size > 1e6 * scaling.spread)
     if coarse.any():
         template = "{name} lies beyond 2^53, where float64 rounds whole numbers; subtract an offset first."
-        yield Note("coarse_values", template, name=_name(names, int(coarse.argmax())))
+        yield Note("coarse_values", template, name=_name(layout, int(coarse.argmax())))
 
 
 def _null_components(fitted: Decomposition, whiten: bool) -> Iterator[Note]:
@@ -173,7 +179,7 @@ def _ties(fitted: Decomposition) -> Iterator[Note]:
 def _trending(dataset: Dataset, recipe: Recipe) -> Iterator[Note]:
     if recipe.changes or not isinstance(dataset.head.values, np.ndarray):
         return
-    rows = dataset.corner(_TREND_ROWS, _TREND_COLUMNS).astype(np.float64)
+    rows = corner(dataset, _TREND_ROWS, _TREND_COLUMNS).astype(np.float64)
     rows = rows[np.isfinite(rows).all(axis=1)]
     if len(rows) < _FEWEST_TREND_ROWS:
         return
@@ -183,6 +189,6 @@ def _trending(dataset: Dataset, recipe: Recipe) -> Iterator[Note]:
         yield Note(
             "trending_levels",
             "{finding}: eight unrelated random walks give it about 65 % of the variance unscaled, and 50 %"
-            " standardised. --changes diff analyses the moves instead.",
+            " standardised. `changes='diff'` analyses the moves instead.",
             finding=_TRENDING_SERIES if recipe.roles.dated else _SLOW_ROWS,
         )

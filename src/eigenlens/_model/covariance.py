@@ -12,6 +12,8 @@ from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_for_covariances
 from eigenlens._prepare.dataset import weights_of
+from eigenlens._prepare.solver_blocks import blocks_of
+from eigenlens._prepare.take_columns import with_columns
 from eigenlens._sources.table import Table
 
 
@@ -25,7 +27,7 @@ def covariance_matrix(model: Model, columns: Array) -> Array:
         return fit.moves[columns] @ fit.moves[columns].T
     else:
         positions = np.asarray(columns).tolist()
-        moments = moments_of(rows_for_covariances(model).with_columns(positions, positions).blocks())
+        moments = moments_of(blocks_of(with_columns(rows_for_covariances(model), positions, positions)))
     mean, varying = moments.origin + moments.offset, fit.scaling.spread[columns] > 0
     scatter = moments.scatter if fit.request.center else moments.scatter + moments.count * np.outer(mean, mean)
     return scatter * np.outer(varying, varying) / (moments.count - fit.request.ddof)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,29 +10,27 @@ from typing import Any
 import numpy as np
 
 from eigenlens._arguments import is_count
-from eigenlens._core.backend import Array, to_host
+from eigenlens._core.backend import Array, Backend, to_host
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
-from eigenlens._core.statistics.curve_shapes import Shape, curve_shapes
+from eigenlens._core.statistics.curve_shapes import Shape
 from eigenlens._core.statistics.imputation import Imputer
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
-from eigenlens._model.call import Call
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
-from eigenlens._prepare.maturities import looks_like_percent, same_maturity, tenors
+from eigenlens._prepare.layout import ColumnLayout
+from eigenlens._prepare.maturities import looks_like_percent, same_maturity
 from eigenlens._prepare.new_data import prepare_new
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.steps.categories import Categories
 from eigenlens._prepare.steps.changes import Changes
 from eigenlens._sources.names import Names
+from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubts_first
 from eigenlens._text.wording import quoted
-
-# Only so many leading components can be a curve's level, slope or curvature.
-_SHAPED_COMPONENTS = 4
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class Fit:
     """The fields are what is saved. Everything else is derived from them."""
 
     recipe: Recipe
+    layout: ColumnLayout
     decomposition: Decomposition
     request: Request = field(default_factory=Request)
     whiten: bool = False
@@ -56,12 +55,16 @@ class Fit:
     early_notes: tuple[Note, ...] = ()
     # Doubts and advice can take longer than a small fit, so they wait until the notes are asked for.
     later_notes: Callable[[], Iterable[Note]] = tuple
-    call: Call | None = None  # it is not saved
     trust: Trust | None = None  # of a robust fit
+    reading: ReadOptions = field(default_factory=ReadOptions)  # for new data
+    options: dict[str, Any] = field(default_factory=dict)  # what was asked for
+    # These two are not saved.
+    files: str | list[str] | None = None  # as the user named them
+    device: Backend | None = None
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
-        return doubts_first([*self.early_notes, *self.later_notes()])
+        return doubts_first([*self.early_notes, *self.later_notes()], self.options | self.reading.as_options())
 
     @property
     def columns(self) -> Any:
@@ -89,12 +92,6 @@ class Fit:
     def rank(self) -> int:
         return self.decomposition.rank
 
-    @cached_property
-    def categories(self) -> dict[Hashable, slice]:
-        """Where each fitted column of categories lies among the analysed columns."""
-        step = self.recipe.find(Categories)
-        return {} if step is None else step.spans(len(self.columns))
-
     @property
     def holds_all(self) -> bool:
         """Whether the held components carry all the variance, and so give the covariance matrix."""
@@ -103,6 +100,11 @@ class Fit:
     @property
     def shares(self) -> Array:
         return self.eigenvalues / self.decomposition.total
+
+    @property
+    def is_of_correlations(self) -> bool:
+        """Whether every analysed column has a variance of 1, as a category has not."""
+        return self.scaling.standardised and not self.layout.categories
 
     @property
     def loadings(self) -> Array:
@@ -120,22 +122,23 @@ class Fit:
         return self.directions * np.sqrt(self.eigenvalues) * self.scaling.scale[:, None]
 
     @property
+    def quantity(self) -> Message:
+        return Message("variance") if self.request.center else Message("sum of squares")
+
+    @property
     def variance_name(self) -> Message:
         """What the shares are shares of."""
-        quantity = Message("variance") if self.request.center else Message("sum of squares")
         if self.scaling.scaled:
             template = "standardised {quantity}" if self.scaling.standardised else "Pareto-scaled {quantity}"
-            return Message(template, quantity=quantity)
-        return Message("{quantity} {units}", quantity=quantity, units=self.recipe.units(Message("in original units")))
-
-    @cached_property
-    def tenors(self) -> Array | None:
-        return tenors(self.columns, self.recipe.roles.dated)
+            return Message(template, quantity=self.quantity)
+        return Message(
+            "{quantity} {units}", quantity=self.quantity, units=self.recipe.units(Message("in original units"))
+        )
 
     @cached_property
     def named_components(self) -> dict[str, Shape]:
         """Those of a curve that are its level, slope and curvature."""
-        return {} if self.tenors is None else curve_shapes(self.directions[:, : min(_SHAPED_COMPONENTS, self.rank)])
+        return self.layout.shapes_of(self.directions[:, : self.rank])
 
     @cached_property
     def shapes(self) -> list[str]:
@@ -153,11 +156,20 @@ class Fit:
     def in_percent(self) -> bool:
         """Whether the analysed numbers look like yields in percent, or their differences, and so can be shown in bp."""
         size = self.level_size
-        return self.tenors is not None and self.recipe.keeps_units and size is not None and looks_like_percent(size)
+        return (
+            self.layout.maturities is not None
+            and self.recipe.keeps_units
+            and size is not None
+            and looks_like_percent(size)
+        )
 
     def projection(self, count: int, whiten: bool = False) -> Projection:
         """Rows to their scores on the first components, and back."""
         return Projection.of(self.decomposition, count, whiten)
+
+    def refit_options(self, count: int | None) -> Request:
+        """For fitting some of the rows again, scaled as all of them were."""
+        return replace(self.request, count=count, share=None, scale=self.scaling.scaled)
 
     @cached_property
     def scoring(self) -> Projection:
@@ -167,13 +179,19 @@ class Fit:
     def prepare(self, data: Any, memory: int | None = None, keep_gaps: bool = False) -> Dataset:
         """New rows, through the recipe. `keep_gaps` overrides a rule to drop or refuse incomplete rows."""
         recipe = self._recipe_for_new_data
-        return prepare_new(data, recipe.keeping_gaps() if keep_gaps else recipe, memory or self.request.memory)
+        return prepare_new(
+            data,
+            recipe.keeping_gaps() if keep_gaps else recipe,
+            self.reading,
+            self.layout,
+            memory or self.request.memory,
+        )
 
     def filled(self, rows: Dataset) -> Dataset:
         """With each gap estimated from the rest of its row."""
-        if rows.complete:
+        if rows.missing.absent:
             return rows
-        return replace(rows.then(partial(_filled, self.filler)), complete=True)
+        return rows.then(partial(_filled, self.filler)).knowing(absent=True)
 
     @cached_property
     def filler(self) -> Imputer:
@@ -191,10 +209,12 @@ class Fit:
         if n_components is None or (isinstance(n_components, str) and n_components == "all"):
             return self.kept if n_components is None else held
         if not is_count(n_components, least):
-            raise DataError(f'n_components (-k) takes a count from {least} or "all", not {quoted(n_components)}.')
+            raise DataError(
+                f'{option("n_components")} takes a count from {least} or "all", not {quoted(n_components)}.'
+            )
         if int(n_components) > held:
             narrow = len(self.columns) <= HOLD_ALL_COLUMNS
-            reason = "the data has no more" if narrow else "fit again with a larger n_components (-k)"
+            reason = "the data has no more" if narrow else f"fit again with a larger {option('n_components')}"
             raise DataError(f"{n_components} components were asked for, but the model holds {held}: {reason}.")
         return int(n_components)
 
@@ -210,23 +230,27 @@ class Fit:
 
     def _positions_of(self, name: Hashable) -> Iterable[int]:
         """A column of categories stands for them all."""
-        coded = Names(list(self.categories), "The model").get(name) if isinstance(name, Hashable) else None
-        return [self.position(name)] if coded is None else range(len(self.columns))[self.categories[coded]]
+        coded = Names(list(self.layout.categories), "The model").get(name) if isinstance(name, Hashable) else None
+        return [self.position(name)] if coded is None else range(len(self.columns))[self.layout.categories[coded]]
 
     @cached_property
     def _names(self) -> Names:
         return Names(self.columns, "The model", same_maturity)
 
     def column_index(self) -> Any:
-        import pandas as pd
-
-        return pd.RangeIndex(len(self.columns)) if isinstance(self.columns, range) else pd.Index(list(self.columns))
+        return _index(self.columns)
 
     def by_column(self, matrix: Array) -> Any:
         """A frame of columns by components."""
         import pandas as pd
 
         return pd.DataFrame(matrix, self.column_index(), component_names(matrix.shape[1]), copy=True)
+
+    def by_variable(self, matrix: Array) -> Any:
+        """Likewise, for a matrix that has one row for all the categories of a column."""
+        import pandas as pd
+
+        return pd.DataFrame(matrix, _index(self.layout.variables), component_names(matrix.shape[1]), copy=True)
 
 
 def component_names(count: int) -> list[Hashable]:
@@ -239,3 +263,9 @@ def _filled(imputer: Imputer, table: Table) -> Table:
     values, gaps = imputer.fill(table.values), np.isnan(to_host(table.values))
     values[gaps.all(axis=1)] = np.nan
     return replace(table, values=values, estimated=gaps)
+
+
+def _index(names: Sequence[Hashable]) -> Any:
+    import pandas as pd
+
+    return pd.RangeIndex(len(names)) if isinstance(names, range) else pd.Index(list(names))

@@ -7,14 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
-from eigenlens._prepare.options import Options
-from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.steps.categories import Categories
+from eigenlens._options import Options
+from eigenlens._prepare.layout import ColumnLayout
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import counted
 
 # A category of a smaller share can make a component by itself (Le Roux and Rouanet, 2010).
 _RARE_SHARE = 0.05
@@ -22,32 +21,23 @@ _RARE_SHARE = 0.05
 _PART_OF_EVEN_SHARE = 0.5
 
 
-def check_options_for_categories(options: Options, robust: bool) -> None:
-    if robust:
+def check_options_for_categories(options: Options) -> None:
+    if options.robust:
         raise DataError(
-            "--robust cannot go with --categorical, since it would take every rare category for an outlier.\nFit the"
-            " numbers robustly, and leave the rows that it sets aside out of this fit with --drop-rows."
+            f"{option('robust')} cannot go with {option('categorical')}, since it would take every rare category for"
+            " an outlier.\nFit the numbers robustly, and leave the rows that it sets aside out of this fit with"
+            f" {option('drop_rows')}."
         )
-    if options["changes"] is not None:
-        raise DataError("--changes cannot go with --categorical, since a category has no difference from the last.")
-    if options["scale"] not in (None, True) or not options["center"]:
+    if options.changes is not None:
         raise DataError(
-            "--categorical needs the columns centred and standardised, which is what balances numbers against"
-            " categories.\nLeave out the flags for scaling and centring."
+            f"{option('changes')} cannot go with {option('categorical')}, since a category has no difference from"
+            " the last."
         )
-
-
-def with_categories(request: Request, recipe: Recipe) -> Request:
-    step = recipe.find(Categories)
-    if step is None:
-        return request
-    dimensions = len(recipe.columns) - len(step.columns)
-    if (request.count or 0) > dimensions > 0:
+    if options.scale not in (None, True) or not options.center:
         raise DataError(
-            f"{counted(request.count or 0, 'component')} were asked for, but these numbers and categories have at most"
-            f" {dimensions}. Lower n_components (-k)."
+            f"{option('categorical')} needs the columns centred and standardised, which is what balances numbers"
+            " against categories.\nLeave out the options for scaling and centring."
         )
-    return replace(request, categories=step.sizes, may_be_dead=False)
 
 
 def without_idle_components(fitted: Decomposition) -> Decomposition:
@@ -59,18 +49,18 @@ def without_idle_components(fitted: Decomposition) -> Decomposition:
     return replace(fitted, values=fitted.values[:most], vectors=fitted.vectors[:, :most], kept=kept, rank=rank)
 
 
-def category_notes(scaling: Scaling, recipe: Recipe) -> Iterator[Note]:
+def category_notes(scaling: Scaling, layout: ColumnLayout) -> Iterator[Note]:
     template = (
         "This is a factor analysis of mixed data: each column, of numbers or of categories, can add up to 1 to a"
         " component's eigenvalue."
     )
-    if not scaling.n_numeric:
+    if not layout.n_numeric:
         template = (
             "This is a multiple correspondence analysis. Its shares are small by nature, since each category adds to"
             " the total variance."
         )
     yield Note("categories", template)
-    shares = scaling.centre[scaling.n_numeric :]
+    shares = scaling.centre[layout.n_numeric :]
     even = 1 / np.repeat(scaling.categories, scaling.categories)
     rare = np.flatnonzero((shares > 0) & (shares < np.minimum(_RARE_SHARE, _PART_OF_EVEN_SHARE * even)))
     if len(rare):
@@ -78,6 +68,6 @@ def category_notes(scaling: Scaling, recipe: Recipe) -> Iterator[Note]:
             "rare_categories",
             "{names:list} {names:holds|each hold} under {share:exact percent} of the rows. A rare category can make a"
             " component by itself; pool it with another if it does.",
-            names=[recipe.columns[scaling.n_numeric + at] for at in rare.tolist()],
+            names=[layout.names[layout.n_numeric + at] for at in rare.tolist()],
             share=_RARE_SHARE,
         )

@@ -5,21 +5,21 @@ from __future__ import annotations
 import html
 import warnings
 from collections.abc import Hashable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 import numpy as np
 
 from eigenlens._arguments import check_switch
-from eigenlens._core.backend import Array, backend_of, to_host
+from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.categories import decoded
 from eigenlens._model.diagnostics.sets import Diagnostics, Measured, Stored
 from eigenlens._model.diagnostics.supplementary import Supplementary
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.matrix import as_matrix
 from eigenlens._model.results import is_single, prepared_rows, reconstructed_rows, residual_rows, score_rows, undone
+from eigenlens._options import copied
 from eigenlens._output import PathLike
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import run_on_array
@@ -28,12 +28,14 @@ from eigenlens._sources.formats.arrays import is_lazy, numeric_array
 from eigenlens._sources.formats.frames import frame_table, is_frame
 from eigenlens._sources.names import Names
 from eigenlens._sources.options import ReadOptions
+from eigenlens._text.advice import option
 from eigenlens._text.languages import ENGLISH, speaking
-from eigenlens._text.notes import Note
+from eigenlens._text.notes import Note, as_json
 from eigenlens._text.wording import counted, listed, percent
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import DTypeLike
 
 Count = int | Literal["all"] | None
 
@@ -125,9 +127,14 @@ class Model:
     def notes(self) -> tuple[Note, ...]:
         """The doubts, then the decisions that bear on the result.
 
-        Each has a stable `code` and a `message`, and a doubt has a `fix`.
+        Each has a stable `code` and a `message`, and a doubt has the `options` that settle it.
         """
         return self._fit.notes
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What was asked for, so that `fit(data, **model.options)` repeats the fit."""
+        return copied(self._fit.options)
 
     @property
     def solver(self) -> Solver:
@@ -135,10 +142,14 @@ class Model:
         return Solver(self._fit.decomposition.solver, self._fit.decomposition.error)
 
     @property
-    def scores(self) -> Any:
+    def scores(self) -> pd.DataFrame | Any:
         """The fitted rows' coordinates on the kept components, computed each time they are asked for."""
-        return score_rows(rows_of(self), self._fit.scoring).collect()
+        return score_rows(rows_of(self), self._fit.scoring, device=self._fit.device).collect()
 
+    @overload
+    def transform(self, data: Array, dtype: DTypeLike | None = None) -> Array: ...
+    @overload
+    def transform(self, data: pd.DataFrame | Any, dtype: Any = None) -> pd.DataFrame | Any: ...
     def transform(self, data: Any, dtype: Any = None) -> Any:
         """The scores of new rows: a frame for a table or file, an array for an array, one row for one row.
 
@@ -146,14 +157,14 @@ class Model:
         """
         fit, single = self._fit, is_single(dtype)
         few = type(data) is np.ndarray and data.dtype.kind == "f" and data.ndim in (1, 2) and data.size <= _FEW_CELLS
-        if few and (values := run_on_array(fit.recipe, data)) is not None:
+        if few and not fit.reading.missing_values and (values := run_on_array(fit.recipe, data)) is not None:
             return fit.scoring.scores(values).astype(np.float32 if single else np.float64, copy=False)
-        scores = score_rows(rows_of(self, data), fit.scoring, single=single).collect()
+        scores = score_rows(rows_of(self, data), fit.scoring, single=single, device=fit.device).collect()
         is_array = hasattr(scores, "__dlpack__") and not is_frame(scores)
         one_row = is_array and scores.shape[0] == 1 and (data.ndim if hasattr(data, "ndim") else np.ndim(data)) == 1
         return scores[0, :] if one_row else scores
 
-    def inverse_transform(self, scores: Any) -> Any:
+    def inverse_transform(self, scores: Any) -> pd.DataFrame | Any:
         """Rows from scores on the first components, in the units of `reconstruct`."""
         fit, labels = self._fit, None
         if is_lazy(scores):
@@ -168,13 +179,8 @@ class Model:
         if values.ndim not in (1, 2):
             raise DataError(f"The scores have the shape {tuple(values.shape)}, but should be rows by components.")
         rows = undone(fit, fit.projection(fit.count(int(values.shape[-1]), 1), fit.whiten).restore(values))
-        if fit.recipe.image_shape:
-            return backend_of(rows).xp.reshape(rows, (*rows.shape[:-1], *fit.recipe.image_shape))
-        if fit.categories:
-            frame = decoded(fit.recipe, np.atleast_2d(to_host(rows)))
-            return frame if labels is None else frame.set_axis(labels)
-        if not framed:
-            return rows
+        if (folded := fit.layout.fold(rows)) is not rows or not framed:
+            return folded.set_axis(labels) if is_frame(folded) and labels is not None else folded
         import pandas as pd
 
         frame = pd.DataFrame(rows, labels, fit.column_index(), copy=False)
@@ -182,7 +188,9 @@ class Model:
             frame.attrs["notes"] = [str(fit.recipe.units_remark)]
         return frame
 
-    def reconstruct(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> Any:
+    def reconstruct(
+        self, data: Any = None, n_components: Count = None, standardized: bool = False
+    ) -> pd.DataFrame | Any:
         """The rows as the first components give them. Images keep their shape, and a category is the likeliest one.
 
         They are in the data's units, with logs and roots undone. After a step that cannot be undone they are in the
@@ -191,7 +199,7 @@ class Model:
         check_switch(standardized, "standardized")
         return reconstructed_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
 
-    def residuals(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> Any:
+    def residuals(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> pd.DataFrame | Any:
         """The rows less their reconstruction. Where there was a gap, it is the residual of the estimate."""
         check_switch(standardized, "standardized")
         return residual_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
@@ -216,12 +224,13 @@ class Model:
             "n_components": fit.kept,
             "scaled": bool(fit.scaling.scaled),
             "scaling": fit.scaling.method,
+            "whitened": fit.whiten,
             "steps": [step.spelling for step in fit.recipe.transforms],
             "eigenvalues": fit.eigenvalues.tolist(),
             "shares": fit.shares.tolist(),
             "directions": fit.directions[:, : fit.kept].T.tolist(),
             "solver": asdict(self.solver),
-            "notes": [{"code": note.code, "message": note.message, "fix": list(note.fix)} for note in fit.notes],
+            "notes": list(map(as_json, fit.notes)),
         }
 
     def to_matrix(self) -> tuple[Array, Array]:
@@ -310,14 +319,18 @@ def is_weighted(model: Model) -> bool:
 def input_paths(model: Model) -> tuple[Path, ...]:
     """The files that no output may replace."""
     fit_of(model)
-    return () if model._rows is None else (*model._rows.source.paths, *model._rows.side_paths)
+    return (
+        ()
+        if model._rows is None
+        else (*model._rows.source.paths, *model._rows.source.opened_from, *model._rows.inputs.side_paths)
+    )
 
 
 def rows_of(model: Model, data: Any = None) -> Dataset:
     """The model's own rows or new ones: prepared, and with their gaps estimated."""
     fit, own = fit_of(model), model._rows
     if data is not None:
-        return fit.filled(replace(fit.prepare(data), device=None if own is None else own.device))
+        return fit.filled(fit.prepare(data))
     if own is None:
         raise DataError(
             "A loaded model holds no rows, and this needs them. Fit the data again, or pass it where it is taken."
@@ -332,7 +345,7 @@ def rows_for_covariances(model: Model) -> Dataset:
         raise DataError(
             f"This needs the covariances of the columns. The saved model has {len(fit.columns):,} columns, and so holds"
             f" only its {counted(len(fit.eigenvalues), 'kept component')}, and no rows.\n"
-            'Ask a fresh fit of the data, or save a fit with n_components="all" (-k all).'
+            f"Ask a fresh fit of the data, or save a fit with {option('n_components', 'all')}."
         )
     return rows_of(model)
 

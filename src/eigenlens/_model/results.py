@@ -15,13 +15,14 @@ from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Backend, Matrix, backend_of, is_host, to_host
 from eigenlens._core.projection import Projection
 from eigenlens._memory import require_memory
-from eigenlens._model.categories import decoded, original_columns
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._prepare.dataset import Dataset, Operation, prepared
 from eigenlens._prepare.dating import dated_labels
 from eigenlens._prepare.labels import row_labels
+from eigenlens._prepare.layout import ColumnLayout, OnGrid
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.streamed_dates import dated_tables
+from eigenlens._prepare.row_dates import dated_tables
+from eigenlens._prepare.solver_blocks import home_of
 from eigenlens._sources.table import Table
 from eigenlens._text.notes import note_of
 
@@ -35,7 +36,7 @@ class RowResult:
     dataset: Dataset
     compute: Callable[[Table], Any]  # a matrix, or a frame without labels if `as_frame`
     columns: Any
-    image_shape: tuple[int, ...] | None = None
+    grid: OnGrid | None = None  # if the rows are to be folded into it
     as_frame: bool = False
 
     def frames(self) -> Iterator[Any]:
@@ -54,17 +55,15 @@ class RowResult:
             return self._lazy()
         if dataset.held is not None:
             require_memory(8 * len(dataset.held) * len(self.columns), dataset.memory, "The result", _ADVICE)
-        if self.image_shape is None and (self.as_frame or not dataset.source.returns_arrays):
+        if self.grid is None and (self.as_frame or not dataset.source.returns_arrays):
             return self._labelled()
         parts = list(self._within_memory(_computed(self.compute, table) for table in dataset.tables()))
         result = parts[0] if len(parts) == 1 else np.concatenate(parts)
-        if dataset.drops_gaps and result.shape[0] < (dataset.source.n_rows or 0):
+        if dataset.missing.dropped and result.shape[0] < (dataset.source.n_rows or 0):
             warnings.warn("Rows with gaps were left out, so the result has fewer rows than the array.", stacklevel=3)
-        if is_host(result) and not dataset.home.on_host:
-            result = dataset.home.put(result)
-        if self.image_shape is None:
-            return result
-        return backend_of(result).xp.reshape(result, (result.shape[0], *self.image_shape))
+        if is_host(result) and not home_of(dataset).on_host:
+            result = home_of(dataset).put(result)
+        return result if self.grid is None else self.grid.fold(result)
 
     @property
     def _framing(self) -> Callable[[Table], Any]:
@@ -84,7 +83,7 @@ class RowResult:
         dataset = self.dataset
         parts = list(self._within_memory(self.frames()))
         frame = parts[0] if len(parts) == 1 else pd.concat(parts)
-        if dataset.dating is not None and frame.index.dtype.kind == "O":
+        if dataset.pending.dating is not None and frame.index.dtype.kind == "O":
             frame.index = dated_labels(frame.index, dataset.source.options.date_format)
         if not frame.index.is_unique and dataset.head.labels is None:
             frame.index = pd.RangeIndex(1, len(frame) + 1, name="row")  # stacked files repeat their row numbers
@@ -95,11 +94,11 @@ class RowResult:
     def _lazy(self) -> Any:
         dataset, source = self.dataset, self.dataset.source
         if source.returns_arrays and not self.as_frame:
-            work = partial(_array_part, dataset.pending, self.compute, self.image_shape or (len(self.columns),))
+            work = partial(_array_part, dataset.pending.operations, self.compute, self.grid)
         else:
-            work = partial(_frame_part, dataset.pending, self._framing)
+            work = partial(_frame_part, dataset.pending.operations, self._framing)
         source.verify()
-        return source.lazy(work, work(iter([source.head.take(np.arange(0))])), dataset.keeps_rows)  # type: ignore[attr-defined]
+        return source.lazy(work, work(iter([source.head.take(np.arange(0))])), dataset.pending.keeps_rows)  # type: ignore[attr-defined]
 
 
 def _computed(compute: Callable[[Table], Any], table: Table) -> Any:
@@ -117,10 +116,10 @@ def _frame(compute: Callable[[Table], Any], columns: Any, from_file: bool, table
 
 
 def _array_part(
-    operations: Sequence[Operation], compute: Callable[[Table], Any], shape: tuple[int, ...], tables: Iterator[Table]
+    operations: Sequence[Operation], compute: Callable[[Table], Any], grid: OnGrid | None, tables: Iterator[Table]
 ) -> Any:
     rows = np.concatenate([to_host(compute(prepared(operations, table))) for table in tables])
-    return rows.reshape(len(rows), *shape)
+    return rows if grid is None else grid.fold(rows)
 
 
 def _frame_part(operations: Sequence[Operation], framing: Callable[[Table], Any], tables: Iterator[Table]) -> Any:
@@ -137,13 +136,15 @@ def is_single(dtype: Any) -> bool:
         name = np.dtype(dtype).name
     except (TypeError, ValueError):
         name = str(dtype).rpartition(".")[2]
-    check_choice(name, ("float32", "float64"), "--dtype")
+    check_choice(name, ("float32", "float64"), "dtype")
     return name == "float32"
 
 
-def score_rows(rows: Dataset, projection: Projection, names: Any = None, single: bool = False) -> RowResult:
+def score_rows(
+    rows: Dataset, projection: Projection, names: Any = None, single: bool = False, device: Backend | None = None
+) -> RowResult:
     names = component_names(len(projection.backward)) if names is None else names
-    return RowResult(rows, partial(_scores, projection, rows.device, single), names)
+    return RowResult(rows, partial(_scores, projection, device, single), names)
 
 
 def _scores(projection: Projection, device: Backend | None, single: bool, table: Table) -> Matrix:
@@ -183,14 +184,14 @@ def reconstructed_rows(fit: Fit, rows: Dataset, n_components: Any, standardized:
 
 
 def _with_likeliest_categories(fit: Fit, result: RowResult) -> RowResult:
-    if not fit.categories:
+    if not fit.layout.categories:
         return result
-    compute = partial(_decoded, fit.recipe, result.compute)
-    return replace(result, compute=compute, columns=original_columns(fit), as_frame=True)
+    compute = partial(_folded, fit.layout, result.compute)
+    return replace(result, compute=compute, columns=fit.layout.variables, as_frame=True)
 
 
-def _decoded(recipe: Recipe, compute: Callable[[Table], Matrix], table: Table) -> Any:
-    return decoded(recipe, to_host(compute(table)))
+def _folded(layout: ColumnLayout, compute: Callable[[Table], Matrix], table: Table) -> Any:
+    return layout.fold(compute(table))
 
 
 def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool, blank: bool = False) -> RowResult:
@@ -226,7 +227,7 @@ def _like_the_data(
     recipe = fit.recipe
     prepared_units = recipe.changes_units if standardized else recipe.stays_prepared
     return RowResult(
-        noting_units(recipe, rows) if prepared_units else rows, compute, fit.column_index(), recipe.image_shape
+        noting_units(recipe, rows) if prepared_units else rows, compute, fit.column_index(), fit.layout.grid
     )
 
 

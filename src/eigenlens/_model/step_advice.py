@@ -8,8 +8,10 @@ import numpy as np
 
 from eigenlens._core.backend import Array, is_host, is_sparse
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.row_sums import row_sums
+from eigenlens._prepare.solver_blocks import corner
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 
@@ -25,19 +27,19 @@ _UNLIKE_TOTALS = 2
 _CELLS_TOTALLED = 1 << 20
 
 
-def step_advice(recipe: Recipe, rows: Dataset) -> Iterator[Note]:
-    if recipe.changes or recipe.transforms or recipe.image_shape or not is_host(rows.head.values):
+def step_advice(recipe: Recipe, layout: ColumnLayout, rows: Dataset) -> Iterator[Note]:
+    if recipe.changes or recipe.transforms or not is_host(rows.head.values):
         return
-    corner = rows.corner(_ROWS, _COLUMNS)
+    first_cells = corner(rows, _ROWS, _COLUMNS)
     # Bytes are pixels or quantised vectors.
-    if corner.dtype.itemsize > 1 and len(corner):
-        counts = [] if recipe.roles.categorical else _counts(rows, corner)
-        yield from counts or _skewed(recipe, corner.astype(np.float64, copy=False), rows.n_rows)
+    if first_cells.dtype.itemsize > 1 and len(first_cells):
+        counts = [] if layout.categories else _counts(rows, first_cells)
+        yield from counts or _skewed(layout, first_cells.astype(np.float64, copy=False), rows.n_rows)
 
 
-def _counts(rows: Dataset, corner: Array) -> list[Note]:
+def _counts(rows: Dataset, first_cells: Array) -> list[Note]:
     head = rows.head
-    if len(head.names) < _FEWEST_COUNT_COLUMNS or not _are_whole(corner[0]):
+    if len(head.names) < _FEWEST_COUNT_COLUMNS or not _are_whole(first_cells[0]):
         return []
     values = head.values[: min(len(head), _ROWS, max(_CELLS_TOTALLED // len(head.names), _FEWEST_ROWS)), :]
     cells = values.data if is_sparse(values) else np.nan_to_num(values)
@@ -50,8 +52,8 @@ def _counts(rows: Dataset, corner: Array) -> list[Note]:
     note = Note(
         "unlike_totals",
         "The rows look like counts, with totals as different as {least:rounded} and {most:rounded}, so a component may"
-        " measure only their size. --step total:10000 --step log:1 evens them out; for sequencing depth, use --step"
-        " size-factors --step log2:1.",
+        " measure only their size. `steps=['total:10000', 'log:1']` evens them out; for sequencing depth, use"
+        " `steps=['size-factors', 'log2:1']`.",
         least=totals.min(),
         most=totals.max(),
     )
@@ -62,42 +64,46 @@ def _are_whole(cells: Array) -> bool:
     return not ((cells < 0) | (cells % 1 > 0)).any()
 
 
-def _skewed(recipe: Recipe, corner: Array, n_rows: int) -> list[Note]:
-    if len(corner) < _FEWEST_ROWS:
+def _skewed(layout: ColumnLayout, first_cells: Array, n_rows: int) -> list[Note]:
+    if len(first_cells) < _FEWEST_ROWS:
         return []
-    lowest = np.fmin.reduce(corner)
+    lowest = np.fmin.reduce(first_cells)
     positive = np.flatnonzero(lowest >= 0)
     if not len(positive):
         return []
-    skews = _skewness(corner[:, positive])
+    skews = _skewness(first_cells[:, positive])
     strong = positive[skews > _STRONG_SKEW]
     offset = float((lowest[strong] == 0).any())
-    helped = strong[np.abs(_skewness(np.log(corner[:, strong] + offset))) < _SKEW_LEFT * skews[skews > _STRONG_SKEW]]
+    helped = strong[
+        np.abs(_skewness(np.log(first_cells[:, strong] + offset))) < _SKEW_LEFT * skews[skews > _STRONG_SKEW]
+    ]
     if not len(helped):
         return []
-    names, step = [recipe.columns[at] for at in helped.tolist()], "log:1" if offset else "log"
-    all_positive = len(positive) == corner.shape[1] and (offset or lowest.all())
+    names, step = [layout.names[at] for at in helped.tolist()], "log:1" if offset else "log"
+    all_positive = len(positive) == first_cells.shape[1] and (offset or lowest.all())
     if len(helped) > _MOST_NAMED and not all_positive:
         step += "@COLUMNS"
-    elif len(helped) <= _MOST_NAMED and len(helped) < len(recipe.columns):
+    elif len(helped) <= _MOST_NAMED and len(helped) < len(layout.names):
         step += "@" + ",".join(map(str, names))
     note = Note(
         "skewed_columns",
-        "{names:list} {names:is|are} strongly skewed{where}, so a few large values weigh most. --step {step:word}"
+        "{names:list} {names:is|are} strongly skewed{where}, so a few large values weigh most. {step:option}"
         " analyses {names:its log|their logs} instead.",
-        names=[name if isinstance(name, str) else Message("column {name}", name=name) for name in names],
-        where=_judged_part(corner, n_rows, len(recipe.columns)),
-        step=step,
+        names=list(map(layout.name, helped.tolist())),
+        where=_judged_part(first_cells, n_rows, len(layout.names)),
+        step={"steps": [step]},
     )
     return [note]
 
 
-def _judged_part(corner: Array, n_rows: int, width: int) -> Message:
-    if corner.shape[1] < width:
+def _judged_part(first_cells: Array, n_rows: int, width: int) -> Message:
+    if first_cells.shape[1] < width:
         return Message(
-            " among the first {rows:count} rows and {columns} columns", rows=len(corner), columns=corner.shape[1]
+            " among the first {rows:count} rows and {columns} columns",
+            rows=len(first_cells),
+            columns=first_cells.shape[1],
         )
-    return Message(" in the first {rows:count} rows" if len(corner) < n_rows else "", rows=len(corner))
+    return Message(" in the first {rows:count} rows" if len(first_cells) < n_rows else "", rows=len(first_cells))
 
 
 def _skewness(columns: Array) -> Array:

@@ -15,6 +15,7 @@ from eigenlens._prepare.dataset import Dataset, pieces, weights_of
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.row_values import WeightTotals
 from eigenlens._prepare.sampling import sample
+from eigenlens._prepare.solver_blocks import within_solvers_reach
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note, note_of
@@ -30,15 +31,16 @@ def with_outliers_set_aside(rows: Dataset, request: Request) -> tuple[Dataset, T
     """The weights of `rows` have been checked, and their gaps counted."""
     most = int(np.clip(_SAMPLED_CELLS // len(rows.head.names), _FEWEST_SAMPLED, _MOST_SAMPLED))
     some = sample(rows, most)
-    bulk = find_bulk(some.values[weights_of(some, 1.0) > 0], request, has_gaps=not rows.complete)
+    bulk = find_bulk(some.values[weights_of(some, 1.0) > 0], request, has_gaps=not rows.missing.absent)
     tally = rows.fold(partial(_Tally.of, bulk, bool(rows.source.paths)), _Tally.merge)
     trusting = replace(
         rows.then(partial(_reweighted, bulk), copies=False),
-        census=rows.census,
+        missing=rows.missing,
         weight_factor=tally.trusted.factor,
         notes=(*rows.notes, _note(tally, len(some) if len(some) == most else None)),
     )
-    return trusting, Trust(tally.set_aside, bulk.fitted.kept, weighted=some.weights is not None)
+    # A weight that is worked out on each pass would keep the solvers for wide data from reaching the cells.
+    return within_solvers_reach(trusting), Trust(tally.set_aside, bulk.fitted.kept, weighted=some.weights is not None)
 
 
 def _reweighted(bulk: Bulk, table: Table) -> Table:

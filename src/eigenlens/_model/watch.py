@@ -18,6 +18,7 @@ from eigenlens._core.statistics.scaling import spreads
 from eigenlens._errors import ChangedError, DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.solver_blocks import blocks_of
 from eigenlens._sources.table import Table
 
 # Sorting or shuffling keeps the moments, so a grid of up to this many rows and columns is checked exactly.
@@ -26,9 +27,9 @@ _GRID = 128
 
 def watched(rows: Dataset, fit: Fit) -> Dataset:
     """Files need no watching, since their sources know when they change."""
-    if not rows.borrowed or rows.source.paths:
+    if not rows.inputs.may_change or rows.source.paths:
         return rows
-    return replace(rows, watch=_Watch(rows, fit, _checksum(rows.held)))
+    return replace(rows, inputs=replace(rows.inputs, watch=_Watch(rows, fit, _checksum(rows.held))))
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class _Watch:
 
     def _same_moments(self) -> bool:
         scaling, request = self.fit.scaling, self.fit.request
-        moments = moments_of(self.fit.filled(self.rows).blocks(), full=False)
+        moments = moments_of(blocks_of(self.fit.filled(self.rows)), full=False)
         if moments.n_rows != scaling.n_rows:
             return False
         with np.errstate(all="ignore"):

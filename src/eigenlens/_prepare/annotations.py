@@ -17,6 +17,7 @@ from eigenlens._prepare.labels import as_texts, positions_in, row_labels
 from eigenlens._sources.names import Names
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Array, Table, picked
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import in_sentence, listed, quoted
 
@@ -53,7 +54,7 @@ def annotate(rows: Dataset, given: Any, index: Hashable | None) -> tuple[Dataset
     """The rows with the sheet's columns beside them. `index` is their column of labels, unless they have their own."""
     source, head = open_source(given), rows.head
     if source.kind != "table":
-        raise DataError("--annotations takes a file or a frame, with a column of row labels.")
+        raise DataError(f"{option('annotations')} takes a file or a frame, with a column of row labels.")
     sheet, date_format = source.load(rows.memory, "Loading the annotations"), rows.source.options.date_format
     origin = sheet.origin if source.paths else "the annotations"
     if rows.source.returns_arrays and sheet.labels is None and not source.paths and len(sheet) == rows.source.n_rows:
@@ -66,9 +67,8 @@ def annotate(rows: Dataset, given: Any, index: Hashable | None) -> tuple[Dataset
     matches = rows.fold(matcher.tally, _Matches.merge, split=False)
     notes += [*_fault_notes(sheet, key), *matches.notes(matcher.keys, origin)]
     rows = rows.then(matcher.attach, copies=False)
-    return replace(rows, notes=(*rows.notes, *notes), side_paths=(*rows.side_paths, *source.paths)), Annotations.among(
-        matcher.columns
-    )
+    inputs = replace(rows.inputs, side_paths=(*rows.inputs.side_paths, *source.paths))
+    return replace(rows, notes=(*rows.notes, *notes), inputs=inputs), Annotations.among(matcher.columns)
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ def _matching_columns(
         if sheet.labels is None:
             raise DataError(
                 f"The rows of {in_sentence(head.origin)} have no labels to match {origin} by.\nName their column with"
-                " --index."
+                f" {option('index')}."
             )
     labels = _labels(head, index, date_format)
     candidates: dict[Hashable | None, Any] = {
@@ -176,12 +176,12 @@ def _matching_columns(
         if any((_positions(pd.unique(as_texts(cells)), columns) >= 0).any() for cells in candidates.values()):
             raise DataError(
                 f"The labels in {origin} name the columns of {in_sentence(head.origin)}, and not its rows.",
-                fix=("--transpose",),
+                options={"transpose": True},
             )
         raise DataError(
             f"No column of {origin} holds the labels of {in_sentence(head.origin)}, such as"
             f" {listed(map(quoted, labels[:3]))}.\n"
-            "Correct the labels, or name another column of the data with --index."
+            f"Correct the labels, or name another column of the data with {option('index')}."
         )
     return index, max(hits, key=hits.__getitem__)
 

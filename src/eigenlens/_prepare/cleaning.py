@@ -8,11 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._options import Options
+from eigenlens._prepare.builder import RecipeBuilder
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import Census
-from eigenlens._prepare.learning import Draft, Rule
-from eigenlens._prepare.options import Options
+from eigenlens._prepare.labels import row_labels
+from eigenlens._prepare.loading import loaded
 from eigenlens._prepare.row_values import weight_totals
+from eigenlens._prepare.solver_blocks import within_solvers_reach
 from eigenlens._prepare.steps.catalogue import planned_steps
 from eigenlens._prepare.steps.categories import Categories
 from eigenlens._prepare.steps.changes import Changes
@@ -20,96 +23,139 @@ from eigenlens._prepare.steps.date_order import SortByDate
 from eigenlens._prepare.steps.every import Every
 from eigenlens._prepare.steps.fading import Fading
 from eigenlens._prepare.steps.incomplete import IncompleteRows
+from eigenlens._prepare.take_columns import with_columns
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
+from eigenlens._text.wording import listed
 
 
 def may_hide_gaps(options: Options) -> bool:
     """Whether a step could keep a gap from reaching the fit's sums, or trip over a row that is to be dropped."""
-    return _in_sequence(options) or options["steps"] is not None
+    return _in_sequence(options) or options.steps is not None
 
 
-def leave_out_empty_columns(draft: Draft) -> Draft:
+def leave_out_empty_columns(builder: RecipeBuilder) -> RecipeBuilder:
     """Those more than half empty, unless the user named them or they are pixels."""
-    named = draft.options["columns"] is not None
-    if draft.rows.complete or named or draft.recipe.image_shape or not draft.recipe.roles.columns:
-        return draft
-    if draft.learning_rows is None:
-        draft = replace(draft, rows=draft.rows.counted())
-    census, roles = _census(draft.examples), draft.recipe.roles
+    named = builder.named.columns is not None
+    if builder.rows.missing.absent or named or not builder.recipe.roles.columns or not builder.layout.named:
+        return builder
+    if builder.learning_rows is None:
+        builder = replace(builder, rows=builder.rows.counted())
+    census, roles = _census(builder.examples), builder.recipe.roles
     too_empty = 2 * census.gaps > census.n_rows
-    if too_empty.all() and draft.learning_rows is None:
+    if too_empty.all() and builder.learning_rows is None:
         raise DataError(
-            f"{draft.rows.head.origin}: every column is more than half empty.\nName the ones to analyse with --columns."
+            f"{builder.rows.head.origin}: every column is more than half empty.\nName the ones to analyse with"
+            f" {option('columns')}."
         )
     if too_empty.all() or not too_empty.any():
-        return draft
+        return builder
     kept = np.flatnonzero(~too_empty).tolist()
     narrowed = roles.keeping(kept)
     note = _empty_columns_note(
-        [roles.columns[at] for at in np.flatnonzero(too_empty).tolist()], draft.learning_rows is None
+        [roles.columns[at] for at in np.flatnonzero(too_empty).tolist()], builder.learning_rows is None
     )
-    rows = draft.rows.with_columns(kept, narrowed.columns)
-    return replace(draft, recipe=draft.recipe.replacing(roles, narrowed), rows=rows).noting([note])
+    rows = with_columns(builder.rows, kept, narrowed.columns)
+    return replace(builder, recipe=builder.recipe.replacing(roles, narrowed), rows=rows).noting([note])
 
 
-def _code_categories(draft: Draft) -> Draft:
-    columns = draft.recipe.roles.categorical
-    return draft.then(Categories.learned_from(draft.rows, columns)) if columns else draft
+def code_categories(builder: RecipeBuilder) -> RecipeBuilder:
+    columns = builder.recipe.roles.categorical
+    return builder.then(Categories.learned_from(builder.rows, columns)) if columns else builder
 
 
-def settle_incomplete_rows(draft: Draft) -> Draft:
-    missing, dropped = draft.options["missing"], 0
-    if not draft.rows.complete:
-        draft = replace(draft, rows=draft.rows.counted())
-        dropped = _census(draft.rows).n_incomplete if missing == "drop" else 0
-    return draft.then(IncompleteRows(missing, _in_sequence(draft.options), dropped))
+def settle_incomplete_rows(builder: RecipeBuilder) -> RecipeBuilder:
+    missing, dropped = builder.options.missing, 0
+    if not builder.rows.missing.absent:
+        builder = replace(builder, rows=builder.rows.counted())
+        dropped = _census(builder.rows).n_incomplete if missing == "drop" else 0
+    return builder.then(IncompleteRows(missing, _in_sequence(builder.options), dropped))
 
 
-def _sort(draft: Draft) -> Draft:
-    if not _in_sequence(draft.options):
-        return draft
-    if draft.options["every"] is not None:
-        return replace(draft, rows=draft.rows.whole(Every.job_on_all_rows)).then(SortByDate("periods"))
-    return replace(draft, rows=draft.rows.whole(Changes.job_on_all_rows)).then(SortByDate("changes"))
+def sort_by_date(builder: RecipeBuilder) -> RecipeBuilder:
+    if not _in_sequence(builder.options):
+        return builder
+    if builder.options.every is not None:
+        return builder.loaded(Every.job_on_all_rows).then(SortByDate("periods"))
+    return builder.loaded(Changes.job_on_all_rows).then(SortByDate("changes"))
 
 
-def keep_ends_of_periods(draft: Draft) -> Draft:
-    period = draft.options["every"]
-    return draft if period is None else draft.then(Every(period))
+def keep_ends_of_periods(builder: RecipeBuilder) -> RecipeBuilder:
+    period = builder.options.every
+    return builder if period is None else builder.then(Every(period))
 
 
-def apply_listed_steps(draft: Draft) -> Draft:
-    learners = planned_steps(draft.options["steps"])
+def apply_listed_steps(builder: RecipeBuilder) -> RecipeBuilder:
+    learners = planned_steps(builder.options.steps)
     if learners:
-        weight_totals(draft.rows)  # which checks the weights before a step learns by them
+        weight_totals(builder.rows)  # which checks the weights before a step learns by them
     for learner in learners:
-        step = learner(draft.examples)
-        if draft.recipe.roles.categorical and not step.suits_categories:
-            raise DataError(f"The step {step.spelling} cannot go with --categorical; only logs and roots can.")
-        draft = draft.then(step)
-    if draft.recipe.image_shape and len(draft.recipe.columns) < len(draft.recipe.roles.columns):
-        return replace(draft, recipe=replace(draft.recipe, image_shape=None))  # some pixels are no picture
-    return draft
+        step = learner(builder.examples)
+        if builder.recipe.roles.categorical and not step.suits_categories:
+            raise DataError(
+                f"The step {step.spelling} cannot go with {option('categorical')}; only logs and roots can."
+            )
+        builder = builder.then(step)
+    return builder
 
 
-def take_changes(draft: Draft) -> Draft:
-    kind = draft.options["changes"]
+def take_changes(builder: RecipeBuilder) -> RecipeBuilder:
+    kind = builder.options.changes
     if kind is None:
-        return draft
-    draft = replace(draft, rows=draft.rows.whole(Changes.job_on_all_rows))
-    return draft.then(Changes.learned_from(draft.examples.head, kind, draft.recipe.roles.supplementary))
+        return builder
+    builder = builder.loaded(Changes.job_on_all_rows)
+    return builder.then(Changes.learned_from(builder.examples.head, kind, builder.recipe.roles.supplementary))
 
 
-def _fade(draft: Draft) -> Draft:
-    return draft if draft.halflife is None else draft.then(Fading(float(draft.halflife)))
+def weigh_by_halflife(builder: RecipeBuilder) -> RecipeBuilder:
+    halflife = builder.options.halflife
+    return builder if halflife is None else builder.then(Fading(float(halflife)))
+
+
+def count_missing_values(builder: RecipeBuilder) -> RecipeBuilder:
+    if builder.rows.missing.absent:
+        return builder
+    rows = builder.rows.counted()
+    census = _census(rows)
+    if census.gaps.any() and (empty := np.flatnonzero(census.gaps == census.n_rows)).size:
+        raise DataError(
+            f"{rows.head.origin}: {listed([builder.recipe.columns[at] for at in empty.tolist()])} has no"
+            f" {'changes' if builder.recipe.changes else 'values'} to analyse.\nPass {option('exclude')}, or leave it"
+            f" out of {option('columns')}."
+        )
+    return replace(builder, rows=rows.knowing(absent=not census.gaps.any()))
+
+
+def load_if_solver_needs_it(builder: RecipeBuilder) -> RecipeBuilder:
+    return replace(builder, rows=within_solvers_reach(builder.rows))
+
+
+def rescale_weights(builder: RecipeBuilder) -> RecipeBuilder:
+    return replace(builder, rows=replace(builder.rows, weight_factor=weight_totals(builder.rows).factor))
+
+
+def sort_for_windows(builder: RecipeBuilder) -> RecipeBuilder:
+    """Empty rows go first, since they may have no date."""
+    return builder.loaded(SortByDate.job_on_all_rows).then(IncompleteRows("impute")).then(SortByDate("windows"))
+
+
+def settle_incomplete_rows_for_windows(builder: RecipeBuilder) -> RecipeBuilder:
+    """Before steps or changes, an incomplete row goes as it does in `fit`. Otherwise each window drops its own."""
+    if builder.options.missing == "drop" and not may_hide_gaps(builder.options):
+        return builder
+    settled = settle_incomplete_rows(builder)
+    rows = loaded(settled.rows, SortByDate.job_on_all_rows)
+    if rows.n_rows < builder.rows.n_rows:
+        rows = rows.noting("dropped_rows", "The last row kept is {last:label}.", last=row_labels(rows.head)[-1])
+    return replace(settled, rows=rows)
 
 
 def _in_sequence(options: Options) -> bool:
-    return options["changes"] is not None or options["every"] is not None
+    return options.changes is not None or options.every is not None
 
 
 def _census(rows: Dataset) -> Census:
-    census = rows.counted().census
+    census = rows.counted().missing.counts
     assert census is not None
     return census
 
@@ -119,20 +165,8 @@ def _empty_columns_note(names: list[Hashable], in_all_rows: bool) -> Note:
         return Note(
             "sparse_columns",
             "{names:list} {names:is more than half empty, and was|are more than half empty, and were} left out;"
-            " --columns can include any column.",
+            " `columns` can include any column.",
             names=names,
         )
-    template = "Left out {names:list}, more than half empty in the first window; --columns can include any column."
+    template = "Left out {names:list}, more than half empty in the first window; `columns` can include any column."
     return Note("sparse_columns", template, names=names)
-
-
-CLEANING: tuple[Rule, ...] = (
-    leave_out_empty_columns,
-    _code_categories,
-    settle_incomplete_rows,
-    _sort,
-    keep_ends_of_periods,
-    apply_listed_steps,
-    take_changes,
-    _fade,
-)

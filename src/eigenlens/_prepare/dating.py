@@ -14,6 +14,7 @@ from eigenlens._errors import DataError, OrderError
 from eigenlens._sources.dates import Dates, is_date_column, looks_like_date, read_dates
 from eigenlens._sources.row_names import RowNames, cells_of
 from eigenlens._sources.table import Array, Table
+from eigenlens._text.advice import option
 from eigenlens._text.wording import quoted, shown_label
 
 _JUDGED_LABELS = 200
@@ -86,24 +87,26 @@ def calendar_dates(table: Table, needed_by: str) -> Array:
     if table.date_fault:
         raise table.date_fault.error(OrderError)
     if table.dates is None:
-        raise DataError(f"{table.origin} has no dates, which {needed_by}.\nIf a column holds them, pass --date-format.")
+        raise DataError(
+            f"{table.origin} has no dates, which {needed_by}.\nIf a column holds them, pass {option('date_format')}."
+        )
     if getattr(table.row_names, "tz", None) is not None:
         return table.labels.tz_localize(None).to_numpy()
     return table.dates
 
 
-def period_text(given: Any, flag: str) -> str | None:
+def period_text(given: Any, argument: str) -> str | None:
     """A year, quarter, month, day or time as text that `period_of` takes. A date at midnight means its whole day."""
     if given is None:
         return None
     if isinstance(given, datetime.datetime):
         given = given.replace(tzinfo=None)
     text = shown_label(given).strip().removesuffix("T00:00:00.000000000")
-    period_of(text, flag)
+    period_of(text, argument)
     return text
 
 
-def period_of(text: str, flag: str) -> tuple[np.datetime64, np.datetime64]:
+def period_of(text: str, argument: str) -> tuple[np.datetime64, np.datetime64]:
     """Where it starts, and where the next one does."""
     import pandas as pd
 
@@ -114,7 +117,8 @@ def period_of(text: str, flag: str) -> tuple[np.datetime64, np.datetime64]:
         return np.datetime64(period.start_time, "us"), np.datetime64((period + 1).start_time, "us")
     except (ValueError, OverflowError):
         raise DataError(
-            f"{flag} takes a date with the year first, such as 2010-01-31, 2010-01 or 2010, not {quoted(text)}."
+            f"{option(argument)} takes a date with the year first, such as 2010-01-31, 2010-01 or 2010, not"
+            f" {quoted(text)}."
         ) from None
 
 

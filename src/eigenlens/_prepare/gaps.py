@@ -11,6 +11,7 @@ from eigenlens._core.blocks import spans
 from eigenlens._errors import DataError
 from eigenlens._sources.names import original_column
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,23 @@ class Census:
         )
 
 
+@dataclass(frozen=True)
+class MissingValues:
+    """What is known of those in some rows."""
+
+    absent: bool = False  # there are none
+    counts: Census | None = None
+    dropped: bool = False  # rows may have been left out for them
+
+    @property
+    def found(self) -> bool:
+        """False also where they have not been counted."""
+        return not self.absent and self.counts is not None and self.counts.n_incomplete > 0
+
+    def uncounted(self) -> MissingValues:
+        return self if self.counts is None else replace(self, counts=None)
+
+
 def is_finite(values: Matrix) -> bool:
     if not is_host(values):
         backend = backend_of(values)
@@ -72,7 +90,7 @@ def refuse_infinity(table: Table) -> None:
         row, column = divmod(int(infinite.argmax()), infinite.shape[1])
         raise DataError(
             f"{table.place(row, table.names[column])} is infinite.\nCorrect the cell, or make it a gap.",
-            fix=("--missing-values", "inf,-inf"),
+            options={"missing_values": ["inf", "-inf"]},
         )
 
 
@@ -87,9 +105,9 @@ def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
     if missing == "error" and (gaps := gaps & ~empty[:, None]).any():
         row, column = divmod(int(gaps.argmax()), gaps.shape[1])
         raise DataError(
-            f"{table.place(row, original_column(table.names[column]))} is empty.\nPass --missing impute to estimate"
-            " gaps, or --missing drop to leave their rows out.",
-            fix=("--missing", "impute"),
+            f"{table.place(row, original_column(table.names[column]))} is empty.\nPass {option('missing', 'impute')}"
+            f" to estimate gaps, or {option('missing', 'drop')} to leave their rows out.",
+            options={"missing": "impute"},
         )
     dropped = gaps.any(axis=1) if missing == "drop" else empty
     return table.take(np.flatnonzero(~dropped)) if dropped.any() else table

@@ -9,29 +9,33 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._options import Options
 from eigenlens._prepare.dating import has_own_dates
-from eigenlens._prepare.options import Options
 from eigenlens._prepare.steps.pivot import Pivot
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import UNNAMED, Table
-from eigenlens._text.flags import flag
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
 
 
-def plan_pivot(table: Table, options: Options, date_format: str | None) -> tuple[Pivot, list[Hashable], list[Note]]:
-    """The step, what `exclude` names that is not in the long table and so must be in the wide one, and any notes."""
+def plan_pivot(table: Table, options: Options, date_format: str | None) -> tuple[Pivot, list[Note]]:
     names = Names(table.all_names, table.origin)
-    column = names.find(options["pivot"], "--pivot names")
-    asked = names.find_all(options["columns"], "--columns")
+    column = names.find(options.pivot, f"{option('pivot')} names")
+    asked = names.find_all(options.columns, "columns")
     if len(asked) > 1:
-        raise DataError("With --pivot, --columns names the one number to spread. Choose its rows with --where.")
-    excluded, excluded_later = names.split(options["exclude"])
-    with_roles = [name for role in ("supplementary", "weights", "groups") for name in _named(names, options.get(role))]
+        raise DataError(
+            f"With {option('pivot')}, {option('columns')} names the one number to spread. Choose its rows with"
+            f" {option('where')}."
+        )
+    excluded = names.split(options.exclude)[0]
+    with_roles = [
+        name for given in (options.supplementary, options.weights, options.groups) for name in _named(names, given)
+    ]
     free = [name for name in table.all_names if name not in {column, *asked, *excluded, *with_roles}]
 
-    keys = names.find_all(options["index"], "--index") or [_guess_key(table, column, free, date_format)]
+    keys = names.find_all(options.index, "index") or [_guess_key(table, column, free, date_format)]
     key, *further_keys = keys
     clock = None if key is None else clock_column(table, key)
     free = [name for name in free if name not in (*keys, clock)]
@@ -48,7 +52,7 @@ def plan_pivot(table: Table, options: Options, date_format: str | None) -> tuple
         template = "{names:list} {names:differs|differ} within a row of the wide table, and {names:is|are} not used."
         notes.append(Note("pivot_columns", template, names=lost))
     step = Pivot(column, value, key, tuple(dict.fromkeys([*carried, *with_roles])), tuple(further_keys))
-    return step, excluded_later, notes
+    return step, notes
 
 
 def varies_within_rows(table: Table, keys: Sequence[Hashable | None], name: Hashable) -> bool:
@@ -88,7 +92,7 @@ def _guess_key(table: Table, column: Hashable, free: Sequence[Hashable], date_fo
     if not ranks:
         raise DataError(
             f"{table.origin} has no column whose values repeat, to give the rows of the wide table.\n"
-            "Name it with --index."
+            f"Name it with {option('index')}."
         )
     return min(ranks, key=ranks.__getitem__)
 
@@ -104,10 +108,13 @@ def _only_number(table: Table, free: Iterable[Hashable]) -> Hashable:
     if len(numbers) == 1:
         return numbers[0]
     if not numbers:
-        raise DataError(f"{table.origin} has no column of numbers for --pivot to spread.\nName one with --columns.")
+        raise DataError(
+            f"{table.origin} has no column of numbers for {option('pivot')} to spread.\nName one with"
+            f" {option('columns')}."
+        )
     raise DataError(
-        f"{table.origin} has several numbers that --pivot could spread: {listed(numbers, 12)}.\nName one.",
-        fix=flag("--columns", likeliest_value(table, numbers)),
+        f"{table.origin} has several numbers that {option('pivot')} could spread: {listed(numbers, 12)}.\nName one.",
+        options={"columns": [likeliest_value(table, numbers)]},
     )
 
 

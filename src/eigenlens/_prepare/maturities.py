@@ -55,7 +55,7 @@ def column_of_maturity(years: float, names: Sequence[Hashable]) -> Hashable | No
 
 def axis_positions(names: Sequence[Hashable]) -> tuple[Array, str] | None:
     """The numbers in names such as `900 nm`, and their unit, if they run one way."""
-    if isinstance(names, range) or len(names) < 5:
+    if isinstance(names, range) or len(names) < 5 or not _ON_AXIS.fullmatch(str(names[0])):
         return None
     matches = [_ON_AXIS.fullmatch(str(name)) for name in names]
     parts = [match.groups() for match in matches if match]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -12,7 +14,7 @@ import numpy as np
 from eigenlens._errors import DataError, NoSuchSheetError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import keeping_labels
-from eigenlens._prepare.options import flag_of
+from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.steps.transpose import Transpose
 from eigenlens._sources.formats.frames import is_frame
@@ -21,51 +23,46 @@ from eigenlens._sources.names import loosely
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.source import Source
-from eigenlens._text.flags import flag
 
 # Options about one file's layout, which the next file need not share. Those listed last are given up first.
 _LAYOUT = ("decimal", "date_format", "encoding", "separator", "header_row")
 
 
-def prepare_new(data: Any, recipe: Recipe, memory: int) -> Dataset:
-    source = _opened(data, recipe)
-    saved = source.applicable(recipe.reading)
+def prepare_new(data: Any, recipe: Recipe, reading: ReadOptions, layout: ColumnLayout, memory: int) -> Dataset:
+    source = _opened(data, recipe, layout.shape)
+    saved = source.applicable(reading)
+    arranged = partial(_arranged, recipe=recipe, shape=layout.shape, memory=memory)
     try:
-        rows = _arranged_by_first_reading_that_works(source, saved, recipe, memory)
+        rows = _by_first_reading_that_works(source, saved, arranged)
     except NoSuchSheetError:
         if source.options.sheet is not None:
             raise
-        rows = _arranged_by_first_reading_that_works(source, replace(saved, sheet=None), recipe, memory)
+        rows = _by_first_reading_that_works(source, replace(saved, sheet=None), arranged)
     return run(recipe.cleaning, _with_reading_notes(rows, saved, source.options))
 
 
-def _opened(data: Any, recipe: Recipe) -> Source:
+def _opened(data: Any, recipe: Recipe, shape: tuple[int, ...]) -> Source:
     if isinstance(data, list | tuple) and data and isinstance(data[0], int | float):
         data = np.asarray(data)
     if (
         hasattr(data, "__dlpack__")
         and not is_frame(data)
         and not getattr(data.dtype, "names", None)
-        and _is_one_row(data, recipe)
+        and (data.ndim == 1 or (data.shape == shape and data.shape[1:] != (math.prod(shape),)))
     ):
         data = data[None, ...]
     source = open_source(data)
-    if isinstance(source, ImageFiles) and recipe.image_shape:
-        return source.in_form(colour=len(recipe.image_shape) == 3)
+    if isinstance(source, ImageFiles) and len(shape) > 1:
+        return source.in_form(colour=len(shape) == 3)
     return keeping_labels(source, (name for step in recipe.steps for name in step.label_columns))
 
 
-def _is_one_row(data: Any, recipe: Recipe) -> bool:
-    one_image = data.shape == recipe.image_shape and data.shape[1:] != (len(recipe.columns),)
-    return bool(data.ndim == 1 or one_image)
-
-
-def _arranged_by_first_reading_that_works(source: Source, saved: ReadOptions, recipe: Recipe, memory: int) -> Dataset:
+def _by_first_reading_that_works(source: Source, saved: ReadOptions, arranged: Callable[[Source], Dataset]) -> Dataset:
     """If none does, the error is that of the first, which follows all the user's instructions."""
     first_error = None
     for reading in _readings(saved, source.options):
         try:
-            return _arranged(source if reading == source.options else source.reopened(reading), recipe, memory)
+            return arranged(source if reading == source.options else source.reopened(reading))
         except NoSuchSheetError:
             raise
         except DataError as error:
@@ -83,9 +80,9 @@ def _readings(saved: ReadOptions, given: ReadOptions) -> Iterator[ReadOptions]:
             yield given.over(replace(saved, **unset))
 
 
-def _arranged(source: Source, recipe: Recipe, memory: int) -> Dataset:
+def _arranged(source: Source, recipe: Recipe, shape: tuple[int, ...], memory: int) -> Dataset:
     """Reshaped as the fitted data was or, if only that fits the model, as it stands."""
-    _check_image_shape(source, recipe)
+    _check_image_shape(source, shape)
     rows = Dataset.of(source, memory, training=False)
     try:
         return _tried(run(recipe.arranging, rows))
@@ -115,17 +112,16 @@ def _lists_columns_downwards(rows: Dataset, recipe: Recipe) -> bool:
 def _tried(rows: Dataset) -> Dataset:
     """Streamed rows would otherwise show their faults only in the first pass."""
     head = rows.head
-    if rows.dating is not None and rows.source.options.date_format is not None:
-        rows.dating(head)
+    if rows.pending.dating is not None and rows.source.options.date_format is not None:
+        rows.pending.dating(head)
     return rows
 
 
-def _check_image_shape(source: Source, recipe: Recipe) -> None:
-    shape = recipe.image_shape
-    if shape and source.image_shape not in (None, shape):
+def _check_image_shape(source: Source, shape: tuple[int, ...]) -> None:
+    if len(shape) > 1 and source.image_shape not in (None, shape):
         raise DataError(
             f"The images have the shape {source.image_shape}, but the model was fitted on {shape}.",
-            fix=flag("--resize", f"{shape[1]}x{shape[0]}"),
+            options={"resize": f"{shape[1]}x{shape[0]}"},
         )
 
 
@@ -139,9 +135,12 @@ def _with_reading_notes(rows: Dataset, saved: ReadOptions, given: ReadOptions) -
     ]
     used = [name for name in inherited if getattr(rows.source.options, name) is not None]
     if used and rows.source.paths:
-        template = "{origin} was read with the model's {flags:list}."
-        rows = rows.noting("saved_options", template, origin=rows.head.origin, flags=list(map(flag_of, used)))
+        template = "{origin} was read with the model's {flags:option names}."
+        rows = rows.noting("saved_options", template, origin=rows.head.origin, flags=used)
     if unsuited := [name for name in inherited if name not in used]:
-        template = "The model's {flags:list} {flags:does|do} not suit {origin}, which was read without {flags:it|them}."
-        rows = rows.noting("unsuited_options", template, origin=rows.head.origin, flags=list(map(flag_of, unsuited)))
+        template = (
+            "The model's {flags:option names} {flags:does|do} not suit {origin}, which was read without"
+            " {flags:it|them}."
+        )
+        rows = rows.noting("unsuited_options", template, origin=rows.head.origin, flags=unsuited)
     return rows

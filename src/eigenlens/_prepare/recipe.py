@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import dropwhile
 from typing import TypeVar
 
 from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.loading import loaded
 from eigenlens._prepare.steps.changes import BASES, Changes
 from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._prepare.steps.step import Constants, Step, Undo
 from eigenlens._prepare.steps.transform import Transform, ValueTransform
 from eigenlens._sources.names import are_numbered
-from eigenlens._sources.options import ReadOptions
 from eigenlens._text.messages import Message
 
 Kind = TypeVar("Kind", bound=Step)
@@ -25,14 +25,12 @@ Kind = TypeVar("Kind", bound=Step)
 def run(steps: Iterable[Step], rows: Dataset) -> Dataset:
     """The runner. Training rows, new rows and rolling windows are all prepared here."""
     for step in steps:
-        rows = step.apply(rows if step.job_on_all_rows is None else rows.whole(step.job_on_all_rows))
+        rows = step.apply(rows if step.job_on_all_rows is None else loaded(rows, step.job_on_all_rows))
     return rows
 
 
 def run_on_array(recipe: Recipe, values: Array) -> Array | None:
     """The same steps on a few bare rows, without a table around them; None if they need the general route."""
-    if recipe.reading.missing_values:
-        return None
     for step in recipe.steps:
         done = step.on_array(values)
         if done is None:
@@ -51,9 +49,7 @@ def _in_turn(undos: Sequence[Undo], values: Array) -> Array:
 class Recipe:
     """A Model saves its recipe, and new data follows it."""
 
-    steps: tuple[Step, ...]  # exactly one is a ChooseColumns
-    reading: ReadOptions = field(default_factory=ReadOptions)  # what the user told `read`
-    image_shape: tuple[int, ...] | None = None
+    steps: tuple[Step, ...] = ()  # exactly one is a ChooseColumns
 
     @cached_property
     def roles(self) -> ChooseColumns:

@@ -12,7 +12,9 @@ import numpy as np
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.loading import loaded
 from eigenlens._sources.table import Table, as_labels
+from eigenlens._text.advice import option
 from eigenlens._text.wording import counted, in_sentence
 
 Attach = Callable[[Table, Array], Table]
@@ -61,15 +63,11 @@ def weight_totals(rows: Dataset) -> WeightTotals:
     return WeightTotals() if rows.head.weights is None else rows.fold(_checked_totals, WeightTotals.merge, split=False)
 
 
-def weighted(rows: Dataset) -> Dataset:
-    return replace(rows, weight_factor=weight_totals(rows).factor)
-
-
-def _attached(rows: Dataset, given: Any, flag: str, attach: Attach) -> Dataset:
+def _attached(rows: Dataset, given: Any, argument: str, attach: Attach) -> Dataset:
     if rows.source.distributed:
         return replace(rows, source=rows.source.with_cells(given, attach))  # type: ignore[attr-defined]
-    rows = rows.whole("Passing weights or groups as an array")
-    return rows.then(lambda table: attach(table, _in_row_order(table, given, flag)), copies=False)
+    rows = loaded(rows, "Passing weights or groups as an array")
+    return rows.then(lambda table: attach(table, _in_row_order(table, given, argument)), copies=False)
 
 
 def _attach_weights(table: Table, cells: Array) -> Table:
@@ -84,22 +82,24 @@ def _attach_groups(name: Hashable, table: Table, cells: Array) -> Table:
     return replace(table, others={**table.others, name: np.where(pd.isna(cells), None, as_labels(cells))})  # type: ignore[call-overload]
 
 
-def _in_row_order(table: Table, given: Any, flag: str) -> Array:
+def _in_row_order(table: Table, given: Any, argument: str) -> Array:
     if hasattr(given, "reindex") and given.index.is_unique and len(given) == len(table):
         if table.labels is not None and given.index.isin(table.labels).all():
             given = given.reindex(table.labels)
         elif table.labels is None and not isinstance(table.names, range) and _is_shuffled(given.index):
-            raise DataError(f"{flag} is a Series in another order than the rows.\nPass its sort_index() or to_numpy().")
+            raise DataError(
+                f"{option(argument)} is a Series in another order than the rows.\nPass its sort_index() or to_numpy()."
+            )
     if np.ma.is_masked(given):
-        raise DataError(f"{flag} has masked values. Give one for every row.")
+        raise DataError(f"{option(argument)} has masked values. Give one for every row.")
     try:
         cells = np.asarray(to_host(given) if hasattr(given, "device") else given)
     except ValueError:
-        raise DataError(f"{flag} takes one value a row, or a column name.") from None
+        raise DataError(f"{option(argument)} takes one value a row, or a column name.") from None
     if cells.shape != (len(table),):
         raise DataError(
-            f"{flag} has the shape {cells.shape}, but {in_sentence(table.origin)} has {counted(len(table), 'row')}."
-            " Give one value a row, or a column name."
+            f"{option(argument)} has the shape {cells.shape}, but {in_sentence(table.origin)} has"
+            f" {counted(len(table), 'row')}. Give one value a row, or a column name."
         )
     return cells
 

@@ -57,7 +57,7 @@ def sample_with_leaders(
     candidates = np.concatenate(found)
     kept = np.flatnonzero(np.isin(candidates, positions) | np.isin(candidates, best.positions))
     table = concatenate(parts).take(kept)
-    return table if rows.dating is None else rows.dating(table), candidates[kept]
+    return rows.pending.with_dates_read(table), candidates[kept]
 
 
 def rows_at(rows: Dataset, positions: Array) -> Table:
@@ -65,14 +65,14 @@ def rows_at(rows: Dataset, positions: Array) -> Table:
     if rows.distributed:
         rows.verify()
         source: Any = rows.source
-        lengths = source.by_partition([partial(_length, rows.pending)] * len(source.partitions))
+        lengths = source.by_partition([partial(_length, rows.pending.operations)] * len(source.partitions))
         starts = np.cumsum([0, *lengths])
         edges = np.searchsorted(positions, starts)
         own = [positions[first:stop] - start for first, stop, start in zip(edges, edges[1:], starts, strict=False)]
-        table = concatenate(source.by_partition([partial(_picked, rows.pending, part) for part in own]))
+        table = concatenate(source.by_partition([partial(_picked, rows.pending.operations, part) for part in own]))
     else:
         table = _picked((), positions, rows.tables())
-    return table if rows.dating is None else rows.dating(table)
+    return rows.pending.with_dates_read(table)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ import numpy as np
 
 from eigenlens._core.backend import is_sparse, to_host
 from eigenlens._errors import DataError
-from eigenlens._prepare.dataset import Dataset, TakeColumns
+from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import ReadDates
 from eigenlens._prepare.labelling import guess_labelling
 from eigenlens._prepare.maturities import column_of_maturity, tenors
+from eigenlens._prepare.row_dates import with_dates
+from eigenlens._prepare.take_columns import TakeColumns, with_columns
 from eigenlens._sources.dates import clock_column, is_date_column
 from eigenlens._sources.names import Names
 from eigenlens._sources.row_names import RowNames
@@ -43,7 +45,7 @@ class Selection:
         if self.date is None and self.index is not None:  # a frame's own index may hold dates, and is about to go
             rows = rows.then(dating, copies=False).then(self.labelled, copies=False)
         else:
-            rows = rows.then(self.labelled, copies=False).with_dates(dating)
+            rows = with_dates(rows.then(self.labelled, copies=False), dating)
         if self.assumed:
             rows = rows.then(self._with_assumed).noting(
                 "absent_constants",
@@ -54,7 +56,7 @@ class Selection:
         if self.respelled:
             pairs = [Message("{own} as {name}", own=own, name=name) for name, own in self.respelled.items()]
             rows = rows.noting("same_maturity", "Columns were matched by maturity: {pairs:list}.", pairs=pairs)
-        return rows.with_columns(self.positions, self.columns)
+        return with_columns(rows, self.positions, self.columns)
 
     def taken_from(self, table: Table) -> Table:
         """The columns and labels alone."""
@@ -105,9 +107,7 @@ def select_fitted(head: Table, wanted: ChooseColumns) -> Selection:
     if positions is None:
         at = {name: position for position, name in enumerate(head.names)}
         positions = [at[name] for name in wanted.columns]
-    groups, supplementary = (
-        {name: name for name in names} for names in (wanted.groups + wanted.categorical, wanted.supplementary)
-    )
+    groups, supplementary = ({name: name for name in names} for names in (wanted.groupings, wanted.supplementary))
     return Selection(wanted.columns, positions, wanted.index, wanted.date, groups, supplementary, wanted.weights)
 
 
@@ -121,9 +121,7 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
             raise DataError(
                 f"{head.origin} lacks the model's columns of categories. Give it the fitted data's columns."
             )
-        groups = {
-            name: name for name in (*wanted.groups, *wanted.categorical) if name in (*head.others, *wanted.categorical)
-        }
+        groups = {name: name for name in wanted.groupings if name in (*head.others, *wanted.categorical)}
         return Selection(wanted.columns, _by_position(head, wanted, range(len(head.names))), groups=groups)
     names, assumed, respelled = Names(head.all_names, head.origin), {}, {}
     if wanted.width is None:

@@ -148,7 +148,7 @@ def _keeping(model: Model) -> Figure:
 def _images(images: Subject) -> Figures:
     reading = Message("Choose a component, and add more or less of it to the mean image.")
     mixer = Figure("mixer", captioned(Message("The mean plus one component")), reading, panel="mixer")
-    gallery = [part for part in checks.reconstruction(images) if isinstance(part, Figure) and part.panel]
+    gallery = [part for part in checks.compression(images) if isinstance(part, Figure) and part.panel]
     view = scree(images.model)
     shares = Figure("image-shares", view.caption, checks.SCREE_READING, charts.scree(view))
-    return {"eigenimages": [*components.the_components(images), mixer], "compression": [*gallery, shares]}
+    return {"eigenimages": [*components.component_images(images), mixer], "compression": [*gallery, shares]}

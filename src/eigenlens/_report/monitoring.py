@@ -13,9 +13,10 @@ from eigenlens._report.parts import Cell, Figure, Grid, Notes, Part
 from eigenlens._report.rendering import Section, rendered
 from eigenlens._report.tables import MOST_ROWS, number
 from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import quoting
 from eigenlens._text.wording import printable
 from eigenlens._version import __version__
-from eigenlens._views.captions import Caption, Label, quoting
+from eigenlens._views.captions import Caption, Label
 from eigenlens._views.monitoring import Watched, blame_of_row, blame_of_run, control_chart
 
 _LISTED_CELLS = 5_000_000
@@ -61,7 +62,9 @@ def _alarms(watched: Watched) -> Grid:
         for at, t2, q, reason in zip(listed, judged["t2"], judged["q"], judged["reason"], strict=True)
     ]
     cut = Message(
-        "Shows the first {shown:count} of {total:count}; -o writes them all.", shown=len(listed), total=len(every)
+        "Shows the first {shown:count} of {total:count}; the table of outliers has them all.",
+        shown=len(listed),
+        total=len(every),
     )
     header: list[Label] = [Message("Row"), "T²", "Q", Message("Reason")]
     return Grid("outliers", Message("The outliers, in order"), header, rows, cut if len(listed) < len(every) else None)

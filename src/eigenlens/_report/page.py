@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from eigenlens._analysis.rotation import METHODS, Method
 from eigenlens._analysis.tasks import TaskRule, task_rules
@@ -19,13 +21,14 @@ from eigenlens._report.pictures import picture_address
 from eigenlens._report.refit import refit_command
 from eigenlens._report.rendering import Section, rendered
 from eigenlens._report.row_data import row_data
-from eigenlens._report.sections import SECTIONS
+from eigenlens._report.sections import sections_for
 from eigenlens._report.sections.rows import score_map
 from eigenlens._report.subject import Subject
+from eigenlens._text.advice import spelled
 from eigenlens._text.messages import Message, sentences
-from eigenlens._text.wording import percent, printable
+from eigenlens._text.notes import quoting
+from eigenlens._text.wording import byte_size, percent, printable
 from eigenlens._version import __version__
-from eigenlens._views.captions import quoting
 from eigenlens._views.findings import findings
 from eigenlens._views.headline import describe_data, describe_kept, doubts
 from eigenlens._views.images import eigenimages
@@ -37,6 +40,39 @@ from eigenlens._views.units import steps_remark
 _OVERVIEW_COMPONENTS, _OVERVIEW_FINDINGS = 4, 2
 
 
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A report that is not in a file yet. It shows itself in a notebook."""
+
+    html: str
+    _inputs: tuple[Path, ...] = ()
+
+    def save(self, path: PathLike) -> Path:
+        target = check_target(path, self._inputs)
+        with replacing(target, self._inputs) as draft:
+            draft.write_text(self.html, encoding="utf-8")
+        return target
+
+    def __repr__(self) -> str:
+        return f"<Report of {byte_size(len(self.html))}>"
+
+    def _repr_html_(self) -> str:
+        # A frame of its own keeps the page's styles and script apart from the notebook's.
+        frame = 'title="Report" sandbox="allow-scripts allow-downloads" style="width: 100%; height: 80vh; border: 0"'
+        return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
+
+
+@overload
+def report(
+    model: Model,
+    path: None = None,
+    *,
+    title: str | None = None,
+    rotate: Method | None = None,
+    predict: Hashable | None = None,
+    recall: float | None = None,
+) -> Report: ...
+@overload
 def report(
     model: Model,
     path: PathLike,
@@ -45,36 +81,48 @@ def report(
     rotate: Method | None = None,
     predict: Hashable | None = None,
     recall: float | None = None,
-) -> Path:
-    """Write one HTML file that explains the fit, works offline and makes no request. It holds rows of the data.
+) -> Path: ...
+def report(
+    model: Model,
+    path: PathLike | None = None,
+    *,
+    title: str | None = None,
+    rotate: Method | None = None,
+    predict: Hashable | None = None,
+    recall: float | None = None,
+) -> Report | Path:
+    """One HTML page that explains the fit, works offline and makes no request. It holds rows of the data.
 
     Args:
+        path: The file to write, which is returned. Without one, the result is a Report.
         title: The heading; by default the name of the data's file.
         rotate: The rotation to show; by default varimax, where the columns are not curves or pixels.
         predict, recall: As for `choose_components`. Each adds its rule and its curve.
     """
-    return write_report(model, path, title, rotate, task_rules(model, predict, recall))
+    if path is not None:
+        check_target(path, input_paths(model))
+    page = report_of(model, title, rotate, task_rules(model, predict, recall))
+    return page if path is None else page.save(path)
 
 
-def write_report(
+def report_of(
     model: Model,
-    path: PathLike,
     title: str | None,
     rotate: Any,
     tasks: Sequence[TaskRule],
-    arguments: Sequence[str] | None = None,
-) -> Path:
-    """`arguments` are those of the command line that made the model."""
-    check_choice(rotate, (None, *METHODS), "--rotate")
+    command: tuple[Sequence[str], Path] | None = None,
+) -> Report:
+    """`command` has the arguments of the command line that made the model, and the file that they name for this."""
+    check_choice(rotate, (None, *METHODS), "rotate")
     check_text(title, "title")
-    subject, target = Subject(model, rotate, tasks), check_target(path, input_paths(model))
+    subject = Subject(model, rotate, tasks)
     rows_of(model).verify()
     with ThreadPoolExecutor(1) as background:
         compressing = background.submit(plotly_script)  # zlib lets other threads run
         subject.data |= {"rows": row_data(subject.explorer), "remarks": _remarks(subject)}
         sections, undefined = _sections(subject)
         compressing.result()
-    subject.data["refit"] = refit_command(subject.fit, arguments, Path(path))
+    subject.data["refit"] = refit_command(subject.fit, command)
     origin = rows_of(model).head.origin if input_paths(model) else Message("Principal components")
     footer = Message(
         "Made by eigenlens {version}, with charts by Plotly. The estimated relative error of the kept eigenvalues is"
@@ -93,15 +141,14 @@ def write_report(
         footer=footer,
         **_overview(subject),
     )
-    with replacing(target, input_paths(model)) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
-    return target
+    # A file's name need not be valid Unicode.
+    return Report(page.encode(errors="replace").decode(), input_paths(model))
 
 
 def _sections(subject: Subject) -> tuple[list[Section], list[Message]]:
     """And why any part of them is undefined."""
     sections, undefined = [], []
-    for name, (heading, write) in SECTIONS.items():
+    for name, (heading, write) in sections_for(subject.fit.layout).items():
         parts: list[Part] = []
         try:
             for part in write(subject):
@@ -117,12 +164,12 @@ def _sections(subject: Subject) -> tuple[list[Section], list[Message]]:
 def _overview(subject: Subject) -> dict[str, Any]:
     model = subject.model
     components, found = meanings(model, _OVERVIEW_COMPONENTS), [finding.message for finding in findings(model)]
-    images = eigenimages(model, len(components)).components if subject.images else []
+    images = eigenimages(model, len(components)).components if subject.fit.layout.grid else []
     more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
     return {
         "headline": describe_kept(model),
         "described": describe_data(model),
-        "doubts": [(printable(quoting(note)), Message("{fix:words}", fix=note.fix)) for note in doubts(model)],
+        "doubts": [(printable(quoting(note)), spelled(note.options)) for note in doubts(model)],
         "components": [(each.name, percent(each.share), 100 * each.share, each.message) for each in components],
         "component_pictures": [picture_address(image.picture) for image in images],
         "more_components": Message("And {count:count} more.", count=more_components) if more_components else None,

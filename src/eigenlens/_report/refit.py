@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from eigenlens._model.fitted import Fit
+from eigenlens._text.advice import command_line, shell_is_cmd
+from eigenlens._text.python_call import python_arguments
+from eigenlens._text.wording import as_list
 
 # A refit must not replace what this run wrote.
 _OUTPUT_FLAGS = ("--save", "--scores", "--rotated-scores", "--export", "--report")
 
 
-def refit_command(fit: Fit, arguments: Sequence[str] | None, report: Path) -> dict[str, Any]:
-    """For the shell, if the command line's `arguments` are known, and otherwise in Python."""
-    if arguments is not None:
+def refit_command(fit: Fit, command: tuple[Sequence[str], Path] | None) -> dict[str, Any]:
+    """For the shell, if the command line's arguments are known, and otherwise in Python."""
+    if command is not None:
+        arguments, report = command
         again = ["--report", str(report.with_stem(f"{report.stem}-refit"))]
-        return {"shell": shlex.join(["eigenlens", *_without_outputs(arguments), *again])}
-    call = fit.call
-    return {"python": ", ".join(call.arguments if call else ["data"]), "dropped": call.dropped if call else ()}
+        return {"shell": command_line(["eigenlens", *_without_outputs(arguments), *again]), "cmd": shell_is_cmd()}
+    others = {name: value for name, value in fit.options.items() if name != "drop_rows"}
+    dropped = list(map(str, as_list(fit.options.get("drop_rows"))))
+    return {"python": python_arguments(fit.files, others), "dropped": dropped}
 
 
 def _without_outputs(arguments: Sequence[str]) -> list[str]:

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from eigenlens._analysis.recovery import Recovery, recovery
 from eigenlens._analysis.rotation import Method
 from eigenlens._analysis.tasks import TaskRule
-from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.messages import Message
 from eigenlens._views.explorer import Explorer, explorer
+from eigenlens._views.outliers import steering
 from eigenlens._views.rows import fair_sample
-from eigenlens._views.steering import steering
 
 # Rules and intervals refit many times, so they work on a sample of no more cells than this, and no fewer rows.
 _REFITTED_CELLS, _FEWEST_REFITTED = 100_000, 1000
@@ -36,10 +38,6 @@ class Subject:
     def fit(self) -> Fit:
         return fit_of(self.model)
 
-    @property
-    def images(self) -> bool:
-        return self.fit.recipe.image_shape is not None
-
     @cached_property
     def explorer(self) -> Explorer:
         return explorer(self.model)
@@ -48,10 +46,12 @@ class Subject:
     def steering(self) -> Message | None:
         return steering(self.model)
 
-    @property
-    def weights(self) -> Array:
-        """Of the explorer's rows."""
-        return rows_of(self.model).weights_of(self.explorer.rows.table)
+    @cached_property
+    def recovery(self) -> Recovery:
+        """Over the explorer's fair sample, since the rows that were added for being extreme would inflate the error."""
+        rows = self.explorer.rows
+        fair = rows.table if rows.random.all() else rows.table.take(np.flatnonzero(rows.random))
+        return recovery(self.fit, rows_of(self.model).only(fair), self.explorer.projection)
 
     @cached_property
     def sampled(self) -> Model:

@@ -15,7 +15,7 @@ from eigenlens._views.captions import Label
 from eigenlens._views.terms import first_components_remark
 
 MOST_ROWS, _MOST_COMPONENTS = 500, 12
-EXPORT_HAS_ALL = Message("The workbook of --export has them all.")
+EXPORT_HAS_ALL = Message("The exported workbook has them all.")
 
 
 def number(value: float, text: Callable[[float], str] = rounded) -> Cell:

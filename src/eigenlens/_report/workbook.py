@@ -57,7 +57,7 @@ def export_workbook(
     cutoff: float = DEFAULT_CUTOFF,
 ) -> None:
     if max(model.n_rows, len(model.columns)) > MOST_ROWS:
-        raise DataError(f"A sheet holds at most {MOST_ROWS:,} rows. Write the scores with --scores, to CSV or Parquet.")
+        raise DataError(f"A sheet holds at most {MOST_ROWS:,} rows. Write the scores to CSV or Parquet.")
     book = _Book()
     for add in (_add_fit, _add_matrices, _add_estimates, _add_passive_columns):
         add(book, model)
@@ -144,7 +144,7 @@ def _estimated_cells(model: Model) -> Iterator[pd.DataFrame]:
 
 def _add_passive_columns(book: _Book, model: Model) -> None:
     roles = fit_of(model).recipe.roles
-    if roles.groups or roles.categorical:
+    if roles.groupings:
         groups = describe_groups(model)
         book.sheets["group centroids"] = [groups.centroids]
         book.sheets["group v-tests"] = [groups.v_test]

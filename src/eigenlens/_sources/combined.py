@@ -22,7 +22,6 @@ from eigenlens._sources.paths import partition_values
 from eigenlens._sources.source import Source
 from eigenlens._sources.spectrum_files import are_spectra, as_rows
 from eigenlens._sources.table import Array, Table, as_labels, picked
-from eigenlens._text.flags import naming
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
 
@@ -35,6 +34,7 @@ class Combined(Source):
     def __init__(self, parts: Sequence[Source], notes: tuple[Note, ...] = ()) -> None:
         self._notes = notes
         self.parts, self.kind, self.options = parts, parts[0].kind, parts[0].options
+        self.takes = frozenset().union(*(part.takes for part in parts))
         self.paths = tuple(path for part in parts for path in part.paths)
         self.image_shape, self.returns_arrays = parts[0].image_shape, parts[0].returns_arrays
 
@@ -215,7 +215,7 @@ def stackable(table: Table, first: Table) -> Table:
             values[:, position] = table.values[:, positions[own[name]]]
         else:
             cause = f"{table.origin}, column {quoted(name)} holds text, but in {first.origin} it holds numbers."
-            faults[name] = Fault(f"{cause}\nCorrect the file, or leave the column out.", naming("--exclude", [name]))
+            faults[name] = Fault(f"{cause}\nCorrect the file, or leave the column out.", {"exclude": [name]})
     others = {
         name: table.others[own[name]] if own[name] in table.others else _as_texts(table, own[name])
         for name in first.others

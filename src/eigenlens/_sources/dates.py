@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._errors import DataError, Fault
 from eigenlens._sources.table import UNNAMED, Array, Table
-from eigenlens._text.flags import flag
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted
@@ -126,7 +126,7 @@ def _from_text(table: Table, name: Hashable, date_format: str | None) -> Dates:
         values, day_first = _assemble(fields, "first", "next"), _assemble(fields, "next", "first")
         if date_format and not np.isnan(fields["first"]).all():
             raise DataError(
-                f"{table.place(0, name)}: {quoted(cells[0])} does not match --date-format {quoted(date_format)}."
+                f"{table.place(0, name)}: {quoted(cells[0])} does not match {option('date_format', date_format)}."
             )
         if np.isnat(day_first).sum() < np.isnat(values).sum():
             values = day_first
@@ -143,7 +143,7 @@ def _from_text(table: Table, name: Hashable, date_format: str | None) -> Dates:
         row = int(unread.argmax())
         fault = Fault(
             f"{table.place(row, name)}: {quoted(cells[row])} is not a date like the others.\nCorrect the cell, or pass"
-            " --date-format."
+            f" {option('date_format')}."
         )
     return Dates(values, guess, fault)
 
@@ -159,8 +159,8 @@ def _with_short_years(
     """24-01-15 may start with its year, and the 15 of Jan-15 may be a day."""
     if np.isnan(fields["first"]).all():
         unsure = np.isnan(fields["day"]).all() and not _in_order(dates)
-        fix = flag("--date-format", "%b/%y" if "/" in example else "%b-%y")
-        fault = Fault(f"{place}: {quoted(example)} could end in a year or a day.\nFor a year, say so.", fix)
+        advice = {"date_format": "%b/%y" if "/" in example else "%b-%y"}
+        fault = Fault(f"{place}: {quoted(example)} could end in a year or a day.\nFor a year, say so.", advice)
         return dates, guess, fault if unsure else None
     other = _assemble(fields | {"year": fields["first"], "first": fields["year"]}, "next", "first")
     if np.isnat(other).sum() > np.isnat(dates).sum() or not _in_order(other):
@@ -173,7 +173,7 @@ def _with_short_years(
 
 
 def _order_note(example: str, order: Message) -> Note:
-    template = "Dates such as {example:quoted} were read with the {order}; --date-format overrides that."
+    template = "Dates such as {example:quoted} were read with the {order}; `date_format` overrides that."
     return Note("date_order", template, example=example, order=order)
 
 
@@ -183,7 +183,6 @@ def _choose(month_first: Array, day_first: Array, example: str, place: str) -> t
     year = "%Y" if re.search(r"\d{4}", example) else "%y"
     clock = _clock_format(example)
     formats = {False: f"%m{mark}%d{mark}{year}{clock}", True: f"%d{mark}%m{mark}{year}{clock}"}
-    flags = {takes_day: f'--date-format "{spelling}"' for takes_day, spelling in formats.items()}
 
     def disorder(dates: Array) -> tuple[bool, float]:
         ordered = np.diff(np.unique(dates[~np.isnat(dates)].astype(np.int64)))
@@ -195,14 +194,14 @@ def _choose(month_first: Array, day_first: Array, example: str, place: str) -> t
     same_order = np.array_equal(month_first.argsort(kind="stable"), day_first.argsort(kind="stable"))
     if by_month[0] and by_day[0] and not same_order:
         fault = f"{place}: {quoted(example)} could have the day or the month first, and the dates sort both ways."
-        advice = f"Pass {flags[True]} or {flags[False]}."
-        return month_first, None, Fault(f"{fault}\n{advice}", flag("--date-format", formats[mark != "/"]))
+        advice = f"Pass {option('date_format', formats[True])} or {option('date_format', formats[False])}."
+        return month_first, None, Fault(f"{fault}\n{advice}", {"date_format": formats[mark != "/"]})
     guess = Note(
         "date_order",
-        "Dates such as {example:quoted} were read with the {order}; {flag} reads them the other way.",
+        "Dates such as {example:quoted} were read with the {order}; {flag:option} reads them the other way.",
         example=example,
         order=Message("day first") if takes_day else Message("month first"),
-        flag=flags[not takes_day],
+        flag={"date_format": formats[not takes_day]},
     )
     return day_first if takes_day else month_first, guess, None
 
@@ -220,7 +219,9 @@ def _with_format(cells: Array | list[str], date_format: str) -> Array:
     try:
         return pd.to_datetime(cells, format=date_format, errors="coerce", utc=True).tz_localize(None).to_numpy("M8[us]")
     except (ValueError, re.error) as error:
-        raise DataError(f'--date-format {quoted(date_format)} is not a format such as "%d/%m/%Y": {error}') from None
+        raise DataError(
+            f'{option("date_format")} {quoted(date_format)} is not a format such as "%d/%m/%Y": {error}'
+        ) from None
 
 
 def _from_periods(cells: Array) -> Array | None:

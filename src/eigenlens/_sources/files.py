@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from eigenlens._errors import ChangedError
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import FOR_CELLS, ReadOptions
 from eigenlens._sources.source import Source
 from eigenlens._sources.table import Table
 from eigenlens._text.wording import printable
@@ -79,14 +79,15 @@ class FileSource(Source):
 
     def reopened(self, options: ReadOptions) -> Self:
         source = type(self)(self.path, options, self.origin)
-        source._first_opened = self  # the copy of standard input lasts only as long as that source
+        source.opened_from = self.opened_from
+        source._first_opened = self  # the copy of an open file lasts only as long as that source
         return source
 
 
 class GridSource(FileSource):
     """A text file or a sheet, whose rows have line numbers and whose cells are as people typed them."""
 
-    has_lines = True
+    has_lines, takes = True, FOR_CELLS | {"header_row", "skip_rows"}
 
     @cached_property
     def skipper(self) -> RowSkipper:

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._arguments import as_list
 from eigenlens._errors import DataError
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import listed, quoted
+from eigenlens._text.wording import as_list, listed, quoted
 
 # A number that names a column is shown to this many digits, if it came with rounding noise.
 NAME_DIGITS = 6
@@ -107,7 +107,7 @@ class Names:
 
     @cached_property
     def _unpadded(self) -> dict[str, Hashable]:
-        """A model of version 1 knows the label 007 as 7."""
+        """A spreadsheet, and a transposed table of numbers, know the label 007 as 7."""
         return {str(name).lstrip("0") or "0": name for name in self._names if re.fullmatch(r"0\d+", str(name))}
 
     @cached_property
@@ -143,9 +143,9 @@ class Names:
             raise DataError(f"{self._origin} has no column {quoted(wanted)}, which {why}.\n{hint}")
         return name
 
-    def find_all(self, wanted: Hashable | Iterable[Hashable] | None, flag: str) -> list[Hashable]:
+    def find_all(self, wanted: Hashable | Iterable[Hashable] | None, argument: str) -> list[Hashable]:
         """One name or several; text that is no name itself may be a comma-separated list."""
-        found = (self._parts(name) or [self.find(name, f"{flag} names")] for name in self._items(wanted))
+        found = (self._parts(name) or [self.find(name, f"{option(argument)} names")] for name in self._items(wanted))
         return list(dict.fromkeys(name for names in found for name in names))
 
     def _parts(self, whole: Any) -> list[Hashable]:

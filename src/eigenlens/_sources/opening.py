@@ -22,13 +22,14 @@ from eigenlens._sources.formats.images import IMAGE_SUFFIXES, ImageFiles
 from eigenlens._sources.formats.npy import array_file
 from eigenlens._sources.formats.whole_files import WHOLE_FILE_SUFFIXES, WholeFile, matrix_market_file
 from eigenlens._sources.options import ReadOptions
-from eigenlens._sources.paths import distinct_names, find_files
+from eigenlens._sources.paths import distinct_names, find_files, named_files
 from eigenlens._sources.source import InMemory, Source
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import printable
+from eigenlens._text.wording import as_list, printable
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _COLUMNAR = (".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows")
+_COPIED_AT_ONCE = 1 << 20
 _TABLES = (*_WORKBOOKS, *_COLUMNAR, ".csv", ".tsv", ".dat", ".gz", ".npy", ".npz", ".h5ad")
 # These are read from a folder only if it has none of the above, beside which they are usually logs or copies.
 _OTHER_TABLES = {*WHOLE_FILE_SUFFIXES, ".mtx"} - {".json"}
@@ -39,10 +40,14 @@ def open_source(data: Any, options: ReadOptions | None = None) -> Source:
     options = options or ReadOptions()
     if isinstance(data, Source):
         return data
-    if isinstance(data, str | os.PathLike):
-        data = [data]
-    if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
-        return _standard_input(options) if list(data) == ["-"] else _files(data, options)
+    if (files := named_files(data)) is not None:
+        if as_list(files) != ["-"]:
+            return _files(as_list(files), options)
+        if sys.stdin is None:
+            raise DataError("Standard input is closed.")
+        return _open_file(sys.stdin.buffer, "Standard input", options)
+    if callable(getattr(data, "read", None)):
+        return _open_file(data, "The data", options)
     if is_lazy(data):
         from eigenlens._sources.formats.cluster import dask_source
 
@@ -131,19 +136,31 @@ def _file(path: Path, options: ReadOptions, origin: str | None = None) -> Source
     return DelimitedFile(path, options, origin)
 
 
-def _standard_input(options: ReadOptions) -> Source:
-    """Copied to a temporary file, since a fit may need two passes."""
-    if sys.stdin is None:
-        raise DataError("Standard input is closed.")
-    with tempfile.NamedTemporaryFile(prefix="eigenlens-", delete=False) as copy:
-        path = Path(copy.name)
-        try:
-            shutil.copyfileobj(sys.stdin.buffer, copy)
-            copy.flush()
-            source = _file(path, options, "Standard input")
-        except BaseException:
-            copy.close()
-            path.unlink()
-            raise
-    weakref.finalize(source, path.unlink, missing_ok=True)
+def _open_file(file: Any, origin: str, options: ReadOptions) -> Source:
+    """Copied to a temporary file, since a fit may need two passes. The file is left where it was, if it can be."""
+    name = getattr(file, "name", None)
+    name = Path(name) if isinstance(name, str | os.PathLike) and Path(name).suffix else None
+    folder = Path(tempfile.mkdtemp(prefix="eigenlens-"))
+    path = folder / f"data{'' if name is None else name.suffix}"
+    try:
+        _copy(file, path)
+        source = _file(path, options, origin if name is None else printable(name.name))
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    source.opened_from = () if name is None else (name.absolute(),)
+    weakref.finalize(source, shutil.rmtree, folder, ignore_errors=True)
     return source
+
+
+def _copy(file: Any, path: Path) -> None:
+    try:
+        start = file.tell() if getattr(file, "seekable", bool)() else None
+        with path.open("wb") as copy:
+            while piece := file.read(_COPIED_AT_ONCE):
+                # The mark settles the encoding of text that was decoded already.
+                copy.write(piece if isinstance(piece, bytes) else piece.encode("utf-8" if copy.tell() else "utf-8-sig"))
+        if start is not None:
+            file.seek(start)
+    except (OSError, ValueError) as error:
+        raise DataError(f"The open file cannot be read: {printable(error)}.") from None

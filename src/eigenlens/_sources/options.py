@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from eigenlens._options import OF_READ
 from eigenlens._sources.names import loosely
 from eigenlens._sources.table import Table
 
 BelowLimit = Literal["half", "limit", "zero"]
 ResizeBy = Literal["stretch", "crop", "pad"]
 Scale = tuple[str, ...]  # words from the lowest
+
+_PART_OF = {"resize_by": "resize", "column_scales": "levels"}
+# The options that any table of cells takes.
+FOR_CELLS = frozenset(["decimal", "missing_values", "levels", "below_limit", "strip_suffixes", "date_format"])
+FOR_ARRAYS = frozenset(["missing_values", "column_names"])
 
 
 class Skip(NamedTuple):
@@ -60,15 +66,18 @@ class ReadOptions:
         scales = tuple((loosely(name), scale) for name, scale in table.scales.items())
         return replace(self, column_scales=scales) if scales else self
 
-    @property
-    def about_cells(self) -> ReadOptions:
-        """Without those that concern one kind of file."""
-        return ReadOptions(
-            decimal=self.decimal,
-            missing_values=self.missing_values,
-            levels=self.levels,
-            column_scales=self.column_scales,
-            below_limit=self.below_limit,
-            strip_suffixes=self.strip_suffixes,
-            date_format=self.date_format,
-        )
+    def only(self, taken: Collection[str]) -> ReadOptions:
+        """Without the options that another kind of data does not take."""
+        return ReadOptions(**{name: value for name, value in vars(self).items() if _PART_OF.get(name, name) in taken})
+
+    def as_options(self) -> dict[str, Any]:
+        """As `read` takes them."""
+        given = {name: value for name in OF_READ if (value := getattr(self, name)) not in (None, ())}
+        spelled = {
+            "skip_rows": [first if first == last else f"{first}-{last or ''}" for first, last, _ in self.skip_rows],
+            "levels": list(map(list, self.levels or ())),
+            "resize": "x".join(map(str, self.resize or ())) + (f":{self.resize_by}" if self.resize_by else ""),
+        }
+        return {
+            name: spelled.get(name, list(value) if isinstance(value, tuple) else value) for name, value in given.items()
+        }

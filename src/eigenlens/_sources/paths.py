@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from eigenlens._errors import DataError
@@ -87,3 +88,11 @@ def partition_values(path: Path) -> dict[str, str | None]:
     folders = list(takewhile(lambda folder: "=" in folder[1:], reversed(path.parent.parts)))
     pairs = (map(unquote, folder.split("=", 1)) for folder in reversed(folders))
     return {name: None if value == _NO_PARTITION_VALUE else value for name, value in pairs}
+
+
+def named_files(data: Any) -> str | list[str] | None:
+    """As the user typed them; None for data of another kind."""
+    if isinstance(data, str | os.PathLike):
+        return os.fspath(data)
+    several = isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data)
+    return list(map(os.fspath, data)) if several else None

@@ -4,89 +4,74 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any, cast
 
-from eigenlens._arguments import as_list, check_choice, check_switch, check_text, is_count
+from eigenlens._arguments import check_text, checked_options, is_count, listing_options
 from eigenlens._errors import DataError
+from eigenlens._options import OF_READ, Options
 from eigenlens._sources.formats.images import MOST_PIXELS
 from eigenlens._sources.opening import open_source
-from eigenlens._sources.options import BelowLimit, ReadOptions, ResizeBy, Skip
+from eigenlens._sources.options import ReadOptions, ResizeBy, Skip
 from eigenlens._sources.source import Source
-from eigenlens._text.flags import split_list
-from eigenlens._text.wording import printable, quoted
+from eigenlens._text.advice import option, split_list
+from eigenlens._text.wording import as_list, printable, quoted
+
+_MEANT_FOR = {
+    "sheet": "workbooks",
+    "resize": "image files",
+    "column_names": "arrays and sparse matrices",
+    "missing_values": "tables and arrays",
+    **dict.fromkeys(["separator", "encoding"], "text files"),
+    **dict.fromkeys(["header_row", "skip_rows"], "text files and workbooks"),
+}
 
 
-def read(
-    path: Any,
-    *,
-    sheet: str | int | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    header_row: int | Sequence[int] | None = None,
-    skip_rows: int | str | Iterable[int | str] | None = None,
-    missing_values: str | float | Iterable[str | float] | None = None,
-    levels: str | Sequence[str] | Sequence[Sequence[str]] | None = None,
-    below_limit: BelowLimit | None = None,
-    strip_suffixes: bool = False,
-    date_format: str | None = None,
-    resize: str | int | tuple[int, int] | None = None,
-    column_names: Iterable[Hashable] | str | os.PathLike[str] | None = None,
-) -> Source:
+@listing_options(OF_READ)
+def read(path: Any, **options: Any) -> Source:
     """Say how to read a file, where the guesses would be wrong. Pass the result wherever data is taken.
 
     Args:
-        path: A file, a folder, a glob, several of those, or `"-"` for standard input. Also data in memory.
-        sheet: A workbook's sheet, by name or counting from 1.
-        separator: One character, `"tab"` or `"space"`.
-        decimal: `"."` or `","`.
-        encoding: Any that Python knows.
-        header_row: The row of column names, counting from 1 as an editor does; 0 if there is none. The names in
-            several rows, such as `[1, 2]`, are joined.
-        skip_rows: Lines to ignore, counted likewise: `[2, 3]`, `"5-9"`, or `"63-"` for the rest of the file.
-        missing_values: Further cells that mean a gap, such as `-999` or `"<LOD"`.
-        levels: Words in order, which are read as 1, 2 and so on. A list of lists gives several scales.
-        below_limit: Read a cell such as `<0.01` as `"half"` the limit, as the `"limit"` or as `"zero"`.
-        strip_suffixes: Drop a unit or a flag after a number, as in `30 mg` and `104 b`.
-        date_format: As for `strptime`, such as `"%d/%m/%Y"`.
-        resize: The size to bring images to: `"64x48"` or `(64, 48)`, width first. An image of another shape is
-            stretched; `"64x48:crop"` keeps its middle instead, and `"64x48:pad"` adds white margins.
-        column_names: Names for the columns of an array or a sparse matrix, or a file with one on each line.
+        path: A file, a folder, a glob, several of those, an open file, or "-" for standard input. Also data in memory.
     """
-    check_choice(decimal, (None, ".", ","), "--decimal")
-    check_choice(below_limit, (None, "half", "limit", "zero"), "--below-limit")
-    check_switch(strip_suffixes, "--strip-suffixes")
-    if not is_count(sheet):
-        check_text(sheet, "--sheet")
-    for text, flag in ((separator, "--separator"), (encoding, "--encoding"), (date_format, "--date-format")):
-        check_text(text, flag)
-    size, resize_by = _resizing(resize)
-    options = ReadOptions(
-        sheet=sheet,
-        separator=separator,
-        decimal=decimal,
-        encoding=encoding,
-        header_row=_header_rows(header_row),
-        skip_rows=_skips(skip_rows),
-        missing_values=tuple(str(value).strip() for value in as_list(missing_values)),
-        levels=_scales(levels),
-        below_limit=below_limit,
-        strip_suffixes=bool(strip_suffixes) or None,
-        date_format=date_format,
-        resize=size,
-        resize_by=resize_by,
-        column_names=_names(column_names),
-    )
-    source = path.reopened(options.over(path.options)) if isinstance(path, Source) else open_source(path, options)
-    if column_names is not None and not source.returns_arrays:
-        raise DataError("--column-names is for arrays and sparse matrices. A table has its names in its header.")
-    if options.skip_rows and not all(part.has_lines for part in getattr(source, "parts", [source])):
+    return open_data(path, checked_options(options, OF_READ, "read"))
+
+
+def open_data(data: Any, options: Options) -> Source:
+    """An option that can mean nothing for this data is refused."""
+    if options.given.keys().isdisjoint(OF_READ):
+        return open_source(data)
+    reading = _parsed(options)
+    source = data.reopened(reading.over(data.options)) if isinstance(data, Source) else open_source(data, reading)
+    for name in (name for name in reading.as_options() if name not in source.takes):
+        cause = f"{option(name)} is for {_MEANT_FOR.get(name, 'tables')}, so it cannot act on this data."
         raise DataError(
-            "--skip-rows is for text files and workbooks. Leave rows out by their labels, with --drop-rows."
+            f"{cause} Leave rows out by label, with {option('drop_rows')}." if name == "skip_rows" else cause
         )
     return source
+
+
+def _parsed(options: Options) -> ReadOptions:
+    for name in ("separator", "encoding", "date_format", *([] if is_count(options.sheet) else ["sheet"])):
+        check_text(getattr(options, name), name)
+    size, resize_by = _resizing(options.resize)
+    return ReadOptions(
+        sheet=options.sheet,
+        separator=options.separator,
+        decimal=options.decimal,
+        encoding=options.encoding,
+        header_row=_header_rows(options.header_row),
+        skip_rows=_skips(options.skip_rows),
+        missing_values=tuple(dict.fromkeys(str(value).strip() for value in as_list(options.missing_values))),
+        levels=_scales(options.levels),
+        below_limit=options.below_limit,
+        strip_suffixes=bool(options.strip_suffixes) or None,
+        date_format=options.date_format,
+        resize=size,
+        resize_by=resize_by,
+        column_names=_names(options.column_names),
+    )
 
 
 def _header_rows(given: Any) -> int | tuple[int, ...] | None:
@@ -94,7 +79,9 @@ def _header_rows(given: Any) -> int | tuple[int, ...] | None:
         return None
     rows = as_list(given)
     if not rows or not all(is_count(row, int(len(rows) > 1)) for row in rows):
-        raise DataError("--header-row counts from 1, and is 0 for a file without a header. Several are given as 1,2.")
+        raise DataError(
+            f"{option('header_row')} counts from 1, and is 0 for a file without a header. Several are given as 1,2."
+        )
     return int(rows[0]) if len(rows) == 1 else tuple(sorted(set(map(int, rows))))
 
 
@@ -109,7 +96,8 @@ def _skips(given: Any) -> tuple[Skip, ...]:
             skip = Skip(int(match[1]), None if match[2] == "" else int(match[2] or match[1]))
         if skip.first < 1 or (skip.last is not None and skip.last < skip.first):
             raise DataError(
-                f"--skip-rows takes line numbers from 1, such as 2,3 or 5-9 or 63- for the rest, not {quoted(part)}."
+                f"{option('skip_rows')} takes line numbers from 1, such as 2,3 or 5-9 or 63- for the rest, not"
+                f" {quoted(part)}."
             )
         skips.append(skip)
     return tuple(dict.fromkeys(skips))
@@ -123,8 +111,10 @@ def _scales(given: Any) -> tuple[tuple[str, ...], ...] | None:
     scales = tuple(tuple(str(word).strip() for word in words) for words in (items if several else [items]))
     for words in scales:
         if len(words) < 2 or not all(words) or len(set(map(str.casefold, words))) < len(words):
-            raise DataError("--levels takes two or more different words from the lowest, such as low,medium,high.")
-    return scales
+            raise DataError(
+                f"{option('levels')} takes two or more different words from the lowest, such as low,medium,high."
+            )
+    return tuple(dict.fromkeys(scales))
 
 
 def _names(given: Any) -> tuple[Hashable, ...] | None:
@@ -137,11 +127,12 @@ def _names(given: Any) -> tuple[Hashable, ...] | None:
             return tuple(filter(None, map(str.strip, Path(given).expanduser().read_text("utf-8-sig").splitlines())))
         except (OSError, ValueError) as error:
             raise DataError(
-                f"--column-names cannot read {printable(given)}: {getattr(error, 'strerror', 'it is not UTF-8')}."
+                f"{option('column_names')} cannot read {printable(given)}:"
+                f" {getattr(error, 'strerror', 'it is not UTF-8')}."
             ) from None
     names = tuple(given.tolist() if hasattr(given, "tolist") else given) if isinstance(given, Iterable) else None
     if names is None or not all(isinstance(name, Hashable) for name in names):
-        raise DataError(f"--column-names takes a list of names, or a file of them, not {quoted(given)}.")
+        raise DataError(f"{option('column_names')} takes a list of names, or a file of them, not {quoted(given)}.")
     return names
 
 
@@ -153,7 +144,7 @@ def _resizing(resize: str | int | tuple[int, int] | None) -> tuple[tuple[int, in
     size = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
     if match is None or not 0 < size[0] * size[1] <= MOST_PIXELS:
         raise DataError(
-            f"--resize takes a width and height such as 64x48, 64x48:crop or 64x48:pad, of at most {MOST_PIXELS:,}"
-            f" pixels, not {quoted(resize)}."
+            f"{option('resize')} takes a width and height such as 64x48, 64x48:crop or 64x48:pad, of at most"
+            f" {MOST_PIXELS:,} pixels, not {quoted(resize)}."
         )
     return size, cast(ResizeBy | None, match[3])

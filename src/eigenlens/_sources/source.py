@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from eigenlens._memory import require_memory
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import FOR_CELLS, ReadOptions
 from eigenlens._sources.table import Table, concatenate
 
 Summary = TypeVar("Summary")
@@ -30,7 +30,9 @@ class Source:
     # "table": columns have roles, and results are frames. "array": every column is a measurement.
     kind: Literal["table", "array"] = "table"
     options = ReadOptions()
+    takes = FOR_CELLS  # the options of `read` that can act on it
     paths: tuple[Path, ...] = ()
+    opened_from: tuple[Path, ...] = ()  # the file behind an open one, of which `paths` has a copy
     image_shape: tuple[int, ...] | None = None
     # True where results should come back as the array that the data was.
     returns_arrays = False
@@ -89,7 +91,7 @@ class Source:
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
         """Those of another source's options that could mean anything for this one."""
-        return options.about_cells
+        return options.only(self.takes - {"column_names"})
 
     @property
     def options_to_save(self) -> ReadOptions:

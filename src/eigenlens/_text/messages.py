@@ -14,19 +14,18 @@ so that translating the templates translates everything. A language without plur
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from eigenlens._text.advice import option, spelled, with_options_spelled
 from eigenlens._text.languages import spaced_as_chinese, translation
 from eigenlens._text.wording import (
     clipped,
     first_few,
     p_value_text,
     percent,
-    printable,
     quoted,
     rounded,
     shown_label,
@@ -47,11 +46,12 @@ class Message:
 
     def __str__(self) -> str:
         translated = translation(self.template)
+        template = with_options_spelled(translated or self.template)
         if not self.values:
-            return translated or self.template
+            return template
         if translated is None:
-            return _FIELD.sub(self._worded, self.template)
-        pieces = _AROUND_FIELDS.split(translated)
+            return _FIELD.sub(self._worded, template)
+        pieces = _AROUND_FIELDS.split(template)
         return spaced_as_chinese(_FIELD.sub(self._worded, piece) for piece in pieces)
 
     def _worded(self, field: re.Match[str]) -> str:
@@ -131,8 +131,9 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "list": _list,
     "full list": lambda names: _list(names, len(names)),
     "alternatives": partial(_list, alternatives=True),
-    "word": lambda text: shlex.quote(printable(text)),  # for a command line
-    "words": lambda words: printable(shlex.join(words)),
+    "advice": spelled,
+    "option": lambda advice: spelled(advice, "`{}`"),  # within a sentence
+    "option names": lambda names: _list(map(option, names)),
     "short list": partial(_list, most=3),
     "medium list": partial(_list, most=4),
     "quoted list": lambda names: _list(map(quoted, names), 12),

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 from eigenlens._text.shortening import shortened_names
 
@@ -113,3 +114,10 @@ def aligned(rows: Sequence[Sequence[str]], to_the_left: Sequence[int] = (0,)) ->
         "  ".join(cell + pad if at in to_the_left else pad + cell for at, (cell, pad) in enumerate(row)).rstrip()
         for row in padded
     ]
+
+
+def as_list(given: Any) -> list[Any]:
+    """One value or several; None is none."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)

@@ -102,9 +102,9 @@ def biplot(
 
 
 def _arrows_and_categories(fit: Fit, plane: Plane, columns: Any) -> tuple[ShownColumns, CategoryPoints | None]:
-    if not fit.categories:
+    if not fit.layout.categories:
         return _arrow_columns(fit, plane.loadings, columns), None
-    first, asked = fit.scaling.n_numeric, None if columns is None else np.array(fit.positions(columns))
+    first, asked = fit.layout.n_numeric, None if columns is None else np.array(fit.positions(columns))
     longest = np.argsort(-np.linalg.norm(plane.loadings[:first], axis=1), kind="stable")[:_MOST_ARROWS]
     numeric = np.sort(longest) if asked is None else asked[asked < first]
     cut = Message("Shows the {shown} longest of {total:count} arrows.", shown=len(numeric), total=first)
@@ -170,4 +170,4 @@ def _arrow_columns(fit: Fit, tips: Array, columns: Any) -> ShownColumns:
         lengths[longest_in_sector] += lengths.max()
         why = Message("with the longest arrows in their direction")
     # Maturities are spaced evenly instead, to show the whole curve.
-    return shown_columns(fit, _MOST_ARROWS, columns, lengths if fit.tenors is None else None, why)
+    return shown_columns(fit, _MOST_ARROWS, columns, lengths if fit.layout.maturities is None else None, why)

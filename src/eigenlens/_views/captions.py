@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note, said
 
 # The user's own text, such as a column's name, or our words in its place, such as "no group".
 Label: TypeAlias = str | Message
@@ -27,8 +26,3 @@ def captioned(title: Message, *remarks: Message | None) -> Caption:
 def worded(labels: Iterable[Label]) -> list[str]:
     """For the figure or page that shows them."""
     return [str(label) for label in labels]
-
-
-def quoting(note: Note) -> Message:
-    """A note among other sentences."""
-    return Message("{note}", note=said(note))

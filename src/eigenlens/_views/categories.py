@@ -26,7 +26,7 @@ class CategoryPoints:
 
 def category_points(fit: Fit, plane: Plane, asked: Array | None = None) -> CategoryPoints | None:
     """Those among the `asked` columns or, of many, those that weigh most on the plane. None if there are none."""
-    first = fit.scaling.n_numeric
+    first = fit.layout.n_numeric
     present = first + np.flatnonzero(fit.scaling.centre[first:] > 0)
     if asked is None:
         weights = (plane.loadings[present] ** 2).sum(axis=1)

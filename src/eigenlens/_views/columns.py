@@ -10,9 +10,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.categories import original_columns
 from eigenlens._model.fitted import Fit
-from eigenlens._prepare.maturities import axis_positions
 from eigenlens._sources.names import Names
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels_among
@@ -35,13 +33,6 @@ class ShownColumns:
     remark: Message | None  # how they were chosen, unless the user chose them
 
 
-def column_axis(fit: Fit) -> tuple[Array, Label] | None:
-    """Where the columns lie, if they are maturities or wavelengths, and that axis's title."""
-    if fit.tenors is not None:
-        return fit.tenors, Message("maturity")
-    return None if fit.categories else axis_positions(fit.columns)
-
-
 def shown_columns(
     fit: Fit, most: int, columns: Any = None, importance: Array | None = None, why: Message = _BY_LOADING
 ) -> ShownColumns:
@@ -53,7 +44,7 @@ def shown_columns(
             raise DataError(f"This figure can show from 1 to {_CROWDING_ALLOWED * most} columns, not {len(positions)}.")
     elif width <= most:
         positions = np.arange(width)
-    elif importance is None and (fit.recipe.image_shape or column_axis(fit) is not None):
+    elif importance is None and fit.layout.ordered:
         positions = np.linspace(0, width - 1, most).round().astype(int)
         remark = Message("Shows {shown} of the {total:count} columns, evenly spaced.", shown=most, total=width)
     else:
@@ -65,11 +56,13 @@ def shown_columns(
 
 def shown_original_columns(fit: Fit, most: int, columns: Any, importance: Array) -> ShownColumns:
     """As `shown_columns`, with the categories of a column taken as one."""
-    if not fit.categories:
+    if not fit.layout.categories:
         return shown_columns(fit, most, columns)
-    names, remark = original_columns(fit), None
+    names, remark = fit.layout.variables, None
     if columns is not None:
-        positions = np.array([names.index(name) for name in Names(names, "The model").find_all(columns, "--show")], int)
+        positions = np.array(
+            [names.index(name) for name in Names(names, "The model").find_all(columns, "columns")], int
+        )
     else:
         positions = np.sort(np.argsort(-importance, kind="stable")[:most])
     if columns is None and len(names) > most:
@@ -93,7 +86,4 @@ def _loading_sizes(fit: Fit) -> Array:
 
 
 def column_labels(fit: Fit, positions: Iterable[int]) -> list[Label]:
-    if fit.recipe.image_shape:
-        places = (np.unravel_index(at, fit.recipe.image_shape) for at in positions)
-        return [Message("pixel {place}", place=",".join(map(str, place))) for place in places]
-    return list(short_labels_among(fit.columns, positions, NAME_LENGTH))
+    return fit.layout.labels(positions, NAME_LENGTH)

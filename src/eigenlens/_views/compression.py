@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._analysis.recovery import error_sums
+from eigenlens._analysis.recovery import held_out_rmse
 from eigenlens._core.backend import Array
-from eigenlens._core.blocks import Blocks
-from eigenlens._core.projection import Projection
-from eigenlens._core.solvers.solve import solve
 from eigenlens._model.model import Model, fit_of
-from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.rows import shown_rows
@@ -66,15 +62,8 @@ def held_out_error(model: Model) -> HeldOutError | None:
         return None
     held = np.random.default_rng(0).permutation(len(values)) % _ONE_HELD_OUT_IN == 0
     seen, unseen = values[~held], values[held]
-    count = min(fit.kept, len(seen) - 1)
-    request = replace(fit.request, count=count, share=None)
-    refit = Projection.of(solve(Blocks.of(seen), request), count)
-
-    def rmse(images: Array) -> Array:
-        squares = error_sums(refit, 1.0, Table(images, fit.columns)).squares
-        return np.sqrt(squares[1:].sum(axis=1) / images.size)
-
-    fitted, held_out = rmse(seen), rmse(unseen)
+    fitted, held_out = held_out_rmse(fit, seen, unseen)
+    count = len(fitted)
     return HeldOutError(
         fitted=fitted,
         held_out=held_out,

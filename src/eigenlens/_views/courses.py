@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenlens._analysis.curves.rolling import Rolling, yields_of
+from eigenlens._analysis.curves.rolling import Rolling, basis_of, yields_of
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of
-from eigenlens._prepare.steps.changes import BASES
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import NAME_LENGTH
 from eigenlens._views.provenance import new_rows_remark
-from eigenlens._views.rows import RowAxis, shown_rows
+from eigenlens._views.rows import RowAxis, ShownRows, shown_rows
 from eigenlens._views.terms import component_label, component_name, first_components_remark, shares_remark
 
 USUAL_Z = 2
@@ -53,15 +53,18 @@ class RollingCourses:
     z_title: Message
 
 
-def scores_over_time(model: Model, n_components: int | None) -> Courses:
-    fit, rows = fit_of(model), shown_rows(model)
+def scores_over_time(
+    model: Model, n_components: int | None, rows: ShownRows | None = None, most: int = _MOST_SCORES
+) -> Courses:
+    fit, rows = fit_of(model), rows or shown_rows(model)
     wanted = fit.count(n_components, 1)
-    count, incomplete = min(wanted, _MOST_SCORES), int(rows.incomplete.sum())
+    count, incomplete = min(wanted, most), int(rows.incomplete.sum())
     scores = fit.projection(count, fit.whiten).scores(rows.values)
     caption = captioned(
         Message("Scores over time" if rows.all_dated else "Scores in the order of the rows"),
         Message("Each line is one component's score. The analysis is of {basis}.", basis=fit.recipe.basis),
         shares_remark(fit),
+        Message("Scores are whitened.") if fit.whiten else None,
         first_components_remark(count, wanted),
         new_rows_remark(model),
         Message("{count:# row has|# rows have} estimated cells.", count=incomplete) if incomplete else None,
@@ -92,12 +95,11 @@ def history(result: pd.DataFrame) -> Courses:
 def rolling(result: Rolling) -> RollingCourses:
     yields, (n_windows, total) = yields_of(result), result.shares.shape
     if n_windows < 3:
-        raise DataError("A figure needs at least 3 windows. Lower --window.")
+        raise DataError(f"A figure needs at least 3 windows. Lower {option('window')}.")
     count, width = min(total, _MOST_COMPONENTS), result.z_scores.shape[1]
     shown = np.unique(np.linspace(0, width - 1, min(width, _MOST_COLUMNS)).round().astype(int))
-    basis = next((name for name in BASES.values() if result.basis in (name.template, str(name))), Message("levels"))
     caption = captioned(
-        Message("Rolling fits of {basis}", basis=basis),
+        Message("Rolling fits of {basis}", basis=basis_of(result)),
         Message("Each window is dated by its last row."),
         Message("A residual is judged by the window before it, and set against the earlier residuals."),
         None if yields is None else yields.reading,

@@ -13,9 +13,11 @@ from eigenlens._errors import DataError
 from eigenlens._model.advice import scaling_advice
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
-from eigenlens._views.captions import Caption, Label, captioned, quoting
-from eigenlens._views.columns import ShownColumns, column_axis, shown_columns
+from eigenlens._text.notes import quoting
+from eigenlens._views.captions import Caption, Label, captioned
+from eigenlens._views.columns import ShownColumns, shown_columns
 from eigenlens._views.groups import Groups, row_groups
 from eigenlens._views.provenance import fitted_statistics_remark, left_out_remark
 from eigenlens._views.rows import RowAxis, ShownRows, shown_rows
@@ -26,6 +28,7 @@ _SERIES_ROWS, _SERIES_COLUMNS = 5000, 14
 _PAIRS_ROWS, _PAIRS_COLUMNS = 3000, 8
 _SPREAD_COLUMNS = 30
 _ONE_UNIT_SPREADS = 20
+_SCALING_BY_KIND = {"grid": Message("Pixels share one unit, so images are usually not scaled.")}
 
 
 @dataclass(frozen=True)
@@ -55,21 +58,28 @@ class Spread:
 
 
 def series(model: Model, columns: Any = None, view: str = "data") -> Series:
-    check_choice(view, ("data", "standardized"), "--view")
-    fit, standardised = fit_of(model), view == "standardized"
-    rows, shown = shown_rows(model, _SERIES_ROWS), shown_columns(fit, _SERIES_COLUMNS, columns)
+    check_choice(view, ("data", "standardized"), "view")
+    fit = fit_of(model)
+    return series_of(
+        fit, shown_rows(model, _SERIES_ROWS), shown_columns(fit, _SERIES_COLUMNS, columns), view == "standardized"
+    )
+
+
+def series_of(fit: Fit, rows: ShownRows, shown: ShownColumns, standardised: bool = False) -> Series:
     values = _standardised(fit, rows.measured) if standardised else rows.measured
     units = Message("standardised") if standardised else fit.recipe.units(IN_ITS_OWN_UNITS)
     if fit.recipe.changes:
         title = Message("Each column's {basis}, {units}", basis=fit.recipe.basis, units=units)
     else:
         title = Message("Each column, {units}", units=units)
-    caption = _caption(fit, title, standardised, rows, shown)
+    caption = values_caption(fit, title, rows, shown, standardised)
     return Series(rows.along, values[:, shown.positions], shown.labels, standardised, caption)
 
 
 def pairs(model: Model, columns: Any = None, view: str = "data", n_components: int | None = None) -> Pairs:
-    check_choice(view, ("data", "standardized", "reconstruction"), "--view")
+    check_choice(view, ("data", "standardized", "reconstruction"), "view")
+    if n_components is not None and view != "reconstruction":
+        raise DataError(f"In the pairs, {option('n_components')} goes with {option('view', 'reconstruction')}.")
     fit = fit_of(model)
     rows, shown = shown_rows(model, _PAIRS_ROWS), shown_columns(fit, _PAIRS_COLUMNS, columns)
     count = fit.count(n_components, 1)
@@ -83,11 +93,13 @@ def pairs(model: Model, columns: Any = None, view: str = "data", n_components: i
     else:
         values, title = rows.measured, Message("Pairs of columns")
     one_unit = view == "standardized" or _share_a_unit(fit, shown.positions)
-    caption = _caption(fit, title, view == "standardized", rows, shown)
+    caption = values_caption(fit, title, rows, shown, view == "standardized")
     return Pairs(values[:, shown.positions], shown.labels, row_groups(fit, rows), one_unit, caption)
 
 
-def _caption(fit: Fit, title: Message, standardised: bool, rows: ShownRows, shown: ShownColumns) -> Caption:
+def values_caption(
+    fit: Fit, title: Message, rows: ShownRows, shown: ShownColumns, standardised: bool = False
+) -> Caption:
     return captioned(
         title,
         uncentred_remark(fit) if standardised else None,
@@ -100,7 +112,7 @@ def _caption(fit: Fit, title: Message, standardised: bool, rows: ShownRows, show
 
 def _share_a_unit(fit: Fit, positions: Array) -> bool:
     """Maturities, wavelengths and pixels do. So do unscaled columns, unless their spreads say otherwise."""
-    if fit.recipe.image_shape or column_axis(fit) is not None:
+    if fit.layout.ordered:
         return True
     spreads = fit.scaling.spread[positions]
     return not fit.scaling.scaled and bool(
@@ -125,10 +137,9 @@ def spread(model: Model, columns: Any = None) -> Spread:
         x_title = Message("{measure} of {basis}", measure=measure, basis=fit.recipe.basis)
     else:
         x_title = Message("{measure}, {units}", measure=measure, units=fit.recipe.units(IN_EACH_COLUMNS_UNITS))
-    if fit.recipe.image_shape:
-        advice = Message("Pixels share one unit, so images are usually not scaled.")
-    else:
-        advice = quoting(scaling_advice(fit.scaling, fit.recipe, fit.request.center))
+    advice = _SCALING_BY_KIND.get(fit.layout.kind) or quoting(
+        scaling_advice(fit.scaling, fit.layout, fit.request.center)
+    )
     caption = captioned(
         Message("How much each column varies"), advice, steps_remark(fit), fitted_statistics_remark(model), shown.remark
     )

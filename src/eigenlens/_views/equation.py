@@ -52,15 +52,13 @@ class Equation:
 
 
 def equation(model: Model, view: str = "all") -> Equation:
-    check_choice(view, ("all", "decomposition", "scores", "diagonal"), "--view")
+    check_choice(view, ("all", "decomposition", "scores", "diagonal"), "view")
     fit = fit_of(model)
     fitted, shown = fit.decomposition, shown_columns(fit, _LARGEST_SIDE)
     count, equals = min(len(fitted.values), _LARGEST_SIDE), "=" if shown.complete else "≈"
     vectors, eigenvalues = fitted.vectors[shown.positions, :count], np.diag(fitted.values[:count])
     matrix = scaled_covariances(model, shown.positions)
-    matrix_title = Message(
-        "P: correlations" if fitted.scaling.standardised and not fitted.scaling.categories else "P: covariances"
-    )
+    matrix_title = Message("P: correlations" if fit.is_of_correlations else "P: covariances")
 
     identities = {}
     if view in ("all", "decomposition"):

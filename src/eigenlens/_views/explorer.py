@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from eigenlens._analysis.extra_components import with_further_components
 from eigenlens._analysis.outliers import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._core.projection import Projection
@@ -17,7 +18,6 @@ from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.columns import ShownColumns, shown_columns
-from eigenlens._views.further import with_further_components
 from eigenlens._views.groups import Groups, group_columns, row_groups
 from eigenlens._views.marks import Shades, shades_of
 from eigenlens._views.provenance import hollow_remark
@@ -103,7 +103,7 @@ class Explorer:
 
 def explorer(model: Model) -> Explorer:
     fit, screen = fit_of(model), Screen.of(model, DEFAULT_ALPHA, new=False)
-    images, (pool, flagged) = fit.recipe.image_shape is not None, _surveyed(model, screen)
+    images, (pool, flagged) = not fit.layout.named, _surveyed(model, screen)
     count = int(np.clip(2 * fit.kept, _FEWEST_COMPONENTS, _MOST_IMAGE_COMPONENTS if images else _MOST_COMPONENTS))
     each_row = min(count, len(fit.columns)) + (0 if images else min(len(fit.columns), _USUAL_COLUMNS))
     rows = pool
@@ -113,7 +113,7 @@ def explorer(model: Model) -> Explorer:
         rows = sample_of(pool, most, np.argsort(-excess, kind="stable")[: min(LEADERS, flagged)])
     room = int(np.clip(_NUMBERS_FOR_COLUMNS // (len(rows.table) + count), _USUAL_COLUMNS, _MOST_COLUMNS))
     columns = ShownColumns(np.arange(0), [], False, None) if images else shown_columns(fit, room)
-    components = with_further_components(model, rows, count)
+    components = with_further_components(model, rows.table, rows.random, count)
     return Explorer(fit, rows, columns, components, min(count, components.rank), screen, flagged)
 
 

@@ -13,10 +13,10 @@ from typing import TypeAlias
 import numpy as np
 
 from eigenlens._analysis.associations import SIGNIFICANT, Tests, association_tests
+from eigenlens._analysis.separation import Sides, sides
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
-from eigenlens._views.sides import Sides, sides
 from eigenlens._views.terms import component_name
 
 _MOST_FINDINGS = 5
@@ -168,7 +168,7 @@ def findings(model: Model) -> list[Finding]:
     for at, k in _strongest(shares, significant & (shares >= _NEGLIGIBLE_SHARE)):
         name, strength, p_adjusted = tests.columns[at], float(tests.strength[at, k]), float(tests.p_adjusted[at, k])
         if levels[at]:
-            found.append(Contrast(name, k, sides(measured.groups[name], k, fit.eigenvalues[k]), strength, p_adjusted))
+            found.append(Contrast(name, k, sides(measured.groups[name], k), strength, p_adjusted))
         else:
             found.append(Correlation(name, k, strength, p_adjusted))
     slight = significant.any(axis=1) & ~(significant & (shares >= _NEGLIGIBLE_SHARE)).any(axis=1)

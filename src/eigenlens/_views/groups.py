@@ -13,6 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._sources.names import Names, natural_order
 from eigenlens._sources.table import as_labels
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted, short_labels
 from eigenlens._views.captions import Label
@@ -63,7 +64,7 @@ class Groups:
 
 def group_columns(fit: Fit, rows: ShownRows) -> list[Hashable]:
     roles = fit.recipe.roles
-    return [name for name in (*roles.groups, *roles.categorical) if name in rows.table.others]
+    return [name for name in roles.groupings if name in rows.table.others]
 
 
 def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None, most: int = MOST_GROUPS) -> Groups:
@@ -71,7 +72,9 @@ def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None, most: int 
     present = group_columns(fit, rows)
     name = next(iter(present), None) if by is None else Names(present, "The model").get(str(by))
     if name is None and by is not None:
-        raise DataError(f"{quoted(by)} is not a group column of the model. Name it with --groups when fitting.")
+        raise DataError(
+            f"{quoted(by)} is not a group column of the model. Name it with {option('groups')} when fitting."
+        )
     if name is None:
         return Groups.single(len(rows.table))
     return Groups.of(name, rows.table.others[name], most, rows.fitted_levels.get(name, ()))

@@ -10,7 +10,6 @@ from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
 from eigenlens._sources.table import UNNAMED
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
-from eigenlens._views.captions import quoting
 from eigenlens._views.units import IN_ORIGINAL_UNITS
 
 # The codes of the notes whose facts the headline gives.
@@ -55,17 +54,8 @@ def _weighting(model: Model) -> Message | None:
 
 
 def _size(fit: Fit) -> Message:
-    recipe, n_rows = fit.recipe, fit.scaling.n_rows
-    if recipe.image_shape:
-        size = Message("{rows:# image|# images} of {shape:dimensions} pixels", rows=n_rows, shape=recipe.image_shape)
-    elif fit.categories:
-        template = "{rows:# row|# rows} x {coded:# column|# columns} of categories"
-        if fit.scaling.n_numeric:
-            template = "{rows:# row|# rows} x {numeric:# column|# columns} of numbers and {coded:count} of categories"
-        size = Message(template, rows=n_rows, numeric=fit.scaling.n_numeric, coded=len(fit.categories))
-    else:
-        size = Message("{rows:# row|# rows} x {columns:# column|# columns}", rows=n_rows, columns=len(recipe.columns))
-    if recipe.changes or recipe.roles.dated:
+    size = fit.layout.size(fit.scaling.n_rows)
+    if fit.recipe.changes or fit.recipe.roles.dated:
         return Message("{size} of {basis}", size=size, basis=fit.recipe.basis)
     return size
 
@@ -88,7 +78,7 @@ def describe_kept(model: Model) -> Message:
     fit = fit_of(model)
     kept, scaling = fit.kept, fit.scaling
     values = {"kept": kept, "share": fit.shares[:kept].sum(), "variance": fit.variance_name}
-    if not scaling.scaled or fit.categories:
+    if not scaling.scaled or fit.layout.categories:
         return Message("{kept:# component keeps|# components keep} {share:percent} of the {variance}.", **values)
     return Message(
         "{kept:# component keeps|# components keep} {share:percent} of the {variance} ({unscaled:percent} {units}).",
@@ -101,10 +91,6 @@ def describe_kept(model: Model) -> Message:
 def further_notes(model: Model) -> list[Note]:
     """Those that are no doubts, and do not repeat the headline."""
     return [note for note in model.notes if not note.fix and note.code not in _IN_HEADLINE]
-
-
-def as_doubt(note: Note) -> Message:
-    return Message("Doubt: {doubt}", doubt=quoting(note))
 
 
 def doubts(model: Model) -> list[Note]:

@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._arguments import as_list, check_count
+from eigenlens._arguments import check_count
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.steps.chosen_rows import labelled_as
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import short_labels
+from eigenlens._text.wording import as_list, short_labels
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.rows import ShownRows, shown_rows
 from eigenlens._views.terms import component_name, first_components_remark, shares_remark
@@ -67,8 +68,7 @@ def pixel_range(values: Array) -> tuple[float, float]:
 
 def as_pixels(fit: Fit, rows: Array) -> Array:
     """(rows, height, width, 1 or 3)"""
-    assert fit.recipe.image_shape is not None
-    pixels = rows.reshape(len(rows), *fit.recipe.image_shape)
+    pixels = np.nan_to_num(fit.layout.fold(rows))
     if pixels.ndim == 3:
         return pixels[..., None]
     if pixels.shape[3] > _RGBA and pixels.shape[1] in (_GREY, _RGB):
@@ -133,14 +133,14 @@ def gallery(
 def _gallery_rows(model: Model, labels: Any, count: int | None) -> ShownRows:
     """Those named, or so many at even steps."""
     if labels is not None and count is not None:
-        raise DataError("Give either --rows or --count, not both.")
+        raise DataError(f"Give either {option('rows')} or {option('count')}, not both.")
     pool = shown_rows(model)
     if labels is None:
-        check_count(count := _GALLERY_IMAGES if count is None else count, "--count", 1)
+        check_count(count := _GALLERY_IMAGES if count is None else count, "count", 1)
         steps = np.linspace(0, len(pool.table) - 1, min(count, len(pool.table)))
         table = pool.table.take(steps.round().astype(int))
     else:
-        table = labelled_as(rows_of(model), as_list(labels), "--rows")
+        table = labelled_as(rows_of(model), as_list(labels), "rows")
     if not 0 < len(table) <= _MOST_GALLERY_IMAGES:
         raise DataError(f"A gallery shows from 1 to {_MOST_GALLERY_IMAGES} images, not {len(table):,}.")
     return ShownRows(table, pool.n_rows, np.zeros(len(table), bool))
@@ -155,6 +155,6 @@ def _gallery_counts(fit: Fit, asked: int | Sequence[int] | None) -> list[int]:
 
 def _image_state(model: Model) -> Fit:
     fit = fit_of(model)
-    if fit.recipe.image_shape is None:
+    if fit.layout.grid is None:
         raise DataError("This figure is for images: a folder of pictures, or an array of three or four dimensions.")
     return fit

@@ -11,12 +11,12 @@ from eigenlens._analysis.rotation import Method, Rotation, is_oblique, rotation_
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.categories import by_original_column
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import ShownColumns, column_axis, column_labels, shown_columns, shown_original_columns
+from eigenlens._views.columns import ShownColumns, column_labels, shown_columns, shown_original_columns
 from eigenlens._views.heatmaps import Cells, Heatmap, shortened
 from eigenlens._views.terms import component_heads, component_label, first_components_remark, shares_remark
 from eigenlens._views.units import BP_REMARK, IN_THE_COLUMNS_OWN_UNITS, shown_per_unit, steps_remark
@@ -50,10 +50,10 @@ def loadings(
     view: str = "loadings",
     rotation: Method | Rotation | None = None,
 ) -> Curves | Heatmap:
-    check_choice(view, ("loadings", "directions"), "--view")
+    check_choice(view, ("loadings", "directions"), "view")
     if rotation is not None:
         if view == "directions":
-            raise DataError("A rotation turns the loadings, and has no directions. Leave out --view.")
+            raise DataError(f"A rotation turns the loadings, and has no directions. Leave out {option('view')}.")
         return rotated_loadings(model, rotation_of(model, rotation), columns, n_components)
     fit = fit_of(model)
     count, limit = fit.count(n_components, 1), None
@@ -63,7 +63,7 @@ def loadings(
     else:
         matrix, limit = matrix * np.sqrt(fit.eigenvalues[:count]), _loading_limit(fit)
         quantity, caption = Message("loading"), captioned(Message("Loadings"), _meaning(fit), shares_remark(fit))
-    if columns is None and (axis := column_axis(fit)) is not None:
+    if columns is None and (axis := fit.layout.axis) is not None:
         return _curves(fit, matrix, axis, quantity, caption)
     if view == "directions" and np.abs(matrix).max() >= _PLAIN_WEIGHT:
         limit = float(np.abs(matrix).max())
@@ -73,7 +73,7 @@ def loadings(
 
 
 def _meaning(fit: Fit) -> Message:
-    if fit.categories:
+    if fit.layout.categories:
         return Message(
             "A number's loading is its correlation with a component. The squared loadings of a column's categories"
             " add up to the share of the component that lies between them."
@@ -87,7 +87,7 @@ def _meaning(fit: Fit) -> Message:
 
 def moves(model: Model, n_components: int | None = None) -> Curves:
     fit = fit_of(model)
-    axis = column_axis(fit)
+    axis = fit.layout.axis
     if axis is None:
         raise DataError(
             "Moves are drawn along maturities or wavelengths, and these columns are neither. Draw the loadings."
@@ -101,7 +101,7 @@ def moves(model: Model, n_components: int | None = None) -> Curves:
 
 def contributions(model: Model, columns: Any = None) -> Heatmap:
     fit = fit_of(model)
-    matrix = by_original_column(fit, 100 * fit.directions[:, : fit.kept] ** 2)
+    matrix = fit.layout.by_variable(100 * fit.directions[:, : fit.kept] ** 2)
     even = Message("Each component's parts add up to 100; equal parts would be {part:.3g}.", part=100 / len(matrix))
     caption = captioned(Message("Contributions of the columns"), even, shares_remark(fit))
     shown = shown_original_columns(fit, _MOST_COLUMNS, columns, matrix[:, :2].sum(axis=1))
@@ -117,7 +117,7 @@ def rotated_loadings(
     pattern = Message("The components are correlated, so each loading is a weight with the others held fixed.")
     title = Message("Loadings after {method} rotation", method=rotation.method)
     caption = captioned(title, pattern if is_oblique(rotation) else None)
-    if columns is None and (axis := column_axis(fit)) is not None:
+    if columns is None and (axis := fit.layout.axis) is not None:
         return _curves(fit, matrix, axis, Message("loading"), caption, names)
     limit = _loading_limit(fit)
     limit = limit and max(limit, float(np.abs(matrix).max()))  # a weight, unlike a correlation, can pass 1
@@ -155,11 +155,9 @@ def _curves(
     names: list[Message] | None = None,
 ) -> Curves:
     (positions, x_title), count = axis, min(matrix.shape[1], _MOST_CURVES)
-    root_scale = fit.tenors is not None and len(positions) <= _MOST_NAMED_MATURITIES
+    root_scale = fit.layout.maturities is not None and len(positions) <= _MOST_NAMED_MATURITIES
     if root_scale:
-        x_title = Message("{axis}, on a square-root scale", axis=x_title)
-    elif fit.tenors is not None:
-        x_title = Message("{axis}, years", axis=x_title)
+        x_title = Message("{axis}, on a square-root scale", axis=Message("maturity"))
     return Curves(
         positions=positions,
         values=matrix[:, :count],

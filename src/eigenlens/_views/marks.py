@@ -11,6 +11,7 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._sources.names import Names
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import listed, quoted, short_labels
 from eigenlens._views.captions import Label
@@ -53,8 +54,8 @@ class Marks:
 def row_marks(fit: Fit, rows: ShownRows, color: Hashable | None = None, shape: Hashable | None = None) -> Marks:
     """By default both follow the first group column."""
     groups, hollow = group_columns(fit, rows), rows.incomplete
-    colour_by = next(iter(groups), None) if color is None else _column(fit, rows, color, "--color")
-    shape_by = colour_by if shape is None else _column(fit, rows, shape, "--shape")
+    colour_by = next(iter(groups), None) if color is None else _column(fit, rows, color, "color")
+    shape_by = colour_by if shape is None else _column(fit, rows, shape, "shape")
     shapes = None
     if shape is not None and (shape_by != colour_by or shape_by not in groups):
         shapes = _shapes(fit, rows, shape_by, shape_by in groups)
@@ -82,18 +83,21 @@ def _date_name(fit: Fit, rows: ShownRows) -> Hashable | None:
     return fit.recipe.roles.date or getattr(rows.table.labels, "name", None) or "date"
 
 
-def _column(fit: Fit, rows: ShownRows, wanted: Hashable, flag: str) -> Hashable:
+def _column(fit: Fit, rows: ShownRows, wanted: Hashable, argument: str) -> Hashable:
     """The name as the model has it."""
     if not isinstance(wanted, Hashable):
-        raise DataError(f"{flag} takes the name of a column. Give values for each row to `fit`, or as annotations.")
+        raise DataError(
+            f"{option(argument)} takes the name of a column. Give values for each row to `fit`, or as annotations."
+        )
     roles, date = fit.recipe.roles, _date_name(fit, rows)
-    beside = [name for name in (*roles.groups, *roles.categorical, *roles.supplementary) if name in rows.table.others]
+    beside = [name for name in (*roles.groupings, *roles.supplementary) if name in rows.table.others]
     choices = [*beside, *([] if date is None else [date]), *fit.columns]
     if (name := Names(choices, "The model").get(wanted)) is not None:
         return name
     raise DataError(
-        f"{flag} names {quoted(wanted)}, which the model does not have here. It has {listed(choices, 12)}.\n"
-        "To show another column, name it with --groups or --supplementary when fitting, or pass --annotations."
+        f"{option(argument)} names {quoted(wanted)}, which the model does not have here. It has"
+        f" {listed(choices, 12)}.\nTo show another column, name it with {option('groups')} or"
+        f" {option('supplementary')} when fitting, or pass {option('annotations')}."
     )
 
 
@@ -102,5 +106,8 @@ def _shapes(fit: Fit, rows: ShownRows, name: Hashable, is_group: bool) -> Groups
         return row_groups(fit, rows, name, FEW_GROUPS)
     values = shades_of(fit, rows, name).values
     if len(np.unique(values)) > FEW_GROUPS:
-        raise DataError(f"--shape takes a column of a few groups, and {quoted(name)} has many values. Use --color.")
+        raise DataError(
+            f"{option('shape')} takes a column of a few groups, and {quoted(name)} has many values. Use"
+            f" {option('color')}."
+        )
     return Groups.of(name, values, FEW_GROUPS)

@@ -13,7 +13,7 @@ from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import printable, short_labels_among
 from eigenlens._views.captions import Label
-from eigenlens._views.columns import CLOSE_CORRELATION, column_axis
+from eigenlens._views.columns import CLOSE_CORRELATION
 from eigenlens._views.terms import component_name, shape_name
 
 # A loading is large when it is at least this fraction of the component's largest.
@@ -35,11 +35,10 @@ class Meaning:
 def meanings(model: Model, most: int) -> list[Meaning]:
     """Of the first kept components."""
     fit = fit_of(model)
-    ordered, found = column_axis(fit) is not None, []
-    correlations = fit.correlations
+    correlations, found = fit.correlations, []
     for k in range(min(fit.kept, most)):
         high, low = poles(fit.directions[:, k], correlations[:, k])
-        found.append(Meaning(component_name(k), fit.shares[k], high, low, _worded(fit, k, high, low, ordered)))
+        found.append(Meaning(component_name(k), fit.shares[k], high, low, _worded(fit, k, high, low)))
     return found
 
 
@@ -51,12 +50,12 @@ def poles(direction: Array, correlations: Array) -> tuple[Array, Array]:
     return large[direction[large] > 0], large[direction[large] < 0]
 
 
-def _worded(fit: Fit, k: int, high: Array, low: Array, ordered: bool) -> Message | None:
-    if fit.recipe.image_shape:
+def _worded(fit: Fit, k: int, high: Array, low: Array) -> Message | None:
+    if not fit.layout.named:
         return None
     if k >= fit.rank:
         return Message("no variance")
-    names, sides = fit.columns, []
+    names, ordered, sides = fit.columns, fit.layout.ordered, []
     if len(high):
         sides.append(Message("high {columns}", columns=_columns(names, high, ordered)))
     if len(low):

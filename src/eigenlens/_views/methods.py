@@ -6,15 +6,23 @@ from collections.abc import Iterable, Iterator
 
 from eigenlens._analysis.stability import Stability
 from eigenlens._core.statistics.bulk import CENTRAL_SHARE, FINAL_ALPHA
-from eigenlens._model.categories import by_original_column, original_columns
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
 from eigenlens._sources.options import ReadOptions
 from eigenlens._text.messages import Message, sentences
-from eigenlens._views.captions import quoting
+from eigenlens._text.notes import quoting
 
 _MOST_LISTED_SHARES = 6
+_SIZES = {
+    "plain": "{rows:# observation|# observations} of {columns:# variable|# variables}",
+    "grid": "{rows:# image|# images} of {columns:# pixel value|# pixel values}",
+}
+_METHODS = {
+    "plain": "Principal component analysis was performed on {size} with eigenlens {version}.",
+    "mixed": "Factor analysis of mixed data (Pagès, 2004) was performed on {size} with eigenlens {version}.",
+    "categories": "Multiple correspondence analysis was performed on {size} with eigenlens {version}.",
+}
 _SOLVERS = {
     "covariance": "Components were obtained by eigendecomposition of the {matrix} matrix.",
     "gram": (
@@ -75,7 +83,7 @@ def methods_paragraph(
     return sentences(
         _size(fit, version),
         _span(diagnostics_of(model).span),
-        *_reading(fit.recipe.reading),
+        *_reading(fit.reading),
         *_preparation(fit, weighted),
         _treatment(fit),
         _without_weight(fit),
@@ -121,7 +129,7 @@ def _reading(options: ReadOptions) -> Iterator[Message]:
 
 
 def _without_weight(fit: Fit) -> Message | None:
-    count = int((by_original_column(fit, fit.scaling.spread) == 0).sum())
+    count = int((fit.layout.by_variable(fit.scaling.spread) == 0).sum())
     template = "{count:# variable was|# variables were} constant, or nearly so, and had no weight."
     return Message(template, count=count) if count else None
 
@@ -138,17 +146,9 @@ def _passive_columns(fit: Fit) -> Iterator[Message]:
 
 
 def _size(fit: Fit, version: str) -> Message:
-    counts = {"rows": fit.scaling.n_rows, "columns": len(original_columns(fit))}
-    if fit.recipe.image_shape:
-        size = Message("{rows:# image|# images} of {columns:# pixel value|# pixel values}", **counts)
-    else:
-        size = Message("{rows:# observation|# observations} of {columns:# variable|# variables}", **counts)
-    template = "Principal component analysis was performed on {size} with eigenlens {version}."
-    if fit.categories and fit.scaling.n_numeric:
-        template = "Factor analysis of mixed data (Pagès, 2004) was performed on {size} with eigenlens {version}."
-    elif fit.categories:
-        template = "Multiple correspondence analysis was performed on {size} with eigenlens {version}."
-    return Message(template, size=size, version=version)
+    kind, counts = fit.layout.kind, {"rows": fit.scaling.n_rows, "columns": len(fit.layout.variables)}
+    size = Message(_SIZES[kind if kind in _SIZES else "plain"], **counts)
+    return Message(_METHODS[kind if kind in _METHODS else "plain"], size=size, version=version)
 
 
 def _span(span: tuple[str, str] | None) -> Message | None:
@@ -180,16 +180,16 @@ def _preparation(fit: Fit, weighted: bool) -> Iterator[Message]:
 
 def _treatment(fit: Fit) -> Message | None:
     divisor = Message("n − {ddof:g}", ddof=fit.request.ddof) if fit.request.ddof else Message("n")
-    if fit.categories:
+    if fit.layout.categories:
         template = "Numeric variables were centred and scaled to unit variance (divisor {divisor})."
-        return Message(template, divisor=divisor) if fit.scaling.n_numeric else None
+        return Message(template, divisor=divisor) if fit.layout.n_numeric else None
     return Message(_TREATMENTS[fit.request.center, fit.scaling.method], divisor=divisor)
 
 
 def _solver(fit: Fit) -> Message:
     if not fit.request.center:
         matrix = Message("second-moment")
-    elif fit.scaling.standardised and not fit.categories:
+    elif fit.is_of_correlations:
         matrix = Message("correlation")
     else:
         matrix = Message("covariance")

@@ -22,8 +22,9 @@ from eigenlens._prepare.sampling import rows_at
 from eigenlens._prepare.steps.changes import LONGEST_STEP
 from eigenlens._sources.table import Table, concatenate
 from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import quoting
 from eigenlens._text.wording import clipped, in_sentence, printable, quoted, short_labels, shown_label
-from eigenlens._views.captions import Caption, Label, captioned, quoting, worded
+from eigenlens._views.captions import Caption, Label, captioned, worded
 from eigenlens._views.columns import column_labels
 from eigenlens._views.outliers import Q_TITLE, T2_TITLE, limits_remark
 from eigenlens._views.provenance import shows_new_rows
@@ -72,7 +73,7 @@ class Watched:
             job = f"A chart of {n_rows:,} rows or more"
             require_memory(_BYTES_PER_ROW * n_rows, rows.memory, job, "chart a shorter period")
         shell, found = concatenate(shells), np.hstack(parts)
-        shell = shell if rows.dating is None else rows.dating(shell)
+        shell = rows.pending.with_dates_read(shell)
         dates = _complete_dates(shell)
         order = np.arange(len(shell)) if dates is None else np.argsort(dates, kind="stable")
         order = order[~np.isnan(found[0, order])]  # the empty rows of a new array

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._arguments import as_list
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, rows_of
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.steps.chosen_rows import labelled_as
 from eigenlens._sources.table import concatenate
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
+from eigenlens._text.wording import as_list
 from eigenlens._views.rows import NamedRows, ShownRows
 
 # Up to this many rows all have labels. Of more, only the farthest few do.
@@ -26,13 +27,13 @@ _RULES = ("auto", "all", "none")
 def with_asked_rows(model: Model, rows: ShownRows, labels: Any) -> tuple[ShownRows, Array | str]:
     """The rows, with any named ones that the sample missed; and the positions of the named ones, or the rule."""
     if isinstance(labels, bool | None):
-        raise DataError(f'--labels takes "auto", "all", "none" or row labels, not {labels}.')
+        raise DataError(f'{option("labels")} takes "auto", "all", "none" or row labels, not {labels}.')
     if isinstance(labels, str) and labels in _RULES:
         _check_count(len(rows.table) if labels == "all" else 0)
         return rows, labels
     if not (typed := as_list(labels)):
         return rows, "none"
-    asked = labelled_as(rows_of(model), typed, "--labels")
+    asked = labelled_as(rows_of(model), typed, "labels")
     _check_count(len(asked))
     missed = np.flatnonzero(~row_labels(asked).isin(row_labels(rows.table)))
     if len(missed):
@@ -56,4 +57,6 @@ def named_points(rows: ShownRows, points: Array, asked: Array | str) -> tuple[Na
 
 def _check_count(count: int) -> None:
     if count > MOST_LABELS:
-        raise DataError(f"A figure has room for {MOST_LABELS} labels, not {count:,}. Name some rows with --labels.")
+        raise DataError(
+            f"A figure has room for {MOST_LABELS} labels, not {count:,}. Name some rows with {option('labels')}."
+        )

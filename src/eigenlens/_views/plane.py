@@ -10,6 +10,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted
 from eigenlens._views.terms import component_label
@@ -35,7 +36,9 @@ def rotated_plane(fit: Fit, components: Sequence[int], turn: Array) -> Plane:
     """Of two rotated components, whose scores have unit variance."""
     pair = _positions(fit, components)
     if max(pair) >= len(turn):
-        raise DataError(f"There are {len(turn)} rotated components, so --components cannot name {max(pair) + 1}.")
+        raise DataError(
+            f"There are {len(turn)} rotated components, so {option('components')} cannot name {max(pair) + 1}."
+        )
     across, up = (Message("RC{number}", number=k + 1) for k in pair)
     from_scores = np.linalg.inv(turn).T / np.sqrt(fit.eigenvalues[: fit.kept, None])
     return Plane(pair, (across, up), fit.loadings @ turn[:, pair], from_scores[:, pair])
@@ -44,12 +47,13 @@ def rotated_plane(fit: Fit, components: Sequence[int], turn: Array) -> Plane:
 def _positions(fit: Fit, components: Sequence[int]) -> list[int]:
     if len(fit.eigenvalues) < 2:
         raise DataError(
-            "This figure needs two components, and the model holds one. Fit with n_components (-k) of 2 or more."
+            f"This figure needs two components, and the model holds one. Fit with {option('n_components')} of 2 or"
+            " more."
         )
     pair = list(components) if isinstance(components, Iterable) and not isinstance(components, str) else []
     numbers = [fit.count(number, 1) for number in pair] if len(pair) == 2 else []
     if len(set(numbers)) != 2:
-        raise DataError(f"--components takes two different numbers, such as 1,3, not {quoted(components)}.")
+        raise DataError(f"{option('components')} takes two different numbers, such as 1,3, not {quoted(components)}.")
     return [number - 1 for number in numbers]
 
 

@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._analysis.recovery import Recovery, recovery
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
-from eigenlens._text.messages import Message
+from eigenlens._model.fitted import Fit
+from eigenlens._model.model import Model, fit_of, is_weighted, rows_of
+from eigenlens._model.results import undone
+from eigenlens._text.messages import Message, sentences
 from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import shown_columns
+from eigenlens._views.columns import ShownColumns, shown_columns
 from eigenlens._views.provenance import left_out_remark, shows_new_rows
-from eigenlens._views.rows import RowAxis, shown_rows
-from eigenlens._views.units import steps_remark, values_name
+from eigenlens._views.rows import RowAxis, ShownRows, shown_rows
+from eigenlens._views.units import IN_ORIGINAL_UNITS, steps_remark, values_name
 
 _MOST_ROWS, _MOST_COLUMNS = 3000, 8
 _PARITY_CELLS, _PARITY_COLUMNS, _PARITY_PANELS = 20_000, 200, 16
@@ -73,20 +76,16 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
     fit = fit_of(model)
     count, rows = fit.count(n_components, 1), shown_rows(model, _MOST_ROWS)
     shown = shown_columns(fit, _MOST_COLUMNS, columns)
-    values, centre = rows.measured, fit.scaling.centre
-    rebuilt = fit.projection(count).reconstruct(rows.values)
     return Reconstruction(
         along=rows.along,
-        columns=[
-            _rebuilt_column(label, values[:, at], rebuilt[:, at], centre[at], rows.random)
-            for at, label in zip(shown.positions, shown.labels, strict=True)
-        ],
-        legend=(values_name(fit), Message("reconstruction"), Message("error")),
+        columns=_rebuilt_columns(model, count, rows, shown),
+        legend=(rebuilt_values_name(fit), Message("reconstruction"), Message("error")),
         caption=captioned(
             Message("Reconstruction from {count:# component|# components}", count=count),
             _percentages_remark(model),
+            weights_remark(model),
             left_out_remark(rows.estimated[:, shown.positions]),
-            steps_remark(fit),
+            rebuilt_units_remark(fit),
             shown.remark,
             rows.remark,
         ),
@@ -96,56 +95,102 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
 def _percentages_remark(model: Model) -> Message:
     if not fit_of(model).request.center:
         return Message("Percentages are of each column's own sum of squares.")
-    if shows_new_rows(model):
+    if shows_new_rows(model) and fit_of(model).recipe.undo is None:
         return Message("Percentages are of each column's squared distance from the model's mean.")
     return Message("Percentages are the part of each column's own variance that is recovered.")
 
 
-def _rebuilt_column(label: Label, original: Array, rebuilt: Array, centre: float, fair: Array) -> RebuiltColumn:
-    """The statistics are of the `fair` rows, since those added for being extreme would inflate them."""
-    error, fair = original - rebuilt, fair & ~np.isnan(original)
-    squares, total = error[fair] ** 2, ((original - centre)[fair] ** 2).sum()
-    recovered = float(1 - squares.sum() / total) if total else None
-    return RebuiltColumn(
-        label, original, rebuilt, error, recovered, float(np.sqrt(squares.sum() / max(len(squares), 1)))
+def weights_remark(model: Model) -> Message | None:
+    if shows_new_rows(model):
+        return None
+    trust = fit_of(model).trust
+    aside = (
+        Message("The rows that the robust fit set aside are drawn, but do not count.")
+        if trust and trust.set_aside
+        else None
+    )
+    return sentences(Message("Rows count by their weights."), aside) if is_weighted(model) else aside
+
+
+def rebuilt_units_remark(fit: Fit) -> Message | None:
+    """A reconstruction is in the data's units, unless a step cannot be undone."""
+    return steps_remark(fit) if fit.recipe.stays_prepared else None
+
+
+def rebuilt_values_name(fit: Fit) -> Message:
+    return values_name(fit) if fit.recipe.stays_prepared else Message("original")
+
+
+def _original_and_rebuilt(fit: Fit, count: int, rows: ShownRows, shown: ShownColumns) -> tuple[Array, Array]:
+    original, rebuilt = undone(fit, rows.measured), undone(fit, fit.projection(count).reconstruct(rows.values))
+    return original[:, shown.positions], rebuilt[:, shown.positions]
+
+
+def _rebuilt_columns(model: Model, count: int, rows: ShownRows, shown: ShownColumns) -> list[RebuiltColumn]:
+    """The shares and RMSEs are of all the rows, and not only of those that are drawn."""
+    fit = fit_of(model)
+    original, rebuilt = _original_and_rebuilt(fit, count, rows, shown)
+    found = recovery(fit, rows_of(model), fit.projection(count)).by_column(count)
+    columns = zip(
+        shown.labels, original.T, rebuilt.T, found.share[shown.positions], found.rmse[shown.positions], strict=True
+    )
+    return [
+        RebuiltColumn(label, own, made, own - made, None if np.isnan(share) else float(share), float(rmse))
+        for label, own, made, share, rmse in columns
+    ]
+
+
+def overall_recovery(fit: Fit, found: Recovery, count: int, sampled: bool) -> Message:
+    whole = found.overall(count)
+    stated = Message(
+        "With {count:# component|# components}, {share:percent} of the {quantity} {units} is recovered over all the"
+        " columns, and the RMSE of a cell is {rmse:rounded}.",
+        count=count,
+        share=float(whole.share),
+        quantity=fit.quantity,
+        units=Message("with the steps undone") if fit.recipe.undo else fit.recipe.units(IN_ORIGINAL_UNITS),
+        rmse=float(whole.rmse),
+    )
+    return sentences(
+        stated, Message("These figures are from a sample of the rows.") if sampled else None, *found.remarks
     )
 
 
 def parity(model: Model, n_components: int | None = None, columns: Any = None, view: str = "together") -> Parity:
-    check_choice(view, ("together", "panels"), "--view")
+    check_choice(view, ("together", "panels"), "view")
     fit, panels = fit_of(model), view == "panels"
     count, shown = (
         fit.count(n_components, 1),
         shown_columns(fit, _PARITY_PANELS if panels else _PARITY_COLUMNS, columns),
     )
     rows, scaling = shown_rows(model, _PARITY_CELLS // len(shown.positions)), fit.scaling
-    original = rows.measured[:, shown.positions]
-    rebuilt = fit.projection(count).reconstruct(rows.values)[:, shown.positions]
+    original, rebuilt = _original_and_rebuilt(fit, count, rows, shown)
     centre, scale = scaling.centre[shown.positions], scaling.spread[shown.positions]
-    titles = [
-        _rebuilt_column(label, original[:, at], rebuilt[:, at], centre[at], rows.random).short_title
-        for at, label in enumerate(shown.labels if panels else ())
-    ]
+    if fit.recipe.undo is not None:
+        filled = undone(fit, rows.values)[:, shown.positions]
+        centre, scale = filled.mean(axis=0), filled.std(axis=0)
+    titles = [column.short_title for column in _rebuilt_columns(model, count, rows, shown)] if panels else []
     standardised = not panels and bool(scaling.scaled) and _unlike(centre, scale)
     scale = np.where(scale > 0, scale, 1.0)
     if standardised:
         original, rebuilt = (original - centre) / scale, (rebuilt - centre) / scale
         x_title, y_title = (
-            Message("{original}, standardised", original=values_name(fit)),
+            Message("{original}, standardised", original=rebuilt_values_name(fit)),
             Message("reconstruction, standardised"),
         )
     else:
-        x_title, y_title = values_name(fit), Message("reconstruction")
+        x_title, y_title = rebuilt_values_name(fit), Message("reconstruction")
     caption = captioned(
         Message(
             "Reconstruction from {count:# component|# components} against the {name} values",
             count=count,
-            name=values_name(fit),
+            name=rebuilt_values_name(fit),
         ),
         Message("A point on the line is recovered exactly."),
         _percentages_remark(model) if panels else None,
+        weights_remark(model) if panels else None,
         left_out_remark(np.isnan(original)),
-        steps_remark(fit),
+        rebuilt_units_remark(fit),
         shown.remark,
         rows.remark,
     )

@@ -10,10 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._arguments import check_choice, check_switch
 from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, t2_limit_of
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
 from eigenlens._views.groups import FEW_GROUPS, Groups
@@ -55,13 +58,18 @@ def scores(
     ellipses: bool = True,
     thumbnails: str | os.PathLike[str] | bool | None = None,
 ) -> Scores:
+    check_choice(ellipses, (True, False), "ellipses")
+    if not isinstance(thumbnails, str | os.PathLike):
+        check_switch(thumbnails, "thumbnails")
     fit = fit_of(model)
+    if thumbnails is True and not fit.layout.grid:
+        raise DataError(f"The rows are not images, so {option('thumbnails')} takes a folder of pictures.")
     plane, (rows, asked) = plane_of(fit, components), with_asked_rows(model, shown_rows(model), labels)
     points, marks = scores_on(plane, fit, rows.values, fit.whiten), row_marks(fit, rows, color, shape)
 
     folder = Path(thumbnails) if isinstance(thumbnails, str | os.PathLike) else None
     pictures, pictures_remark = [], None
-    if folder is not None or (fit.recipe.image_shape and thumbnails is not False):
+    if folder is not None or (fit.layout.grid and thumbnails is not False):
         pictures = place_thumbnails(fit, rows, points, folder)
         asked = "none" if isinstance(asked, str) and asked == "auto" else asked
         if len(pictures) < len(points):

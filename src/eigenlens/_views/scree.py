@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from eigenlens._analysis.extra_components import with_further_components
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, fit_of, has_rows
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
-from eigenlens._views.further import with_further_components
 from eigenlens._views.provenance import shows_new_rows
 from eigenlens._views.rows import shown_rows
 from eigenlens._views.terms import first_components_remark
@@ -41,7 +41,8 @@ def _shares(model: Model, count: int) -> Array:
     cheap = fit.scaling.n_rows**2 * len(fit.columns) <= _CHEAP_PRODUCTS
     if fit.holds_all or not cheap or not has_rows(model) or shows_new_rows(model) or shown_rows(model).sampled:
         return fit.shares
-    return with_further_components(model, shown_rows(model), count).values / fit.decomposition.total
+    rows = shown_rows(model)
+    return with_further_components(model, rows.table, rows.random, count).values / fit.decomposition.total
 
 
 def scree(model: Model) -> Scree:
@@ -50,7 +51,7 @@ def scree(model: Model) -> Scree:
     # Centring costs the rows one dimension, and each set of categories one, since it sums to 1.
     n_rows = fit.scaling.n_rows - (0 if fit.trust is None else fit.trust.set_aside)
     free_rows = n_rows - (1 if fit.request.center else 0)
-    possible = min(len(fit.columns) - len(fit.scaling.categories), free_rows)
+    possible = min(fit.scaling.dimensions, free_rows)
     most = min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
     shares = _shares(model, most)[:most]
     count, cumulative = len(shares), shares.cumsum()

@@ -12,7 +12,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import column_axis, column_labels
+from eigenlens._views.columns import column_labels
 from eigenlens._views.groups import Groups, row_groups
 from eigenlens._views.provenance import left_out_remark
 from eigenlens._views.rows import ShownRows, shown_rows
@@ -36,13 +36,11 @@ class Spectra:
 
 def spectra(model: Model, groups: Hashable | None = None, rows: ShownRows | None = None) -> Spectra:
     fit, rows = fit_of(model), rows or shown_rows(model, _MOST_CURVES)
-    width, axis = len(fit.columns), column_axis(fit)
+    width, axis = len(fit.columns), fit.layout.axis
     if width < 2:
         raise DataError("A curve needs at least 2 columns.")
     named = axis is None and width <= _MOST_NAMED_COLUMNS
     positions, x_title = axis or (np.arange(width), "" if named else Message("column, from 0"))
-    if fit.tenors is not None:
-        x_title = Message("{axis}, years", axis=x_title)
     value = Message("prepared value") if fit.recipe.changes_units else Message("value")
     return Spectra(
         positions=positions,

@@ -9,7 +9,8 @@ from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message, sentences
-from eigenlens._views.captions import Caption, Label, captioned, quoting
+from eigenlens._text.notes import quoting
+from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
 from eigenlens._views.methods import bootstrap_method
 from eigenlens._views.terms import component_name, first_components_remark, name_with_shape
@@ -50,7 +51,7 @@ def sampling_error(model: Model, sample: Model) -> SamplingError | None:
     """`sample` is the same fit over a fair sample of its rows. None for images and very wide tables."""
     fit = fit_of(model)
     max_rows = next((rows for width, rows in _ROWS_BY_WIDTH if len(fit.columns) <= width), None)
-    if fit.recipe.image_shape or max_rows is None:
+    if not fit.layout.named or max_rows is None:
         return None
     found = stability(sample, draws=_DRAWS, max_rows=max_rows)
     share_title = Message("Share of the {variance}", variance=fit.variance_name)

@@ -11,11 +11,10 @@ from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note, suggestion
+from eigenlens._text.notes import Note, doubt_lines, quoting
 from eigenlens._text.wording import aligned, percent, printable, short_labels
-from eigenlens._views.captions import quoting
 from eigenlens._views.findings import findings
-from eigenlens._views.headline import as_doubt, describe_data, describe_kept, doubts, further_notes
+from eigenlens._views.headline import describe_data, describe_kept, doubts, further_notes
 from eigenlens._views.meanings import Meaning, meanings
 from eigenlens._views.terms import component_name
 from eigenlens._views.units import shown_per_unit
@@ -60,7 +59,7 @@ def summary(model: Model) -> Summary:
         components=components,
         cumulative=fit.shares.cumsum()[: len(components)],
         more=fit.kept - len(components),
-        moves=None if fit.tenors is None else _moves(fit),
+        moves=None if fit.layout.maturities is None else _moves(fit),
         findings=[
             *(finding.message for finding in findings(model)),
             *map(quoting, diagnostics_of(model).screening.notes),
@@ -114,11 +113,6 @@ def summarise(model: Model) -> SummaryText:
         _lines(view.notes),
     ]
     return SummaryText("\n\n".join("\n".join(lines) for lines in blocks if lines))
-
-
-def doubt_lines(notes: Iterable[Note]) -> list[str]:
-    lines = ((as_doubt(note), suggestion(note)) for note in notes)
-    return [line for said, fix in lines for line in (printable(said), f"  {fix}")]
 
 
 def _lines(sentences: Iterable[Message | Note]) -> list[str]:

@@ -11,6 +11,7 @@ from eigenlens._analysis.tasks import TaskRule, task_rules
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned
 
@@ -51,5 +52,8 @@ def task_curve(rule: TaskRule) -> TaskCurve:
 
 def choice(model: Model, predict: Hashable | None, recall: float | None) -> TaskCurve:
     if (predict is None) == (recall is None):
-        raise DataError("This figure takes either --predict, with a column, or --recall, with a share such as 0.9.")
+        raise DataError(
+            f"This figure takes either {option('predict')}, with a column, or {option('recall')}, with a share"
+            " such as 0.9."
+        )
     return task_curve(*task_rules(model, predict, recall))

@@ -6,34 +6,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens._analysis.curves.rolling import Rolling, Yields, roll
+from eigenlens._analysis.curves.rolling import Rolling, Yields, rolled_again
 from eigenlens._core.backend import Array
-from eigenlens._core.solvers.windows import Windows
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message, sentences
-from eigenlens._views.captions import Caption, Label, captioned, quoting
+from eigenlens._text.notes import quoting
+from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import shown_columns
+from eigenlens._views.courses import RollingCourses, rolling
 from eigenlens._views.provenance import left_out_remark
 from eigenlens._views.rows import shown_rows
-from eigenlens._views.terms import component_name, shares_remark
+from eigenlens._views.terms import shares_remark
 
 _SHORTEST_WINDOW, _LONGEST_WINDOW = 20, 250  # about a month and a year of trading days
 _FEWEST_SEPARATE_WINDOWS = 4
 _ROLLED_COMPONENTS, _MOST_ROLLED_COLUMNS = 3, 100
 _SHOWN_RESIDUALS = 20
-
-
-@dataclass(frozen=True)
-class RollingShares:
-    window: int
-    dates: Array  # of each window's last row
-    shares: Array  # (windows, components)
-    drift: Array  # likewise, in degrees
-    labels: list[Message]
-    share_title: Message
-    drift_title: Message
-    caption: Caption
 
 
 @dataclass(frozen=True)
@@ -47,7 +36,7 @@ class LatestResiduals:
 
 @dataclass(frozen=True)
 class RollingFit:
-    shares: RollingShares
+    shares: RollingCourses
     residuals: LatestResiduals
     cautions: Message | None
 
@@ -61,27 +50,17 @@ def rolling_fit(model: Model) -> RollingFit | None:
     count = min(_ROLLED_COMPONENTS, fit.kept, width - 1)
     if rows.sampled or not rows.all_dated or window < _SHORTEST_WINDOW or count < 1 or width > _MOST_ROLLED_COLUMNS:
         return None
-    request = replace(fit.request, count=count, share=None, scale=fit.scaling.scaled)
-    rolled = roll(rows.table, Windows(window), request, fit.recipe.basis)
-    return RollingFit(
-        _shares(fit, rolled, window), _residuals(fit, rolled, count, rows.estimated[-1]), _cautions(fit, rolled)
+    rolled = rolled_again(fit, rows.table, window, count)
+    caption = captioned(
+        Message("Shares and drift in windows of {window} rows", window=window),
+        shares_remark(fit),
+        Message("Each window is dated by its last row."),
     )
-
-
-def _shares(fit: Fit, rolled: Rolling, window: int) -> RollingShares:
-    return RollingShares(
-        window=window,
-        dates=rolled.shares.index.to_numpy(),
-        shares=rolled.shares.to_numpy(),
-        drift=rolled.drift.to_numpy(),
-        labels=[component_name(k) for k in range(rolled.shares.shape[1])],
-        share_title=Message("share"),
-        drift_title=Message("drift, degrees"),
-        caption=captioned(
-            Message("Shares and drift in windows of {window} rows", window=window),
-            shares_remark(fit),
-            Message("Each window is dated by its last row."),
-        ),
+    shares = rolling(rolled)
+    return RollingFit(
+        replace(shares, lines=replace(shares.lines, caption=caption)),
+        _residuals(fit, rolled, count, rows.estimated[-1]),
+        _cautions(fit, rolled),
     )
 
 
@@ -102,7 +81,7 @@ def _residuals(fit: Fit, rolled: Rolling, count: int, estimated: Array) -> Lates
                 "How far each column stood from where {count:# component|# components} put it, in standard deviations.",
                 count=count,
             ),
-            None if fit.tenors is None else Yields(bool(fit.recipe.changes), fit.in_percent).reading,
+            None if fit.layout.maturities is None else Yields(bool(fit.recipe.changes), fit.in_percent).reading,
         ),
     )
 
@@ -111,6 +90,8 @@ def _cautions(fit: Fit, rolled: Rolling) -> Message | None:
     said = [quoting(note) for note in rolled.notes if note.code in ("swap", "sharp_turn")]
     if fit.imputer is not None:
         said.append(
-            Message("Gaps here carry the whole fit's estimates; eigenlens rolling estimates them window by window.")
+            Message(
+                "Gaps here carry the whole fit's estimates; a rolling fit of the file estimates them window by window."
+            )
         )
     return sentences(*said) if said else None

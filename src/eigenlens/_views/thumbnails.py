@@ -13,6 +13,7 @@ from eigenlens._model.fitted import Fit
 from eigenlens._prepare.labels import row_labels
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, read_image
 from eigenlens._sources.names import loosely
+from eigenlens._text.advice import option
 from eigenlens._text.wording import printable, quoted, shown_label
 from eigenlens._views.images import as_picture, pixel_range
 from eigenlens._views.rows import ShownRows
@@ -53,7 +54,7 @@ def with_room(points: Array, eligible: Array, enlarged: float = 1.0) -> list[int
 
 def _picture_files(folder: Path, rows: ShownRows) -> dict[int, Path]:
     if not folder.is_dir():
-        raise DataError(f"--thumbnails takes a folder, and {printable(folder)} is not one.")
+        raise DataError(f"{option('thumbnails')} takes a folder, and {printable(folder)} is not one.")
     by_name = {loosely(path.stem): path for path in sorted(folder.iterdir()) if path.suffix.lower() in IMAGE_SUFFIXES}
     names = [loosely(shown_label(label)) for label in row_labels(rows.table)]
     files = {row: by_name[name] for row, name in enumerate(names) if name in by_name}

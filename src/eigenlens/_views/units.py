@@ -18,6 +18,11 @@ _PIXELS = {
         "Pixels share one unit, so they were not scaled: scaling would give a blank corner the weight of the subject."
     ),
 }
+_NUMBERS = Message("Each column of numbers was divided by its standard deviation.")
+_CATEGORIES = Message(
+    "Each category became a column of 0 and 1, and was divided by the root of its share of the rows, so that a rare"
+    " category lies far from the centre."
+)
 _COLUMNS = {
     "standard": (
         "The columns were standardised: each was divided by its standard deviation, so that its units do not decide its"
@@ -49,17 +54,9 @@ def values_name(fit: Fit) -> Message:
 
 
 def scaling_explained(fit: Fit) -> Message:
-    if fit.recipe.image_shape:
-        size = Message("Each image is one row of {count:count} numbers.", count=len(fit.columns))
-        return sentences(size, steps_remark(fit), _PIXELS[fit.scaling.method])
-    if fit.categories:
-        numbers = (
-            Message("Each column of numbers was divided by its standard deviation.") if fit.scaling.n_numeric else None
-        )
-        coded = Message(
-            "Each category became a column of 0 and 1, and was divided by the root of its share of the rows, so that a"
-            " rare category lies far from the centre."
-        )
-        return sentences(steps_remark(fit), numbers, coded)
-    template = _COLUMNS[fit.scaling.method]
-    return sentences(steps_remark(fit), Message(template, units=fit.recipe.units(IN_THE_DATAS_OWN_UNITS)))
+    pixels = sentences(
+        Message("Each image is one row of {count:count} numbers.", count=len(fit.columns)), _PIXELS[fit.scaling.method]
+    )
+    by_kind = {"grid": pixels, "mixed": sentences(_NUMBERS, _CATEGORIES), "categories": _CATEGORIES}
+    plain = Message(_COLUMNS[fit.scaling.method], units=fit.recipe.units(IN_THE_DATAS_OWN_UNITS))
+    return sentences(steps_remark(fit), by_kind.get(fit.layout.kind, plain))

@@ -17,6 +17,7 @@ from eigenlens._arguments import is_count
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, input_paths
 from eigenlens._output import PathLike, check_target, replacing
+from eigenlens._text.advice import option
 from eigenlens._text.wording import printable
 from eigenlens._views.scenes.frames import Scene
 from eigenlens._views.scenes.staging import make_scene
@@ -41,7 +42,7 @@ def animate(model: Model, scene: str, path: PathLike, *, columns: Any = None, fr
     inputs = input_paths(model)
     target = check_target(path, inputs, (".gif", ".mp4"))
     if not is_count(frames, 2) or frames > _MOST_FRAMES:
-        raise DataError(f"--frames takes a count from 2 to {_MOST_FRAMES:,}, not {frames}.")
+        raise DataError(f"{option('frames')} takes a count from 2 to {_MOST_FRAMES:,}, not {frames}.")
     video = target.suffix.lower() == ".mp4"
     if video and not shutil.which("ffmpeg"):
         raise DataError("MP4 needs ffmpeg, which is not installed. Install it, or write a .gif.")

@@ -9,10 +9,10 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, ListedColormap, is_color_like
 
-from eigenlens._arguments import as_list
 from eigenlens._errors import DataError
 from eigenlens._sources.names import Names
-from eigenlens._text.wording import counted, listed, quoted
+from eigenlens._text.advice import option
+from eigenlens._text.wording import as_list, counted, listed, quoted
 from eigenlens._views.groups import FEW_GROUPS, Groups
 from eigenlens._views.palette import GREY
 from eigenlens.plots._style import colour
@@ -33,14 +33,16 @@ def group_colours(groups: Groups, palette: Any = None) -> list[Any]:
     else:
         given = _colours(palette) if scale is None else list(scale(np.arange(scale.N)))
         if len(given) < min(count, FEW_GROUPS):
-            raise DataError(f"--palette has {counted(len(given), 'colour')}, too few for {count} groups.")
+            raise DataError(f"{option('palette')} has {counted(len(given), 'colour')}, too few for {count} groups.")
         colours = [given[number % len(given)] for number in range(count)]
     return colours + [GREY] * (len(groups.labels) - count)
 
 
 def colour_scale(palette: Any = None) -> Colormap:
     if isinstance(palette, Mapping):
-        raise DataError("For numbers, --palette takes the name of a colour map, or colours from low to high.")
+        raise DataError(
+            f"For numbers, {option('palette')} takes the name of a colour map, or colours from low to high."
+        )
     if (scale := _colour_map(matplotlib.rcParams["image.cmap"] if palette is None else palette)) is not None:
         return scale
     colours = _colours(palette)
@@ -57,7 +59,8 @@ def _colours(palette: Any) -> list[Any]:
     colours = as_list(palette)
     for unknown in (given for given in colours or [palette] if not is_color_like(given)):
         raise DataError(
-            f'--palette takes a Matplotlib colour map, such as "Set2", or colours such as "teal" and "#d55e00",'
+            f'{option("palette")} takes a Matplotlib colour map, such as "Set2", or colours such as "teal" and'
+            ' "#d55e00",'
             f" not {quoted(unknown)}."
         )
     return colours
@@ -65,8 +68,10 @@ def _colours(palette: Any) -> list[Any]:
 
 def _by_level(groups: Groups, palette: Mapping[Any, Any]) -> list[Any]:
     """A palette may serve several tables, so it may name groups that this one lacks."""
-    named = Names(list(palette), "--palette")
+    named = Names(list(palette), "palette")
     keys = [named.get(level) for level in groups.levels]
     if unnamed := [level for level, key in zip(groups.levels, keys, strict=True) if key is None]:
-        raise DataError(f"--palette gives no colour for {listed(map(quoted, unnamed))}. Give one for each group.")
+        raise DataError(
+            f"{option('palette')} gives no colour for {listed(map(quoted, unnamed))}. Give one for each group."
+        )
     return _colours([palette[key] for key in keys])

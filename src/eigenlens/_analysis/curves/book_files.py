@@ -17,13 +17,14 @@ from eigenlens._sources.maturity_names import tenor
 from eigenlens._sources.names import loosely
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option, options_of
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note, said
+from eigenlens._text.notes import quoting
 from eigenlens._text.wording import listed, quoted
 
 _AMOUNTS = {
-    "--dv01": re.compile(r"[dp]v ?01|bpv", re.IGNORECASE),
-    "--exposures": re.compile(r"exposure|weight", re.IGNORECASE),
+    "dv01": re.compile(r"[dp]v ?01|bpv", re.IGNORECASE),
+    "exposures": re.compile(r"exposure|weight", re.IGNORECASE),
 }
 _ANY_AMOUNT = re.compile(r"amount|risk|delta|position|total|金额", re.IGNORECASE)
 _NOT_A_DV01 = re.compile(r"notional|nominal|face|market|price|duration|yield|coupon", re.IGNORECASE)
@@ -37,7 +38,8 @@ _TOTAL_SLACK = 1e-3
 IsTotal = Callable[[object], bool]
 
 
-def read_book(book: Any, fit: Fit, flag: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+@options_of("book")
+def read_book(book: Any, fit: Fit, argument: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
     """The names with their amounts, and how they were read."""
     try:
         table = open_source(book).load(fit.request.memory, "Reading the portfolio")
@@ -46,7 +48,7 @@ def read_book(book: Any, fit: Fit, flag: str) -> tuple[list[tuple[Hashable, floa
         if _has_names_in_header(table):
             pairs, remarks = _under_names(table, is_total)
         else:
-            pairs, remarks = _beside_names(table, flag, is_total)
+            pairs, remarks = _beside_names(table, argument, is_total)
     except DataError as error:
         raise _with_advice_for_a_book(error) from None
     if empty := [name for name, amount in pairs if np.isnan(amount)]:
@@ -56,19 +58,15 @@ def read_book(book: Any, fit: Fit, flag: str) -> tuple[list[tuple[Hashable, floa
         raise DataError(f"{table.origin} holds no amounts.")
     if len(dict(held)) < len(held):
         remarks.append(Message("Amounts under one name were added up."))
-    return held, [*map(_remark_on_reading, table.notes), *remarks]
+    return held, [*map(quoting, table.notes), *remarks]
 
 
 def _with_advice_for_a_book(error: DataError) -> DataError:
-    """The flags for reading apply to the rows of a command, and not to its portfolio."""
+    """Advice on reading would be taken for the rows, and not for the portfolio."""
     cause = str(error).partition("\n")[0]
-    if "--decimal" in error.fix:
-        return DataError(f"{cause}\nGive the decimal mark to --book-decimal or, in Python, to eigenlens.read.")
-    return DataError(f"{cause}\nCorrect the portfolio's file.") if error.fix else error
-
-
-def _remark_on_reading(note: Note) -> Message:
-    return Message("{note}", note=re.sub(r"--(sheet|decimal)", r"--book-\1", said(note)))
+    if "decimal" in error.options:
+        return DataError(f"{cause}\nRead the portfolio's file with {option('decimal', error.options['decimal'])}.")
+    return DataError(f"{cause}\nCorrect the portfolio's file.") if error.options else error
 
 
 def _has_names_in_header(table: Table) -> bool:
@@ -86,8 +84,8 @@ def _under_names(table: Table, is_total: IsTotal) -> tuple[list[tuple[Hashable, 
     return pairs, _totals_remark(table, totals)
 
 
-def _beside_names(table: Table, flag: str, is_total: IsTotal) -> tuple[list[tuple[Hashable, float]], list[Message]]:
-    column = _column_of_amounts(table, flag)
+def _beside_names(table: Table, argument: str, is_total: IsTotal) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+    column = _column_of_amounts(table, argument)
     names, amounts = _names(table, column), _amounts(table, column)
     totals, nameless = _called_totals(table, is_total), (names == "") & ~np.isnan(amounts)
     for row in np.flatnonzero(nameless & ~totals).tolist():
@@ -98,7 +96,7 @@ def _beside_names(table: Table, flag: str, is_total: IsTotal) -> tuple[list[tupl
     held = ~totals & (names != "")
     _refuse_unsigned(table, amounts[held])
     remarks = _totals_remark(table, totals)
-    if table.headed and str(column).casefold() != flag.removeprefix("--"):
+    if table.headed and str(column).casefold() != argument:
         remarks.insert(0, Message("The portfolio is the column {name:quoted}, as it stands.", name=column))
     return list(zip(names[held], amounts[held].tolist(), strict=True)), remarks
 
@@ -144,11 +142,11 @@ def _refuse_unsigned(table: Table, amounts: Array) -> None:
             )
 
 
-def _column_of_amounts(table: Table, flag: str) -> Hashable:
+def _column_of_amounts(table: Table, argument: str) -> Hashable:
     usable = [name for name in table.names if "limit" not in str(name).casefold()]
-    named = [name for name in usable if _AMOUNTS[flag].search(str(name))]
+    named = [name for name in usable if _AMOUNTS[argument].search(str(name))]
     others = [name for name in usable if not _NAMES.search(str(name))]
-    if flag == "--dv01":
+    if argument == "dv01":
         others = [name for name in others if not _NOT_A_DV01.search(str(name))]
     if not table.headed and not table.others and len(others) == 2:  # years, and then amounts
         others = others[1:]
@@ -157,22 +155,22 @@ def _column_of_amounts(table: Table, flag: str) -> Hashable:
         found = [name for name in found if _TOTAL.fullmatch(str(name))]
     if len(found) != 1:
         raise DataError(
-            f"{table.origin} should have one column for {flag}, but its columns are"
+            f"{table.origin} should have one column for {option(argument)}, but its columns are"
             f" {listed(map(quoted, table.all_names))}.\n"
-            f"Call just one of them {flag.removeprefix('--')}, or add a column Total."
+            f"Call just one of them {argument}, or add a column Total."
         )
-    for other_flag, pattern in _AMOUNTS.items():
-        if not named and other_flag != flag and pattern.search(str(found[0])):
+    for other_argument, pattern in _AMOUNTS.items():
+        if not named and other_argument != argument and pattern.search(str(found[0])):
             raise DataError(
-                f"{table.origin} has the column {quoted(found[0])}, which {flag} would read in the wrong units.\n"
-                f"Pass it to {other_flag}, or call the column {flag.removeprefix('--')}."
+                f"{table.origin} has the column {quoted(found[0])}, which {option(argument)} would read in the wrong"
+                f" units.\nPass it to {option(other_argument)}, or call the column {argument}."
             )
     # In a table of one numeric column, a row with a faulty amount can pass for the header.
     below_other_rows = table.headed and table.line_numbers[0] > 2
     if below_other_rows and not named and not _ANY_AMOUNT.search(str(found[0])):
         raise DataError(
             f"{table.origin} has {quoted(found[0])} above its amounts, which is neither a number nor a usual heading.\n"
-            f"Correct the cell, or call the column {flag.removeprefix('--')}."
+            f"Correct the cell, or call the column {argument}."
         )
     return found[0]
 

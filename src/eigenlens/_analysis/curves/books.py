@@ -21,7 +21,9 @@ from eigenlens._prepare.maturities import BP_IN_PERCENT, column_of_maturity, loo
 from eigenlens._sources.formats.frames import is_frame
 from eigenlens._sources.maturity_names import tenor
 from eigenlens._sources.source import Source
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
+from eigenlens._text.notes import in_english
 from eigenlens._text.wording import counted, quoted
 
 Amounts: TypeAlias = Mapping[Any, float | str] | pd.Series | Sequence[float] | Array
@@ -57,18 +59,18 @@ class KeyRates:
 
 def book_of(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book:
     if (exposures is None) == (dv01 is None):
-        raise DataError("Give the portfolio either as --exposures or, for yields, as --dv01.")
+        raise DataError(f"Give the portfolio either as {option('exposures')} or, for yields, as {option('dv01')}.")
     given: Any = exposures if dv01 is None else dv01
-    flag, per_unit = ("--exposures", 1) if dv01 is None else ("--dv01", -BP_IN_PERCENT)
-    cautions = () if dv01 is None else percent_cautions(fit, flag)
+    argument, per_unit = ("exposures", 1) if dv01 is None else ("dv01", -BP_IN_PERCENT)
+    cautions = () if dv01 is None else percent_cautions(fit, option(argument))
     if isinstance(given, str | os.PathLike | Source) or is_frame(given):
-        pairs, said = read_book(given, fit, flag)
+        pairs, said = read_book(given, fit, argument)
     elif hasattr(given, "items"):
         pairs, said = list(given.items()), []
     else:
-        return Book(_in_order(fit, given, flag) * per_unit, dv01 is not None, cautions)
+        return Book(_in_order(fit, given, argument) * per_unit, dv01 is not None, cautions)
     by_column, split = np.zeros(len(fit.columns)), {}
-    for (name, _), amount in zip(pairs, numbers([amount for _, amount in pairs], flag), strict=True):
+    for (name, _), amount in zip(pairs, numbers([amount for _, amount in pairs], argument), strict=True):
         parts = _parts_of(fit, name)
         by_column[list(parts)] += amount * np.array(list(parts.values()))
         if len(parts) > 1:
@@ -79,11 +81,11 @@ def book_of(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book
 def given_moves(fit: Fit, given: Any) -> KeyRates:
     """Each may be in basis points, as "25bp"."""
     if not hasattr(given, "items"):
-        return KeyRates(np.eye(len(fit.columns)), _in_order(fit, given, "--given"), ())
+        return KeyRates(np.eye(len(fit.columns)), _in_order(fit, given, "given"), ())
     pairs = list(given.items())
     in_bp = [_IN_BP.fullmatch(move) if isinstance(move, str) else None for _, move in pairs]
     cautions = percent_cautions(fit, "A move in bp") if any(in_bp) else ()
-    moves = numbers([move if bp is None else bp[1] for (_, move), bp in zip(pairs, in_bp, strict=True)], "--given")
+    moves = numbers([move if bp is None else bp[1] for (_, move), bp in zip(pairs, in_bp, strict=True)], "given")
     moves /= [1 if bp is None else BP_IN_PERCENT for bp in in_bp]
     mixes, split = np.zeros((len(fit.columns), len(pairs))), {}
     for at, (name, _) in enumerate(pairs):
@@ -100,39 +102,39 @@ def given_moves(fit: Fit, given: Any) -> KeyRates:
 def percent_cautions(fit: Fit, what: str) -> tuple[Message, ...]:
     """Raises on a basis where a basis point has no meaning."""
     if not fit.recipe.keeps_units:
-        basis = "values that a step has changed" if fit.recipe.changes_units else fit.recipe.basis
+        basis = "values that a step has changed" if fit.recipe.changes_units else in_english(fit.recipe.basis)
         raise DataError(
-            f"{what} needs a model in the yields' own units, and this one is of {basis}.\nFit again with --changes diff"
-            " and no --step."
+            f"{what} needs a model in the yields' own units, and this one is of {basis}.\nFit again with"
+            f" {option('changes', 'diff')} and no {option('steps')}."
         )
     size = fit.level_size
     if size is None or looks_like_percent(size):
         return ()
     caution = Message(
         "A basis point was taken as 0.01, but the values are about {size:rounded} at most. If they are not yields in"
-        " percent, the result is wrong; --exposures and moves without bp work in any unit.",
+        " percent, the result is wrong; `exposures` and moves without bp work in any unit.",
         size=size,
     )
     warnings.warn(str(caution), PercentWarning, stacklevel=4)
     return (caution,)
 
 
-def numbers(amounts: Any, flag: str) -> Array:
+def numbers(amounts: Any, argument: str) -> Array:
     try:
         found = np.array(amounts, dtype=np.float64, ndmin=1)
     except (TypeError, ValueError):
         found = np.array([np.nan])
     if found.ndim != 1 or not np.isfinite(found).all():
-        raise DataError(f"{flag} takes finite numbers, by name or in order, not {quoted(amounts)}.")
+        raise DataError(f"{option(argument)} takes finite numbers, by name or in order, not {quoted(amounts)}.")
     return found
 
 
-def _in_order(fit: Fit, amounts: Any, flag: str) -> Array:
-    found = numbers(amounts, flag)
+def _in_order(fit: Fit, amounts: Any, argument: str) -> Array:
+    found = numbers(amounts, argument)
     if len(found) != len(fit.columns):
         raise DataError(
-            f"{flag} has {counted(len(found), 'value')}, but the model has {counted(len(fit.columns), 'column')}. Give"
-            " them by name."
+            f"{option(argument)} has {counted(len(found), 'value')}, but the model has"
+            f" {counted(len(fit.columns), 'column')}. Give them by name."
         )
     return found
 
@@ -143,19 +145,24 @@ def _parts_of(fit: Fit, name: Hashable) -> dict[int, float]:
         return {fit.position(name): 1.0}
     except DataError:
         years = tenor(name, bare=True)
-        if fit.tenors is None or not years:
+        if fit.layout.maturities is None or not years:
             raise
     if (same := column_of_maturity(years, fit.columns)) is not None:
         return {fit.position(same): 1.0}
-    shorter, longer = np.flatnonzero(fit.tenors < years), np.flatnonzero(fit.tenors > years)
+    shorter, longer = np.flatnonzero(fit.layout.maturities < years), np.flatnonzero(fit.layout.maturities > years)
     if not len(shorter) or not len(longer):
-        first, last = (fit.columns[at] for at in (fit.tenors.argmin(), fit.tenors.argmax()))
+        first, last = (fit.columns[at] for at in (fit.layout.maturities.argmin(), fit.layout.maturities.argmax()))
         raise DataError(
             f"The maturity {quoted(name)} lies beyond the model's, which run from {first} to {last}.\nMove its amount"
             " to the nearest, or fit a longer curve."
         )
-    below, above = int(shorter[fit.tenors[shorter].argmax()]), int(longer[fit.tenors[longer].argmin()])
-    onward = float((years - fit.tenors[below]) / (fit.tenors[above] - fit.tenors[below]))
+    below, above = (
+        int(shorter[fit.layout.maturities[shorter].argmax()]),
+        int(longer[fit.layout.maturities[longer].argmin()]),
+    )
+    onward = float(
+        (years - fit.layout.maturities[below]) / (fit.layout.maturities[above] - fit.layout.maturities[below])
+    )
     return {below: 1 - onward, above: onward}
 
 

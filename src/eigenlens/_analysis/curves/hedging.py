@@ -10,9 +10,9 @@ import pandas as pd
 from eigenlens._analysis.curves.basis import on_basis
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.categories import refuse_categories
 from eigenlens._model.covariance import covariance_times
 from eigenlens._model.model import Model, fit_of, has_rows
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, listed
 
@@ -29,16 +29,18 @@ def hedge(model: Model, target: Hashable, using: Hashable | Iterable[Hashable]) 
     `.attrs["remaining_risk"]` is the position's standard deviation as a share of the target's own.
     """
     fit = fit_of(model)
-    refuse_categories(fit, "A hedge is")
+    fit.layout.require_numbers("A hedge is")
     at, legs = fit.position(target), fit.positions(using)
     if not legs or len({at, *legs}) <= len(legs):
-        raise DataError("The hedge is singular: --using needs one or more different columns, none of them the target.")
+        raise DataError(
+            f"The hedge is singular: {option('using')} needs one or more different columns, none of them the target."
+        )
     moves = fit.moves[:, : fit.count(len(legs))]
     names = [fit.columns[leg] for leg in legs]
     if len(legs) > fit.rank or _is_singular(fit.directions[legs, : len(legs)]):
         raise DataError(
             f"The hedge is singular: {listed(names)} cannot offset the first {counted(len(legs), 'component')}, since "
-            "they move alike or not at all.\nPass columns that lie further apart to --using."
+            f"they move alike or not at all.\nPass columns that lie further apart to {option('using')}."
         )
     position = np.zeros(len(fit.columns))
     position[at], position[legs] = 1.0, np.linalg.solve(moves[legs].T, -moves[at])

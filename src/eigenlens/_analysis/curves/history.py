@@ -11,9 +11,9 @@ from eigenlens._analysis.curves.basis import on_basis, remarks_on_rows
 from eigenlens._analysis.curves.books import Holdings, book_of
 from eigenlens._core.backend import to_host
 from eigenlens._errors import DataError
-from eigenlens._model.categories import refuse_categories
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.labels import row_labels
+from eigenlens._prepare.loading import loaded
 from eigenlens._text.messages import Message
 
 
@@ -30,8 +30,8 @@ def history(
         data: The rows, if not the fitted ones. A loaded model needs them.
     """
     fit = fit_of(model)
-    refuse_categories(fit, "A position's history is")
-    book, rows = book_of(fit, exposures, dv01), rows_of(model, data).whole("A position's history")
+    fit.layout.require_numbers("A position's history is")
+    book, rows = book_of(fit, exposures, dv01), loaded(rows_of(model, data), "A position's history")
     # A profit on relative changes has no level but its running total.
     running = fit.recipe.changes in ("relative", "log")
     table = (rows.head if running or rows.before_changes is None else rows.before_changes).by_date()

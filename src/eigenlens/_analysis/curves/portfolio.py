@@ -14,10 +14,10 @@ from eigenlens._analysis.curves.books import Book, Holdings, book_of
 from eigenlens._arguments import check_count, check_probability
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.categories import refuse_categories
 from eigenlens._model.covariance import covariance_times
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of, has_rows, is_weighted, rows_of
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 
 _FEWEST_IN_TAIL = 5
@@ -63,12 +63,16 @@ def value_at_risk(
         data: The rows for the historical figures, if not the fitted ones. A loaded model needs them.
     """
     fit = fit_of(model)
-    check_probability(level, "--level", 0.99)
-    check_count(horizon, "--horizon", 1)
+    check_probability(level, "level", 0.99)
+    check_count(horizon, "horizon", 1)
     if level <= 0.5:
-        raise DataError(f"--level is the chance that the loss is no greater, such as 0.99, so it cannot be {level:g}.")
+        raise DataError(
+            f"{option('level')} is the chance that the loss is no greater, such as 0.99, so it cannot be {level:g}."
+        )
     if not fit.recipe.changes and any(note.code == "trending_levels" for note in fit.notes):
-        raise DataError("Value at risk is of moves, and this model is of levels.\nFit again with --changes diff.")
+        raise DataError(
+            f"Value at risk is of moves, and this model is of levels.\nFit again with {option('changes', 'diff')}."
+        )
     book, normal = _book_at_risk(fit, exposures, dv01), NormalDist()
     deviation, quantile = _variances(model, book, fit.kept).sum() ** 0.5, normal.inv_cdf(level)
     historical, remark = _historical(model, book, level, data)
@@ -83,11 +87,12 @@ def value_at_risk(
 
 
 def _book_at_risk(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book:
-    refuse_categories(fit, "A portfolio's risk is")
+    fit.layout.require_numbers("A portfolio's risk is")
     if dv01 is not None and exposures is None and not fit.recipe.changes:
         raise DataError(
-            "--dv01 needs a model of differences: this one is of levels, whose spread is not the risk of any period.\n"
-            "Fit again with --changes diff. If the rows are changes already, pass -100 times each DV01 to --exposures."
+            f"{option('dv01')} needs a model of differences: this one is of levels, whose spread is not the risk of"
+            f" any period.\nFit again with {option('changes', 'diff')}. If the rows are changes already, pass -100"
+            f" times each DV01 to {option('exposures')}."
         )
     return book_of(fit, exposures, dv01)
 

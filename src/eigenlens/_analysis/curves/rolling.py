@@ -4,43 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenlens._analysis.curves.z_scores import z_scores
-from eigenlens._arguments import check_count, check_number, check_switch
+from eigenlens._arguments import check_count, check_switch, checked_options, listing_options
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.windows import WindowFits, Windows, fit_windows, track
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
-from eigenlens._model.fitted import component_names
-from eigenlens._model.fitting import with_scaling
+from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.results import noting_units
-from eigenlens._prepare.arranging import arranged
-from eigenlens._prepare.cleaning import (
-    apply_listed_steps,
-    keep_ends_of_periods,
-    leave_out_empty_columns,
-    may_hide_gaps,
-    settle_incomplete_rows,
-    take_changes,
-)
+from eigenlens._model.solver_options import solver_options
+from eigenlens._options import OF_ROLLING
 from eigenlens._prepare.doubts.rules import find_doubts, refuse_doubts
 from eigenlens._prepare.labels import row_labels
-from eigenlens._prepare.learning import Draft, learn
-from eigenlens._prepare.maturities import looks_like_percent, tenors
-from eigenlens._prepare.options import Options, checked_options, listing_options
+from eigenlens._prepare.layout import ColumnLayout
+from eigenlens._prepare.learn import advising, arrange, process_for_windows
+from eigenlens._prepare.maturities import looks_like_percent
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.row_values import weight_totals
 from eigenlens._prepare.steps.changes import Changes, typical_size
-from eigenlens._prepare.steps.date_order import SortByDate
-from eigenlens._prepare.steps.incomplete import IncompleteRows
+from eigenlens._sources.reading import open_data
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note, doubts_first
+from eigenlens._text.notes import Note, doubts_first, in_english
 from eigenlens._text.wording import agreeing, counted, in_sentence, shown_label
 
 _SHARP_TURN = 30.0  # degrees
@@ -74,11 +66,12 @@ class Rolling:
     drift: pd.DataFrame  # degrees turned since the window before; 0 for the first
     residuals: pd.DataFrame  # unscaled, by the window that ends just before the row
     z_scores: pd.DataFrame  # residuals over the root mean square of the earlier ones
-    basis: str  # "levels", "differences" and so on
+    basis: str  # "levels", "differences" and so on, in English
     notes: tuple[Note, ...]
     actual: pd.DataFrame  # the rows as analysed
     fitted: pd.DataFrame  # they less their residuals
-    _yields: Yields | None = None  # if the columns are maturities
+    _basis: Message
+    _yields: Yields | None  # if the columns are maturities
 
     def __repr__(self) -> str:
         return (
@@ -87,43 +80,43 @@ class Rolling:
         )
 
 
-@listing_options
-def rolling(
-    data: Any,
-    window: int,
-    n_components: int = 3,
-    *,
-    expanding: bool = False,
-    halflife: float | None = None,
-    **options: Unpack[Options],
-) -> Rolling:
+@listing_options(OF_ROLLING)
+def rolling(data: Any, window: int, n_components: int = 3, *, expanding: bool = False, **given: Any) -> Rolling:
     """Fit every run of `window` rows in date order, and judge each row by the window before it.
 
     Args:
         expanding: Make `window` the length of the first window, and keep all earlier rows.
-        halflife: Halve a row's weight every so many rows.
     """
-    options = checked_options(options, "rolling")
-    check_count(window, "--window", 1)
-    check_count(n_components, "n_components (-k)", 1)
-    check_switch(expanding, "--expanding")
-    if halflife is not None:
-        check_number(halflife, "--halflife", 1)
-    if options["ddof"] >= window:
-        raise DataError(f"--ddof takes a number from 0 to below the window, not {options['ddof']}.")
-    first_window = int(window) + (options["changes"] is not None)
-    draft = learn(replace(arranged(data, options), learning_rows=first_window), _RULES)
-    rows, request = draft.rows.whole(SortByDate.job_on_all_rows), with_scaling(Request(int(n_components)), draft)
-    weight_totals(rows)
-    rows = noting_units(draft.recipe, rows) if draft.recipe.changes_units else rows
-    notes = doubts_first([*rows.all_notes, *find_doubts(draft.suspects)])
-    if options["strict"]:
-        refuse_doubts(notes)
-    table = replace(rows.head, row_names=row_labels(rows.head, from_file=bool(rows.source.paths)), notes=notes)
-    windows = Windows(
-        int(window), bool(expanding), halflife, options["missing"] == "drop", options["columns"] is not None
-    )
-    return replace(roll(table, windows, request, draft.recipe.basis), _yields=_yields(draft.recipe, table))
+    options = replace(checked_options(given, OF_ROLLING, "rolling"), n_components=n_components)
+    check_count(window, "window", 1)
+    check_count(n_components, "n_components", 1)
+    check_switch(expanding, "expanding")
+    if options.ddof >= window:
+        raise DataError(f"{option('ddof')} takes a number from 0 to below the window, not {options.ddof}.")
+    if options.annotations is not None and options.where is None and options.weights is None:
+        raise DataError(
+            f"A rolling fit uses {option('annotations')} only for {option('where')} or {option('weights')}."
+        )
+    source = open_data(data, options)
+    with advising(options, source):
+        # Steps learn from the first window alone, so that no later row decides anything about an earlier one.
+        prepared = process_for_windows(arrange(source, options, int(window) + (options.changes is not None)))
+        recipe, rows = prepared.recipe, prepared.rows
+        weight_totals(rows)
+        rows = noting_units(recipe, rows) if recipe.changes_units else rows
+        asked = options.given | source.options.as_options()
+        notes = doubts_first([*rows.all_notes, *find_doubts(prepared.checked)], asked)
+        if options.strict:
+            refuse_doubts(notes)
+    table = replace(rows.head, row_names=row_labels(rows.head, from_file=bool(source.paths)), notes=notes)
+    drops, named = options.missing == "drop", options.columns is not None
+    windows = Windows(int(window), bool(expanding), options.halflife, drops, named)
+    return roll(table, windows, solver_options(prepared), recipe, prepared.layout)
+
+
+def rolled_again(fit: Fit, table: Table, window: int, count: int) -> Rolling:
+    """Of a model's prepared rows, scaled and weighted as they were in its fit."""
+    return roll(table, Windows(window), fit.refit_options(count), fit.recipe, fit.layout)
 
 
 def yields_of(result: Rolling) -> Yields | None:
@@ -132,59 +125,35 @@ def yields_of(result: Rolling) -> Yields | None:
     return result._yields
 
 
-def _yields(recipe: Recipe, table: Table) -> Yields | None:
-    if tenors(recipe.columns, recipe.roles.dated) is None:
+def basis_of(result: Rolling) -> Message:
+    return result._basis
+
+
+def _yields(recipe: Recipe, layout: ColumnLayout, values: Array) -> Yields | None:
+    if layout.maturities is None:
         return None
     changes = recipe.find(Changes)
-    size = typical_size(to_host(table.values)) if changes is None else changes.size
+    size = typical_size(values) if changes is None else changes.size
     return Yields(changes is not None, recipe.keeps_units and looks_like_percent(size or 0.0))
 
 
-def _in_order(draft: Draft) -> Draft:
-    """Empty rows go first, since they may have no date."""
-    in_memory = replace(draft, rows=draft.rows.whole(SortByDate.job_on_all_rows))
-    return in_memory.then(IncompleteRows("impute")).then(SortByDate("windows"))
-
-
-def _settle_incomplete_rows(draft: Draft) -> Draft:
-    """Before steps or changes, an incomplete row goes as it does in `fit`. Otherwise each window drops its own."""
-    if draft.options["missing"] == "drop" and not may_hide_gaps(draft.options):
-        return draft
-    settled = settle_incomplete_rows(draft)
-    rows = settled.rows.whole(SortByDate.job_on_all_rows)
-    if rows.n_rows < draft.rows.n_rows:
-        rows = rows.noting("dropped_rows", "The last row kept is {last:label}.", last=row_labels(rows.head)[-1])
-    return replace(settled, rows=rows)
-
-
-# Each learns from the first window alone, so that no later row decides anything about an earlier one.
-_RULES = (
-    _in_order,
-    leave_out_empty_columns,
-    _settle_incomplete_rows,
-    keep_ends_of_periods,
-    apply_listed_steps,
-    take_changes,
-)
-
-
-def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Rolling:
+def roll(table: Table, windows: Windows, request: Request, recipe: Recipe, layout: ColumnLayout) -> Rolling:
     """Of rows that are prepared and in order."""
-    count, width = request.count or 1, len(table.names)
+    count, width, basis = request.count or 1, len(table.names), recipe.basis
     if windows.length > len(table):
         raise DataError(
-            f"The window of {windows.length:,} rows is longer than the {len(table):,} rows of {basis} in"
-            f" {table.origin}.\nLower --window."
+            f"The window of {windows.length:,} rows is longer than the {len(table):,} rows of {in_english(basis)} in"
+            f" {table.origin}.\nLower {option('window')}."
         )
     if count > width:
         raise DataError(
             f"{count} components were asked for, but there {agreeing(width, 'is', 'are')} {counted(width, 'column')}."
-            " Lower n_components (-k)."
+            f" Lower {option('n_components')}."
         )
     if windows.length <= max(count, request.ddof):
         raise DataError(
             f"A window of {counted(windows.length, 'row')} is too short for {counted(count, 'component')}.\nRaise"
-            f" --window to at least {count + 1}, or lower n_components (-k)."
+            f" {option('window')} to at least {count + 1}, or lower {option('n_components')}."
         )
     require_memory(
         8 * (len(table) * width * (4 * count + 8) + 16 * width**2),
@@ -198,7 +167,7 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
     if not fits.solved.any():
         raise DataError(
             f"No window of {in_sentence(table.origin)} has {counted(count, 'component')} with any variance. Lower"
-            " n_components (-k)."
+            f" {option('n_components')}."
         )
     shares, directions, drift, swaps = track(fits.shares[fits.solved], fits.directions[fits.solved])
     dates, names, column_index = labels[fits.solved], component_names(count), pd.Index(list(table.names))
@@ -218,7 +187,7 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
         pd.DataFrame(drift, dates, names),
         residuals,
         scores,
-        str(basis),
+        in_english(basis),
         (
             Note("basis", "The windows are of {basis}.", basis=basis),
             *table.notes,
@@ -227,6 +196,8 @@ def roll(table: Table, windows: Windows, request: Request, basis: Message) -> Ro
         ),
         actual,
         actual - residuals.to_numpy(),
+        basis,
+        _yields(recipe, layout, values),
     )
 
 

@@ -12,13 +12,14 @@ from eigenlens._analysis.curves.basis import horizon_of, on_basis
 from eigenlens._analysis.curves.books import Amounts, Holdings, book_of, given_moves, numbers
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.categories import refuse_categories
 from eigenlens._model.covariance import covariance_times
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.dating import calendar_dates, period_of, period_text
+from eigenlens._prepare.loading import loaded
 from eigenlens._prepare.maturities import SHAPE_MEANINGS, SHAPE_NAMES
 from eigenlens._sources.names import Names
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import said
 from eigenlens._text.wording import counted, in_sentence, listed, quoted, shown_label
@@ -49,14 +50,14 @@ def shock(
         exposures: As for `risk`, and likewise `dv01`. `.pnl.sum()` is the portfolio's profit.
     """
     fit = fit_of(model)
-    refuse_categories(fit, "A shock is")
+    fit.layout.require_numbers("A shock is")
     if sum(kind is not None for kind in (components, given, replay)) != 1:
         raise DataError(
-            "A shock takes either --components, in standard deviations, or --given moves of some columns, or a date to"
-            " --replay."
+            f"A shock takes either {option('components')}, in standard deviations, or {option('given')} moves of some"
+            f" columns, or a date to {option('replay')}."
         )
     if data is not None and replay is None:
-        raise DataError("A shock takes data only to --replay one of its dates.")
+        raise DataError(f"A shock takes data only to {option('replay')} one of its dates.")
     if components is not None:
         move, remarks = _of_components(fit, components)
     else:
@@ -85,7 +86,7 @@ def _of_components(fit: Fit, amounts: Any) -> Scenario:
     if fit.recipe.changes:
         size = Message("A standard deviation is that of {horizon}.", horizon=horizon_of(fit))
     if not hasattr(amounts, "items"):
-        deviations = numbers(amounts, "--components")
+        deviations = numbers(amounts, "components")
         return fit.moves[:, : fit.count(len(deviations))] @ deviations, [size]
     pairs, deviations, used = list(amounts.items()), np.zeros(len(fit.eigenvalues)), {}
     numbered = {name: k for k, name in enumerate(component_names(len(deviations)))}
@@ -93,7 +94,7 @@ def _of_components(fit: Fit, amounts: Any) -> Scenario:
         spelling: name for name in fit.named_components for spelling in (name, str(SHAPE_NAMES[name]))
     }
     names = Names([*numbered, *shapes], "The model")
-    for (name, _), number in zip(pairs, numbers([amount for _, amount in pairs], "--components"), strict=True):
+    for (name, _), number in zip(pairs, numbers([amount for _, amount in pairs], "components"), strict=True):
         found = names.get(f"PC{name}" if str(name).isdecimal() else name)
         if found in numbered:
             deviations[numbered[found]] += number
@@ -110,12 +111,13 @@ def _of_components(fit: Fit, amounts: Any) -> Scenario:
 def _likeliest(model: Model, given: Any) -> Scenario:
     rates = given_moves(fit_of(model), given)
     if not len(rates.amounts):
-        raise DataError("--given needs the move of at least one column.")
+        raise DataError(f"{option('given')} needs the move of at least one column.")
     covariances = covariance_times(model, rates.mixes)
     among, spread = rates.mixes.T @ covariances, fit_of(model).scaling.spread @ rates.mixes
     if not spread.all() or np.linalg.cond(among / np.outer(spread, spread)) > _ALIKE:
         raise DataError(
-            "The --given columns never moved apart in the data, or never moved, so no move is likeliest. Give fewer."
+            f"The {option('given')} columns never moved apart in the data, or never moved, so no move is likeliest."
+            " Give fewer."
         )
     move = covariances @ np.linalg.solve(among, rates.amounts)
     columns, exact = np.nonzero(rates.mixes == 1)
@@ -124,16 +126,22 @@ def _likeliest(model: Model, given: Any) -> Scenario:
 
 
 def _replayed(model: Model, date: Any, data: Any) -> Scenario:
-    fit, text = fit_of(model), period_text(date, "--replay") or ""
-    rows = rows_of(model, data).whole("Replaying a date")
+    fit, text = fit_of(model), period_text(date, "replay") or ""
+    rows = loaded(rows_of(model, data), "Replaying a date")
     table = rows.head.by_date()
-    dates, values, estimated = calendar_dates(table, "--replay needs"), to_host(table.values), table.estimated_cells
+    dates, values, estimated = (
+        calendar_dates(table, f"{option('replay')} needs"),
+        to_host(table.values),
+        table.estimated_cells,
+    )
     if not fit.recipe.changes:
         dates, values, estimated = dates[1:], np.diff(values, axis=0), estimated[1:] | estimated[:-1]
-    start, end = period_of(text, "--replay")
+    start, end = period_of(text, "replay")
     found = np.flatnonzero((start <= dates) & (dates < end))
     if len(found) > 1:
-        raise DataError(f"{table.origin} has {counted(len(found), 'move')} in {text}. Give --replay the date of one.")
+        raise DataError(
+            f"{table.origin} has {counted(len(found), 'move')} in {text}. Give {option('replay')} the date of one."
+        )
     if not len(found):
         near = [shown_label(pd.Timestamp(day)) for day in (*dates[dates < start][-1:], *dates[dates >= end][:1])]
         raise DataError(

@@ -10,6 +10,7 @@ import numpy as np
 from eigenlens._core.backend import EPS32, Array
 from eigenlens._core.statistics.moments import Moments
 from eigenlens._core.statistics.scaling import Scaled, Scaling, TooFewRowsError, scaling_from
+from eigenlens._text.advice import option
 from eigenlens._text.wording import counted
 
 # Up to this many columns every eigenpair is held, kept or not.
@@ -41,7 +42,7 @@ class Request:
             most = min(n_rows - self.center, n_columns)
             raise TooFewRowsError(
                 f"{counted(self.count, 'component')} were asked for, but {counted(n_rows, 'row')} of "
-                f"{counted(n_columns, 'column')} have at most {most}. Lower n_components (-k)."
+                f"{counted(n_columns, 'column')} have at most {most}. Lower {option('n_components')}."
             )
         return max(min(n_rows - self.center, n_columns), self.count or 1)
 

@@ -22,6 +22,7 @@ from eigenlens._core.solvers.products import Product, covariance_product
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import single_threaded_blas
 from eigenlens._memory import require_memory
+from eigenlens._text.advice import option
 
 _MOST_RESTARTS = 200
 # One stage resolves eigenvalues down to this fraction of its largest.
@@ -105,7 +106,7 @@ class _Search:
         least = _least_capacity(count, block)
         job = f"Finding {count:,} components of {self.width:,} columns"
         needed = 8 * self.width * (2 * min(least, dimension) + count)
-        require_memory(needed, self.request.memory, job, "ask for fewer components with -k")
+        require_memory(needed, self.request.memory, job, f"ask for fewer components with {option('n_components')}")
         return min(
             dimension,
             max(

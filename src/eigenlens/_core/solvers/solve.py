@@ -17,6 +17,7 @@ from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._memory import require_memory
+from eigenlens._text.advice import option
 
 # Data that must be read again for every product takes the one-pass solver up to this width.
 _WIDEST_STREAMED_DIRECTLY = 8192
@@ -38,7 +39,7 @@ def solve(blocks: Blocks, request: Request) -> Decomposition:
         if direct_memory > request.memory and lanczos.least_memory(width, request.count or 1) < direct_memory:
             job = f"Finding {request.count or 'the'} components of {width:,} columns"
             needed = lanczos.least_memory(width, request.count or 1)
-            require_memory(needed, request.memory, job, "ask for fewer components with -k")
+            require_memory(needed, request.memory, job, f"ask for fewer components with {option('n_components')}")
             return solve_lanczos(blocks, request)
         budget = _products_worth_trying(blocks, size, request)
         if budget:
@@ -46,7 +47,7 @@ def solve(blocks: Blocks, request: Request) -> Decomposition:
                 return solve_lanczos(blocks, request, budget)
             except lanczos.OverBudgetError:
                 pass
-    advice = "ask for a few components with -k" if width > HOLD_ALL_COLUMNS and every else ""
+    advice = f"ask for a few components with {option('n_components')}" if width > HOLD_ALL_COLUMNS and every else ""
     if (needed := direct_memory + 8 * width * size * (every and wide)) > request.memory:
         require_memory(needed, request.memory, f"A {size:,} x {size:,} eigenproblem", advice)
     return direct(blocks, request)

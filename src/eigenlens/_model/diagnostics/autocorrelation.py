@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
+from eigenlens._prepare.solver_blocks import corner
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 30, 1000, 2_000_000
 _COMPONENTS = 3
@@ -16,9 +17,9 @@ _NOTABLE, _STANDARD_ERRORS = 0.3, 4
 def notable_autocorrelation(fit: Fit, rows: Dataset) -> float | None:
     """The highest correlation of a leading score with that of the row before. Only the first rows are read."""
     roles, width = fit.recipe.roles, len(fit.columns)
-    if (roles.groups or roles.categorical) and not roles.dated:  # such rows are usually listed group by group
+    if roles.groupings and not roles.dated:  # such rows are usually listed group by group
         return None
-    first = rows.corner(min(_MOST_ROWS, _MOST_CELLS // width), width)
+    first = corner(rows, min(_MOST_ROWS, _MOST_CELLS // width), width)
     if len(first) < _FEWEST_ROWS:
         return None
     scores = fit.projection(min(fit.kept, fit.rank, _COMPONENTS)).scores(fit.filler.fill(first))

@@ -13,6 +13,7 @@ from eigenlens._core.statistics.limits import ResidualLaw, distances, held_out_l
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.sampling import sample
+from eigenlens._prepare.solver_blocks import blocks_of
 from eigenlens._sources.table import Table
 
 DEFAULT_ALPHA = 0.01
@@ -49,7 +50,7 @@ def new_row_law(fit: Fit, rows: Dataset) -> ResidualLaw | None:
     tall = is_tall(fit.decomposition) if fit.imputer is None else n_rows >= _VERY_TALL_FROM * width
     if tall or not has_residuals(fit):
         return fitted_row_law(fit, rows)
-    if fit.imputer is None and (block := rows.blocks().whole) is not None:
+    if fit.imputer is None and (block := blocks_of(rows).whole) is not None:
         return held_out_law(block, fit.decomposition, fit.request)
     fits_here = 2 * 8 * n_rows * width <= rows.memory and not rows.distributed
     if not fits_here and n_rows > _sample_size(fit):

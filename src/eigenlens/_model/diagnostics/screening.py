@@ -17,6 +17,7 @@ from eigenlens._model.fitted import Fit, component_names
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.sampling import sample
+from eigenlens._prepare.solver_blocks import corner
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, note_of
@@ -77,7 +78,7 @@ def fitted_rows_have_heavy_tails(fit: Fit, rows: Dataset, law: Law) -> bool:
         return _heavy_tails(fit, every.take(np.flatnonzero(rows.weights_of(every))), law())
     if fit.trust is not None:  # its first rows would include those that it set aside
         return False
-    first = rows.corner(min(_TAIL_ROWS, _SUMMARISED_CELLS // width), width)
+    first = corner(rows, min(_TAIL_ROWS, _SUMMARISED_CELLS // width), width)
     table = Table(fit.filler.fill(first), fit.columns, estimated=np.isnan(first))
     return _heavy_tails(fit, table, tall_law(fit.decomposition, fit.request.center))
 
@@ -105,10 +106,10 @@ def _dominance_notes(fit: Fit, table: Table, weights: Array) -> Iterator[Note]:
     of_components = parts * fit.projection(count).scores(table.values) ** 2 / fit.eigenvalues[:count]
     if found := _dominance(table, of_components, component_names(count)):
         yield Note("dominant_rows", "{finding} that component.", finding=found)
-    if fit.recipe.image_shape is None and len(fit.columns) <= HOLD_ALL_COLUMNS:
+    if fit.layout.named and len(fit.columns) <= HOLD_ALL_COLUMNS:
         variances = np.where(fit.scaling.variances > 0, fit.scaling.variances, 1.0)
         measured = np.where(table.estimated_cells, 0.0, fit.scaling.standardise(table.values))
-        of_columns = (parts * measured**2 / variances)[:, : fit.scaling.n_numeric]
+        of_columns = (parts * measured**2 / variances)[:, : fit.layout.n_numeric]
         if of_columns.size and (found := _dominance(table, of_columns, fit.columns)):
             yield Note("dominant_cells", "{finding} that column's scale.", finding=found)
 

@@ -14,7 +14,7 @@ from eigenlens._model.diagnostics.screening import Screening, fitted_rows_have_h
 from eigenlens._model.diagnostics.supplementary import Supplementary, measure_supplementary
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.span import date_span
+from eigenlens._prepare.row_dates import date_span
 
 Part = Literal["supplementary", "new_row_law", "screening", "span"]
 

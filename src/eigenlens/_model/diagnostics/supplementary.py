@@ -17,6 +17,7 @@ from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._sources.row_names import numbered
 from eigenlens._sources.table import Table
+from eigenlens._text.notes import Note
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,8 @@ class Grouping:
     centroids: Array  # (levels, components), of unwhitened scores
     v_test: Array  # (levels, components)
     eta2: Array  # (components,)
-    within: Array | None = None  # (components,) sums of squares about the centroids; a version 1 file has none
-    # (3, levels, components): each level's lowest and highest score, and their variance; a version 1 file has none
-    extents: Array | None = None
+    within: Array  # (components,) sums of squares about the centroids
+    extents: Array  # (3, levels, components): each level's lowest and highest score, and their variance
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Supplementary:
     weights: dict[Hashable, float] = field(default_factory=dict)  # of the rows where each has a value
     # Uneven weights that are not repeats leave less evidence than their rows would: this share of it (Kish, 1965).
     effective_share: float = 1.0
+    cautions: tuple[Note, ...] = ()  # about tests of these
 
 
 def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import json
-import math
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +17,14 @@ from eigenlens._arguments import check_path, is_count
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
-from eigenlens._model.file import version1, version2
+from eigenlens._model.file import upgrades, version1, version2, version3
+from eigenlens._model.file.arrays import Arrays
 from eigenlens._output import PathLike, replacing
 from eigenlens._text.wording import byte_size, printable
 
 # The schema of each version from 1, and the upgrade from each to the next.
-_SCHEMAS = (version1.Document, version2.Document)
-_UPGRADES: tuple[Callable[[Any], Any], ...] = (version2.upgraded,)
+_SCHEMAS = (version1.Document, version2.Document, version3.Document)
+_UPGRADES: tuple[Callable[[Any, Arrays], Any], ...] = (upgrades.to_version2, upgrades.to_version3)
 
 _DOCUMENT = "model.json"
 _MOST_DOCUMENT_BYTES = 200_000_000
@@ -33,29 +32,8 @@ _MOST_DOCUMENT_BYTES = 200_000_000
 _MOST_EXPANSION, _FREE_BYTES = 50, 20_000_000
 
 
-@dataclass(frozen=True)
-class Archive:
-    document: version2.Document
-    members: zipfile.ZipFile
-
-    def array(self, name: str, *shape: int, finite: bool = True) -> Array:
-        """The header is checked first, since NumPy would allocate whatever it claims."""
-        with self.members.open(f"{name}.npy") as member:
-            as_expected = (
-                np.lib.format.read_magic(member) == (1, 0)
-                and np.lib.format.read_array_header_1_0(member) == (shape, False, np.dtype("<f8"))
-                and 8 * math.prod(shape) <= self.members.getinfo(f"{name}.npy").file_size
-            )
-            if not as_expected:
-                raise ValueError(f"the shape or size of {name} is not valid")
-            array = np.frombuffer(member.read(), "<f8").reshape(shape)
-        if finite and not np.isfinite(array).all():
-            raise ValueError(f"{name} is not finite")
-        return array
-
-
 def write_archive(
-    path: PathLike, document: version2.Document, arrays: Mapping[str, Array], inputs: Iterable[Path]
+    path: PathLike, document: version3.Document, arrays: Mapping[str, Array], inputs: Iterable[Path]
 ) -> None:
     # Python's own encoder, since it can escape names that are not valid Unicode.
     text = json.dumps(msgspec.to_builtins(document), indent=1, allow_nan=False)
@@ -68,7 +46,7 @@ def write_archive(
 
 
 @contextmanager
-def open_archive(path: PathLike) -> Iterator[Archive]:
+def open_archive(path: PathLike) -> Iterator[tuple[version3.Document, Arrays]]:
     """Whatever goes wrong while it is open is reported as damage to the file."""
     check_path(path)
     file = Path(path).expanduser()
@@ -76,10 +54,11 @@ def open_archive(path: PathLike) -> Iterator[Archive]:
     try:
         with file.open("rb") as stream:
             if stream.read(2) != b"PK":
-                raise DataError(f"{name} is not an eigenlens model file. `eigenlens fit FILE --save M.pca` writes one.")
+                raise DataError(f"{name} is not an eigenlens model file. Saving a fit writes one.")
             with zipfile.ZipFile(stream) as members:
                 _refuse_bomb(members, name, file.stat().st_size)
-                yield Archive(_current_document(members, name), members)
+                arrays = Arrays(members)
+                yield _current_document(members, arrays, name), arrays
     except DataError:
         raise
     except FileNotFoundError:
@@ -101,7 +80,7 @@ def _refuse_bomb(members: zipfile.ZipFile, name: str, size: int) -> None:
         )
 
 
-def _current_document(members: zipfile.ZipFile, name: str) -> version2.Document:
+def _current_document(members: zipfile.ZipFile, arrays: Arrays, name: str) -> version3.Document:
     present = _DOCUMENT in members.namelist() and members.getinfo(_DOCUMENT).file_size <= _MOST_DOCUMENT_BYTES
     fields = json.loads(members.read(_DOCUMENT)) if present else None
     if not isinstance(fields, dict) or fields.get("format") != "eigenlens":
@@ -116,5 +95,5 @@ def _current_document(members: zipfile.ZipFile, name: str) -> version2.Document:
         )
     document: Any = msgspec.convert(fields, _SCHEMAS[version - 1])
     for upgrade in _UPGRADES[version - 1 :]:
-        document = upgrade(document)
+        document = upgrade(document, arrays)
     return document

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +20,21 @@ from eigenlens._memory import memory_limit
 from eigenlens._model.diagnostics.screening import Screening
 from eigenlens._model.diagnostics.sets import Stored
 from eigenlens._model.diagnostics.supplementary import Grouping, Supplementary
-from eigenlens._model.file import version2 as schema
-from eigenlens._model.file.archive import Archive, open_archive, write_archive
+from eigenlens._model.file import version3 as schema
+from eigenlens._model.file.archive import open_archive, write_archive
+from eigenlens._model.file.arrays import Arrays
 from eigenlens._model.file.version1 import Solver
+from eigenlens._model.file.version2 import Reading, Robust, Wording
 from eigenlens._model.fitted import Fit, Trust
+from eigenlens._options import NotSaved
 from eigenlens._output import PathLike
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.row_values import is_by_row
 from eigenlens._prepare.steps.categories import Categories
 from eigenlens._prepare.steps.step import label, labels
-from eigenlens._sources.options import ReadOptions, Skip
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import Note, worded_note, wording_of
+from eigenlens._text.notes import Note, in_keywords, worded_note, wording_of
+from eigenlens._text.wording import as_list
 
 # Each diagnostic's name in memory, and in the file.
 _LOSABLE: dict[Any, Any] = {
@@ -45,16 +50,16 @@ def save(fit: Fit, diagnostics: Stored, path: PathLike, inputs: Iterable[Path]) 
 
 
 def load(path: PathLike) -> tuple[Fit, Stored]:
-    with open_archive(path) as archive:
-        return _fit(archive), _diagnostics(archive)
+    with open_archive(path) as (document, arrays):
+        return _fit(document, arrays), _diagnostics(document, arrays)
 
 
 def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
-    scaling, reading, law = fit.scaling, fit.recipe.reading, diagnostics.new_row_law
+    scaling, law, options = fit.scaling, diagnostics.new_row_law, _saved_options(fit)
     supplementary, screening, trust = diagnostics.supplementary, diagnostics.screening, fit.trust
     return schema.Document(
         format="eigenlens",
-        format_version=2,
+        format_version=3,
         n_rows=int(scaling.n_rows),
         n_columns=len(fit.columns),
         n_held=len(fit.eigenvalues),
@@ -69,23 +74,10 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
         target_share=fit.request.share,
         rounding=scaling.rounding,
         solver=Solver(fit.decomposition.solver, float(fit.decomposition.error)),
-        reading=schema.Reading(
-            sheet=reading.sheet,
-            separator=reading.separator,
-            decimal=reading.decimal,  # type: ignore[arg-type]
-            encoding=reading.encoding,
-            header_row=reading.header_row,
-            missing_values=reading.missing_values,
-            date_format=reading.date_format,
-            resize=reading.resize,
-            resize_by=reading.resize_by,
-            skip_rows=tuple((first, last, checksum) for first, last, checksum in reading.skip_rows),
-            levels=reading.levels,
-            column_scales=reading.column_scales,
-            below_limit=reading.below_limit,
-            strip_suffixes=reading.strip_suffixes,
-        ),
-        image_shape=None if fit.recipe.image_shape is None else list(fit.recipe.image_shape),
+        reading=Reading.of(fit.reading),
+        layout=schema.Layout.of(fit.layout),
+        options={name: value for name, value in options.items() if value is not None},
+        not_saved=[name for name, value in options.items() if value is None],
         steps=[step.record() for step in fit.recipe.steps],
         imputer_rank=None if fit.imputer is None else fit.imputer.basis.shape[1],
         diagnostics=schema.Diagnostics(
@@ -95,7 +87,8 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             outliers=None if screening.count is None else _saved_note(screening.count),
             dominance=[_saved_note(note) for note in screening.dominance],
             span=diagnostics.span,
-            supplementary_weights=[supplementary.weights.get(name) for name in supplementary.correlations],
+            supplementary_weights=[supplementary.weights[name] for name in supplementary.correlations],
+            cautions=[_saved_note(note) for note in supplementary.cautions],
             lost=[_LOSABLE[part] for part in diagnostics.lost],
             restored=None if law is None else law.restored,
             effective_share=supplementary.effective_share,
@@ -103,13 +96,13 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             autocorrelation=diagnostics.autocorrelation,
         ),
         notes=[_saved_note(note) for note in fit.notes],
-        robust=None if trust is None else schema.Robust(trust.set_aside, trust.n_components, trust.weighted),
+        robust=None if trust is None else Robust(trust.set_aside, trust.n_components, trust.weighted),
     )
 
 
 def _saved_group(name: Any, grouping: Grouping) -> schema.Group:
-    within = None if grouping.within is None else grouping.within.tolist()
-    return schema.Group(label(name), labels(grouping.levels), within, has_extents=grouping.extents is not None)
+    within = [None if math.isnan(squares) else squares for squares in grouping.within.tolist()]
+    return schema.Group(label(name), labels(grouping.levels), within)
 
 
 def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
@@ -129,24 +122,22 @@ def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
             f"groups{number}_centroids": grouping.centroids,
             f"groups{number}_v_test": grouping.v_test,
             f"groups{number}_eta2": grouping.eta2,
+            f"groups{number}_extents": grouping.extents,
         }
-        if grouping.extents is not None:
-            arrays[f"groups{number}_extents"] = grouping.extents
     if supplementary.correlations:
         arrays["supplementary"] = np.array(list(supplementary.correlations.values()))
     return arrays
 
 
-def _fit(archive: Archive) -> Fit:
-    saved, width = archive.document, archive.document.n_columns
-    recipe = _recipe(saved)
-    coding = recipe.find(Categories)
-    decomposition, imputer = _decomposition(archive, () if coding is None else coding.sizes), None
+def _fit(saved: schema.Document, arrays: Arrays) -> Fit:
+    recipe, width = _recipe(saved), saved.n_columns
+    layout = saved.layout.layout(recipe)
+    decomposition, imputer = _decomposition(saved, arrays, layout.category_counts), None
     if saved.imputer_rank is not None:
         imputer = Imputer(
-            centre=archive.array("imputer_centre", width),
-            scale=archive.array("imputer_scale", width),
-            basis=archive.array("imputer_basis", width, saved.imputer_rank),
+            centre=arrays.get("imputer_centre", width),
+            scale=arrays.get("imputer_scale", width),
+            basis=arrays.get("imputer_basis", width, saved.imputer_rank),
         )
     request = Request(
         count=None if saved.target_share else saved.n_components,
@@ -159,13 +150,15 @@ def _fit(archive: Archive) -> Fit:
     )
     robust, notes = saved.robust, tuple(map(_note, saved.notes))
     trust = None if robust is None else Trust(robust.set_aside, robust.n_components, robust.weighted)
-    return Fit(recipe, decomposition, request, saved.whiten, imputer, notes, trust=trust)
+    options = saved.options | dict.fromkeys(saved.not_saved, NotSaved())
+    reading = saved.reading.options()
+    return Fit(recipe, layout, decomposition, request, saved.whiten, imputer, notes, tuple, trust, reading, options)
 
 
-def _decomposition(archive: Archive, categories: tuple[int, ...]) -> Decomposition:
-    saved, width = archive.document, archive.document.n_columns
-    centre, remainder, spread = (archive.array(name, width) for name in ("mean", "mean_remainder", "spread"))
-    values = archive.array("eigenvalues", saved.n_held)
+def _decomposition(saved: schema.Document, arrays: Arrays, categories: tuple[int, ...]) -> Decomposition:
+    width = saved.n_columns
+    centre, remainder, spread = (arrays.get(name, width) for name in ("mean", "mean_remainder", "spread"))
+    values = arrays.get("eigenvalues", saved.n_held)
     if (values < 0).any() or not values[: saved.rank].all() or (spread < 0).any() or not spread.any():
         raise ValueError("the eigenvalues or spreads are not valid")
     scaling = Scaling(
@@ -182,7 +175,7 @@ def _decomposition(archive: Archive, categories: tuple[int, ...]) -> Decompositi
     return Decomposition(
         scaling,
         values,
-        vectors=archive.array("directions", width, saved.n_held),
+        vectors=arrays.get("directions", width, saved.n_held),
         kept=saved.n_components,
         rank=saved.rank,
         following=saved.next_eigenvalue,
@@ -192,25 +185,8 @@ def _decomposition(archive: Archive, categories: tuple[int, ...]) -> Decompositi
 
 
 def _recipe(saved: schema.Document) -> Recipe:
-    reading = ReadOptions(
-        sheet=saved.reading.sheet,
-        separator=saved.reading.separator,
-        decimal=saved.reading.decimal,
-        encoding=saved.reading.encoding,
-        header_row=saved.reading.header_row,
-        missing_values=saved.reading.missing_values,
-        date_format=saved.reading.date_format,
-        resize=saved.reading.resize,
-        resize_by=saved.reading.resize_by,
-        skip_rows=tuple(Skip(*skip) for skip in saved.reading.skip_rows),
-        levels=saved.reading.levels,
-        column_scales=saved.reading.column_scales,
-        below_limit=saved.reading.below_limit,
-        strip_suffixes=saved.reading.strip_suffixes,
-    )
-    shape = None if saved.image_shape is None else tuple(saved.image_shape)
-    recipe = Recipe(tuple(record.step() for record in saved.steps), reading, shape)
-    if len(recipe.columns) != saved.n_columns or (shape is not None and math.prod(shape) != saved.n_columns):
+    recipe = Recipe(tuple(record.step() for record in saved.steps))
+    if len(recipe.columns) != saved.n_columns:
         raise ValueError("the steps do not give the columns that were fitted")
     coding = recipe.find(Categories)
     if recipe.roles.categorical != (() if coding is None else coding.columns):
@@ -218,28 +194,27 @@ def _recipe(saved: schema.Document) -> Recipe:
     return recipe
 
 
-def _diagnostics(archive: Archive) -> Stored:
-    saved, kept = archive.document.diagnostics, archive.document.n_components
+def _diagnostics(document: schema.Document, arrays: Arrays) -> Stored:
+    saved, kept = document.diagnostics, document.n_components
     groups: dict[Any, Grouping] = {}
     for number, group in enumerate(saved.groups):
         count = len(group.levels)
         groups[group.name] = Grouping(
             list(group.levels),
-            sizes=archive.array(f"groups{number}_sizes", count),
-            weights=archive.array(f"groups{number}_weights", count),
-            centroids=archive.array(f"groups{number}_centroids", count, kept, finite=False),
-            v_test=archive.array(f"groups{number}_v_test", count, kept, finite=False),
-            eta2=archive.array(f"groups{number}_eta2", kept, finite=False),
-            within=None if group.within is None else np.reshape(group.within, kept),
-            extents=archive.array(f"groups{number}_extents", 3, count, kept) if group.has_extents else None,
+            sizes=arrays.get(f"groups{number}_sizes", count),
+            weights=arrays.get(f"groups{number}_weights", count),
+            centroids=arrays.get(f"groups{number}_centroids", count, kept, finite=False),
+            v_test=arrays.get(f"groups{number}_v_test", count, kept, finite=False),
+            eta2=arrays.get(f"groups{number}_eta2", kept, finite=False),
+            within=np.array(group.within, float).reshape(kept),
+            extents=arrays.get(f"groups{number}_extents", 3, count, kept, finite=False),
         )
     names = saved.supplementary
-    correlations = archive.array("supplementary", len(names), kept, finite=False) if names else ()
-    weights: dict[Any, float] = {
-        name: weight for name, weight in zip(names, saved.supplementary_weights, strict=True) if weight is not None
-    }
+    correlations = arrays.get("supplementary", len(names), kept, finite=False) if names else ()
+    weights: dict[Any, float] = dict(zip(names, saved.supplementary_weights, strict=True))
+    cautions = tuple(map(_note, saved.cautions))
     return Stored(
-        Supplementary(groups, dict(zip(names, correlations, strict=True)), weights, saved.effective_share),
+        Supplementary(groups, dict(zip(names, correlations, strict=True)), weights, saved.effective_share, cautions),
         new_row_law=None if saved.residual_law is None else ResidualLaw(*saved.residual_law, saved.restored),
         screening=Screening(
             None if saved.outliers is None else _note(saved.outliers),
@@ -255,22 +230,48 @@ def _diagnostics(archive: Archive) -> Stored:
 def _saved_note(note: Note) -> schema.Note:
     wording = wording_of(note)
     return schema.Note(
-        note.code, note.message, None if wording is None else schema.Wording(**_saved_value(wording)), note.fix
+        note.code,
+        in_keywords(note),
+        None if wording is None else Wording(**_saved_value(wording)),
+        _plain(note.options),
     )
 
 
 def _saved_value(value: Any) -> Any:
     if isinstance(value, Message):
         return {"template": value.template, "values": {name: _saved_value(part) for name, part in value.values.items()}}
+    if isinstance(value, dict):
+        return {"options": _plain(value)}
     return [_saved_value(item) for item in value] if isinstance(value, list) else label(value)
 
 
 def _note(saved: schema.Note) -> Note:
     wording = None if saved.wording is None else _value(msgspec.to_builtins(saved.wording))
-    return worded_note(saved.code, saved.message, wording, saved.fix)
+    return worded_note(saved.code, saved.message, wording, saved.options)
 
 
 def _value(saved: Any) -> Any:
+    if isinstance(saved, dict) and "options" in saved:
+        return saved["options"]
     if isinstance(saved, dict):
         return Message(saved["template"], **{name: _value(part) for name, part in saved["values"].items()})
     return [_value(item) for item in saved] if isinstance(saved, list) else saved
+
+
+def _saved_options(fit: Fit) -> dict[str, Any]:
+    """With None for what the file is not to hold: rows of data, other models, and places on this machine."""
+    n_groups = len(fit.recipe.roles.groups)
+
+    def is_kept(name: str, value: Any) -> bool:
+        if name == "annotations" or (name == "column_names" and isinstance(value, str | os.PathLike)):
+            return isinstance(value, str | os.PathLike) and not Path(value).is_absolute()
+        by_row = is_by_row(value) and (name == "weights" or (name == "groups" and len(as_list(value)) > n_groups))
+        return name != "align_to" and not by_row and not isinstance(value, NotSaved)
+
+    return {name: _plain(value) if is_kept(name, value) else None for name, value in fit.options.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(part) for key, part in value.items()}
+    return list(map(_plain, as_list(value))) if is_by_row(value) else label(value)

@@ -1,20 +1,17 @@
-"""The document of format version 2, and the upgrade to it. Each step declares its own record, in `_prepare.steps`."""
+"""The document of format version 2. Each step declares its own record, in `_prepare.steps`."""
 
 import functools
 import operator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import msgspec
 
-from eigenlens._model.file import version1
 from eigenlens._model.file.version1 import Count, Label, Part, Size, Solver
 from eigenlens._prepare.steps.catalogue import RECORDS
-from eigenlens._prepare.steps.changes import ChangesRecord
 from eigenlens._prepare.steps.columns import ColumnsRecord
-from eigenlens._prepare.steps.date_order import SortRecord
-from eigenlens._prepare.steps.incomplete import IncompleteRecord
 from eigenlens._prepare.steps.step import Record
-from eigenlens._prepare.steps.transpose import TransposeRecord
+from eigenlens._sources.options import ReadOptions, Skip
 
 if TYPE_CHECKING:
     AnyRecord = Record
@@ -52,6 +49,15 @@ class Reading(Part, frozen=True):
     below_limit: Literal["half", "limit", "zero"] | None = None
     strip_suffixes: bool | None = None
 
+    @classmethod
+    def of(cls, options: ReadOptions) -> Self:
+        return cls(**{name: getattr(options, name) for name in cls.__struct_fields__})
+
+    def options(self) -> ReadOptions:
+        return replace(
+            ReadOptions(**msgspec.structs.asdict(self)), skip_rows=tuple(Skip(*skip) for skip in self.skip_rows)
+        )
+
 
 class Group(Part, frozen=True):
     name: Label
@@ -81,9 +87,10 @@ class Robust(Part, frozen=True):
     weighted: bool
 
 
-class Document(Part, frozen=True):
+class Numbers(Part, frozen=True):
+    """The fields that later versions have kept."""
+
     format: Literal["eigenlens"]
-    format_version: Literal[2]
     n_rows: Count
     n_columns: Count
     n_held: Count
@@ -99,12 +106,8 @@ class Document(Part, frozen=True):
     rounding: Size
     solver: Solver
     reading: Reading
-    image_shape: Annotated[list[Count], msgspec.Meta(min_length=2, max_length=3)] | None
     steps: list[AnyRecord]
     imputer_rank: Annotated[int, msgspec.Meta(ge=0)] | None
-    diagnostics: Diagnostics
-    notes: list[Note]
-    robust: Robust | None = None
 
     def __post_init__(self) -> None:
         if not max(self.n_components, self.rank) <= self.n_held <= self.n_columns:
@@ -115,49 +118,9 @@ class Document(Part, frozen=True):
             raise ValueError("exactly one step must choose the columns")
 
 
-def upgraded(old: version1.Document) -> Document:
-    """The arrays keep their names and shapes."""
-    recipe, shape = old.recipe, old.recipe.image_shape
-    resize = (shape[1], shape[0]) if shape and recipe.resized else None
-    same = {name: getattr(old, name) for name in {*Document.__struct_fields__} & {*old.__struct_fields__}}
-    changed: dict[str, Any] = {
-        "format_version": 2,
-        "scaling": "standard" if old.scaled else "none",
-        "reading": Reading(missing_values=tuple(recipe.missing_values), resize=resize),
-        "image_shape": shape,
-        "steps": _steps(recipe, old.n_columns),
-        "diagnostics": Diagnostics(
-            [Group(name, levels) for name, levels in zip(recipe.groups, old.group_levels, strict=True)],
-            recipe.supplementary,
-            old.residual_law,
-            outliers=next((Note(note.code, note.message) for note in old.screening if note.code == "outliers"), None),
-            dominance=[Note(note.code, note.message) for note in old.screening if note.code != "outliers"],
-            span=None,
-            supplementary_weights=[None] * len(recipe.supplementary),
-            lost=[],
-        ),
-        "notes": [Note(note.code, note.message) for note in old.notes],
-    }
-    return Document(**same | changed)
-
-
-def _steps(recipe: version1.Recipe, n_columns: int) -> list[Record]:
-    """Version 1 kept no counts of what was left out, and no usual interval."""
-    columns = ColumnsRecord(
-        names=recipe.columns,
-        width=n_columns if recipe.columns is None else recipe.width,
-        positions=recipe.positions,
-        reordered=recipe.reordered,
-        index=recipe.index,
-        date=recipe.date,
-        dated=recipe.dated,
-        groups=recipe.groups,
-        supplementary=recipe.supplementary,
-        weights=recipe.weights,
-        too_empty=0,
-    )
-    steps: list[Record] = [TransposeRecord(recipe.exclude)] if recipe.transpose else []
-    steps += [columns, IncompleteRecord(recipe.missing, in_sequence=recipe.changes is not None, dropped=0)]
-    if recipe.changes is not None:
-        steps += [SortRecord("changes"), ChangesRecord(recipe.changes, None, recipe.supplementary)]
-    return steps
+class Document(Numbers, frozen=True):
+    format_version: Literal[2]
+    image_shape: Annotated[list[Count], msgspec.Meta(min_length=2, max_length=3)] | None
+    diagnostics: Diagnostics
+    notes: list[Note]
+    robust: Robust | None = None

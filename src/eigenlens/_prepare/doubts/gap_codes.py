@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._prepare.doubts.suspect import Suspect
+from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._sources.table import Array
-from eigenlens._text.flags import listing
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 
@@ -27,28 +26,28 @@ _MOST_COLUMNS_SEARCHED = 2000
 _STEPS_APART = 5
 
 
-def repeated_extremes(suspect: Suspect) -> Iterator[Note]:
-    values, names = suspect.values, suspect.table.names
+def repeated_extremes(checked: TableUnderCheck) -> Iterator[Note]:
+    values, names = checked.values, checked.table.names
     if len(values) < _FEWEST_ROWS:
         return
     columns: dict[str, list[int]] = defaultdict(list)
     for column in _with_suspicious_ends(values)[:_MOST_COLUMNS_SEARCHED].tolist():
-        for code in _codes_in(values[:, column], suspect.table.values.dtype):
+        for code in _codes_in(values[:, column], checked.table.values.dtype):
             columns[code].append(column)
     if not columns:
         return
     flagged = sorted({column for found in columns.values() for column in found})
-    hits = np.isin(suspect.table.values, np.array(list(columns), float).astype(suspect.table.values.dtype)).sum(axis=0)
+    hits = np.isin(checked.table.values, np.array(list(columns), float).astype(checked.table.values.dtype)).sum(axis=0)
     elsewhere = [names[column] for column in np.flatnonzero(hits).tolist() if column not in flagged]
     yield doubt(
         "gap_code",
-        listing("--missing-values", columns),
+        {"missing_values": [int(code) if code.lstrip("-").isdecimal() else float(code) for code in columns]},
         "{codes:list} {codes:fills|fill} {cells:# cell|# cells} of {names:list}, far from the other values, and may"
         " stand for {codes:a gap|gaps}.{also}",
         codes=list(columns),
         cells=int(hits[flagged].sum()),
         names=[_named(names[column]) for column in flagged],
-        also=Message(" The flag would empty cells of {names:list} too." if elsewhere else "", names=elsewhere),
+        also=Message(" The option would empty cells of {names:list} too." if elsewhere else "", names=elsewhere),
     )
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._prepare.doubts.suspect import Suspect
+from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._prepare.maturities import tenors
 from eigenlens._sources.rounding import last_digit
 from eigenlens._sources.table import Array, runs_one_way
-from eigenlens._text.flags import Words, naming
+from eigenlens._text.advice import Advice
 from eigenlens._text.messages import Message
 
 _YEAR = {"year", "yr", "jahr", "année", "annee", "año", "年", "年份"}
@@ -39,14 +39,14 @@ class OddColumns:
     code: str
     names: list[Hashable]
     reason: Message  # follows the names of the columns
-    fix: Words
+    advice: Advice
 
 
-def years_and_coordinates(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
-    values, words = suspect.values, {at: _words(suspect.table.names[at]) for at in columns}
+def years_and_coordinates(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
+    values, words = checked.values, {at: _words(checked.table.names[at]) for at in columns}
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     years = [at for at in columns if words[at] & _YEAR and 1000 <= lowest[at] <= highest[at] <= 2200]
-    if years or suspect.roles.dated:
+    if years or checked.roles.dated:
         years += [
             at for at in columns if words[at] and words[at] <= _PART_OF_YEAR and 0 <= lowest[at] <= highest[at] <= 366
         ]
@@ -54,15 +54,15 @@ def years_and_coordinates(suspect: Suspect, columns: list[int]) -> Iterator[OddC
     places = [at for at in columns if words[at] & _COORDINATE and len(words[at]) <= 2]
     if places:  # "Long" is as often a length
         places += [at for at in columns if words[at] == {"long"}]
-    if found := _names(suspect, sorted({*years, *places})):
+    if found := _names(checked, sorted({*years, *places})):
         what = Message("when or where" if years and places else "when" if years else "where")
         template = "{names:says|say} {what} a row is from, and may not be {names:a measurement|measurements}"
         reason = Message(template, names=found, what=what)
-        yield OddColumns("year_or_place", found, reason, suspect.without_columns(found))
+        yield OddColumns("year_or_place", found, reason, checked.without_columns(found))
 
 
-def few_valued_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
-    values = suspect.values
+def few_valued_columns(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
+    values = checked.values
     if len(values) < _FEWEST_ROWS:
         return
     whole, lowest, highest = (values % 1 > 0).sum(axis=0) == 0, np.fmin.reduce(values), np.fmax.reduce(values)
@@ -70,10 +70,10 @@ def few_valued_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColu
     if 2 * len(small) >= len(columns):
         return  # a table of ratings or of counts
     among_decimals = 2 * whole[columns].sum() < len(columns)
-    coded = [at for at in small if _is_class_code(values[:, at], among_decimals or _has_word(suspect, at, _CLASS))]
-    if found := _names(suspect, coded):
+    coded = [at for at in small if _is_class_code(values[:, at], among_decimals or _has_word(checked, at, _CLASS))]
+    if found := _names(checked, coded):
         reason = Message("{names:has|have} a few whole numbers among measurements, and may code groups", names=found)
-        yield OddColumns("coded_groups", found, reason, naming("--groups", [*suspect.roles.groups, *found]))
+        yield OddColumns("coded_groups", found, reason, {"groups": [*checked.roles.groups, *found]})
 
 
 def _is_class_code(cells: Array, expected: bool) -> bool:
@@ -85,24 +85,24 @@ def _is_class_code(cells: Array, expected: bool) -> bool:
     return bool(numbered and 2 <= len(classes) <= len(cells) // 3 and (expected or in_blocks))
 
 
-def code_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+def code_columns(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
     """Whole numbers under a name such as Zip code, or with leading zeros or too many digits for a measurement."""
-    names, typed = suspect.table.names, suspect.as_read.typed
+    names, typed = checked.table.names, checked.as_read.typed
     called = [at for at in columns if names[at] in typed or _is_called_a_code(_words(names[at]))]
-    if found := _names(suspect, [at for at in called if not (suspect.values[:, at] % 1 > 0).any()]):
+    if found := _names(checked, [at for at in called if not (checked.values[:, at] % 1 > 0).any()]):
         reason = Message(
             "{names:looks like a code|look like codes}, not {names:a measurement|measurements}", names=found
         )
-        fix = suspect.without_columns(found) if suspect.was_turned else naming("--exclude", found)
-        yield OddColumns("code_column", found, reason, fix)
+        advice = checked.without_columns(found) if checked.was_turned else {"exclude": found}
+        yield OddColumns("code_column", found, reason, advice)
 
 
 def _is_called_a_code(words: set[str]) -> bool:
     return bool(words & _CODE and "of" not in words) or (len(words) == 1 and words <= _PERSON)
 
 
-def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
-    values = suspect.values[:_JUDGED_ROWS, columns]
+def summing_columns(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
+    values = checked.values[:_JUDGED_ROWS, columns]
     values = values[~np.isnan(values).any(axis=1)]
     if len(values) < _FEWEST_ROWS or len(columns) < 3:
         return
@@ -116,34 +116,34 @@ def summing_columns(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns
         digit = last_digit(values[:, at]).min()
         allowed = _SLACK * np.abs(values[:, at]) / divisor + (len(columns) * digit / 2 / divisor if digit < 1 else 0)
         # Along a smooth curve, some column is always near the mean of the rest.
-        named = divisor == 1 or _has_word(suspect, columns[at], _MEAN)
+        named = divisor == 1 or _has_word(checked, columns[at], _MEAN)
         if named and (misses[:, at] <= allowed).all() and values[:, at].std() > _TIMES_THE_SPREAD * allowed.mean():
-            found = _names(suspect, [columns[at]])
-            yield OddColumns("summing_column", found, reason, suspect.without_columns(found))
+            found = _names(checked, [columns[at]])
+            yield OddColumns("summing_column", found, reason, checked.without_columns(found))
             return
 
 
-def totals_of_neighbours(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+def totals_of_neighbours(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
     """A column called Total that sums a run of those just before it."""
-    values = suspect.values[:_JUDGED_ROWS, columns]
+    values = checked.values[:_JUDGED_ROWS, columns]
     values = values[~np.isnan(values).any(axis=1)]
-    for at in (at for at in range(2, len(columns)) if _has_word(suspect, columns[at], _TOTAL)):
+    for at in (at for at in range(2, len(columns)) if _has_word(checked, columns[at], _TOTAL)):
         sums = np.cumsum(values[:, at - 1 :: -1], axis=1)[:, 1:]
         total = values[:, [at]]
         if len(values) >= _FEWEST_ROWS and (np.abs(sums - total) <= _SLACK * np.abs(total)).all(axis=0).any():
-            found = _names(suspect, [columns[at]])
+            found = _names(checked, [columns[at]])
             reason = Message("is the sum of some columns before it")
-            yield OddColumns("summing_column", found, reason, suspect.without_columns(found))
+            yield OddColumns("summing_column", found, reason, checked.without_columns(found))
 
 
-def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[OddColumns]:
+def columns_of_another_kind(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
     """One that breaks a pattern of names such as lib1, lib2, and differs in its values too. Columns that are to become
     the rows should be alike whatever they are called."""
-    names = _names(suspect, columns)
+    names = _names(checked, columns)
     if (
-        len(suspect.values) < _FEWEST_ROWS
+        len(checked.values) < _FEWEST_ROWS
         or len(columns) <= _FEWEST_ALIKE
-        or tenors(names, suspect.roles.dated) is not None
+        or tenors(names, checked.roles.dated) is not None
     ):
         return
     patterns = [re.sub(r"\d+([.,]\d+)?", "#", str(name)) for name in names]
@@ -151,20 +151,20 @@ def columns_of_another_kind(suspect: Suspect, columns: list[int]) -> Iterator[Od
     alike = [at for at, pattern in zip(columns, patterns, strict=True) if uses[pattern] > 1]
     outsiders = sorted(set(columns) - set(alike))
     if len(alike) >= max(_FEWEST_ALIKE, 2 * len(outsiders)):
-        odd = _differing(suspect.values, outsiders, alike, by_size_too=True)
-    elif suspect.will_turn and len(columns) <= _JUDGED_COLUMNS:
-        odd = _differing(suspect.values, columns, columns, by_size_too=False)
+        odd = _differing(checked.values, outsiders, alike, by_size_too=True)
+    elif checked.will_turn and len(columns) <= _JUDGED_COLUMNS:
+        odd = _differing(checked.values, columns, columns, by_size_too=False)
     else:
         return
-    if found := _names(suspect, odd):
-        example = suspect.table.names[next(at for at in (*alike, *columns) if at not in odd)]
+    if found := _names(checked, odd):
+        example = checked.table.names[next(at for at in (*alike, *columns) if at not in odd)]
         reason = Message(
             "{names:is|are} unlike the other columns, such as {example:clipped}", names=found, example=example
         )
-        fix = suspect.without_columns(found)
-        if suspect.will_turn and suspect.table.labels is None and odd == [0] and runs_one_way(suspect.values[:, 0]):
-            fix = naming("--index", found)  # wavelengths, which are to name the columns
-        yield OddColumns("odd_column", found, reason, fix)
+        advice = checked.without_columns(found)
+        if checked.will_turn and checked.table.labels is None and odd == [0] and runs_one_way(checked.values[:, 0]):
+            advice = {"index": found[0]}  # wavelengths, which are to name the columns
+        yield OddColumns("odd_column", found, reason, advice)
 
 
 def _differing(values: Array, columns: list[int], others: list[int], by_size_too: bool) -> list[int]:
@@ -181,13 +181,13 @@ def _differing(values: Array, columns: list[int], others: list[int], by_size_too
     return [columns[at] for at in np.flatnonzero(differs)]
 
 
-def _names(suspect: Suspect, columns: Sequence[int]) -> list[Hashable]:
-    return [suspect.table.names[at] for at in columns]
+def _names(checked: TableUnderCheck, columns: Sequence[int]) -> list[Hashable]:
+    return [checked.table.names[at] for at in columns]
 
 
 def _words(name: Hashable) -> set[str]:
     return set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).casefold()))
 
 
-def _has_word(suspect: Suspect, column: int, words: set[str]) -> bool:
-    return bool(_words(suspect.table.names[column]) & words)
+def _has_word(checked: TableUnderCheck, column: int, words: set[str]) -> bool:
+    return bool(_words(checked.table.names[column]) & words)

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from eigenlens._prepare.doubts.suspect import Suspect
+from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._sources.dates import looks_like_date
 from eigenlens._sources.rounding import last_digit
 from eigenlens._sources.row_names import cells_of, gaps_among
@@ -37,23 +37,23 @@ class OddRows:
     doubtful: bool = True
 
 
-def undated_rows(suspect: Suspect) -> Iterator[OddRows]:
-    names = suspect.table.row_names
-    if names is None or getattr(names, "nlevels", 1) > 1 or not suspect.roles.dated:
+def undated_rows(checked: TableUnderCheck) -> Iterator[OddRows]:
+    names = checked.table.row_names
+    if names is None or getattr(names, "nlevels", 1) > 1 or not checked.roles.dated:
         return
     labels = cells_of(names)
     undated = gaps_among(labels)
-    if names.dtype.kind == "O" and (suspect.table.date_fault or suspect.table.dates is None):
+    if names.dtype.kind == "O" and (checked.table.date_fault or checked.table.dates is None):
         undated = np.array([isinstance(label, str) and not looks_like_date(label) for label in labels]) | undated
-    odd = np.flatnonzero(undated & ~np.isnan(suspect.values).all(axis=1)).tolist()
+    odd = np.flatnonzero(undated & ~np.isnan(checked.values).all(axis=1)).tolist()
     if 0 < len(odd) <= min(_MOST_ODD_ROWS, len(labels) // 4):
         yield OddRows("odd_row", odd, Message("{rows:has|have} no date, unlike the other rows", rows=odd))
 
 
-def summing_rows(suspect: Suspect) -> Iterator[OddRows]:
-    values = np.nan_to_num(suspect.values[:, :_MOST_COLUMNS])
+def summing_rows(checked: TableUnderCheck) -> Iterator[OddRows]:
+    values = np.nan_to_num(checked.values[:, :_MOST_COLUMNS])
     values = values[:, np.ptp(values, axis=0) > 0]
-    if not suspect.is_whole or len(values) < _FEWEST_ROWS - 2 or values.shape[1] < 2:
+    if not checked.is_whole or len(values) < _FEWEST_ROWS - 2 or values.shape[1] < 2:
         return
     sums, larger = _sums_of_all_smaller_rows(values)
     sums = sorted({*sums, *_sums_of_neighbours(values)})
@@ -63,7 +63,7 @@ def summing_rows(suspect: Suspect) -> Iterator[OddRows]:
     reason = Message("{rows:is the sum|are sums} of other rows", rows=sums)
     if larger:
         reason = Message(
-            "look like sums, and {sums:list} {sums:adds|add} up the rest", sums=list(map(suspect.row_name, sums))
+            "look like sums, and {sums:list} {sums:adds|add} up the rest", sums=list(map(checked.row_name, sums))
         )
     yield OddRows("summing_row", sorted(sums + larger), reason)
 
@@ -124,10 +124,10 @@ def _adds_up(rows: Array, sums: Array, values: Array, tries: int) -> Array:
     return mostly_agree & (luck * tries < _CHANCE)
 
 
-def closing_statistics(suspect: Suspect) -> Iterator[OddRows]:
+def closing_statistics(checked: TableUnderCheck) -> Iterator[OddRows]:
     """One of the last rows is the mean of those above, whatever it is called. Deviations and the like follow it."""
-    values = suspect.values[:, :_MOST_COLUMNS]
-    if not suspect.is_whole or values.shape[1] < _FEWEST_COLUMNS or np.isnan(values).all(axis=0).any():
+    values = checked.values[:, :_MOST_COLUMNS]
+    if not checked.is_whole or values.shape[1] < _FEWEST_COLUMNS or np.isnan(values).all(axis=0).any():
         return
     for row in range(max(len(values) - _MOST_ODD_ROWS, _FEWEST_ROWS), len(values)):
         above, rounding = np.ma.masked_invalid(values[:row]), last_digit(values[row]) + 1e-9 * np.abs(values[row])
@@ -139,15 +139,15 @@ def closing_statistics(suspect: Suspect) -> Iterator[OddRows]:
             return
 
 
-def rows_named_unlike_the_rest(suspect: Suspect) -> Iterator[OddRows]:
+def rows_named_unlike_the_rest(checked: TableUnderCheck) -> Iterator[OddRows]:
     """Such as Detection limit among S1, S2 and S3, if its values also lie outside theirs."""
-    labels, values = suspect.table.row_names, suspect.values[:, :_MOST_COLUMNS]
+    labels, values = checked.table.row_names, checked.values[:, :_MOST_COLUMNS]
     if labels is None or labels.dtype.kind != "O" or len(values) < _FEWEST_ROWS or values.shape[1] < _FEWEST_COLUMNS:
         return
     patterns = [re.sub(r"\d+", "#", str(label)) for label in cells_of(labels)]
     uses = Counter(patterns)
     named = [row for row, pattern in enumerate(patterns) if uses[pattern] == 1 and "#" not in pattern]
-    if suspect.will_turn:  # a row of class numbers is doubted once it is a column
+    if checked.will_turn:  # a row of class numbers is doubted once it is a column
         named = [row for row in named if 2 * len(np.unique(values[row])) > values.shape[1]]
     if not 0 < len(named) <= min(_MOST_ODD_ROWS, len(values) // 4) or len(uses) > len(values) // 2:
         return
@@ -158,8 +158,8 @@ def rows_named_unlike_the_rest(suspect: Suspect) -> Iterator[OddRows]:
         yield OddRows("odd_row", odd, Message(reason, rows=odd))
 
 
-def rows_called_total(suspect: Suspect) -> Iterator[OddRows]:
-    table, pattern = suspect.table, re.compile(rf"(?i)({TOTAL}|mean|average)( \(.*\))?:?")
+def rows_called_total(checked: TableUnderCheck) -> Iterator[OddRows]:
+    table, pattern = checked.table, re.compile(rf"(?i)({TOTAL}|mean|average)( \(.*\))?:?")
     labels = (
         [] if table.row_names is None or table.row_names.dtype.kind != "O" else [cells_of(table.row_names).tolist()]
     )
@@ -168,11 +168,11 @@ def rows_called_total(suspect: Suspect) -> Iterator[OddRows]:
         words = {cell for cell in set(cells) if isinstance(cell, str) and pattern.fullmatch(cell)}
         rows = {row: cell for row, cell in enumerate(cells) if cell in words} if words else {}
         called |= rows if len(rows) <= max(1, len(cells) // 10) else {}  # else it is an ordinary value, such as a grade
-    called = {row: word for row, word in called.items() if not np.isnan(suspect.values[row]).all()}
+    called = {row: word for row, word in called.items() if not np.isnan(checked.values[row]).all()}
     if not called:
         return
-    middle = np.nanmedian(np.where(np.isnan(suspect.values).all(axis=0), 0, suspect.values), axis=0)
-    large = [row for row in called if (suspect.values[row] > middle).mean() >= _MOST]
+    middle = np.nanmedian(np.where(np.isnan(checked.values).all(axis=0), 0, checked.values), axis=0)
+    large = [row for row in called if (checked.values[row] > middle).mean() >= _MOST]
     means = [row for row, word in called.items() if not re.match(f"(?i){TOTAL}", word)]
     if doubted := sorted({*large, *means}):
         yield OddRows("total_row", doubted, Message("may sum up other rows, to judge by the name"))
@@ -181,8 +181,8 @@ def rows_called_total(suspect: Suspect) -> Iterator[OddRows]:
         yield OddRows("total_row", sorted(called), reason, doubtful=False)
 
 
-def rows_of_another_size(suspect: Suspect) -> Iterator[OddRows]:
-    values = suspect.values[:, :_MOST_COLUMNS]
+def rows_of_another_size(checked: TableUnderCheck) -> Iterator[OddRows]:
+    values = checked.values[:, :_MOST_COLUMNS]
     values = values[:, (~np.isnan(values)).sum(axis=0) >= _FEWEST_ROWS]
     if values.shape[1] < _FEWEST_COLUMNS:
         return
@@ -193,9 +193,9 @@ def rows_of_another_size(suspect: Suspect) -> Iterator[OddRows]:
         yield OddRows("odd_row", odd, Message("{rows:lies|lie} far from the other rows in most columns", rows=odd))
 
 
-def row_of_codes(suspect: Suspect) -> Iterator[OddRows]:
+def row_of_codes(checked: TableUnderCheck) -> Iterator[OddRows]:
     """Whole numbers in the first row, above rows of decimals. A row of hundreds is where an index starts."""
-    values = suspect.values[:, :_MOST_COLUMNS]
+    values = checked.values[:, :_MOST_COLUMNS]
     if len(values) < _FEWEST_ROWS or values.shape[1] <= _FEWEST_COLUMNS or len(np.unique(values[0])) < 2:
         return
     whole = values % 1 == 0

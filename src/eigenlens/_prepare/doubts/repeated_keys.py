@@ -6,14 +6,14 @@ import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from eigenlens._prepare.doubts.suspect import Suspect
+from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._prepare.long_tables import is_named_as_value, likeliest_value
 from eigenlens._sources.row_names import cells_of, numbered
 from eigenlens._sources.table import Array
-from eigenlens._text.flags import flag, naming
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 
@@ -31,15 +31,15 @@ class _Shape:
     numbers: list[Hashable]
 
 
-def long_table(suspect: Suspect, needs_order: bool = False) -> Iterator[Note]:
+def long_table(checked: TableUnderCheck, needs_order: bool = False) -> Iterator[Note]:
     """Two or three columns that together name each row. With several numbers it may be a panel, which is fitted as it
     is, unless the fit `needs_order` and the dates repeat."""
-    table = suspect.as_read
+    table = checked.as_read
     if len(table.all_names) > _MOST_COLUMNS or not isinstance(table.values, np.ndarray):
         return
-    codes = _repeating_columns(suspect)
-    dates: tuple[Key, ...] = (suspect.roles.date,) if suspect.roles.dated and suspect.roles.date in codes else ()
-    shapes = [shape for shape in _shapes(suspect, codes, dates) if _is_long(shape, codes, dates, needs_order)]
+    codes = _repeating_columns(checked)
+    dates: tuple[Key, ...] = (checked.roles.date,) if checked.roles.dated and checked.roles.date in codes else ()
+    shapes = [shape for shape in _shapes(checked, codes, dates) if _is_long(shape, codes, dates, needs_order)]
     if not shapes:
         return
 
@@ -48,22 +48,23 @@ def long_table(suspect: Suspect, needs_order: bool = False) -> Iterator[Note]:
         return len(shape.keys), not _VARIABLE.fullmatch(str(spread)), spread not in table.others, codes[spread].max()
 
     shape = min(shapes, key=unlikeliness)
-    value, fix = likeliest_value(table, shape.numbers), flag("--pivot", shape.spread)
+    value = likeliest_value(table, shape.numbers)
+    advice: dict[str, Any] = {"pivot": shape.spread}
     if shape.keys not in (dates, (None,)):
-        fix += naming("--index", shape.keys)
-    if len(table.names) > 1 and not suspect.columns_named:
-        fix += flag("--columns", value)
+        advice["index"] = shape.keys[0] if len(shape.keys) == 1 else list(shape.keys)
+    if len(table.names) > 1 and not checked.columns_named:
+        advice["columns"] = [value]
     template = (
         "Each {keys:list} comes again for each {spread:clipped}, as in a long table. It is analysed as it stands,"
         " without spreading {value:clipped} into columns."
     )
     keys = [key or Message("label") for key in shape.keys]
-    yield doubt("long_table", fix, template, keys=keys, spread=shape.spread, value=value)
+    yield doubt("long_table", advice, template, keys=keys, spread=shape.spread, value=value)
 
 
-def _repeating_columns(suspect: Suspect) -> dict[Key, Array]:
+def _repeating_columns(checked: TableUnderCheck) -> dict[Key, Array]:
     """The number of each row's value, for every column that could be a key."""
-    table = suspect.as_read.take(slice(0, min(len(suspect.as_read), _JUDGED_ROWS)))
+    table = checked.as_read.take(slice(0, min(len(checked.as_read), _JUDGED_ROWS)))
     columns: dict[Key, Array] = {} if table.row_names is None else {None: cells_of(table.row_names)}
     whole = [name for at, name in enumerate(table.names) if not (table.values[:, at] % 1 > 0).any()]
     columns |= table.others
@@ -73,14 +74,14 @@ def _repeating_columns(suspect: Suspect) -> dict[Key, Array]:
     return {name: codes[name] for name in repeating[:_MOST_KEYS]}
 
 
-def _shapes(suspect: Suspect, codes: dict[Key, Array], dates: tuple[Key, ...]) -> Iterator[_Shape]:
+def _shapes(checked: TableUnderCheck, codes: dict[Key, Array], dates: tuple[Key, ...]) -> Iterator[_Shape]:
     for spread in (name for name in codes if name is not None and name not in dates):
         others = [name for name in codes if name != spread]
         choices: list[tuple[Key, ...]] = [dates] if dates else [(name,) for name in others]
         if _VARIABLE.fullmatch(str(spread)):  # without that sign, three keys are as likely a designed experiment
             choices += [pair for pair in combinations(others, 2) if None not in pair and set(dates) <= set(pair)]
         for keys in choices:
-            yield _Shape(keys, spread, [name for name in suspect.roles.columns if name not in (*keys, spread)])
+            yield _Shape(keys, spread, [name for name in checked.roles.columns if name not in (*keys, spread)])
 
 
 def _is_long(shape: _Shape, codes: dict[Key, Array], dates: tuple[Key, ...], needs_order: bool) -> bool:

@@ -1,4 +1,4 @@
-"""A table as the rules for doubts see it, and the flags that would leave parts of it out."""
+"""A table as the rules for doubts see it, and the options that would leave parts of it out."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from eigenlens._prepare.dataset import Dataset, prepared
 from eigenlens._prepare.labels import as_texts, row_labels
 from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._sources.table import Array, Table
-from eigenlens._text.flags import Words, naming, skipping
+from eigenlens._text.advice import Advice
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import shown_label
 
@@ -22,7 +22,7 @@ _FEWEST_SAMPLED_ROWS, _ROWS_AT_EACH_END = 8, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Suspect:
+class TableUnderCheck:
     rows: Dataset  # with the columns chosen, and no cell changed yet
     as_read: Table  # the first rows or all, with the columns that are not analysed too
     roles: ChooseColumns
@@ -33,9 +33,13 @@ class Suspect:
     was_turned: bool = False
     sampled: bool = False  # `rows` holds only some
 
-    def detached(self) -> Suspect:
+    def detached(self) -> TableUnderCheck:
         """The rules run only when the notes are asked for, by which time the caller's array may have changed."""
-        if not self.rows.borrowed or self.rows.held is None or not isinstance(self.rows.held.values, np.ndarray):
+        if (
+            not self.rows.inputs.may_change
+            or self.rows.held is None
+            or not isinstance(self.rows.held.values, np.ndarray)
+        ):
             return self
         table = _sample(self.rows)
         return replace(self, rows=self.rows.only(table), sampled=len(table) < len(self.rows.held))
@@ -46,7 +50,7 @@ class Suspect:
         if held is None or not isinstance(held.values, np.ndarray):
             return rows.head, False
         if held.values.size <= _JUDGED_WHOLE:
-            return prepared(rows.pending, held), not self.sampled
+            return prepared(rows.pending.operations, held), not self.sampled
         return _sample(rows), False
 
     @property
@@ -63,18 +67,18 @@ class Suspect:
         values = np.asarray(self.table.values, np.float64)
         return np.where(np.isfinite(values), values, np.nan)
 
-    def without_columns(self, names: Sequence[Hashable]) -> Words:
+    def without_columns(self, names: Sequence[Hashable]) -> Advice:
         """They stay in view as supplementary columns, except where they would have become rows."""
-        return naming("--exclude" if self.will_turn else "--supplementary", names)
+        return {"exclude" if self.will_turn else "supplementary": list(names)}
 
-    def without_rows(self, positions: Sequence[int]) -> Words:
+    def without_rows(self, positions: Sequence[int]) -> Advice:
         table = self.table
         if self.has_lines:
-            return skipping(table.line_numbers[list(positions)].tolist())
+            return {"skip_rows": sorted(table.line_numbers[list(positions)].tolist())}
         labels = as_texts(row_labels(table))
         chosen = labels[list(positions)].tolist()
         only_those = all(chosen) and np.isin(labels, chosen).sum() == len(chosen)
-        return naming("--drop-rows", chosen) if only_those and not self.will_turn else ()
+        return {"drop_rows": chosen} if only_those and not self.will_turn else {}
 
     def row_name(self, position: int) -> Message:
         line, labels = int(self.table.line_numbers[position]), self.table.labels
@@ -90,4 +94,4 @@ def _sample(rows: Dataset) -> Table:
     count = min(total, max(_SAMPLED_CELLS // max(len(rows.held.names), 1), _FEWEST_SAMPLED_ROWS))
     ends = np.arange(min(_ROWS_AT_EACH_END, total))
     positions = np.unique(np.concatenate([np.linspace(0, total - 1, count).astype(int), ends, total - 1 - ends]))
-    return prepared(rows.pending, rows.held.take(positions))
+    return prepared(rows.pending.operations, rows.held.take(positions))

@@ -8,7 +8,6 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from eigenlens._sources.table import Table
 from eigenlens._sources.text.quantities import UNIT, clashing_suffixes, quantity
-from eigenlens._text.flags import listing
 from eigenlens._text.notes import Note, doubt
 
 _JUDGED_ROWS, _FEWEST_LEVELS, _MOST_LEVELS, _FEWEST_ITEMS = 5000, 3, 11, 2
@@ -35,16 +34,14 @@ def ratings_in_words(table: Table, names: Sequence[Hashable]) -> Iterator[Note]:
         # One column alone is as likely a group, unless the table has shown itself to be a survey.
         if len(items) >= (1 if known else _FEWEST_ITEMS) and len(used) >= _FEWEST_LEVELS:
             template = "{names:list} {names:holds|hold} ratings in words, and {names:is|are} not analysed."
-            yield doubt(
-                "ratings", listing("--levels", sorted(used.values(), key=places.__getitem__)), template, names=items
-            )
+            yield doubt("ratings", {"levels": [sorted(used.values(), key=places.__getitem__)]}, template, names=items)
             known = True
     sharing = defaultdict(list)
     for name, own in words.items():
         sharing[frozenset(own)].append(name)
     for shared, items in sharing.items():
         if not known and len(items) > _FEWEST_ITEMS and len(shared) >= _FEWEST_LEVELS:
-            template = "{names:list} share the same words. If these have an order, --levels reads them as numbers."
+            template = "{names:list} share the same words. If these have an order, `levels` reads them as numbers."
             yield Note("ratings", template, names=items)
 
 
@@ -61,7 +58,7 @@ def numbers_with_units(table: Table, names: Sequence[Hashable]) -> Iterator[Note
         template = (
             "{names:list} {names:holds|hold} numbers with a unit or a mark after them, and {names:is|are} not analysed."
         )
-        yield doubt("numbers_as_text", ["--strip-suffixes"], template, names=found)
+        yield doubt("numbers_as_text", {"strip_suffixes": True}, template, names=found)
 
 
 def _words(table: Table, name: Hashable) -> set[str]:

@@ -27,7 +27,8 @@ from eigenlens._prepare.steps import (
 )
 from eigenlens._prepare.steps.step import Record, Step
 from eigenlens._prepare.steps.transform import Learner, Spelling, Transform
-from eigenlens._text.wording import listed, quoted
+from eigenlens._text.advice import option
+from eigenlens._text.wording import clipped, listed, quoted
 
 RECORDS: dict[type[Step], type[Record]] = {
     pivot.Pivot: pivot.PivotRecord,
@@ -61,7 +62,7 @@ def planned_steps(steps: Any) -> list[Learner]:
     texts = list(steps) if isinstance(steps, Iterable) and not isinstance(steps, str | set | dict) else [steps]
     for text in texts:
         if not isinstance(text, str):
-            raise DataError(f'--step takes a list of steps as text, such as "log2:1", not {quoted(text)}.')
+            raise DataError(f'{option("steps")} takes a list of steps as text, such as "log2:1", not {quoted(text)}.')
     # After an @, commas separate columns. Before it they separate steps.
     spellings = [_spelling(part) for text in texts for part in _separated(text)]
     return [_BY_NAME[spelling.name].planned(spelling) for spelling in spellings]
@@ -80,8 +81,12 @@ def _spelling(text: str) -> Spelling:
     if name not in _BY_NAME:
         close = difflib.get_close_matches(name, _BY_NAME, 1, 0.7)
         hint = f"Did you mean {close[0]}? " if close else ""
-        raise DataError(f"--step {quoted(text)} is not a known step.\n{hint}The steps are {listed(_BY_NAME, 20)}.")
+        raise DataError(
+            f"{option('steps', clipped(text))} is not a known step.\n{hint}The steps are {listed(_BY_NAME, 20)}."
+        )
     try:
         return Spelling(text, name, tuple(map(float, numbers)), columns if at else None)
     except ValueError:
-        raise DataError(f"--step {quoted(text)} is not valid: only numbers follow a colon, as in log2:1.") from None
+        raise DataError(
+            f"{option('steps', clipped(text))} is not valid: only numbers follow a colon, as in log2:1."
+        ) from None

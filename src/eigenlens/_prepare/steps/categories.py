@@ -15,10 +15,12 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import positions_in
+from eigenlens._prepare.loading import widened
 from eigenlens._prepare.steps.step import Constants, Label, Record, Step, label, labels
 from eigenlens._sources.names import Category, natural_order, refuse_duplicates
 from eigenlens._sources.row_names import numbered
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted
 
@@ -40,7 +42,7 @@ class Categories(Step):
                 fault = "has a different value in every row" if found else "is empty"
                 raise DataError(
                     f"{rows.head.origin}: {quoted(column)} {fault}, so it has no categories to analyse.\nLeave it out"
-                    " of --categorical."
+                    f" of {option('categorical')}."
                 )
         return cls(tuple(columns), tuple(_distinct(counts[column]) for column in columns))
 
@@ -60,7 +62,7 @@ class Categories(Step):
 
     def apply(self, rows: Dataset) -> Dataset:
         refuse_duplicates([*rows.head.names, *self.names], rows.head.origin)
-        return rows.widened(self._encoded, len(self.names))
+        return widened(rows, self._encoded, len(self.names))
 
     def _encoded(self, table: Table) -> Table:
         """A gap, or a category that the fit did not see, leaves all its column's cells to be estimated."""
@@ -133,7 +135,7 @@ def _merged(origin: str, first: Counts, second: Counts) -> Counts:
 
 def _within_limits(origin: str, counts: Counts) -> Counts:
     widest = max(counts, key=lambda column: len(counts[column]))
-    advice = "Pool the rare ones, or leave the column out of --categorical."
+    advice = f"Pool the rare ones, or leave the column out of {option('categorical')}."
     if len(counts[widest]) > MOST_IN_A_COLUMN:
         raise DataError(
             f"{origin}: {quoted(widest)} has more categories than the limit of {MOST_IN_A_COLUMN:,}.\n{advice}"

@@ -26,7 +26,7 @@ BASES = {"diff": Message("differences"), "relative": Message("relative changes")
 LONGEST_STEP = 10
 # Fractions, percent and basis points differ a hundredfold, while a level seldom moves this many times over.
 _ANOTHER_UNIT = 25
-_STEP_HINT = Message("To analyse the logs of the values themselves, use --step log.")
+_STEP_HINT = Message("To analyse the logs of the values themselves, use `steps='log'`.")
 # The levels, the rows before and after, and the changes.
 _COPIES = 4
 
@@ -52,7 +52,9 @@ class Changes(Step):
         require_memory(_COPIES * 8 * len(rows.head) * len(rows.head.names), rows.memory, self.job_on_all_rows)
         if rows.training and self.kind == "log" and rows.head.dates is None:
             rows = rows.noting(
-                "undated_log_changes", "--changes log compares each row with the one before it. {hint}", hint=_STEP_HINT
+                "undated_log_changes",
+                ("`changes='log'` compares each row with the one before it. {hint}"),
+                hint=_STEP_HINT,
             )
         if not rows.training and self.kind == "diff" and self.size:
             size = typical_size(to_host(rows.head.values))
@@ -120,7 +122,7 @@ class Changes(Step):
                 f"{table.place(row, table.names[column])} is {levels[row, column]:g}, and {cause}.\n"
                 "Differences have no such limit."
                 + (f" {_STEP_HINT}" if self.kind == "log" and table.dates is None else ""),
-                fix=("--changes", "diff"),
+                options={"changes": "diff"},
             )
 
     def constants_before(self, constants: Constants) -> Constants:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import difflib
 import operator
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +17,15 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset, take_rows
 from eigenlens._prepare.dating import calendar_dates, period_of
 from eigenlens._prepare.labels import as_texts, is_among, loose_keys, row_labels
-from eigenlens._prepare.span import date_span
+from eigenlens._prepare.loading import gathered
+from eigenlens._prepare.row_dates import date_span, dated
 from eigenlens._prepare.steps.step import Label, Record, TrainingStep, label
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import in_sentence, listed, quoted
+from eigenlens._text.wording import as_list, in_sentence, listed, quoted
 
 # An error suggests from among this many of a column's first values.
 _VALUES_KEPT = 2000
@@ -47,7 +50,7 @@ class RowChoice(TrainingStep):
         if not kept:
             raise DataError(self.nothing_left(rows))
         chosen = rows if kept == total else rows.filtered(partial(self._chosen, rows.source.options.date_format))
-        return replace(chosen, chosen=True, notes=(*chosen.notes, self.note(int(kept), int(total))))
+        return replace(chosen, notes=(*chosen.notes, self.note(int(kept), int(total))))
 
     def _counts(self, date_format: str | None, table: Table) -> Array:
         return np.array([np.count_nonzero(self.keeps(date_format, table)), len(table)])
@@ -65,7 +68,7 @@ class Where(RowChoice):
 
     @classmethod
     def learned_from(cls, rows: Dataset, column: Hashable, typed: Sequence[object]) -> Where:
-        return cls(column, _spelled_as_in(rows, column, typed, "--where"))
+        return cls(column, _spelled_as_in(rows, column, typed, "where"))
 
     def apply(self, rows: Dataset) -> Dataset:
         if rows.training or not self.picks_cells:
@@ -83,7 +86,7 @@ class Where(RowChoice):
     def nothing_left(self, rows: Dataset) -> str:
         return (
             f"{rows.head.origin} has no row that meets every condition: none of the rest has"
-            f" {listed(map(quoted, self.values), last='or')} in {quoted(self.column)}.\nChange --where."
+            f" {listed(map(quoted, self.values), last='or')} in {quoted(self.column)}.\nChange {option('where')}."
         )
 
     def describe(self) -> Message:
@@ -100,7 +103,7 @@ class DropRows(RowChoice):
 
     @classmethod
     def learned_from(cls, rows: Dataset, typed: Sequence[object]) -> DropRows:
-        return cls(_spelled_as_in(rows, None, typed, "--drop-rows"))
+        return cls(_spelled_as_in(rows, None, typed, "drop_rows"))
 
     def keeps(self, date_format: str | None, table: Table) -> Array:
         return ~is_among(_texts(None, date_format, table), self.labels)
@@ -110,7 +113,7 @@ class DropRows(RowChoice):
         return Note("drop_rows", template, kept=kept, total=total, labels=list(self.labels))
 
     def nothing_left(self, rows: Dataset) -> str:
-        return f"--drop-rows leaves no row of {in_sentence(rows.head.origin)}.\nName fewer."
+        return f"{option('drop_rows')} leaves no row of {in_sentence(rows.head.origin)}.\nName fewer."
 
     def describe(self) -> Message:
         template = "The {labels:observation|observations} {labels:full list} {labels:was|were} excluded."
@@ -128,15 +131,15 @@ class Between(RowChoice):
     until: str | None
 
     def apply(self, rows: Dataset) -> Dataset:
-        return super().apply(rows.dated("Choosing rows by date")) if rows.training else rows
+        return super().apply(dated(rows, "Choosing rows by date")) if rows.training else rows
 
     def keeps(self, date_format: str | None, table: Table) -> Array:
-        dates = calendar_dates(table, "--since and --until need")
+        dates = calendar_dates(table, f"{option('since')} and {option('until')} need")
         kept = ~np.isnat(dates)
         if self.since is not None:
-            kept &= dates >= period_of(self.since, "--since")[0]
+            kept &= dates >= period_of(self.since, "since")[0]
         if self.until is not None:
-            kept &= dates < period_of(self.until, "--until")[1]
+            kept &= dates < period_of(self.until, "until")[1]
         return kept
 
     @property
@@ -154,7 +157,10 @@ class Between(RowChoice):
     def nothing_left(self, rows: Dataset) -> str:
         span = date_span(rows)
         runs = "" if span is None else f" Its rows run from {span[0]} to {span[1]}."
-        return f"No row of {in_sentence(rows.head.origin)} is dated {self._period}.{runs}\nChange --since or --until."
+        return (
+            f"No row of {in_sentence(rows.head.origin)} is dated {self._period}.{runs}\nChange {option('since')} or"
+            f" {option('until')}."
+        )
 
     def describe(self) -> Message:
         return Message("Only observations dated {period} were used.", period=self._period)
@@ -211,14 +217,14 @@ class _Found:
         )
 
 
-def labelled_as(rows: Dataset, typed: Sequence[object], flag: str) -> Table:
+def labelled_as(rows: Dataset, typed: Sequence[object], argument: str) -> Table:
     """The rows with these labels, in the order typed."""
     if not all(isinstance(label, Hashable) and not isinstance(label, slice) for label in typed):
-        raise DataError(f"{flag} takes a list of row labels, not {quoted(typed[0])}.")
-    labels, date_format = _spelled_as_in(rows, None, typed, flag), rows.source.options.date_format
+        raise DataError(f"{option(argument)} takes a list of row labels, not {quoted(typed[0])}.")
+    labels, date_format = _spelled_as_in(rows, None, typed, argument), rows.source.options.date_format
     texts = partial(_texts, None, date_format)
-    found = rows.gathered(partial(_among, texts, labels))
-    found = found if rows.dating is None else rows.dating(found)
+    found = gathered(rows, partial(_among, texts, labels))
+    found = found if rows.pending.dating is None else rows.pending.dating(found)
     order = {label: number for number, label in enumerate(labels)}
     found = found.take(np.argsort([order[text] for text in texts(found)], kind="stable"))
     return replace(found, values=to_host(found.values))
@@ -228,7 +234,7 @@ def _among(texts: Callable[[Table], Array], labels: Sequence[str], table: Table)
     return take_rows(table, np.flatnonzero(is_among(texts(table), labels)))
 
 
-def _spelled_as_in(rows: Dataset, column: Hashable | None, typed: Sequence[object], flag: str) -> tuple[str, ...]:
+def _spelled_as_in(rows: Dataset, column: Hashable | None, typed: Sequence[object], argument: str) -> tuple[str, ...]:
     """The table's own spellings of the typed values. Text that is no value itself may be a comma-separated list."""
     date_format = rows.source.options.date_format
 
@@ -246,13 +252,24 @@ def _spelled_as_in(rows: Dataset, column: Hashable | None, typed: Sequence[objec
     wanted = [text for whole, parts in choices for text in ([whole] if matches(whole) or not parts else parts)]
     for text in wanted:
         if not matches(text):
-            raise DataError(_absent(rows, column, text, [value for value in found.first if value], flag))
+            raise DataError(_absent(rows, column, text, [value for value in found.first if value], argument))
     return tuple(dict.fromkeys(own for text in wanted for own in matches(text)))
 
 
-def _absent(rows: Dataset, column: Hashable | None, text: str, values: list[str], flag: str) -> str:
+def _absent(rows: Dataset, column: Hashable | None, text: str, values: list[str], argument: str) -> str:
     what = f"the label {quoted(text)}" if column is None else f"{quoted(text)} in the column {quoted(column)}"
-    among = " among the rows chosen so far" if rows.chosen else ""
+    among = "" if rows.pending.keeps_rows else " among the rows chosen so far"
     close = difflib.get_close_matches(text, values, 1, 0.75)
     hint = f"Did you mean {quoted(close[0])}?" if close else f"There are {listed(values, 8)}."
-    return f"No row of {in_sentence(rows.head.origin)}{among} has {what}, which {flag} names.\n{hint}"
+    return f"No row of {in_sentence(rows.head.origin)}{among} has {what}, which {option(argument)} names.\n{hint}"
+
+
+def conditions_of(where: Any) -> dict[Hashable, list[Any]]:
+    """The values wanted in each column, from a mapping or from texts such as `site=A,B`."""
+    conditions: dict[Hashable, list[Any]] = {}
+    for item in where.items() if isinstance(where, Mapping) else as_list(where):
+        column, values = item if isinstance(where, Mapping) else str(item).partition("=")[::2]
+        if not (isinstance(where, Mapping) or isinstance(item, str)) or as_list(values) in ([], [""]):
+            raise DataError(f"{option('where')} takes a column and its values, such as site=A,B, not {quoted(item)}.")
+        conditions.setdefault(column, []).extend(as_list(values))
+    return conditions

@@ -48,7 +48,12 @@ class ChooseColumns(Step):
 
     @property
     def label_columns(self) -> tuple[Hashable, ...]:
-        return (self.index, *self.groups, *self.categorical)
+        return (self.index, *self.groupings)
+
+    @property
+    def groupings(self) -> tuple[Hashable, ...]:
+        """The columns that sort the rows into groups, fitted or not."""
+        return (*self.groups, *self.categorical)
 
     def selection(self, rows: Dataset) -> Selection:
         if rows.training:
@@ -103,7 +108,7 @@ def _label_row_note(row: LabelRow, training: bool) -> Note:
             " holds their groups."
         )
     example = next(iter(row.labels.values()), "")
-    return doubt("label_row", ["--transpose"] if doubtful else [], template, line=row.line, example=example)
+    return doubt("label_row", {"transpose": True} if doubtful else {}, template, line=row.line, example=example)
 
 
 class ColumnsRecord(Record, frozen=True, tag="columns"):

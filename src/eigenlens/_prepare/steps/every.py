@@ -13,6 +13,7 @@ from eigenlens._prepare.dataset import Dataset, take_rows
 from eigenlens._prepare.dating import calendar_dates
 from eigenlens._prepare.steps.step import Constants, Record, RowStep, Undo, unchanged
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 
 Period = Literal["week", "month", "quarter", "year"]
@@ -36,7 +37,7 @@ class Every(RowStep):
         return kept.noting("every", template, period=_NAMES[self.period], kept=kept.n_rows, total=rows.n_rows)
 
     def _last_rows(self, table: Table) -> Table:
-        numbers = self._numbered(calendar_dates(table, "--every needs"))
+        numbers = self._numbered(calendar_dates(table, f"{option('every')} needs"))
         return take_rows(table, np.flatnonzero(np.diff(numbers, append=numbers[-1:] + 1)))
 
     def _numbered(self, dates: Array) -> Array:

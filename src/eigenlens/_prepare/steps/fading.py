@@ -11,9 +11,11 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import OrderError
 from eigenlens._prepare.dataset import Dataset, weights_of
+from eigenlens._prepare.loading import loaded
 from eigenlens._prepare.row_values import weight_totals
 from eigenlens._prepare.steps.step import Record, TrainingStep
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 
 
@@ -26,11 +28,11 @@ class Fading(TrainingStep):
     def apply(self, rows: Dataset) -> Dataset:
         if not rows.training:
             return rows
-        rows = rows.whole("Weighting by --halflife")
+        rows = loaded(rows, f"Weighting by {option('halflife')}")
         weight_totals(rows)  # which checks the user's own
         table = rows.head
         weights = weights_of(table, 1.0) * 0.5 ** (_ages(table) / self.halflife)
-        faded = replace(rows.then(lambda each: replace(each, weights=weights), copies=False), census=rows.census)
+        faded = replace(rows.then(lambda each: replace(each, weights=weights), copies=False), missing=rows.missing)
         return faded.noting(
             "halflife",
             "Weights halve every {halflife:g} rows, back from the {last}. The fit is about as certain as one of"
@@ -62,7 +64,7 @@ def _ages(table: Table) -> Array:
         return np.arange(len(table))[::-1]
     if (undated := np.isnat(table.dates)).any():
         raise OrderError(
-            f"{table.place(int(undated.argmax()))} has no date, which --halflife needs.\nAdd the date or remove"
-            " the row."
+            f"{table.place(int(undated.argmax()))} has no date, which {option('halflife')} needs.\nAdd the date or"
+            " remove the row."
         )
     return len(table) - np.searchsorted(np.sort(table.dates), table.dates, side="right")

@@ -15,6 +15,7 @@ from eigenlens._prepare.gaps import Census, is_finite, usable_rows
 from eigenlens._prepare.steps.step import Constants, Record, RowStep
 from eigenlens._sources.names import original_column
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 
 Missing = Literal["impute", "drop", "error"]
@@ -29,29 +30,29 @@ class IncompleteRows(RowStep):
     dropped: int = 0  # how many training rows had gaps and were left out
 
     def apply(self, rows: Dataset) -> Dataset:
-        if rows.complete:
+        if rows.missing.absent:
             return rows
         # An array has no labels to show which rows went, so the empty rows of a new one stay, and score NaN.
         keep_empty = rows.source.returns_arrays and not rows.training and not self.in_sequence
         may_drop = self.missing == "drop" or not keep_empty
         if rows.held is None and not rows.training:  # counting first would read the file twice
-            rows = rows.then(partial(self._usable_and_noted, keep_empty))
-            return replace(rows, keeps_rows=rows.keeps_rows and not may_drop, drops_gaps=may_drop)
+            usable = partial(self._usable_and_noted, keep_empty)
+            return rows.filtered(usable).knowing(dropped=True) if may_drop else rows.then(usable)
 
         rows = rows.counted()
-        census = rows.census
+        census = rows.missing.counts
         assert census is not None
         lost = census.n_empty * may_drop + census.n_incomplete * (self.missing == "drop")
         rows = self._noted_for_training(rows, census) if rows.training else self._noted_for_new(rows, census, lost)
         operation = partial(usable_rows, missing=self.missing, keep_empty=keep_empty)
         if lost:
-            rows = replace(rows.filtered(operation), drops_gaps=True)
+            rows = rows.filtered(operation).knowing(dropped=True)
         elif self.missing == "error" and (census.n_incomplete or census.n_empty):
             rows = rows.then(operation)  # which names the first gap
         if self.missing != "impute":
-            return replace(rows, complete=True, census=None)
+            return rows.knowing(absent=True, counts=None)
         left = replace(census, n_empty=0 if lost else census.n_empty)
-        return replace(rows, census=left, complete=not (left.n_empty or left.n_incomplete))
+        return rows.knowing(counts=left, absent=not (left.n_empty or left.n_incomplete))
 
     def _noted_for_training(self, rows: Dataset, census: Census) -> Dataset:
         if census.n_empty:
@@ -62,8 +63,8 @@ class IncompleteRows(RowStep):
         if census.n_rows - census.n_incomplete < 2:
             raise DataError(
                 f"{rows.head.origin}: fewer than 2 rows are complete; {worst} has the most gaps.\nEstimate the"
-                " gaps, or leave out the emptiest columns with --exclude.",
-                fix=("--missing", "impute"),
+                f" gaps, or leave out the emptiest columns with {option('exclude')}.",
+                options={"missing": "impute"},
             )
         return rows.noting(
             "dropped_rows",

@@ -19,8 +19,8 @@ from eigenlens._prepare.steps.step import Constants, Label, Record, Undo, labels
 from eigenlens._prepare.steps.transform import Learner, Spelling, ValueTransform, cell_of, with_cells
 from eigenlens._sources.names import Category, Names
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
-from eigenlens._text.wording import quoted
 
 Function = Literal["log", "log2", "log10", "sqrt"]
 
@@ -54,10 +54,12 @@ class LogOrRoot(ValueTransform):
             return cls(function, offset)
         numeric = [name for name in names if not isinstance(name, Category)]
         columns = (
-            numeric if typed is None else Names(numeric, "What is analysed", same_maturity).find_all(typed, "--step")
+            numeric if typed is None else Names(numeric, "What is analysed", same_maturity).find_all(typed, "steps")
         )
         if not columns:
-            raise DataError(f"--step {function}{'' if typed is None else '@'} names no numeric column. {_USAGE}")
+            raise DataError(
+                f"{option('steps', function + ('' if typed is None else '@'))} names no numeric column. {_USAGE}"
+            )
         return cls(function, offset, tuple(columns), tuple(names.index(name) for name in columns))
 
     @property
@@ -114,11 +116,14 @@ class LogOrRoot(ValueTransform):
         if self.function != "sqrt":
             need = f"a log needs the value{shifted} to be above zero"
         offset = (
-            f"--step {self.function}:1 to add 1 first" if cell == 0 else f"an offset, as in --step {self.function}:N"
+            f"{option('steps', self.function + ':1')} to add 1 first"
+            if cell == 0
+            else f"an offset, as in {option('steps', self.function + ':N')}"
         )
         raise DataError(
             f"{table.place(row, name)} is {cell:g}, and {need}.\nFit with {offset}, or name the columns to treat, as"
-            f" in --step {self.function}@A,B. If the cell means a gap, pass --missing-values {quoted(f'{cell:g}')}."
+            f" in {option('steps', self.function + '@A,B')}. If the cell means a gap, pass"
+            f" {option('missing_values', format(cell, 'g'))}."
         )
 
     def constants_before(self, constants: Constants) -> Constants:

@@ -18,7 +18,7 @@ from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.dates import is_date_column
 from eigenlens._sources.names import Names
 from eigenlens._sources.table import Array, Table, as_labels
-from eigenlens._text.flags import Words, flag
+from eigenlens._text.advice import Advice, option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import quoted, shown_label
@@ -56,7 +56,7 @@ class Pivot(Step):
 
         cells = table.column(self.value)
         if cells.dtype.kind not in "biuf":
-            raise DataError(f"{table.origin}: {quoted(self.value)} holds text, and --pivot spreads numbers.")
+            raise DataError(f"{table.origin}: {quoted(self.value)} holds text, and {option('pivot')} spreads numbers.")
         keys, notes = self._keys(table, rows.source.options.date_format)
         names = as_labels(table.label_column(self.column))
         placed = self._placed_rows(table, cells, pd.isna(keys), pd.isna(names))
@@ -125,24 +125,24 @@ class Pivot(Step):
             name = as_labels(table.label_column(self.column))[second]
             raise DataError(
                 f"{table.place(second)} repeats the pair {quoted(shown_label(keys[second]))}, {quoted(name)} of row"
-                f" {table.line_numbers[first]}, so --pivot has two numbers for one cell.\nRemove one, choose rows with"
-                " --where, or name the column that tells rows apart with --index.",
-                fix=self._with_another_key(table, places),
+                f" {table.line_numbers[first]}, so {option('pivot')} has two numbers for one cell.\nRemove one, choose"
+                f" rows with {option('where')}, or name the column that tells rows apart with {option('index')}.",
+                options=self._with_another_key(table, places),
             )
 
-    def _with_another_key(self, table: Table, places: Array) -> Words:
+    def _with_another_key(self, table: Table, places: Array) -> Advice:
         """If a column that repeats, such as the country beside the year, would tell all the rows apart."""
         import pandas as pd
 
         if self.key is None:
-            return ()
+            return {}
         keys = (self.key, *self.further_keys)
         for name in (name for name in table.all_names if name not in (*keys, self.column, self.value, *table.faults)):
             codes, distinct = pd.factorize(table.label_column(name), use_na_sentinel=False)
             repeats = 2 * len(distinct) <= len(table)
             if repeats and len(np.unique(places * len(distinct) + codes)) == len(table):
-                return flag("--index", ",".join(map(str, (name, *keys))))
-        return ()
+                return {"index": [name, *keys]}
+        return {}
 
     def describe(self) -> Message:
         template = "The values of {value} were arranged with one variable for each {column}."

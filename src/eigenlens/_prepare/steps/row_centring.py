@@ -14,6 +14,7 @@ from eigenlens._prepare.row_sums import row_counts, row_sums
 from eigenlens._prepare.steps.step import Record
 from eigenlens._prepare.steps.transform import Learner, Spelling, ValueTransform, cell_of, without_row
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 
 
@@ -81,8 +82,8 @@ class CentredLogRatio(ValueTransform):
     def refuse(self, table: Table, row: int, column: int) -> NoReturn:
         raise DataError(
             f"{table.place(row, table.names[column])} is {cell_of(table, row, column):g}, and a log-ratio needs values"
-            " above zero.\nFit with --step clr:1, or another offset that suits the units, to add it to every cell"
-            " first."
+            f" above zero.\nFit with {option('steps', 'clr:1')}, or another offset that suits the units, to add it to"
+            " every cell first."
         )
 
     def describe(self) -> Message:

@@ -13,6 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.steps.step import Record
 from eigenlens._prepare.steps.transform import Learner, Spelling, ValueTransform
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, in_sentence
 
@@ -47,8 +48,8 @@ class SavitzkyGolay(ValueTransform):
         if (width := len(rows.head.names)) < self.window:
             raise DataError(
                 f"The window of {self.spelling} is longer than the rows of {in_sentence(rows.head.origin)}, which have"
-                f" {counted(width, 'column')}.\nChoose a window of at most {width}, or pass --transpose if each"
-                " spectrum is a column."
+                f" {counted(width, 'column')}.\nChoose a window of at most {width}, or pass {option('transpose')} if"
+                " each spectrum is a column."
             )
         return self
 

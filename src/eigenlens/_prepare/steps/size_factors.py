@@ -17,6 +17,7 @@ from eigenlens._prepare.steps.row_size import RowDivision
 from eigenlens._prepare.steps.step import Record
 from eigenlens._prepare.steps.transform import Learner, Spelling, without_row
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 
 
@@ -42,7 +43,7 @@ class SizeFactors(RowDivision):
         if not len(references):
             raise DataError(
                 f"{rows.head.origin}: every column has a zero in some row, so size-factors has no geometric mean to"
-                " compare rows with.\nUse --step total:10000 instead."
+                f" compare rows with.\nUse {option('steps', 'total:10000')} instead."
             )
         return cls(references, sums[references] / weights[references])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
@@ -15,6 +15,7 @@ from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._prepare.gaps import usable_rows
 from eigenlens._prepare.steps.step import Constants, Record, Undo, unchanged
 from eigenlens._prepare.steps.transform import Learner, Spelling, Transform, with_cells
+from eigenlens._prepare.take_columns import with_columns
 from eigenlens._sources.table import Table
 from eigenlens._text.messages import Message
 
@@ -52,10 +53,10 @@ class Top(Transform):
             return (
                 rows.noting("top_keeps_all", template, step=self.spelling, count=self.out_of) if rows.training else rows
             )
-        narrowed = rows.with_columns(self.positions, self.columns_after(rows.head.names))
-        if rows.complete or not rows.training:
+        narrowed = with_columns(rows, self.positions, self.columns_after(rows.head.names))
+        if rows.missing.absent or not rows.training:
             return narrowed
-        return replace(narrowed.filtered(partial(usable_rows, missing="impute")), drops_gaps=True)
+        return narrowed.filtered(partial(usable_rows, missing="impute")).knowing(dropped=True)
 
     def on_array(self, values: Array) -> Array:
         return values[..., self.positions]

@@ -17,7 +17,8 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.steps.step import Step
 from eigenlens._sources.table import Table
-from eigenlens._text.wording import quoted, shown_label
+from eigenlens._text.advice import option
+from eigenlens._text.wording import clipped, shown_label
 
 Learner = Callable[[Dataset], "Transform"]
 
@@ -32,7 +33,7 @@ class Spelling:
     columns: str | None
 
     def refuse(self, usage: str) -> NoReturn:
-        raise DataError(f"--step {quoted(self.text)} is not valid. {usage}")
+        raise DataError(f"{option('steps', clipped(self.text))} is not valid. {usage}")
 
     def settings(self, usage: str, *defaults: float | None, whole: bool = False, columns: bool = False) -> list[float]:
         """The numbers, with defaults for those left off. A default of None marks one that must be given."""
@@ -86,13 +87,13 @@ class ValueTransform(Transform):
         if is_sparse(head.values) and not self.keeps_sparse and rows.held is not None:
             job = f"The step {self.spelling} fills in the zeros of a sparse matrix, which"
             require_memory(8 * len(rows.held) * len(head.names), rows.memory, job, "use steps that keep them")
-        if self.uses_whole_row and rows.has_gaps:
+        if self.uses_whole_row and rows.missing.found:
             rows = rows.noting(
                 "step_with_gaps",
                 "In rows with gaps, the step {step} works from the cells that are present.",
                 step=self.spelling,
             )
-        return replace(rows.then(self._on_table), census=rows.census)
+        return replace(rows.then(self._on_table), missing=rows.missing)
 
     def on_array(self, values: Array) -> Array | None:
         with np.errstate(all="ignore"):
@@ -122,7 +123,7 @@ def cell_of(table: Table, row: int, column: int) -> float:
 def without_row(table: Table, row: int) -> str:
     """Advice for a row that a step cannot take."""
     label = table.line_numbers[row] if table.labels is None else shown_label(table.labels[row])
-    return f"Remove the row, or leave it out of a fit with --drop-rows {quoted(label)}."
+    return f"Remove the row, or leave it out of a fit with {option('drop_rows', str(label))}."
 
 
 def _first_lost_cell(before: Matrix, after: Matrix) -> tuple[int, int] | None:

@@ -6,14 +6,23 @@ import { extent, known, largest, percent, range, shown } from "./numbers.js";
 import { channel, everyRow, rebuiltCell, score } from "./rows.js";
 import { page, say } from "./store.js";
 
+const INVERSES = { log: Math.exp, log2: (x) => 2 ** x, log10: (x) => 10 ** x, sqrt: (x) => Math.max(x, 0) ** 2 };
+
+/** With any logs and roots undone, as the shares and errors are. */
+function inDataUnits(column, values) {
+  const undo = (value, [name, offset]) => INVERSES[name](value) - offset;
+  return values.map((value) => (value === null ? null : page.recovery.undo[column].reduce(undo, value)));
+}
+
 /** Limits that hold the column and its error with any number of components, so the slider never moves the axes. */
 function fixedLimits(column) {
   const { means, backward } = page.rows.columns;
-  const values = channel(`value${column}`);
-  const rebuilt = values.map(() => means[column]);
+  const values = inDataUnits(column, channel(`value${column}`));
+  const sums = values.map(() => means[column]);
   const [ends, errors] = [extent(values, 1e-9), []];
   for (const [k, weight] of backward[column].entries()) {
-    for (const row of range(values.length)) rebuilt[row] += score(k, row) * weight;
+    for (const row of range(values.length)) sums[row] += score(k, row) * weight;
+    const rebuilt = inDataUnits(column, sums);
     ends.push(...extent(rebuilt, 1e-9));
     errors.push(largest(known(values.map((value, row) => (value === null ? null : Math.abs(value - rebuilt[row]))))));
   }
@@ -69,7 +78,8 @@ export function rebuiltPanel(figure, holder) {
           });
     line.textContent = `${fit} ${say("kept", { count: components.kept })}`;
     const rebuilt = everyRow().map((row) => rebuiltCell(column, row, count));
-    return (now.overTime ? overTime : againstItself)(name, channel(`value${column}`), rebuilt, limits);
+    const both = [channel(`value${column}`), rebuilt].map((values) => inDataUnits(column, values));
+    return (now.overTime ? overTime : againstItself)(name, ...both, limits);
   }
 
   const chooseColumn = (column) => {
@@ -159,7 +169,7 @@ export function rebuiltPairsPanel(figure, holder) {
     const original = {
       x: `value${pair[0]}`,
       y: `value${pair[1]}`,
-      name: page.recovery.valuesName,
+      name: page.recovery.preparedName,
       marker: { color: "@pale" },
     };
     return [original, { x, y, name: say("rebuiltFrom", { count }), marker: { color: "@0" } }];

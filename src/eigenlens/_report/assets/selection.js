@@ -49,7 +49,10 @@ function differenceTable(selected, others) {
   ];
 }
 
-const shellWord = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
+function shellWord(word) {
+  if (page.refit.cmd) return `"${word.replace(/(\\+)(?="|$)/g, "$1$1").replaceAll('"', '""')}"`;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
+}
 
 function refitCommand(keys) {
   const { shell, python, dropped } = page.refit;

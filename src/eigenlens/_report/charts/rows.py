@@ -7,19 +7,18 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._report.charts.layout import axis, chart, named_ticks, rule, short, stacked, times, tone
 from eigenlens._report.parts import Spec
-from eigenlens._text.messages import Message
-from eigenlens._views.courses import USUAL_Z
-from eigenlens._views.explorer import Explorer
-from eigenlens._views.outliers import KINDS, Q_TITLE, T2_TITLE, kinds_of
+from eigenlens._views.courses import USUAL_Z, Courses, RollingCourses
+from eigenlens._views.data import Series
+from eigenlens._views.outliers import KINDS, OutlierMap
 from eigenlens._views.spectra import Spectra
-from eigenlens._views.through_time import LatestResiduals, RollingShares
+from eigenlens._views.through_time import LatestResiduals
 
 _OUTLIER_SYMBOLS = ("circle", "star-diamond", "diamond-tall", "hexagram")
 _CALENDAR = {"type": "date"}
 
 
-def outliers(view: Explorer) -> Spec:
-    kinds, limits = kinds_of(view.distances), view.screen.limits
+def outliers(view: OutlierMap) -> Spec:
+    kinds, (t2, q), ends = view.kinds, view.limits, np.maximum(view.points.max(axis=0), view.limits)
     data = [
         {
             "type": "rows",
@@ -31,11 +30,11 @@ def outliers(view: Explorer) -> Spec:
         }
         for kind in np.unique(kinds)
     ]
-    label = {"name": Message("limit at alpha = {alpha:g}", alpha=limits.alpha), "showlegend": True}
+    label = {"name": view.limit_label, "showlegend": True}
     layout = {
-        "xaxis": axis(T2_TITLE, range=_from_zero(max(view.distances.t2.max(), limits.t2))),
-        "yaxis": axis(Q_TITLE, range=_from_zero(max(view.distances.q.max(), limits.q))),
-        "shapes": [rule("x", limits.t2) | label, rule("y", limits.q)],
+        "xaxis": axis(view.x_title, range=_from_zero(ends[0])),
+        "yaxis": axis(view.y_title, range=_from_zero(ends[1])),
+        "shapes": [rule("x", t2) | label, rule("y", q)],
         "showlegend": True,
     }
     return chart(data, 440, layout, zoom="xy")
@@ -46,19 +45,18 @@ def _from_zero(end: float) -> list[float]:
     return [-0.02 * end, 1.06 * end]
 
 
-def scores_over_time(view: Explorer, count: int) -> Spec:
-    panels = [[_line(f"score{k}", tone(k), view.titles[k])] for k in range(count)]
-    return stacked(panels, view.titles[:count], _CALENDAR)
+def scores_over_time(view: Courses) -> Spec:
+    panels = [[_line(short(panel.values[:, 0]), tone(k), panel.title)] for k, panel in enumerate(view.panels)]
+    return stacked(panels, [panel.title for panel in view.panels], _CALENDAR)
 
 
-def series(view: Explorer, shown: Array) -> Spec:
-    """`shown` are positions among the page's columns."""
-    labels = [view.columns.labels[at] for at in shown]
-    panels = [[_line(f"value{at}", tone(0), label)] for at, label in zip(shown, labels, strict=True)]
-    return stacked(panels, labels, _CALENDAR)
+def series(view: Series, channels: Array) -> Spec:
+    """`channels` are the columns' positions among the page's."""
+    panels = [[_line(f"value{at}", tone(0), label)] for at, label in zip(channels, view.labels, strict=True)]
+    return stacked(panels, view.labels, _CALENDAR)
 
 
-def _line(channel: str, colour: str, name: object) -> Spec:
+def _line(channel: str | Array, colour: str, name: object) -> Spec:
     return {"type": "rows", "x": "along", "y": channel, "mode": "lines", "line": {"color": colour}, "name": name}
 
 
@@ -80,8 +78,8 @@ def spectra(view: Spectra, rows: Array) -> Spec:
     return chart(data, 400, layout, zoom="x", curveX=view.positions)
 
 
-def rolling_shares(view: RollingShares) -> Spec:
-    dates = times(view.dates)
+def rolling_shares(view: RollingCourses) -> Spec:
+    dates, (shares, drift) = times(view.lines.along.places), view.lines.panels
 
     def lines(values: Array, in_legend: bool) -> list[Spec]:
         return [
@@ -90,9 +88,8 @@ def rolling_shares(view: RollingShares) -> Spec:
             for k, (label, column) in enumerate(zip(view.labels, values.T, strict=True))
         ]
 
-    panels = [lines(view.shares, True), lines(view.drift, False)]
-    spec = stacked(panels, [view.share_title, view.drift_title], _CALENDAR, rangemode="tozero")
-    spec["layout"]["yaxis"]["tickformat"] = ".0%"
+    panels = [lines(shares.values, True), lines(drift.values, False)]
+    spec = stacked(panels, [shares.title, drift.title], _CALENDAR, rangemode="tozero")
     spec["layout"]["showlegend"] = True
     return spec | {"height": 400}
 

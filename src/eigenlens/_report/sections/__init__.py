@@ -1,14 +1,18 @@
 """What the report says, section by section. A section that raises DataError is undefined here, and is left out."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
+from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._report.parts import Part
 from eigenlens._report.sections import checks, components, data, rows
 from eigenlens._report.subject import Subject
 from eigenlens._text.messages import Message
 
+Sections = dict[str, tuple[Message, Callable[[Subject], Iterator[Part]]]]
+
 # By their ids. The results come before the description of the data.
-SECTIONS: dict[str, tuple[Message, Callable[[Subject], Iterator[Part]]]] = {
+_SECTIONS: Sections = {
     "the-components": (Message("The components"), components.the_components),
     "groups": (Message("Groups"), rows.groups),
     "through-time": (Message("Through time"), rows.through_time),
@@ -20,3 +24,19 @@ SECTIONS: dict[str, tuple[Message, Callable[[Subject], Iterator[Part]]]] = {
     "the-data": (Message("The data"), data.the_data),
     "the-geometry": (Message("The geometry"), data.geometry),
 }
+
+
+_FOR_IMAGES = {
+    "the-components": components.component_images,
+    "reconstruction": checks.compression,
+    "the-data": data.preparation,
+    "the-geometry": data.scenes,
+}
+# The scenes and equations are of numbers.
+_FOR_CATEGORIES = {"the-geometry": lambda _: iter(())}
+_BY_KIND: dict[str, Any] = {"grid": _FOR_IMAGES, "mixed": _FOR_CATEGORIES, "categories": _FOR_CATEGORIES}
+
+
+def sections_for(layout: ColumnLayout) -> Sections:
+    own = _BY_KIND.get(layout.kind, {})
+    return {name: (heading, own.get(name, write)) for name, (heading, write) in _SECTIONS.items()}

@@ -17,12 +17,12 @@ from eigenlens._report.pictures import picture_address
 from eigenlens._report.subject import Subject
 from eigenlens._report.tables import by_component, number, two_decimals
 from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import quoting
 from eigenlens._text.wording import percent, printable, rounded
 from eigenlens._views import loadings as views
 from eigenlens._views.arrows import correlation_circle
-from eigenlens._views.captions import captioned, quoting
+from eigenlens._views.captions import captioned
 from eigenlens._views.categories import category_points
-from eigenlens._views.columns import column_axis
 from eigenlens._views.heatmaps import Heatmap
 from eigenlens._views.images import eigenimages
 from eigenlens._views.meanings import meanings
@@ -47,17 +47,18 @@ _UNCENTRED = Message(
 )
 
 
+def component_images(subject: Subject) -> Iterator[Part]:
+    view = eigenimages(subject.model)
+    reading = Message("Early components usually hold broad light and shape, and later ones detail.")
+    shown = [(item.title, picture_address(item.picture)) for item in (view.mean, *view.components)]
+    yield Pictures(view.caption, reading, shown)
+
+
 def the_components(subject: Subject) -> Iterator[Part]:
     model, fit = subject.model, subject.fit
-    if subject.images:
-        view = eigenimages(model)
-        reading = Message("Early components usually hold broad light and shape, and later ones detail.")
-        shown = [(item.title, picture_address(item.picture)) for item in (view.mean, *view.components)]
-        yield Pictures(view.caption, reading, shown)
-        return
     yield Paragraph(_CENTRED if fit.request.center else _UNCENTRED)
     yield _meanings(subject)
-    if fit.tenors is not None:
+    if fit.layout.maturities is not None:
         moves = views.moves(model)
         reading = Message("How far each maturity moves when a component moves by one standard deviation.")
         yield Figure("moves", moves.caption, reading, charts.curves(moves))
@@ -66,7 +67,7 @@ def the_components(subject: Subject) -> Iterator[Part]:
     yield by_component(
         "loadings", Message("Loadings as a table"), model.loadings, _COLUMN, _loading_text(fit), folded=True
     )
-    if len(fit.eigenvalues) > 1 and column_axis(fit) is None:
+    if len(fit.eigenvalues) > 1 and not fit.layout.ordered:
         yield from _categories(subject)
         circle, parts = correlation_circle(model), views.contributions(model)
         reading = Message(
@@ -84,7 +85,7 @@ def _categories(subject: Subject) -> Iterator[Part]:
     reading = Message("Categories that lie close are found in the same rows. A rare one lies far out.")
     caption = captioned(Message("The categories"), view.remark, shares_remark(fit))
     yield Figure("categories", caption, reading, charts.categories(view, plane))
-    means = pd.DataFrame(centroids(fit, fit.kept), fit.columns[fit.scaling.n_numeric :], component_names(fit.kept))
+    means = pd.DataFrame(centroids(fit, fit.kept), fit.columns[fit.layout.n_numeric :], component_names(fit.kept))
     title = Message("The mean scores of the categories")
     yield by_component("categories", title, means, Message("Category"), two_decimals, folded=True)
 
@@ -111,7 +112,7 @@ def _loading_text(fit: Fit) -> Callable[[float], str]:
 
 def rotation(subject: Subject) -> Iterator[Part]:
     fit = subject.fit
-    unsuited = subject.images or column_axis(fit) is not None or fit.kept > _MOST_ROTATED_UNASKED
+    unsuited = fit.layout.ordered or fit.kept > _MOST_ROTATED_UNASKED
     if subject.rotation is None and unsuited:
         return
     rotated = rotate(subject.model, subject.rotation or "varimax")

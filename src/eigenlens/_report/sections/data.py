@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,17 +17,17 @@ from eigenlens._report.parts import Figure, Notes, Paragraph, Part
 from eigenlens._report.scenes import packed_scenes
 from eigenlens._report.subject import Subject
 from eigenlens._text.messages import Message
-from eigenlens._views.captions import captioned, quoting
-from eigenlens._views.columns import column_axis
-from eigenlens._views.data import spread
+from eigenlens._text.notes import quoting
+from eigenlens._views.captions import captioned
+from eigenlens._views.columns import ShownColumns
+from eigenlens._views.data import series_of, spread, values_caption
 from eigenlens._views.equation import equation
 from eigenlens._views.headline import further_notes
 from eigenlens._views.matrices import correlation
-from eigenlens._views.provenance import left_out_remark
 from eigenlens._views.rows import ShownRows
 from eigenlens._views.scenes.staging import possible_scenes
 from eigenlens._views.spectra import spectra
-from eigenlens._views.units import scaling_explained, steps_remark
+from eigenlens._views.units import scaling_explained
 
 _MOST_SERIES = 8
 _MOST_CURVES, _CURVE_CELLS = 100, 100_000
@@ -38,15 +39,17 @@ _IDENTITY_READINGS = {
 }
 
 
+def preparation(subject: Subject) -> Iterator[Part]:
+    yield Paragraph(scaling_explained(subject.fit))
+    yield Notes([quoting(note) for note in further_notes(subject.model)])
+
+
 def the_data(subject: Subject) -> Iterator[Part]:
     model, fit, view = subject.model, subject.fit, subject.explorer
-    yield Paragraph(scaling_explained(fit))
-    yield Notes([quoting(note) for note in further_notes(model)])
-    if subject.images:
-        return
-    if fit.tenors is None and column_axis(fit) is not None:
+    yield from preparation(subject)
+    if fit.layout.kind == "axis":
         yield _spectra(subject)
-    if not fit.categories:
+    if not fit.layout.categories:
         spreads = spread(model)
         yield Figure("spread", spreads.caption, SPREAD_READING, component_charts.spread(spreads))
     if view.rows.all_dated:
@@ -62,9 +65,7 @@ def the_data(subject: Subject) -> Iterator[Part]:
 
 
 def pairs(subject: Subject) -> Figure:
-    fit, view = subject.fit, subject.explorer
-    left_out = left_out_remark(view.rows.estimated[:, view.columns.positions])
-    caption = captioned(Message("Two columns"), steps_remark(fit), left_out, view.columns.remark, view.rows.remark)
+    caption = values_caption(subject.fit, Message("Two columns"), subject.explorer.rows, subject.explorer.columns)
     reading = Message("A narrow cloud is a strong correlation. A curved one is a pattern that PCA cannot follow.")
     return Figure("pairs", caption, reading, panel="pairs")
 
@@ -82,32 +83,32 @@ def _spectra(subject: Subject) -> Figure:
 
 
 def series(subject: Subject) -> Figure:
-    fit, view = subject.fit, subject.explorer
-    shown, total = _evenly(len(view.columns.labels), _MOST_SERIES), len(fit.columns)
-    caption = captioned(
-        Message("The columns' {basis} over time", basis=fit.recipe.basis),
-        steps_remark(fit),
-        left_out_remark(view.rows.estimated[:, view.columns.positions[shown]]),
-        Message("Shows {shown} of the {total:count} columns.", shown=len(shown), total=total)
-        if len(shown) < total
-        else None,
-        view.rows.remark,
+    fit, held = subject.fit, subject.explorer.columns
+    chosen, total = _evenly(len(held.labels), _MOST_SERIES), len(fit.columns)
+    cut = Message("Shows {shown} of the {total:count} columns.", shown=len(chosen), total=total)
+    shown = ShownColumns(
+        held.positions[chosen], [held.labels[at] for at in chosen], False, cut if len(chosen) < total else None
     )
+    view = series_of(fit, subject.explorer.rows, shown)
+    # The reader can standardise the columns, so the title names no units.
+    caption = replace(view.caption, title=Message("The columns' {basis} over time", basis=fit.recipe.basis))
     reading = Message("Columns that rise and fall together will share a component.")
-    return Figure("series", caption, reading, row_charts.series(view, shown), panel="series")
+    return Figure("series", caption, reading, row_charts.series(view, chosen), panel="series")
 
 
-def geometry(subject: Subject) -> Iterator[Part]:
-    if subject.fit.categories:  # its scenes and equations are of numbers
-        return
-    if scenes := possible_scenes(subject.model):
-        subject.data["scenes"] = packed_scenes(scenes)
+def scenes(subject: Subject) -> Iterator[Part]:
+    if possible := possible_scenes(subject.model):
+        subject.data["scenes"] = packed_scenes(possible)
         reading = Message(
             "Choose a scene, then play it or step through it. Two columns can be drawn exactly; with more, PCA does the"
             " same in more dimensions."
         )
         yield Figure("scenes", captioned(Message("PCA in motion")), reading, panel="scenes")
-    if len(subject.fit.columns) > 1 and not subject.images:
+
+
+def geometry(subject: Subject) -> Iterator[Part]:
+    yield from scenes(subject)
+    if len(subject.fit.columns) > 1:
         yield from (figure for _, figure in equations(subject))
 
 

@@ -14,14 +14,15 @@ from eigenlens._report.parts import Cell, Figure, Grid, Notes, Paragraph, Part
 from eigenlens._report.subject import Subject
 from eigenlens._report.tables import EXPORT_HAS_ALL, MOST_ROWS, by_component, number, two_decimals
 from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import quoting
 from eigenlens._text.wording import printable
 from eigenlens._views.associations import associations
-from eigenlens._views.captions import captioned, quoting
+from eigenlens._views.captions import captioned
+from eigenlens._views.courses import scores_over_time
 from eigenlens._views.findings import findings
 from eigenlens._views.methods import outlier_method
-from eigenlens._views.outliers import GAPS_REMARK
+from eigenlens._views.outliers import outlier_map_of
 from eigenlens._views.rows import LEADERS
-from eigenlens._views.terms import first_components_remark, shares_remark
 from eigenlens._views.through_time import rolling_fit
 
 _SCORES_OVER_TIME = 4
@@ -78,26 +79,18 @@ def _association_table(subject: Subject) -> Grid:
 
 
 def through_time(subject: Subject) -> Iterator[Part]:
-    fit, view = subject.fit, subject.explorer
-    if not view.rows.all_dated:
+    if not subject.explorer.rows.all_dated:
         return
-    count, incomplete = min(fit.kept, view.count, _SCORES_OVER_TIME), int(view.rows.incomplete.sum())
-    caption = captioned(
-        Message("Scores over time"),
-        shares_remark(fit),
-        first_components_remark(count, fit.kept),
-        Message("{count:# row has|# rows have} estimated cells.", count=incomplete) if incomplete else None,
-        view.rows.remark,
-    )
-    reading = Message("Each line is one component's score. The analysis is of {basis}.", basis=fit.recipe.basis)
-    yield Figure("scores-over-time", caption, reading, charts.scores_over_time(view, count))
+    view = scores_over_time(subject.model, None, subject.explorer.rows, _SCORES_OVER_TIME)
+    reading, *remarks = view.caption.remarks
+    yield Figure("scores-over-time", captioned(view.caption.title, *remarks), reading, charts.scores_over_time(view))
     if (rolled := rolling_fit(subject.model)) is None:
         return
     reading = Message(
         "Steady shares and little drift mean that one model serves the whole period. A spike in drift is a component"
         " changing its shape."
     )
-    yield Figure("rolling-shares", rolled.shares.caption, reading, charts.rolling_shares(rolled.shares))
+    yield Figure("rolling-shares", rolled.shares.lines.caption, reading, charts.rolling_shares(rolled.shares))
     if rolled.cautions is not None:
         yield Paragraph(rolled.cautions)
     residuals = rolled.residuals
@@ -115,11 +108,11 @@ def outliers(subject: Subject) -> Iterator[Part]:
         yield Paragraph(subject.steering)
     if not screen.cautions:
         subject.methods.append(outlier_method(subject.fit))
-        caption = captioned(Message("Outliers"), GAPS_REMARK if rows.incomplete.any() else None, rows.remark)
+        shown = outlier_map_of(subject.model, rows, screen, still=False)
         reading = Message(
             "A row to the right is an extreme case of the usual pattern. A row at the top breaks the pattern."
         )
-        yield Figure("outlier-map", caption, reading, charts.outliers(view))
+        yield Figure("outlier-map", shown.caption, reading, charts.outliers(shown))
     if view.flagged:
         yield _outlier_table(subject)
 

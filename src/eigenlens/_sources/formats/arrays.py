@@ -13,9 +13,10 @@ import numpy as np
 from eigenlens._arguments import check_sparse
 from eigenlens._errors import DataError
 from eigenlens._sources.names import refuse_duplicates
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import FOR_ARRAYS, ReadOptions
 from eigenlens._sources.source import InMemory
 from eigenlens._sources.table import EXACT_INTEGERS, Array, Table
+from eigenlens._text.advice import option
 from eigenlens._text.wording import counted, in_sentence, printable
 
 _MOST_DIMENSIONS = 4
@@ -26,7 +27,7 @@ def array_source(data: Any, options: ReadOptions, origin: str = "The data") -> I
     shape = tuple(int(length) for length in values.shape)
     check_shape(shape, origin)
     source = InMemory(partial(_flat_table, values, origin=origin), options)
-    source.kind, source.returns_arrays, source.borrowed = "array", True, True
+    source.kind, source.returns_arrays, source.borrowed, source.takes = "array", True, True, FOR_ARRAYS
     source.image_shape = shape[1:] if len(shape) > 2 else None
     return source
 
@@ -60,7 +61,7 @@ def column_names(width: int, options: ReadOptions, origin: str) -> Sequence[Hash
         return range(width)
     if len(names) != width:
         raise DataError(
-            f"--column-names has {counted(len(names), 'name')}, but {in_sentence(origin)} has"
+            f"{option('column_names')} has {counted(len(names), 'name')}, but {in_sentence(origin)} has"
             f" {counted(width, 'column')}."
         )
     refuse_duplicates(names, origin)
@@ -161,7 +162,9 @@ def without_missing(values: Any, options: ReadOptions) -> Any:
         )
     if hasattr(values, "tocsr"):
         if 0 in numbers or np.isin(values.data, numbers).any():
-            raise DataError("A sparse matrix cannot hold gaps, and this one has cells that --missing-values names.")
+            raise DataError(
+                f"A sparse matrix cannot hold gaps, and this one has cells that {option('missing_values')} names."
+            )
         return values
     from array_api_compat import array_namespace
 

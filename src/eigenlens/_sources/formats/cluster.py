@@ -15,7 +15,7 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._sources.formats.arrays import column_names, numeric_array, without_missing
 from eigenlens._sources.formats.frames import frame_table
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import FOR_ARRAYS, FOR_CELLS, ReadOptions
 from eigenlens._sources.source import Source, Summary
 from eigenlens._sources.table import Array, Table, concatenate
 
@@ -93,6 +93,10 @@ class Partitioned(Source):
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
         return super().applicable(options) if self.files is None else self.files.applicable(options)
+
+    @property
+    def takes(self) -> frozenset[str]:  # type: ignore[override]
+        return (FOR_ARRAYS if self.returns_arrays else FOR_CELLS) if self.files is None else self.files.takes
 
     @property
     def options_to_save(self) -> ReadOptions:
@@ -234,10 +238,7 @@ def on_cluster(files: Source) -> Partitioned:
     parts = files.parts if isinstance(files, Combined) else [files]
     tables = files.kind == "table" and all(isinstance(part, FileSource) for part in parts)
     if not tables or (isinstance(files, Combined) and files.is_join):
-        raise DataError(
-            "A cluster reads tables with the same columns. Leave out --scheduler and --workers for images, arrays and"
-            " joins."
-        )
+        raise DataError("A cluster reads tables with the same columns. Do without one for images, arrays and joins.")
     fresh = [dask.delayed(type(part))(part.paths[0], part.options, cast(FileSource, part).origin) for part in parts]
     source = Partitioned(fresh, partial(_file_tables, files.head.take(np.arange(0)), isinstance(files, Combined)))
     source.files, source.options, source.paths, source.head = files, files.options, files.paths, files.head

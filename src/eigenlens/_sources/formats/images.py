@@ -19,7 +19,7 @@ from eigenlens._sources.files import Stamps
 from eigenlens._sources.options import ReadOptions, ResizeBy
 from eigenlens._sources.source import Source, progress
 from eigenlens._sources.table import Array, Table
-from eigenlens._text.flags import flag
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import printable
@@ -31,7 +31,7 @@ _DEEP_MODES = ("I", "I;16", "I;16L", "I;16B", "I;16N", "F")
 
 
 class ImageFiles(Source):
-    kind = "array"
+    kind, takes = "array", frozenset(["resize"])
 
     def __init__(
         self, files: Sequence[Path], strays: Sequence[Path], options: ReadOptions, colour: bool | None = None
@@ -43,9 +43,6 @@ class ImageFiles(Source):
     def in_form(self, colour: bool) -> ImageFiles:
         """The same files in colour or in grey, whatever they hold, to match a fitted model."""
         return ImageFiles(self.paths, self._strays, self.options, colour)
-
-    def applicable(self, options: ReadOptions) -> ReadOptions:
-        return ReadOptions(resize=options.resize, resize_by=options.resize_by)
 
     def reopened(self, options: ReadOptions) -> ImageFiles:
         return ImageFiles(self.paths, self._strays, options, self._colour)
@@ -75,7 +72,7 @@ class ImageFiles(Source):
                 f"The images differ in size: {printable(first.name)} is {one[0]}x{one[1]} and "
                 f"{printable(second.name)} is {other[0]}x{other[1]}.\nBring them to one size. Add :crop or :pad to"
                 " it, to keep their proportions.",
-                fix=flag("--resize", f"{one[0]}x{one[1]}"),
+                options={"resize": f"{one[0]}x{one[1]}"},
             )
         width, height = self.options.resize or next(iter(sizes))
         colour = colour if self._colour is None else self._colour
@@ -110,7 +107,7 @@ class ImageFiles(Source):
         return self.size > memory // 2
 
     def load(self, memory: int, why: str) -> Table:
-        require_memory(self.size, memory, why, "shrink the images with --resize")
+        require_memory(self.size, memory, why, f"shrink the images with {option('resize')}")
         return self._read(0, len(self.paths))
 
     def tables(self) -> Iterator[Table]:

@@ -17,7 +17,7 @@ from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files import FileSource
 from eigenlens._sources.formats.arrays import array_source, array_table, check_shape
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import FOR_ARRAYS, ReadOptions
 from eigenlens._sources.source import Source
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.wording import listed, printable
@@ -42,7 +42,7 @@ def array_file(path: Path, options: ReadOptions, origin: str | None = None) -> S
 class NpyFile(FileSource):
     """Read, and mapped only as a last resort: a mapped file that shrinks ends the process with a bus error."""
 
-    kind, returns_arrays = "array", True
+    kind, returns_arrays, takes = "array", True, FOR_ARRAYS
 
     def __init__(self, path: Path, options: ReadOptions, origin: str | None = None) -> None:
         super().__init__(path, options, origin)

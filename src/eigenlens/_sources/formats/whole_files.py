@@ -19,9 +19,10 @@ from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files import FileSource
 from eigenlens._sources.formats.arrays import array_source
 from eigenlens._sources.formats.frames import frame_table
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.options import FOR_CELLS, ReadOptions
 from eigenlens._sources.source import InMemory
 from eigenlens._sources.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import printable
 
@@ -36,6 +37,8 @@ _BYTES_PER_ENTRY = 28  # of a sparse matrix, while it is held both as read and b
 
 
 class WholeFile(FileSource):
+    takes = FOR_CELLS | {"encoding"}
+
     def streams(self, memory: int) -> bool:
         return False
 
@@ -92,7 +95,9 @@ def _explaining(origin: str, kind: str) -> Iterator[None]:
     except (DataError, MemoryError):
         raise
     except UnicodeError:
-        raise DataError(f"{origin} is not in the encoding expected.\nPass --encoding, such as cp1252 or gbk.") from None
+        raise DataError(
+            f"{origin} is not in the encoding expected.\nPass {option('encoding')}, such as cp1252 or gbk."
+        ) from None
     except Exception as error:  # each library has its own
         raise DataError(f"{origin} cannot be read as {kind}: {printable(error).rstrip('.')}.") from None
 

@@ -18,12 +18,12 @@ from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files import GridSource
 from eigenlens._sources.formats.xlsx import Marks, Package, Place
 from eigenlens._sources.names import loosely
-from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.table import NATIVE, Table
 from eigenlens._sources.text.cells import Row, read_cells, read_grid
 from eigenlens._sources.text.grid import GridReader
 from eigenlens._sources.text.layout import Layout, find_layout
 from eigenlens._sources.text.remedies import UNCALCULATED
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import byte_size, listed, printable, quoted
 
@@ -52,10 +52,9 @@ class _Sheet:
 
 
 class Workbook(GridSource):
-    _memory: int | None = None
+    takes = GridSource.takes | {"sheet"}
 
-    def applicable(self, options: ReadOptions) -> ReadOptions:
-        return replace(options, separator=None, encoding=None, resize=None, resize_by=None)
+    _memory: int | None = None
 
     def streams(self, memory: int) -> bool:
         return False
@@ -142,7 +141,8 @@ class Workbook(GridSource):
             alike = [names[int(str(wanted)) - 1]]
         if len(alike) != 1:
             raise NoSuchSheetError(
-                f"{self.origin} has no sheet {quoted(wanted)}. --sheet takes one of {listed(map(quoted, names), 20)}."
+                f"{self.origin} has no sheet {quoted(wanted)}. {option('sheet')} takes one of"
+                f" {listed(map(quoted, names), 20)}."
             )
         return str(alike[0])
 
@@ -208,5 +208,5 @@ def _notes(sheet: _Sheet, layout: Layout) -> Iterator[Note]:
         )
         yield Note("uncalculated", template, names=formulas)
     if sheet.others:
-        template = "Read the sheet {name:quoted}. There is data on {others:quoted list} too; --sheet chooses."
+        template = "Read the sheet {name:quoted}. There is data on {others:quoted list} too; `sheet` chooses."
         yield Note("sheet", template, name=sheet.name, others=sheet.others)

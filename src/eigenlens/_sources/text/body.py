@@ -9,7 +9,7 @@ from eigenlens._sources.text.cells import Row, is_blank, padded, shown
 from eigenlens._sources.text.layout import Layout
 from eigenlens._sources.text.remedies import MOST_SKIPPED_ROWS
 from eigenlens._sources.text.second_table import find_second_table
-from eigenlens._text.flags import skipping
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 from eigenlens._text.wording import counted
@@ -47,10 +47,10 @@ class Body:
         title = shown(next(filter(str.strip, self.rows[second.start])))
         template = "{origin} has a second table from row {line}, which starts with {title:quoted}."
         found = Message(template, origin=self.origin, line=second.line, title=title)
-        fault = Fault(f"{found}\nRead the first alone, or save each in a file of its own.", second.fix)
+        fault = Fault(f"{found}\nRead the first alone, or save each in a file of its own.", second.advice)
         if second.has_other_columns:
             raise fault.error()
-        self.notes.append(doubt("second_table", second.fix, "{found} It is analysed with the first.", found=found))
+        self.notes.append(doubt("second_table", second.advice, "{found} It is analysed with the first.", found=found))
         return fault
 
     def even_out(self) -> None:
@@ -91,13 +91,17 @@ class Body:
         if self.aligned:
             advice = "Write NA for a gap, and put quotes around text with spaces"
         else:
-            advice = "Correct the row" if few else "Correct the rows, or pass --separator or --header-row"
+            advice = (
+                "Correct the row"
+                if few
+                else (f"Correct the rows, or pass {option('separator')} or {option('header_row')}")
+            )
         if few:
             advice += f", or leave out {counted(len(broken), 'such row')}"
         return DataError(
             f"{self.origin}, row {self.lines[broken[0]]} has {counted(len(self.rows[broken[0]]), 'cell')}, but the"
             f" table has {len(self.layout.names)} columns.\n{advice}.",
-            fix=skipping(self.lines[at] for at in broken) if few else (),
+            options={"skip_rows": [int(self.lines[at]) for at in broken]} if few else {},
         )
 
     def _keep(self, positions: list[int]) -> None:

@@ -36,14 +36,11 @@ _USUAL_COMPRESSION = 4
 
 
 class DelimitedFile(GridSource):
+    takes = GridSource.takes | {"separator", "encoding"}
+
     def __init__(self, path: Path, options: ReadOptions, origin: str | None = None) -> None:
         super().__init__(path, options, origin)
         self._given_separator = named_separator(options.separator)
-
-    @property
-    def size(self) -> int:
-        self.verify()
-        return self.path.stat().st_size * (_USUAL_COMPRESSION if is_gzipped(self.path) else 1)
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
         # Nearly any bytes are valid in a legacy encoding, which would garble Unicode text without an error.
@@ -53,7 +50,12 @@ class DelimitedFile(GridSource):
             # Under a decimal comma 10.123 is a number too, and a thousand times too large.
             if options.decimal == "," and self._rules_out_decimal_commas():
                 options = replace(options, decimal=None)
-        return replace(options, sheet=None, resize=None, resize_by=None)
+        return super().applicable(options)
+
+    @property
+    def size(self) -> int:
+        self.verify()
+        return self.path.stat().st_size * (_USUAL_COMPRESSION if is_gzipped(self.path) else 1)
 
     def _rules_out_decimal_commas(self) -> bool:
         start = next(pieces(self.path, self.origin, "latin-1", _PIECE_BYTES))[0].decode()
@@ -81,7 +83,7 @@ class DelimitedFile(GridSource):
         reader = GridReader(layout, self.origin, self.options, separator)
         table = reader.read(rows[layout.first_row :], lines[layout.first_row :], first=True, last=last)
         if not self.options.encoding and not codecs.lookup(self._encoding).name.startswith("utf"):
-            template = "{origin} was read as {encoding}; if names look wrong, pass --encoding."
+            template = "{origin} was read as {encoding}; if names look wrong, pass `encoding`."
             table = table.noting("encoding", template, origin=self.origin, encoding=self._encoding)
         return separator, reader, table, None if last else count
 

@@ -64,7 +64,9 @@ class GridReader:
         for at, keeping in self.typed.items():
             if (labels := keeping.labels(texts[at], values[:, self._columns[at]])) is not None:
                 typed[self._names[at]] = labels
-        template = 'In {name:clipped}, "NA" stands among codes and was read as one; --missing-values NA makes it a gap.'
+        template = (
+            "In {name:clipped}, \"NA\" stands among codes and was read as one; `missing_values='NA'` makes it a gap."
+        )
         with_na = [self._names[at] for at in self._keep_na if (others[self._names[at]] == "NA").any()]
         return Table(
             values,

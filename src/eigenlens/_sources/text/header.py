@@ -23,7 +23,6 @@ from eigenlens._sources.text.heading import (
 )
 from eigenlens._sources.text.numeric_header import lie_far, numbers_name_columns
 from eigenlens._sources.text.quantities import quantity
-from eigenlens._text.flags import flag, skipping
 from eigenlens._text.notes import Note, doubt
 
 _FIRST_SEARCHED_ROWS = 200
@@ -43,21 +42,21 @@ def guess_header(grid: list[Row], readings: Readings, lines: Sequence[int]) -> H
     words = next((row for row in reversed(range(min(first, rows.searched))) if rows.wordy[row]), None)
     numbers, notes = _header_of_numbers(rows, first, words), []
     if numbers is None and words is None:
-        template = "No header was found, so the columns are called V1, V2 and so on; --header-row names one."
+        template = "No header was found, so the columns are called V1, V2 and so on; `header_row` names one."
         heading = Heading([], _first_row_below_titles(rows, first), notes=(Note("no_header", template),))
     else:
         naming = [numbers] if numbers is not None else _rows_that_name(rows, words or 0, lines)
         heading = with_rows_around(naming, grid, readings, lines)
         if not rows.wordy[naming[0]]:
-            template = "The numbers in row {line} were taken as column names; --header-row overrides that."
+            template = "The numbers in row {line} were taken as column names; `header_row` overrides that."
             notes.append(Note("numeric_header", template, line=lines[naming[0]]))
         if len(naming) > 1:
-            template = "The column names were joined from rows {lines:list}; --header-row overrides that."
+            template = "The column names were joined from rows {lines:list}; `header_row` overrides that."
             notes.append(Note("joined_header", template, lines=[lines[row] for row in naming]))
         if doubts := _shorter_names_above(rows, naming[0], lines):
             notes, heading = notes + doubts, replace(heading, in_doubt=True)
     if skipped := min([*heading.naming, *heading.labelling, heading.first]):
-        template = "Skipped {count:# row|# rows} above the table, from {start:quoted}; --header-row overrides that."
+        template = "Skipped {count:# row|# rows} above the table, from {start:quoted}; `header_row` overrides that."
         start = shown(next(cell for cell in grid[0] if cell.strip()))
         notes.append(Note("title_rows", template, count=skipped, start=start))
     return replace(heading, notes=(*heading.notes, *notes))
@@ -191,10 +190,10 @@ def _shorter_names_above(rows: _RowKinds, header: int, lines: Sequence[int]) -> 
     lengths = [float(np.median([len(cell) for cell in _cells(rows, row)])) for row in (top, header)]
     if top == header or lengths[1] < _LONG_NAME or lengths[1] < 2 * lengths[0]:
         return []
-    fix = flag("--header-row", lines[top]) + skipping(lines[top + 1 : header + 1])
+    advice = {"header_row": lines[top], "skip_rows": list(lines[top + 1 : header + 1])}
     template = "The columns are named by row {line}, as in {long:quoted}, but row {upper} has {short:quoted} there."
     long, short = _cells(rows, header)[-1], _cells(rows, top)[-1]
-    return [doubt("long_names", fix, template, line=lines[header], long=long, upper=lines[top], short=short)]
+    return [doubt("long_names", advice, template, line=lines[header], long=long, upper=lines[top], short=short)]
 
 
 def _first_row_below_titles(rows: _RowKinds, first: int) -> int:

@@ -22,6 +22,7 @@ from eigenlens._sources.text.heading import Heading, joined_names, usually_numer
 from eigenlens._sources.text.levels import guess_scales, read_levels, settled_scales
 from eigenlens._sources.text.numbers import numeric_columns
 from eigenlens._sources.text.second_table import find_second_table
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import counted
 
@@ -46,7 +47,9 @@ class Layout:
 def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options: ReadOptions) -> Layout:
     """From the first rows of a grid, none of them blank; `lines` are their numbers in the file."""
     if not rows:
-        raise DataError(f"{origin} is empty." if not options.skip_rows else f"--skip-rows leaves no row of {origin}.")
+        raise DataError(
+            f"{origin} is empty." if not options.skip_rows else f"{option('skip_rows')} leaves no row of {origin}."
+        )
     width = max(map(len, rows))
     if width > MOST_COLUMNS:
         raise DataError(f"{origin} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Save it as .npy instead.")
@@ -80,7 +83,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
     distinct, notes = made_distinct(names, origin)
     scales |= settled_scales(dict(zip(positions, distinct, strict=True)), options)
     if options.levels and not scales:
-        notes.append(Note("unused_levels", "No column of {origin} holds the words of --levels.", origin=origin))
+        notes.append(Note("unused_levels", "No column of {origin} holds the words of `levels`.", origin=origin))
     width = max(positions[-1] + 1, usual)
     columns = {name: at for name, at in zip(distinct, positions, strict=True) if numeric[at]}
     return Layout(
@@ -124,7 +127,7 @@ def _cells_left_out(header: Row, usual: int, filled: list[bool]) -> int:
 def _short_header(origin: str, line: int, cells: int, usual: int) -> DataError:
     return DataError(
         f"{origin}: the header in row {line} has {counted(cells, 'cell')}, but the rows have {usual}.\nPut quotes"
-        " around numbers with commas, or pass --separator or --header-row."
+        f" around numbers with commas, or pass {option('separator')} or {option('header_row')}."
     )
 
 

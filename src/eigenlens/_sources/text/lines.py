@@ -13,8 +13,8 @@ from typing import IO
 
 from eigenlens._errors import DataError
 from eigenlens._sources.source import progress
-from eigenlens._text.flags import flag
-from eigenlens._text.wording import byte_size, quoted
+from eigenlens._text.advice import option
+from eigenlens._text.wording import byte_size, clipped
 
 _FIRST_PIECE = 1 << 20
 _LAST_PIECE = 1 << 16
@@ -50,7 +50,9 @@ def detect_encoding(path: Path, origin: str, for_ascii: str = "utf-8") -> str:
                 return for_ascii
     encoding = _encoding_of(block)
     if encoding is None or (b"\0" in block and "16" not in encoding and _CONTROL_CODES.search(block)):
-        raise DataError(f"{origin} is neither text nor a known kind of file.\nIf it is text, pass --encoding.")
+        raise DataError(
+            f"{origin} is neither text nor a known kind of file.\nIf it is text, pass {option('encoding')}."
+        )
     return encoding
 
 
@@ -116,7 +118,8 @@ def _utf8_blocks(path: Path, origin: str, encoding: str, size: int) -> Iterator[
         b"a".decode(encoding, "ignore")
     except LookupError:
         raise DataError(
-            f"--encoding {quoted(encoding)} is not known. Usual ones are utf-8, utf-16, cp1252, gbk, big5 or shift-jis."
+            f"{option('encoding', clipped(encoding))} is not known. Usual ones are utf-8, utf-16, cp1252, gbk, big5 or"
+            " shift-jis."
         ) from None
     decoder, total, carried = codec.incrementaldecoder(), max(path.stat().st_size, 1), b""
     with _opened(path, origin) as (contents, raw):
@@ -130,8 +133,9 @@ def _utf8_blocks(path: Path, origin: str, encoding: str, size: int) -> Iterator[
                 except UnicodeError:
                     other = _encoding_of(block[: block.rfind(b"\n") + 1] or block)
                     raise DataError(
-                        f"{origin} is not {encoding} text throughout.\nPass --encoding, such as cp1252, gbk or big5.",
-                        fix=() if other in (None, codec.name) else flag("--encoding", other),
+                        f"{origin} is not {encoding} text throughout.\nPass {option('encoding')}, such as cp1252, gbk"
+                        " or big5.",
+                        options={} if other in (None, codec.name) else {"encoding": other},
                     ) from None
             if carried or b"\r" in block:
                 block = carried + block

@@ -16,6 +16,7 @@ from eigenlens._sources.text.levels import read_levels
 from eigenlens._sources.text.marks import DecimalMarks
 from eigenlens._sources.text.quantities import clashing_suffixes, quantity
 from eigenlens._sources.text.remedies import Batch, faults_in
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
@@ -116,7 +117,7 @@ class NumberReader:
                 kinds = listed(quoted(suffix) if suffix else "nothing" for suffix in clash)
                 faults[self.names[column]] = Fault(
                     f"{self.origin}, column {quoted(self.names[column])} has numbers followed by {kinds}, so they are"
-                    " not in one unit.\nConvert them, or leave the column out with --exclude."
+                    f" not in one unit.\nConvert them, or leave the column out with {option('exclude')}."
                 )
         return faults
 
@@ -126,7 +127,7 @@ class NumberReader:
             yield Note(
                 "thousands",
                 "{origin}, row {line}, column {name:quoted}: {cell:quoted} could be {by_point:g} or {by_comma:g}. The"
-                ' first was taken; --decimal "," takes the other.',
+                " first was taken; `decimal=','` takes the other.",
                 origin=self.origin,
                 line=batch.lines[row],
                 name=self.names[column],
@@ -135,7 +136,7 @@ class NumberReader:
                 by_comma=batch.readings.comma[row, column],
             )
         if not self._options.decimal and self.marks.commas is not None and self.marks.commas.any():
-            yield Note("decimal_comma", "Numbers were read with decimal commas; --decimal overrides that.")
+            yield Note("decimal_comma", "Numbers were read with decimal commas; `decimal` overrides that.")
         if self.scales:
             template = "The words in {names:list} were read as 1, 2 and so on, in the order given."
             yield Note("levels", template, names=[self.names[column] for column in self.scales])

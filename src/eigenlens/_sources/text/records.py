@@ -13,6 +13,7 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._sources.source import MOST_CELL_LENGTH, MOST_COLUMNS
 from eigenlens._sources.text.cells import Row, is_blank, read_cells
+from eigenlens._text.advice import option
 from eigenlens._text.wording import quoted
 
 # From the likeliest to be the separator, where it appears at all.
@@ -26,7 +27,7 @@ _MOST_TICKED_SHARE = 1 / 3
 def named_separator(given: str | None) -> str | None:
     separator = _SEPARATOR_NAMES.get((given or "").lower(), given)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise DataError(f'--separator takes one character, "tab" or "space", not {quoted(separator)}.')
+        raise DataError(f'{option("separator")} takes one character, "tab" or "space", not {quoted(separator)}.')
     return separator
 
 

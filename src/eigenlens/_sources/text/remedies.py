@@ -12,7 +12,7 @@ from eigenlens._sources.table import Array
 from eigenlens._sources.text.cells import Readings, Row, shown
 from eigenlens._sources.text.marks import DecimalMarks, thousands_fit
 from eigenlens._sources.text.quantities import Quantity, clashing_suffixes, quantity
-from eigenlens._text.flags import Words, flag, listing, naming, skipping
+from eigenlens._text.advice import Advice, combined, option
 from eigenlens._text.wording import agreeing, counted, listed, quoted
 
 # More different words than this in a column are not codes for a gap, and more such rows are not strays.
@@ -39,20 +39,19 @@ class Batch:
 
 @dataclass
 class _Remedy:
-    """Flags, and what each does."""
+    """Pieces of advice, each under the words for what it does."""
 
-    steps: dict[Words, str] = field(default_factory=dict)
+    steps: dict[str, Advice] = field(default_factory=dict)
     gap_words: dict[str, None] = field(default_factory=dict)
 
-    def all_steps(self) -> dict[Words, str]:
+    def all_steps(self) -> dict[str, Advice]:
         words = list(self.gap_words)
         gaps = f"take {listed(map(quoted, words))} for {agreeing(len(words), 'a gap', 'gaps')}"
-        return self.steps | ({listing("--missing-values", words): gaps} if words else {})
+        return self.steps | ({gaps: {"missing_values": words}} if words else {})
 
 
-def _fault(cause: str, steps: dict[Words, str]) -> Fault:
-    fix = tuple(word for words in steps for word in words)
-    return Fault(f"{cause}\nCorrect the cell, or {' and '.join(steps.values())}.", fix)
+def _fault(cause: str, steps: dict[str, Advice]) -> Fault:
+    return Fault(f"{cause}\nCorrect the cell, or {' and '.join(steps)}.", combined(*steps.values()))
 
 
 def faults_in(batch: Batch, marks: DecimalMarks) -> dict[Hashable, Fault]:
@@ -64,7 +63,7 @@ def faults_in(batch: Batch, marks: DecimalMarks) -> dict[Hashable, Fault]:
     shared, own = _Remedy(), {}
     strays = _rows_of_words(batch, unread)
     if strays:
-        shared.steps[skipping(batch.lines[strays])] = f"leave out {counted(len(strays), 'row')} of words"
+        shared.steps[f"leave out {counted(len(strays), 'row')} of words"] = {"skip_rows": batch.lines[strays].tolist()}
     columns = np.flatnonzero(unread.any(axis=0)).tolist()
     for column in columns:
         rows = np.setdiff1d(np.flatnonzero(unread[:, column]), strays)
@@ -82,9 +81,9 @@ def _either_way(batch: Batch, row: int, column: int) -> Fault:
         mark = "." if mark == "," else ","
     either = f"{batch.readings.point[row, column]:g} or {batch.readings.comma[row, column]:g}"
     return Fault(
-        f'{batch.place(row, column)} could be {either}, and no other cell says which.\nPass --decimal "." for the'
-        ' first, or --decimal "," for the second.',
-        flag("--decimal", mark),
+        f"{batch.place(row, column)} could be {either}, and no other cell says which.\nPass {option('decimal', '.')}"
+        f" for the first, or {option('decimal', ',')} for the second.",
+        {"decimal": mark},
     )
 
 
@@ -112,27 +111,27 @@ def _rows_of_words(batch: Batch, unread: Array) -> list[int]:
     return strays if len(strays) <= MOST_SKIPPED_ROWS else []
 
 
-def _add_remedy(shared: _Remedy, batch: Batch, marks: DecimalMarks, rows: Array, column: int) -> dict[Words, str]:
+def _add_remedy(shared: _Remedy, batch: Batch, marks: DecimalMarks, rows: Array, column: int) -> dict[str, Advice]:
     """Returns the steps that concern this column alone."""
     name, other_mark = batch.names[column], batch.readings.number[rows, column]
     if other_mark.any() and not marks.proved:
         mark, word = (".", "points") if marks.shared == "," else (",", "commas")
-        shared.steps[flag("--decimal", mark)] = f"read all the numbers with decimal {word}"
+        shared.steps[f"read all the numbers with decimal {word}"] = {"decimal": mark}
         rows = rows[~other_mark]
     cells = {cell: quantity(cell) for cell in dict.fromkeys(shown(batch.rows[row][column]) for row in rows)}
     found = [cell for cell in cells.values() if cell]
     words = [text for text, cell in cells.items() if not cell]
     if cells and column == 0 and _names_the_rows(batch, found):
-        return {flag("--index", name): "take the column for the row labels"}
+        return {"take the column for the row labels": {"index": name}}
     suffixes = {cell.suffix for cell in found} | ({""} if batch.readings.number[:, column].any() else set())
     if clashing_suffixes(suffixes):
         found, words = [], list(cells)
     if len(words) > _MOST_WORDS or any(len(word) > _LONGEST_WORD for word in words):
-        return {naming("--exclude", [name]): "leave the column out"}
+        return {"leave the column out": {"exclude": [name]}}
     if any(cell.bound for cell in found):
-        shared.steps[flag("--below-limit", "half")] = "read a cell below a limit as half of it"
+        shared.steps["read a cell below a limit as half of it"] = {"below_limit": "half"}
     if any(cell.suffix for cell in found):
-        shared.steps[("--strip-suffixes",)] = "drop the unit or flag after a number"
+        shared.steps["drop the unit or flag after a number"] = {"strip_suffixes": True}
     shared.gap_words |= dict.fromkeys(words)
     return {}
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 from eigenlens._sources.text.cells import Row, padded, read_grid, shown
 from eigenlens._sources.text.quantities import quantity
-from eigenlens._text.flags import Words, flag
+from eigenlens._text.advice import Advice
 
 # A double-spaced file has a blank line before every row, so only so many are looked at.
 _MOST_CANDIDATES = 2000
@@ -21,8 +21,8 @@ class SecondTable:
     has_other_columns: bool
 
     @property
-    def fix(self) -> Words:
-        return flag("--skip-rows", f"{self.line}-")
+    def advice(self) -> Advice:
+        return {"skip_rows": [f"{self.line}-"]}
 
 
 def find_second_table(rows: Sequence[Row], lines: Sequence[int], header: Row | None) -> SecondTable | None:

@@ -47,7 +47,7 @@ class RowSkipper:
         unlike = sorted({skip._replace(checksum=None) for skip in self._checksums} - set(skips), key=_start)
         notes = []
         if skips:
-            template = "Skipped {rows} of {origin}, by --skip-rows."
+            template = "Skipped {rows} of {origin}, by `skip_rows`."
             notes.append(Note("skipped_rows", template, rows=_worded(skips), origin=self._origin))
         if unlike:
             template = (

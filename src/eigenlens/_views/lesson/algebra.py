@@ -11,11 +11,10 @@ from eigenlens._core.backend import Array
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message, sentences
-from eigenlens._text.notes import suggestion
+from eigenlens._text.notes import as_doubt, quoting, suggestion
 from eigenlens._text.wording import percent, rounded
-from eigenlens._views.captions import quoting
 from eigenlens._views.columns import column_labels
-from eigenlens._views.headline import as_doubt, describe_data, doubts, further_notes
+from eigenlens._views.headline import describe_data, doubts, further_notes
 from eigenlens._views.lesson.outline import Chapter, Topic
 from eigenlens._views.meanings import meanings
 from eigenlens._views.scree import scree

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from eigenlens._analysis.recovery import error_sums
+from eigenlens._analysis.recovery import ErrorSums, error_sums
 from eigenlens._errors import DataError
-from eigenlens._model.categories import refuse_categories
 from eigenlens._model.fitting import fit
 from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
+from eigenlens._text.python_call import python_call
 from eigenlens._views.lesson import examples
 from eigenlens._views.lesson.algebra import REBUILT, SIMULATED_CURVE, algebra
 from eigenlens._views.lesson.geometry import geometry
@@ -41,19 +42,19 @@ class Lesson:
 
 def lesson(model: Model | None, call: str | None = None) -> Lesson:
     """`call` is the Python that makes the reader's model, where it is known better than the model knows it."""
-    if model is None or fit_of(model).recipe.image_shape:
+    if model is None or fit_of(model).layout.grid:
         origin = _SIMULATED if model is None else _NOT_IMAGES
         table, source = fit(examples.simulated_curve(), 3, changes="diff"), textwrap.dedent(SIMULATED_CURVE).strip()
     else:
-        refuse_categories(fit_of(model), "The tutorial is")
+        fit_of(model).layout.require_numbers("The tutorial is")
         _check_teachable(model)
-        known = fit_of(model).call
         table, origin = model, Message("The table here is your own.")
-        source = f"model = {call or (known.source if known else 'el.fit(data)')}"
+        source = f"model = {call or python_call(fit_of(model).files, fit_of(model).options)}"
     own, rows = fit_of(table), rows_of(table)
     projection = own.projection(min(REBUILT, own.rank))
-    squares = rows.fold(lambda part: error_sums(projection, 1.0, part).squares[1:].sum(axis=1), lambda a, b: a + b)
-    rmse = (squares / (own.scaling.n_rows * len(own.columns))) ** 0.5
+    # The lesson's code works on the prepared table, so its estimated cells count and no step is undone.
+    sums = rows.fold(lambda part: error_sums(projection, 1.0, None, replace(part, estimated=None)), ErrorSums.merge)
+    rmse = (sums.squares[1:].sum(axis=1) / sums.cells.sum()) ** 0.5
     rmse[rmse < _ROUNDING * own.scaling.spread.max()] = 0
     plane, wines, digits = examples.twenty_points(), examples.wines(), examples.digits()
     return Lesson(
@@ -63,8 +64,11 @@ def lesson(model: Model | None, call: str | None = None) -> Lesson:
 
 def _check_teachable(model: Model) -> None:
     if rows_of(model).head.weights is not None:
-        raise DataError("The lesson's formulas are for rows of equal weight. Leave out --weights.")
+        raise DataError(f"The lesson's formulas are for rows of equal weight. Leave out {option('weights')}.")
     if not fit_of(model).request.center:
-        raise DataError("The lesson's formulas are for centred columns. Leave out --no-center.")
+        raise DataError(f"The lesson's formulas are for centred columns. Leave out {option('center', False)}.")
     if fit_of(model).rank < 2:
-        raise DataError("The lesson needs two components. Give it two columns that vary, and keep at least 2 with -k.")
+        raise DataError(
+            "The lesson needs two components. Give it two columns that vary, and keep at least 2 with"
+            f" {option('n_components')}."
+        )

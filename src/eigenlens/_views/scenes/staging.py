@@ -11,6 +11,7 @@ from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
 from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.model import Model, fit_of
+from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import short_labels
 from eigenlens._views.captions import Label
@@ -50,7 +51,9 @@ SCENES = (*_PAIR_SCENES, "groups")
 
 
 def make_scene(model: Model, name: str, columns: Any = None) -> Scene:
-    check_choice(name, SCENES, "animate")
+    check_choice(name, SCENES, "scene")
+    if name == "groups" and columns is not None:
+        raise DataError("The groups scene shows the scores, so it takes no columns to draw.")
     return _group_scene(model) if name == "groups" else _pair_scenes(model, columns)[name]
 
 
@@ -74,10 +77,10 @@ def _group_scene(model: Model) -> Scene:
     fit, rows = fit_of(model), shown_rows(model, _GROUP_POINTS, extremes=False)
     groups = row_groups(fit, rows, most=FEW_GROUPS)
     if not groups.column:
-        raise DataError("The groups scene needs groups. Name a column of categories with --groups.")
+        raise DataError(f"The groups scene needs groups. Name a column of categories with {option('groups')}.")
     plane, limits = plane_of(fit, (1, 2)), pixel_range(rows.values)
     points = scores_on(plane, fit, rows.values)
-    pictures = [as_picture(fit, row, limits) for row in rows.values] if fit.recipe.image_shape else []
+    pictures = [as_picture(fit, row, limits) for row in rows.values] if fit.layout.grid else []
     reach = MARGIN * float(np.abs(points).max())
     script = group_by_group(points, groups, short_labels(rows.labels, _NAME_LENGTH), pictures, reach)
     return Scene(script, reach, plane.titles, sentences(shares_remark(fit), rows.remark))
@@ -87,11 +90,11 @@ def _pair_scenes(model: Model, columns: Any) -> dict[str, Scene]:
     fit, rows = fit_of(model), shown_rows(model, _PAIR_POINTS, extremes=False)
     chosen = _telling_pair(model) if columns is None else fit.positions(columns)
     if len(set(chosen)) != 2 or len(chosen) != 2:
-        raise DataError("A scene needs two different columns. Name them with --show.")
+        raise DataError("A scene needs two different columns. Name two to show.")
     (x, y), estimated = column_labels(fit, chosen), rows.estimated[:, chosen].any(axis=1)
     values = rows.values[:, chosen][~estimated]
     if len(values) < 2 or not fit.scaling.spread[chosen].all() or not np.ptp(values, axis=0).all():
-        raise DataError(f"A scene needs two columns that vary, and {x} or {y} does not. Name others with --show.")
+        raise DataError(f"A scene needs two columns that vary, and {x} or {y} does not. Name others to show.")
     values, spread = values - values.mean(axis=0), values.std(axis=0, ddof=1)
     # Two standardised columns always give 45°, so they are scaled only if one would otherwise be invisible.
     if spread.max() > _UNLIKE * spread.min():

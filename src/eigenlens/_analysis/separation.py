@@ -24,18 +24,14 @@ class Sides:
     clear: Literal["all", "bulk", "nothing"]
 
 
-def sides(grouping: Grouping, k: int, variance: float) -> Sides:
+def sides(grouping: Grouping, k: int) -> Sides:
     """A group of one row has no range, so it is passed over where there are others to compare."""
     judged = grouping.sizes > (1 if np.count_nonzero(grouping.sizes > 1) > 1 else 0)
     names, centroids = (
         np.array(short_labels(grouping.levels, _NAME_LENGTH), object)[judged],
         grouping.centroids[judged, k],
     )
-    if grouping.extents is None:  # a version 1 file has only the variance within all groups together
-        lowest, highest = np.full((2, len(names)), [[-np.inf], [np.inf]])
-        variances = variance * max(1 - grouping.eta2[k], 0.0)
-    else:
-        lowest, highest, variances = grouping.extents[:, judged, k]
+    lowest, highest, variances = grouping.extents[:, judged, k]
     reach, ascending = _BULK_DEVIATIONS * np.sqrt(variances), np.argsort(centroids, kind="stable")
     starts, ends = np.maximum(lowest, centroids - reach), np.minimum(highest, centroids + reach)
     if starts.max() <= ends.min():

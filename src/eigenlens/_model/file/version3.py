@@ -1,0 +1,82 @@
+"""The document of format version 3. Each step declares its own record, in `_prepare.steps`."""
+
+from __future__ import annotations
+
+import math
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from eigenlens._model.file import version2
+from eigenlens._model.file.version1 import Count, Label, Part, Size
+from eigenlens._prepare.layout import AlongAxis, ColumnLayout, Kind, OnGrid, WithCategories, YieldCurve
+from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.steps.categories import Categories
+
+
+class Note(Part, frozen=True):
+    code: str
+    message: str
+    wording: version2.Wording | None
+    options: dict[str, Any]
+
+
+class Layout(Part, frozen=True, omit_defaults=True):
+    """The categories are those of their step."""
+
+    kind: Kind
+    positions: tuple[float, ...] = ()  # along an axis, in its `unit`; of a curve, in years
+    unit: str = ""
+    shape: Annotated[tuple[Count, ...], msgspec.Meta(max_length=3)] = ()  # of a grid
+    masked: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()  # the cells of a grid that are not analysed
+
+    @classmethod
+    def of(cls, layout: ColumnLayout) -> Layout:
+        if isinstance(layout, AlongAxis):
+            return cls(layout.kind, tuple(layout.positions.tolist()), layout.unit)
+        return cls("grid", shape=layout.shape, masked=layout.masked) if isinstance(layout, OnGrid) else cls(layout.kind)
+
+    def layout(self, recipe: Recipe) -> ColumnLayout:
+        names, coding = recipe.columns, recipe.find(Categories)
+        found, width = ColumnLayout(names) if coding is None else WithCategories(names, coding), len(names)
+        if self.kind == "grid" and len(self.shape) > 1 and max(self.masked, default=0) < math.prod(self.shape):
+            found, width = OnGrid(names, self.shape, self.masked), math.prod(self.shape) - len(set(self.masked))
+        elif self.kind in ("axis", "curve"):
+            along = YieldCurve if self.kind == "curve" else AlongAxis
+            found, width = along(names, np.array(self.positions), self.unit), len(self.positions)
+        if found.kind != self.kind or width != len(names) or bool(found.categories) != (coding is not None):
+            raise ValueError("the steps do not give the columns that were fitted")
+        return found
+
+
+class Group(Part, frozen=True):
+    name: Label
+    levels: list[Label]
+    within: list[Size | None]
+
+
+class Diagnostics(Part, frozen=True):
+    groups: list[Group]
+    supplementary: list[Label]
+    supplementary_weights: list[Size]
+    cautions: list[Note]  # about the tests of those two
+    effective_share: Size
+    residual_law: tuple[float, float, float | None] | None
+    restored: tuple[Size, Size] | None
+    outliers: Note | None
+    dominance: list[Note]
+    heavy_tails: bool
+    autocorrelation: Size | None
+    span: tuple[str, str] | None
+    lost: list[Literal["supplementary", "residual_law", "screening", "span"]]
+
+
+class Document(version2.Numbers, frozen=True):
+    format_version: Literal[3]
+    layout: Layout
+    options: dict[str, Any]
+    not_saved: list[str]  # options whose values are not in the file
+    diagnostics: Diagnostics
+    notes: list[Note]
+    robust: version2.Robust | None
