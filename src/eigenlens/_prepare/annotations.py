@@ -166,7 +166,9 @@ def _matching_columns(
             )
     labels = _labels(head, index, date_format)
     candidates: dict[Hashable | None, Any] = {
-        name: sheet.label_column(name) for name in sheet.all_names if name in sheet.typed or name not in sheet.faults
+        name: sheet.label_column(name)
+        for name in sheet.all_names
+        if name in sheet.findings.typed or name not in sheet.findings.faults
     }
     if sheet.labels is not None:
         candidates[None] = sheet.labels
@@ -206,7 +208,7 @@ def _distinct_rows(keys: Array, columns: Mapping[Hashable, Array], origin: str) 
 
 def _fault_notes(sheet: Table, key: Hashable | None) -> list[Note]:
     template = "The annotation {name:clipped} is not used. {cause}"
-    faults = {name: fault.message.partition("\n")[0] for name, fault in sheet.faults.items() if name != key}
+    faults = {name: fault.message.partition("\n")[0] for name, fault in sheet.findings.faults.items() if name != key}
     return [Note("faulty_annotation", template, name=name, cause=cause) for name, cause in faults.items()]
 
 

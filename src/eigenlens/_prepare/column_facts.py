@@ -54,7 +54,7 @@ class ColumnFacts:
         gaps, least, most, fractional = (
             _about_sparse(table.values) if is_sparse(table.values) else _about_dense(to_host(table.values))
         )
-        return cls(len(table), lines, gaps, least, most, fractional, texts, dict(table.faults))
+        return cls(len(table), lines, gaps, least, most, fractional, texts, dict(table.findings.faults))
 
     def merge(self, later: ColumnFacts) -> ColumnFacts:
         return ColumnFacts(

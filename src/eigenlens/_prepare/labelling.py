@@ -42,7 +42,11 @@ class Labelling:
 def guess_labelling(table: Table, free: Sequence[Hashable], date_format: str | None) -> Labelling:
     """Which of the `free` columns date, name or merely count the rows."""
     head = table.take(slice(0, min(len(table), JUDGED_ROWS)))
-    numeric = [name for name in free if name not in head.others and (name in head.typed or name not in head.faults)]
+    numeric = [
+        name
+        for name in free
+        if name not in head.others and (name in head.findings.typed or name not in head.findings.faults)
+    ]
     texts = [name for name in free if name in head.others]
     date = None if has_own_dates(head, date_format) else _date_column(head, texts, numeric, date_format)
     identifiers = _identifiers(head, [name for name in numeric if name != date])
@@ -51,7 +55,7 @@ def guess_labelling(table: Table, free: Sequence[Hashable], date_format: str | N
         return Labelling(date, date, identifiers)
     ranked = [
         *(name for name in texts if name == UNNAMED),
-        *(name for name in free if head.index_names == (name,)),
+        *(name for name in free if head.findings.index_names == (name,)),
         *(name for name in texts if _names_each_row(head.others[name])),
         *identifiers,
     ]
@@ -88,7 +92,7 @@ def _date_column(
     outer = [
         name
         for name in numeric[:_OUTER_COLUMNS] + numeric[-_OUTER_COLUMNS:]
-        if isinstance(name, str) and name not in head.faults
+        if isinstance(name, str) and name not in head.findings.faults
     ]
     return next((name for name in texts + outer if is_date_column(head.column(name), name, date_format)), None)
 
@@ -110,19 +114,19 @@ def _identifiers(head: Table, names: Sequence[Hashable]) -> tuple[Hashable, ...]
     found = {head.names[at] for at in np.flatnonzero(whole & _count_the_rows(head)).tolist()}
     for at in np.flatnonzero(whole).tolist():
         name = head.names[at]
-        if _ID_NAME.search(str(name)) and _levels(head.typed.get(name, head.values[:, at])) == len(head):
+        if _ID_NAME.search(str(name)) and _levels(head.findings.typed.get(name, head.values[:, at])) == len(head):
             found.add(name)
     if _AXIS_NAME.fullmatch(str(head.names[0])) and len(head.names) > 2 and runs_one_way(head.values[:, 0]):
         found.add(head.names[0])
-    return tuple(name for name in names if name in found or name == UNNAMED or name in head.index_names)
+    return tuple(name for name in names if name in found or name == UNNAMED or name in head.findings.index_names)
 
 
 def _count_the_rows(head: Table) -> Array:
     """Which columns run 1, 2, 3 or back down. A count never repeats or turns."""
     with np.errstate(invalid="ignore", over="ignore"):
         steps = np.diff(head.values.astype(np.float64), axis=0)
-    if head.parts is not None:
-        steps = steps[np.diff(head.parts) == 0]  # each stacked file may count afresh
+    if head.places.parts is not None:
+        steps = steps[np.diff(head.places.parts) == 0]  # each stacked file may count afresh
     rising = (steps >= 1).all(axis=0) & ((steps == 1).sum(axis=0) >= _UNBROKEN_SHARE * len(steps))
     falling = (steps == -1).all(axis=0) & (len(steps) + 1 >= _SHORTEST_COUNTDOWN)
     counts = (rising | falling) & (len(steps) >= 2)

@@ -20,9 +20,9 @@ def row_labels(table: Table, from_file: bool = False) -> Any:
 
     if table.labels is not None:
         return table.labels
-    if isinstance(table.lines, np.ndarray):
-        return pd.Index(table.lines, name="row" if from_file else None)
-    return pd.RangeIndex(table.lines, table.lines + len(table), name="row" if from_file else None)
+    if isinstance(table.places.lines, np.ndarray):
+        return pd.Index(table.places.lines, name="row" if from_file else None)
+    return pd.RangeIndex(table.places.lines, table.places.lines + len(table), name="row" if from_file else None)
 
 
 def as_texts(cells: Iterable[Any], date_format: str | None = None) -> Array:

@@ -100,7 +100,7 @@ def _guess_key(table: Table, column: Hashable, free: Sequence[Hashable], date_fo
 def _could_be_key(table: Table, name: Hashable) -> bool:
     if name in table.others:
         return True
-    return name not in table.faults and bool((table.column(name) % 1 == 0).all())
+    return name not in table.findings.faults and bool((table.column(name) % 1 == 0).all())
 
 
 def _only_number(table: Table, free: Iterable[Hashable]) -> Hashable:
@@ -122,7 +122,10 @@ def likeliest_value(table: Table, numbers: Sequence[Hashable]) -> Hashable:
     """The one with a usual name, or else the one with the most different values."""
     return max(
         numbers,
-        key=lambda name: (is_named_as_value(name), name not in table.faults and _codes(table.column(name)).max()),
+        key=lambda name: (
+            is_named_as_value(name),
+            name not in table.findings.faults and _codes(table.column(name)).max(),
+        ),
     )
 
 

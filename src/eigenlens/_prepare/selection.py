@@ -64,10 +64,10 @@ class Selection:
 
     def labelled(self, table: Table) -> Table:
         """With its labels and weights, and only those other columns that have a role. No value is copied."""
-        if table.faults:
+        if table.findings.faults:
             for name in (table.names[at] for at in self.positions if at < len(table.names)):
-                if name in table.faults:
-                    raise table.faults[name].error()
+                if name in table.findings.faults:
+                    raise table.findings.faults[name].error()
         timing = [] if self.date is None else [self.date, clock_column(table, self.date)]
         others = {name: table.column(name) for name in timing if name is not None}
         order = list(others)  # the time of day is known by following the date
@@ -77,10 +77,9 @@ class Selection:
             table,
             others=others,
             order=order or None,
-            faults={},
-            typed={},
             row_names=table.row_names if self.index is None else _index(table, self.index),
             weights=table.weights if self.weights is None else table.column(self.weights).astype(np.float64),
+            findings=replace(table.findings, faults={}, typed={}),
         )
 
     def _with_assumed(self, table: Table) -> Table:
@@ -133,7 +132,9 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
         positions = _by_name(head, columns, names, list(assumed))
     else:
         positions = _by_position(head, wanted, _measured(head, wanted, date_format))
-    unreadable = set(head.faults) - {names.get(name) for name in wanted.groups if names.get(name) in head.typed}
+    unreadable = set(head.findings.faults) - {
+        names.get(name) for name in wanted.groups if names.get(name) in head.findings.typed
+    }
     groups, supplementary = (
         {name: own for name in role if (own := names.get(name)) is not None and own not in unreadable}
         for role in (wanted.groups, wanted.supplementary)
@@ -146,7 +147,7 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
     free = [name for name in head.all_names if name not in used] if guess and not keeps_labels else []
     labelling = guess_labelling(head, free, date_format)
     index, date = (None if name is None else names.get(name) for name in (wanted.index, wanted.date))
-    if date is None or date in head.faults or not is_date_column(head.column(date), date, date_format):
+    if date is None or date in head.findings.faults or not is_date_column(head.column(date), date, date_format):
         date = labelling.date
     index = labelling.index if index is None else index
     return Selection(
@@ -157,7 +158,7 @@ def select_new(head: Table, wanted: ChooseColumns, date_format: str | None, gues
 def _respelled_maturities(head: Table, wanted: ChooseColumns, names: Names) -> dict[Hashable, Hashable]:
     """For each column of a curve that the table lacks, the one that has its maturity under another name."""
     absent = {name for name in wanted.columns if names.get(name) is None}
-    years = tenors(wanted.columns, wanted.dated) if absent and head.headed else None
+    years = tenors(wanted.columns, wanted.dated) if absent and head.findings.headed else None
     if years is None:
         return {}
     found = (

@@ -19,9 +19,10 @@ from eigenlens._sources.names import Names, loosely
 from eigenlens._sources.options import ReadOptions
 from eigenlens._sources.overlap import Overlap
 from eigenlens._sources.paths import partition_values
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.source import Source
 from eigenlens._sources.spectrum_files import are_spectra, as_rows
-from eigenlens._sources.table import Array, Table, as_labels, picked
+from eigenlens._sources.table import Array, ColumnFindings, Table, as_labels, picked
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
 
@@ -106,7 +107,7 @@ class Combined(Source):
 
     def _date_name(self, table: Table) -> Hashable | None:
         candidates = [*table.others, *table.names[:1]]
-        usable = (name for name in candidates if name not in table.faults)
+        usable = (name for name in candidates if name not in table.findings.faults)
         return next(
             (name for name in usable if is_date_column(table.column(name), name, self.options.date_format)), None
         )
@@ -132,7 +133,9 @@ class Combined(Source):
                         " neither joined nor stacked."
                     )
                 (others if name in table.others else numbers)[name] = picked(own[name], rows)
-            typed |= {name: picked(as_labels(cells), rows) for name, cells in table.typed.items() if name != key}
+            typed |= {
+                name: picked(as_labels(cells), rows) for name, cells in table.findings.typed.items() if name != key
+            }
         notes = [*(note for table in tables for note in table.notes), *(found.guess for found in dates if found.guess)]
         numbers, continued = _with_series_continued(numbers)
         if continued:
@@ -143,13 +146,13 @@ class Combined(Source):
         joined = Table(
             np.column_stack([np.empty((len(every), 0)), *numbers.values()]),
             list(numbers),
-            (f"The {len(tables)} joined files",),
+            RowPlaces((f"The {len(tables)} joined files",), lines=1),
             others,
             list(dict.fromkeys([keys[0], *numbers, *others])),
-            {name: fault for table in tables for name, fault in table.faults.items()},
-            lines=1,
             notes=tuple(dict.fromkeys(notes)),
-            typed=typed,
+            findings=ColumnFindings(
+                faults={name: fault for table in tables for name, fault in table.findings.faults.items()}, typed=typed
+            ),
         )
         return joined.noting("joined", "Joined {files} files on their dates.", files=len(tables))
 
@@ -208,7 +211,7 @@ def stackable(table: Table, first: Table) -> Table:
             "Files need the same columns, or nothing in common but a date column."
         )
     positions = {name: position for position, name in enumerate(table.names)}
-    faults = {name: table.faults[own[name]] for name in first.names if own[name] in table.faults}
+    faults = {name: table.findings.faults[own[name]] for name in first.names if own[name] in table.findings.faults}
     values = np.full((len(table), len(first.names)), np.nan)
     for position, name in enumerate(first.names):
         if own[name] in positions:
@@ -220,12 +223,17 @@ def stackable(table: Table, first: Table) -> Table:
         name: table.others[own[name]] if own[name] in table.others else _as_texts(table, own[name])
         for name in first.others
     }
-    typed = {name: table.typed[own[name]] for name in first.names if own[name] in table.typed}
+    typed = {name: table.findings.typed[own[name]] for name in first.names if own[name] in table.findings.typed}
     return replace(
-        table, values=values, names=first.names, others=others, order=first.order, faults=faults, typed=typed
+        table,
+        values=values,
+        names=first.names,
+        others=others,
+        order=first.order,
+        findings=replace(table.findings, faults=faults, typed=typed),
     )
 
 
 def _as_texts(table: Table, name: Hashable) -> Array:
-    cells = table.typed[name] if name in table.typed else table.values[:, table.names.index(name)]
+    cells = table.findings.typed[name] if name in table.findings.typed else table.values[:, table.names.index(name)]
     return np.array([None if cell is None else str(cell) for cell in as_labels(cells)], dtype=object)

@@ -63,7 +63,7 @@ class ReadOptions:
         return replace(earlier, **given)
 
     def knowing_scales(self, table: Table) -> ReadOptions:
-        scales = tuple((loosely(name), scale) for name, scale in table.scales.items())
+        scales = tuple((loosely(name), scale) for name, scale in table.findings.scales.items())
         return replace(self, column_scales=scales) if scales else self
 
     def only(self, taken: Collection[str]) -> ReadOptions:

@@ -28,7 +28,7 @@ class Overlap:
 
     def without_repeats(self, table: Table) -> Table:
         """Files about different places share their dates too, but agree only in a few common rows, such as zeros."""
-        if self._date in table.faults or not isinstance(table.values, np.ndarray):
+        if self._date in table.findings.faults or not isinstance(table.values, np.ndarray):
             return table
         dates = _hashed(table.column(self._date))
         contents = np.zeros(len(table), np.uint64)

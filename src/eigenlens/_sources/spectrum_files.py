@@ -8,6 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.table import Table, runs_one_way
 from eigenlens._text.notes import Note
 
@@ -25,7 +26,7 @@ def as_rows(tables: Sequence[Table]) -> Table:
     """Each is labelled by its file."""
     first = tables[0]
     for table in tables:
-        for fault in table.faults.values():
+        for fault in table.findings.faults.values():
             raise fault.error()
         if not _is_spectrum(table) or not np.array_equal(table.values[:, 0], first.values[:, 0]):
             raise DataError(
@@ -40,7 +41,9 @@ def as_rows(tables: Sequence[Table]) -> Table:
         Note("file_rows", template, files=len(files)),
     )
     values = np.array([table.values[:, 1] for table in tables])
-    return Table(values, names, ("The set of files",), {"file": files}, ["file", *names], lines=1, notes=notes)
+    return Table(
+        values, names, RowPlaces(("The set of files",), lines=1), {"file": files}, ["file", *names], notes=notes
+    )
 
 
 def _is_spectrum(table: Table) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import Fault
 from eigenlens._sources.row_names import RowNames
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted, shown_label
 
@@ -34,29 +35,37 @@ class LabelRow:
 
 
 @dataclass(frozen=True)
-class Table:
-    values: Any  # (rows, numeric columns): NumPy, SciPy sparse or array API; NaN marks a gap
-    names: Sequence[Hashable]  # of the numeric columns; a range where the source has no names
-    origins: tuple[str, ...] = ("The data",)  # the files, each under a name of its own
-    others: Mapping[Hashable, Array] = field(default_factory=dict)  # text (None marks a gap) and datetime64 columns
-    order: Sequence[Hashable] | None = None  # all names as they came, where there are others
+class ColumnFindings:
+    """What the reader found out about the columns, which matters until their roles are settled."""
+
     # What is wrong with a numeric column. It is raised only if the column is used, so excluding it mends it.
     faults: Mapping[Hashable, Fault] = field(default_factory=dict)
-    lines: Array | int = 0  # each row's number in its origin, or that of the first if they are consecutive
-    parts: Array | None = None  # each row's position in `origins`, where there are several
-    row_names: Any = None  # RowNames or a pandas Index, once the rows have labels
-    notes: tuple[Note, ...] = ()
+    # Numeric columns as labels, where float64 would spoil them: 00007, 1.10 or a whole number of twenty digits.
+    typed: Mapping[Hashable, Array] = field(default_factory=dict)
     headed: bool = True  # false where the names were made up, for a file without a header
+    names_in_doubt: bool = False  # another row may be the header, so no advice should rest on these names
+    index_names: tuple[Hashable, ...] = ()  # the columns that the file itself declares to be its index
+    label_rows: tuple[LabelRow, ...] = ()
+    scales: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)  # of the columns that were read as levels
+
+    def take(self, rows: Array | slice) -> ColumnFindings:
+        return replace(self, typed={name: cells[rows] for name, cells in self.typed.items()}) if self.typed else self
+
+
+@dataclass(frozen=True)
+class Table:
+    values: Any  # (rows, numeric columns): NumPy, SciPy sparse or array API; NaN marks a missing value
+    names: Sequence[Hashable]  # of the numeric columns; a range where the source has no names
+    places: RowPlaces = field(default_factory=RowPlaces)
+    others: Mapping[Hashable, Array] = field(default_factory=dict)  # text (None marks a gap) and datetime64 columns
+    order: Sequence[Hashable] | None = None  # all names as they came, where there are others
+    findings: ColumnFindings = field(default_factory=ColumnFindings)
+    notes: tuple[Note, ...] = ()
+    row_names: Any = None  # RowNames or a pandas Index, once the rows have labels
     weights: Array | None = None  # (rows,)
     estimated: Array | None = None  # (rows, numeric columns): the gaps that have been filled, if there were any
     dates: Array | None = None  # (rows,) datetime64, once the rows' dates have been read
     date_fault: Fault | None = None  # why the dates could not be read; raised only by a step that needs them
-    # Numeric columns as labels, where float64 would spoil them: 00007, 1.10 or a whole number of twenty digits.
-    typed: Mapping[Hashable, Array] = field(default_factory=dict)
-    index_names: tuple[Hashable, ...] = ()  # the columns that the file itself declares to be its index
-    label_rows: tuple[LabelRow, ...] = ()
-    scales: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)  # of the columns that were read as levels
-    names_in_doubt: bool = False  # another row may be the header, so no advice should rest on these names
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -68,7 +77,7 @@ class Table:
 
     @property
     def origin(self) -> str:
-        return listed(self.origins, 2) if len(self.origins) > 1 else self.origins[0]
+        return listed(self.places.origins, 2) if len(self.places.origins) > 1 else self.places.origins[0]
 
     @property
     def size(self) -> int:
@@ -78,7 +87,7 @@ class Table:
     @property
     def positional(self) -> bool:
         """Whether the columns are known only by their positions."""
-        return isinstance(self.names, range) or not self.headed
+        return isinstance(self.names, range) or not self.findings.headed
 
     @property
     def all_names(self) -> Sequence[Hashable]:
@@ -86,7 +95,7 @@ class Table:
 
     @property
     def line_numbers(self) -> Array:
-        return self.lines if isinstance(self.lines, np.ndarray) else np.arange(len(self)) + self.lines
+        return self.places.line_numbers(len(self))
 
     @property
     def estimated_cells(self) -> Array:
@@ -95,8 +104,8 @@ class Table:
     def column(self, name: Hashable) -> Array:
         if name in self.others:
             return self.others[name]
-        if name in self.faults:
-            raise self.faults[name].error()
+        if name in self.findings.faults:
+            raise self.findings.faults[name].error()
         position = self.names.index(name)
         column = self.values[:, position : position + 1]
         if isinstance(column, np.ndarray):
@@ -105,31 +114,22 @@ class Table:
 
     def label_column(self, name: Hashable) -> Array:
         """A column that is to name or group the rows."""
-        return self.typed[name] if name in self.typed else self.column(name)
+        return self.findings.typed[name] if name in self.findings.typed else self.column(name)
 
     def place(self, row: int, name: Hashable | None = None) -> str:
         """`lab.xlsx, row 1402, column "Weight"`."""
-        origin = self.origins[0 if self.parts is None else self.parts[row]]
-        line = self.lines[row] if isinstance(self.lines, np.ndarray) else self.lines + row
+        origin, line = self.places.of_row(row)
         label = "" if self.labels is None else shown_label(self.labels[row])
         where = f"{origin}, row {line}" + (f" ({quoted(label)})" if label and label != str(line) else "")
         return where if name is None else f"{where}, column {quoted(name) if isinstance(name, str) else name}"
 
     def take(self, rows: Array | slice) -> Table:
-        lines: Array | int
-        if isinstance(self.lines, np.ndarray):
-            lines = self.lines[rows]
-        elif isinstance(rows, slice):
-            lines = self.lines + (rows.start or 0)
-        else:  # numbering every row, to take a few, would cost as much as a thin fit
-            lines = self.lines + (np.flatnonzero(rows) if rows.dtype == bool else rows % max(len(self), 1))
         return replace(
             self,
             values=self.values[rows, :],
             others={name: cells[rows] for name, cells in self.others.items()},
-            typed={name: cells[rows] for name, cells in self.typed.items()},
-            lines=lines,
-            parts=None if self.parts is None else self.parts[rows],
+            findings=self.findings.take(rows),
+            places=self.places.take(rows, len(self)),
             row_names=None if self.row_names is None else self.row_names[rows],
             weights=None if self.weights is None else self.weights[rows],
             estimated=None if self.estimated is None else self.estimated[rows],
@@ -138,7 +138,7 @@ class Table:
 
     def details(self, taken: Sequence[Hashable], without: Hashable | None = None) -> dict[Hashable, Array]:
         """The readable columns, to stand beside another table whose names are `taken`."""
-        names, clashing = [name for name in self.all_names if name not in (without, *self.faults)], set(taken)
+        names, clashing = [name for name in self.all_names if name not in (without, *self.findings.faults)], set(taken)
         return {f"{name} (annotation)" if name in clashing else name: self.column(name) for name in names}
 
     def without_values(self) -> Table:
@@ -158,12 +158,6 @@ def concatenate(tables: Sequence[Table]) -> Table:
     first = tables[0]
     if len(tables) == 1:
         return first
-    origins = tuple(dict.fromkeys(origin for table in tables for origin in table.origins))
-
-    def parts(table: Table) -> Array:
-        positions = np.array([origins.index(origin) for origin in table.origins], dtype=np.int32)
-        return positions[np.zeros(len(table), np.int32) if table.parts is None else table.parts]
-
     if isinstance(first.values, np.ndarray):
         values = np.concatenate([table.values for table in tables])
     else:
@@ -171,16 +165,18 @@ def concatenate(tables: Sequence[Table]) -> Table:
 
         values = vstack([table.values for table in tables], format="csr")
     any_estimated = any(table.estimated is not None for table in tables)
-    typed = {name for table in tables for name in table.typed}
+    typed = {name for table in tables for name in table.findings.typed}
+    findings = replace(
+        first.findings,
+        typed={name: np.concatenate([as_labels(table.label_column(name)) for table in tables]) for name in typed},
+        faults={name: fault for table in reversed(tables) for name, fault in table.findings.faults.items()},
+    )
     return replace(
         first,
-        typed={name: np.concatenate([as_labels(table.label_column(name)) for table in tables]) for name in typed},
         values=values,
-        origins=origins,
+        findings=findings,
+        places=RowPlaces.joined([(table.places, len(table)) for table in tables]),
         others={name: _joined([table.others[name] for table in tables]) for name in first.others},
-        faults={name: fault for table in reversed(tables) for name, fault in table.faults.items()},
-        lines=np.concatenate([table.line_numbers for table in tables]),
-        parts=np.concatenate([parts(table) for table in tables]) if len(origins) > 1 else None,
         row_names=None if first.labels is None else first.labels.append([table.labels for table in tables[1:]]),
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
         weights=None if first.weights is None else np.concatenate([table.weights for table in tables]),

@@ -73,7 +73,7 @@ def _has_names_in_header(table: Table) -> bool:
     headings = any(pattern.search(str(name)) for pattern in _AMOUNTS.values() for name in table.names)
     names = [name for name in table.names if not _TOTAL.fullmatch(str(name))]
     of_maturities = all(tenor(name, bare=False) for name in names)
-    return table.headed and len(names) > 1 and not headings and (len(table) == 1 or of_maturities)
+    return table.findings.headed and len(names) > 1 and not headings and (len(table) == 1 or of_maturities)
 
 
 def _under_names(table: Table, is_total: IsTotal) -> tuple[list[tuple[Hashable, float]], list[Message]]:
@@ -96,14 +96,14 @@ def _beside_names(table: Table, argument: str, is_total: IsTotal) -> tuple[list[
     held = ~totals & (names != "")
     _refuse_unsigned(table, amounts[held])
     remarks = _totals_remark(table, totals)
-    if table.headed and str(column).casefold() != argument:
+    if table.findings.headed and str(column).casefold() != argument:
         remarks.insert(0, Message("The portfolio is the column {name:quoted}, as it stands.", name=column))
     return list(zip(names[held], amounts[held].tolist(), strict=True)), remarks
 
 
 def _amounts(table: Table, column: Hashable) -> Array:
-    if column in table.faults:
-        raise table.faults[column].error()
+    if column in table.findings.faults:
+        raise table.findings.faults[column].error()
     return table.column(column)
 
 
@@ -148,7 +148,7 @@ def _column_of_amounts(table: Table, argument: str) -> Hashable:
     others = [name for name in usable if not _NAMES.search(str(name))]
     if argument == "dv01":
         others = [name for name in others if not _NOT_A_DV01.search(str(name))]
-    if not table.headed and not table.others and len(others) == 2:  # years, and then amounts
+    if not table.findings.headed and not table.others and len(others) == 2:  # years, and then amounts
         others = others[1:]
     found = named or others
     if len(found) > 1:  # as of several desks
@@ -166,7 +166,7 @@ def _column_of_amounts(table: Table, argument: str) -> Hashable:
                 f" units.\nPass it to {option(other_argument)}, or call the column {argument}."
             )
     # In a table of one numeric column, a row with a faulty amount can pass for the header.
-    below_other_rows = table.headed and table.line_numbers[0] > 2
+    below_other_rows = table.findings.headed and table.line_numbers[0] > 2
     if below_other_rows and not named and not _ANY_AMOUNT.search(str(found[0])):
         raise DataError(
             f"{table.origin} has {quoted(found[0])} above its amounts, which is neither a number nor a usual heading.\n"

@@ -87,7 +87,7 @@ def _is_class_code(cells: Array, expected: bool) -> bool:
 
 def code_columns(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
     """Whole numbers under a name such as Zip code, or with leading zeros or too many digits for a measurement."""
-    names, typed = checked.table.names, checked.as_read.typed
+    names, typed = checked.table.names, checked.as_read.findings.typed
     called = [at for at in columns if names[at] in typed or _is_called_a_code(_words(names[at]))]
     if found := _names(checked, [at for at in called if not (checked.values[:, at] % 1 > 0).any()]):
         reason = Message(

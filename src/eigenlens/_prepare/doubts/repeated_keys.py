@@ -68,7 +68,7 @@ def _repeating_columns(checked: TableUnderCheck) -> dict[Key, Array]:
     columns: dict[Key, Array] = {} if table.row_names is None else {None: cells_of(table.row_names)}
     whole = [name for at, name in enumerate(table.names) if not (table.values[:, at] % 1 > 0).any()]
     columns |= table.others
-    columns |= {name: table.label_column(name) for name in whole if name not in table.faults}
+    columns |= {name: table.label_column(name) for name in whole if name not in table.findings.faults}
     codes = {name: numbered(cells)[0] for name, cells in columns.items() if not is_named_as_value(name)}
     repeating = [name for name, own in codes.items() if own.min() >= 0 and 2 <= own.max() + 1 <= 2 * len(own) / 3]
     return {name: codes[name] for name in repeating[:_MOST_KEYS]}

@@ -69,7 +69,7 @@ def _doubts_about(checked: TableUnderCheck) -> Iterator[Note]:
     is_table, upright = checked.rows.source.kind == "table", not (checked.will_turn or checked.was_turned)
     if not checked.was_turned:
         yield from repeated_extremes(checked)
-    if not is_table or checked.as_read.names_in_doubt:
+    if not is_table or checked.as_read.findings.names_in_doubt:
         return
     if upright and (long := list(long_table(checked))):
         yield from long  # whatever else is odd about it follows from that

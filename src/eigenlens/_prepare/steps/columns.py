@@ -40,10 +40,11 @@ class ChooseColumns(Step):
             chosen = chosen.noting(
                 "numbered_columns", "The model's columns have no names, so results number them from 0."
             )
-        if not rows.head.label_rows:
+        if not rows.head.findings.label_rows:
             return chosen
         return replace(
-            chosen, notes=(*chosen.notes, *(_label_row_note(row, rows.training) for row in rows.head.label_rows))
+            chosen,
+            notes=(*chosen.notes, *(_label_row_note(row, rows.training) for row in rows.head.findings.label_rows)),
         )
 
     @property

@@ -17,6 +17,7 @@ from eigenlens._prepare.labels import as_texts
 from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.dates import is_date_column
 from eigenlens._sources.names import Names
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.table import Array, Table, as_labels
 from eigenlens._text.advice import Advice, option
 from eigenlens._text.messages import Message
@@ -82,7 +83,13 @@ class Pivot(Step):
         )
         row_labels, origin = row_keys.rename(keys.name), f"{table.origin}, pivoted"
         return Table(
-            values, columns, (origin,), others, [*columns, *others], lines=1, row_names=row_labels, notes=(*notes, note)
+            values,
+            columns,
+            RowPlaces((origin,), lines=1),
+            others,
+            [*columns, *others],
+            row_names=row_labels,
+            notes=(*notes, note),
         )
 
     def _keys(self, table: Table, date_format: str | None) -> tuple[Any, tuple[Note, ...]]:
@@ -137,7 +144,9 @@ class Pivot(Step):
         if self.key is None:
             return {}
         keys = (self.key, *self.further_keys)
-        for name in (name for name in table.all_names if name not in (*keys, self.column, self.value, *table.faults)):
+        for name in (
+            name for name in table.all_names if name not in (*keys, self.column, self.value, *table.findings.faults)
+        ):
             codes, distinct = pd.factorize(table.label_column(name), use_na_sentinel=False)
             repeats = 2 * len(distinct) <= len(table)
             if repeats and len(np.unique(places * len(distinct) + codes)) == len(table):

@@ -15,6 +15,7 @@ from eigenlens._prepare.labelling import Labelling, guess_labelling
 from eigenlens._prepare.selection import Selection
 from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.names import Names, made_distinct
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.table import Table
 from eigenlens._text.notes import Note
 
@@ -82,13 +83,13 @@ def _transposed(selection: Selection, table: Table) -> Table:
     values = chosen.values.T.tocsr() if is_sparse(chosen.values) else chosen.values.T
     row_labels = None if isinstance(chosen.names, range) else pd.Index(list(chosen.names))
     group_names = (
-        made_distinct([*names, *(row.name for row in table.label_rows)], origin)[0][len(names) :]
-        if table.label_rows
+        made_distinct([*names, *(row.name for row in table.findings.label_rows)], origin)[0][len(names) :]
+        if table.findings.label_rows
         else []
     )
     groups = {
         name: np.array([row.labels.get(column) or None for column in chosen.names], dtype=object)
-        for name, row in zip(group_names, table.label_rows, strict=True)
+        for name, row in zip(group_names, table.findings.label_rows, strict=True)
     }
     order = [*names, *groups] if groups else None
-    return Table(values, names, (origin,), groups, order, row_names=row_labels, notes=(*table.notes, *notes))
+    return Table(values, names, RowPlaces((origin,)), groups, order, row_names=row_labels, notes=(*table.notes, *notes))

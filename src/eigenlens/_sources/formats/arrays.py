@@ -14,6 +14,7 @@ from eigenlens._arguments import check_sparse
 from eigenlens._errors import DataError
 from eigenlens._sources.names import refuse_duplicates
 from eigenlens._sources.options import FOR_ARRAYS, ReadOptions
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.source import InMemory
 from eigenlens._sources.table import EXACT_INTEGERS, Array, Table
 from eigenlens._text.advice import option
@@ -52,7 +53,7 @@ def _flat_table(values: Any, options: ReadOptions, origin: str) -> Table:
         values = (
             values.reshape(flat) if hasattr(values, "reshape") else values.__array_namespace__().reshape(values, flat)
         )
-    return Table(without_missing(values, options), column_names(values.shape[1], options, origin), (origin,))
+    return Table(without_missing(values, options), column_names(values.shape[1], options, origin), RowPlaces((origin,)))
 
 
 def column_names(width: int, options: ReadOptions, origin: str) -> Sequence[Hashable]:

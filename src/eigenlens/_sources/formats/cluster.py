@@ -16,6 +16,7 @@ from eigenlens._errors import DataError
 from eigenlens._sources.formats.arrays import column_names, numeric_array, without_missing
 from eigenlens._sources.formats.frames import frame_table
 from eigenlens._sources.options import FOR_ARRAYS, FOR_CELLS, ReadOptions
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.source import Source, Summary
 from eigenlens._sources.table import Array, Table, concatenate
 
@@ -57,7 +58,8 @@ class Partitioned(Source):
         while len(heads) < len(self.partitions) and sum(map(len, heads)) < _HEAD_ROWS:
             heads.append(self.delayed(len(heads), _first_rows).compute())
         # One frame's rows count on from partition to partition, unlike those of stacked files.
-        return replace(concatenate(heads), origins=("The data",), parts=None)
+        head = concatenate(heads)
+        return replace(head, places=RowPlaces(lines=head.places.lines))
 
     def delayed(self, number: int, work: Callable[[Iterator[Table]], Any]) -> Any:
         """`work` on the tables of one partition, as a task."""
@@ -211,7 +213,9 @@ def _array_tables(options: ReadOptions, starts: Sequence[float], block: Any, num
     known = not math.isnan(starts[number])
     origin, first = ("The data", int(starts[number])) if known else (f"Chunk {number}", 0)
     yield Table(
-        without_missing(values, options), column_names(values.shape[1], options, origin), (origin,), lines=first
+        without_missing(values, options),
+        column_names(values.shape[1], options, origin),
+        RowPlaces((origin,), lines=first),
     )
 
 

@@ -16,7 +16,8 @@ from eigenlens._sources.formats.arrays import has_large_integers, inexact_intege
 from eigenlens._sources.formats.frame_columns import Categories, Column, arrow_columns, pandas_columns
 from eigenlens._sources.names import made_distinct
 from eigenlens._sources.options import ReadOptions, Scale
-from eigenlens._sources.table import NATIVE, UNNAMED, Array, Table
+from eigenlens._sources.row_places import RowPlaces
+from eigenlens._sources.table import NATIVE, UNNAMED, Array, ColumnFindings, Table
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import printable, quoted
 
@@ -42,7 +43,7 @@ def frame_table(
         labels, index_names = _own_labels(frame.index), []
         if (values := _one_block(frame, options, origin)) is not None:
             names, notes = made_distinct(list(frame.columns), origin)
-            return Table(values, names, (origin,), lines=first_line, row_names=labels, notes=tuple(notes))
+            return Table(values, names, RowPlaces((origin,), lines=first_line), row_names=labels, notes=tuple(notes))
         columns = [part for name, column in frame.items() for part in pandas_columns(name, column)]
     else:
         table, labels = _arrow_table(frame, origin), None
@@ -58,7 +59,9 @@ def frame_table(
     builder = _Builder(options if like is None else options.knowing_scales(like), origin, first_line, notes, like)
     for name, cells in _as_settled(list(zip(names, (cells for _, cells in columns), strict=True)), like, origin):
         builder.add(name, cells)
-    return replace(builder.table(len(columns[0][1])), row_names=labels, index_names=tuple(names[at] for at in index))
+    table = builder.table(len(columns[0][1]))
+    findings = replace(table.findings, index_names=tuple(names[at] for at in index))
+    return replace(table, row_names=labels, findings=findings)
 
 
 def _own_labels(index: Any) -> Any:
@@ -201,14 +204,11 @@ class _Builder:
         return Table(
             without_missing(values, self.options),
             list(self.numbers),
-            (self.origin,),
+            RowPlaces((self.origin,), lines=self.first_line),
             self.others,
             self.order,
-            self.faults,
-            self.first_line,
             notes=tuple(self.notes),
-            typed=self.typed,
-            scales=self.scales,
+            findings=ColumnFindings(faults=self.faults, typed=self.typed, scales=self.scales),
         )
 
 

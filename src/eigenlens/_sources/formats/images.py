@@ -17,6 +17,7 @@ from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._sources.files import Stamps
 from eigenlens._sources.options import ReadOptions, ResizeBy
+from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.source import Source, progress
 from eigenlens._sources.table import Array, Table
 from eigenlens._text.advice import option
@@ -132,7 +133,12 @@ class ImageFiles(Source):
         labels = pd.Index([path.as_posix() for path in relative], name="file")
         origin = printable(self._root.name)
         return Table(
-            values, range(values.shape[1]), (origin,), others, lines=start + 1, row_names=labels, notes=tuple(notes)
+            values,
+            range(values.shape[1]),
+            RowPlaces((origin,), lines=start + 1),
+            others,
+            row_names=labels,
+            notes=tuple(notes),
         )
 
 

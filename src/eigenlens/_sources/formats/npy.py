@@ -98,7 +98,10 @@ class NpyFile(FileSource):
             else:
                 file.seek(self._offset + start * self._width * itemsize)
                 file.readinto(values.reshape(-1).view(np.uint8).data)
-        return replace(array_table(values, self.options, self.origin), lines=start)
+        return replace(
+            array_table(values, self.options, self.origin),
+            places=replace(array_table(values, self.options, self.origin).places, lines=start),
+        )
 
 
 @contextmanager

@@ -124,7 +124,7 @@ class DelimitedFile(GridSource):
             )
             table = read_clean(piece, separator, reader, self.options) if fast else None
             if table is not None:
-                yield replace(table, lines=line + 1)
+                yield replace(table, places=replace(table.places, lines=line + 1))
                 line += len(table)
                 continue
             rows, lines = self.skipper.kept(*split_rows(piece.decode(), separator, self.origin, line))

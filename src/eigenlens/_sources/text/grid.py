@@ -12,7 +12,8 @@ import numpy as np
 
 from eigenlens._sources.names import loosely
 from eigenlens._sources.options import ReadOptions
-from eigenlens._sources.table import Array, Table
+from eigenlens._sources.row_places import RowPlaces
+from eigenlens._sources.table import Array, ColumnFindings, Table
 from eigenlens._sources.text.body import Body
 from eigenlens._sources.text.cells import Readings, Row, clean_texts, na_is_a_name, read_grid
 from eigenlens._sources.text.footer import find_footer
@@ -55,7 +56,9 @@ class GridReader:
         texts = {at: [row[at] for row in body.rows] for at in (*self.text_positions, *self.typed)}
         table = self.table(numbers.values, texts, np.array(body.lines, dtype=np.int64))
         faults = numbers.faults if second_table is None else dict.fromkeys(numbers.faults, second_table)
-        return replace(table, faults=faults, notes=(*body.notes, *numbers.notes, *table.notes))
+        return replace(
+            table, notes=(*body.notes, *numbers.notes, *table.notes), findings=replace(table.findings, faults=faults)
+        )
 
     def table(self, values: Array, texts: Mapping[int, Any], lines: Array | int) -> Table:
         """`texts` has the cells of the text columns and of the `typed` ones."""
@@ -71,16 +74,17 @@ class GridReader:
         return Table(
             values,
             self.numbers.names,
-            (self.origin,),
+            RowPlaces((self.origin,), lines=lines),
             others,
             self.layout.names,
-            lines=lines,
             notes=tuple(Note("na_as_name", template, name=name) for name in with_na),
-            headed=bool(self.layout.header),
-            typed=typed,
-            label_rows=self.layout.label_rows,
-            scales={self.numbers.names[column]: scale for column, scale in self.numbers.scales.items()},
-            names_in_doubt=self.layout.names_in_doubt,
+            findings=ColumnFindings(
+                headed=bool(self.layout.header),
+                typed=typed,
+                label_rows=self.layout.label_rows,
+                scales={self.numbers.names[column]: scale for column, scale in self.numbers.scales.items()},
+                names_in_doubt=self.layout.names_in_doubt,
+            ),
         )
 
     @cached_property
