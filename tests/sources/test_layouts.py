@@ -272,9 +272,9 @@ def test_the_fast_path_cannot_disagree_with_the_general_one(tmp_path_factory, se
             table = concatenate(list(source.keeping_typed(frozenset({label})).tables()))
         except el.DataError as error:
             return str(error)
-        labels = {name: cells.tolist() for name, cells in (*table.others.items(), *table.typed.items())}
+        labels = {name: cells.tolist() for name, cells in (*table.others.items(), *table.findings.typed.items())}
         numbers = np.where(np.isnan(table.values), None, table.values).tolist()
-        return numbers, labels, table.line_numbers.tolist(), table.faults, set(table.notes)
+        return numbers, labels, table.line_numbers.tolist(), table.findings.faults, set(table.notes)
 
     with small_batches():
         fast = outcome()

@@ -17,6 +17,7 @@ from eigenlens._sources.maturity_names import tenor
 from eigenlens._sources.names import loosely
 from eigenlens._sources.opening import open_source
 from eigenlens._sources.table import Table
+from eigenlens._sources.totals import bears_out, statistic_mentioned
 from eigenlens._text.advice import option, options_of
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
@@ -29,11 +30,8 @@ _AMOUNTS = {
 _ANY_AMOUNT = re.compile(r"amount|risk|delta|position|total|金额", re.IGNORECASE)
 _NOT_A_DV01 = re.compile(r"notional|nominal|face|market|price|duration|yield|coupon", re.IGNORECASE)
 _NAMES = re.compile(r"tenor|maturit|term|key.?rate|bucket|years|column|期限", re.IGNORECASE)
-_TOTAL = re.compile(r"\s*((.* |sub-?)?totals?( .*)?|sum|net|合计|总计|小计)\W*", re.IGNORECASE)
 _SIDE = re.compile(r"long|short|buy|sell|bought|sold|pay(er)?|rec(eiver?)?|[lsb]|多|空", re.IGNORECASE)
 _AS_OF = re.compile(r"((as.?of|cob|valuation|position|report|risk).?)?date|as.?of|cob|日期", re.IGNORECASE)
-# Printed totals are of unrounded amounts.
-_TOTAL_SLACK = 1e-3
 
 IsTotal = Callable[[object], bool]
 
@@ -71,7 +69,7 @@ def _with_advice_for_a_book(error: DataError) -> DataError:
 
 def _has_names_in_header(table: Table) -> bool:
     headings = any(pattern.search(str(name)) for pattern in _AMOUNTS.values() for name in table.names)
-    names = [name for name in table.names if not _TOTAL.fullmatch(str(name))]
+    names = [name for name in table.names if not _says_total(name)]
     of_maturities = all(tenor(name, bare=False) for name in names)
     return table.findings.headed and len(names) > 1 and not headings and (len(table) == 1 or of_maturities)
 
@@ -89,8 +87,7 @@ def _beside_names(table: Table, argument: str, is_total: IsTotal) -> tuple[list[
     names, amounts = _names(table, column), _amounts(table, column)
     totals, nameless = _called_totals(table, is_total), (names == "") & ~np.isnan(amounts)
     for row in np.flatnonzero(nameless & ~totals).tolist():
-        above = amounts[:row][~totals[:row]]
-        if abs(np.nansum(above) - amounts[row]) > _TOTAL_SLACK * np.nansum(np.abs(above)):
+        if not bears_out("total", amounts[[row]], [amounts[:row][~totals[:row], None]]):
             raise DataError(f"{table.place(row)} has an amount but no name.\nName it, or remove the row.")
         totals[row] = True
     held = ~totals & (names != "")
@@ -109,7 +106,11 @@ def _amounts(table: Table, column: Hashable) -> Array:
 
 def _is_total(columns: set[str], name: object) -> bool:
     """A column of the model, such as Total phenols, is none."""
-    return bool(_TOTAL.fullmatch(str(name))) and loosely(str(name)) not in columns
+    return _says_total(name) and loosely(str(name)) not in columns
+
+
+def _says_total(name: object) -> bool:
+    return statistic_mentioned(str(name)) == "total" or loosely(str(name)) == "net"
 
 
 def _called_totals(table: Table, is_total: IsTotal) -> Array:
@@ -152,7 +153,7 @@ def _column_of_amounts(table: Table, argument: str) -> Hashable:
         others = others[1:]
     found = named or others
     if len(found) > 1:  # as of several desks
-        found = [name for name in found if _TOTAL.fullmatch(str(name))]
+        found = [name for name in found if _says_total(name)]
     if len(found) != 1:
         raise DataError(
             f"{table.origin} should have one column for {option(argument)}, but its columns are"

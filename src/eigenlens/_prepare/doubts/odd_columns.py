@@ -11,8 +11,8 @@ import numpy as np
 
 from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._prepare.maturities import tenors
-from eigenlens._sources.rounding import last_digit
 from eigenlens._sources.table import Array, runs_one_way
+from eigenlens._sources.totals import bears_out, is_mean_of, statistic_mentioned, sums_among
 from eigenlens._text.advice import Advice
 from eigenlens._text.messages import Message
 
@@ -22,8 +22,7 @@ _TIMESTAMP, _EARLIEST_TIMESTAMP = {"ts", "time", "timestamp", "epoch"}, 10**8  #
 _PERSON = {"participant", "subject", "patient", "respondent"}
 _COORDINATE = {"lat", "lati", "latitude", "lon", "lng", "longitude", "easting", "northing", "经度", "纬度"}
 _CODE = {"code", "id", "zip", "postcode", "fips", "identifier", "代码", "编号", "学号", "序号", "工号"}
-_TOTAL = {"total", "sum", "总分", "合计", "总计", "总和"}
-_MEAN = {"mean", "average", "avg", "annual", "overall"}
+_OVERALL = {"annual", "overall"}
 _CLASS = {"class", "label", "labels", "group", "type", "target", "category", "cluster", "batch"}
 _FEWEST_ROWS, _MOST_CLASSES, _MANY_VALUES = 6, 12, 20
 _FEWEST_ALIKE, _JUDGED_ROWS, _JUDGED_COLUMNS = 4, 5000, 200
@@ -31,7 +30,8 @@ _FEWEST_ALIKE, _JUDGED_ROWS, _JUDGED_COLUMNS = 4, 5000, 200
 _TIMES_THE_SPREAD = 3
 # It is of another kind if they rank the rows alike, and its own rank correlation with them is so much lower.
 _ALIKE, _LOWER_BY = 0.7, 0.35
-_SLACK = 0.002
+# A sum must hold in nearly all of the first rows.
+_SUMMED_ROWS, _SUMMED_SHARE = 200, 0.9
 
 
 @dataclass(frozen=True)
@@ -103,36 +103,23 @@ def _is_called_a_code(words: set[str]) -> bool:
 
 def summing_columns(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
     values = checked.values[:_JUDGED_ROWS, columns]
-    values = values[~np.isnan(values).any(axis=1)]
-    if len(values) < _FEWEST_ROWS or len(columns) < 3:
+    turned = values[~np.isnan(values).any(axis=1)][:_SUMMED_ROWS].T
+    if turned.shape[1] < _FEWEST_ROWS or len(columns) < 3:
         return
-    others = values.sum(axis=1, keepdims=True) - values
-    for divisor, reason in (
-        (1, Message("is the sum of the other columns")),
-        (len(columns) - 1, Message("is the mean of the other columns")),
+    names, sums, means = _names(checked, columns), sums_among(turned, _SUMMED_SHARE)[0], []
+    # Along a smooth curve some column is always near the mean of the rest, and a few small counts add up by chance.
+    # A name makes up for that.
+    for at, name in enumerate(names if len(names) <= _JUDGED_COLUMNS else ()):
+        kind = "mean" if _words(name) & _OVERALL else statistic_mentioned(str(name))
+        if kind and at not in sums:
+            others = np.delete(turned, at, axis=0)
+            sums += [at] * (kind == "total" and bears_out(kind, turned[at], [others]))
+            means += [at] * (kind == "mean" and is_mean_of(turned[at], others, len(names)))
+    for found, reason in (
+        ([names[at] for at in sorted(sums)], Message("{names:is the sum|are sums} of other columns", names=sums)),
+        ([names[at] for at in means[:1]], Message("is the mean of the other columns")),
     ):
-        misses = np.abs(values - others / divisor)
-        at = int(misses.sum(axis=0).argmin())
-        digit = last_digit(values[:, at]).min()
-        allowed = _SLACK * np.abs(values[:, at]) / divisor + (len(columns) * digit / 2 / divisor if digit < 1 else 0)
-        # Along a smooth curve, some column is always near the mean of the rest.
-        named = divisor == 1 or _has_word(checked, columns[at], _MEAN)
-        if named and (misses[:, at] <= allowed).all() and values[:, at].std() > _TIMES_THE_SPREAD * allowed.mean():
-            found = _names(checked, [columns[at]])
-            yield OddColumns("summing_column", found, reason, checked.without_columns(found))
-            return
-
-
-def totals_of_neighbours(checked: TableUnderCheck, columns: list[int]) -> Iterator[OddColumns]:
-    """A column called Total that sums a run of those just before it."""
-    values = checked.values[:_JUDGED_ROWS, columns]
-    values = values[~np.isnan(values).any(axis=1)]
-    for at in (at for at in range(2, len(columns)) if _has_word(checked, columns[at], _TOTAL)):
-        sums = np.cumsum(values[:, at - 1 :: -1], axis=1)[:, 1:]
-        total = values[:, [at]]
-        if len(values) >= _FEWEST_ROWS and (np.abs(sums - total) <= _SLACK * np.abs(total)).all(axis=0).any():
-            found = _names(checked, [columns[at]])
-            reason = Message("is the sum of some columns before it")
+        if found:
             yield OddColumns("summing_column", found, reason, checked.without_columns(found))
 
 

@@ -6,16 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._sources.dates import looks_like_date
-from eigenlens._sources.rounding import last_digit
 from eigenlens._sources.row_names import cells_of, gaps_among
-from eigenlens._sources.table import Array
-from eigenlens._sources.text.summaries import TOTAL
+from eigenlens._sources.totals import is_mean_of, statistic_named, sums_among
 from eigenlens._text.messages import Message
 
 _FEWEST_ROWS, _FEWEST_COLUMNS, _MOST_ODD_ROWS = 8, 3, 5
@@ -23,10 +20,6 @@ _MOST_COLUMNS = 200
 # A row is of another size if it lies this many ranges of the other rows away from them, in most columns.
 _RANGES_AWAY, _MOST = 3, 0.75
 _RARELY_WHOLE = 0.1
-# Sums are looked for among so many of the largest rows. They may be off by this share, as published figures are.
-_LARGEST_ROWS, _SLACK = 100, 0.002
-_SUMMED_COLUMNS = 0.6  # rates and ratios do not add up
-_CHANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -51,15 +44,11 @@ def undated_rows(checked: TableUnderCheck) -> Iterator[OddRows]:
 
 
 def summing_rows(checked: TableUnderCheck) -> Iterator[OddRows]:
-    values = np.nan_to_num(checked.values[:, :_MOST_COLUMNS])
-    values = values[:, np.ptp(values, axis=0) > 0]
-    if not checked.is_whole or len(values) < _FEWEST_ROWS - 2 or values.shape[1] < 2:
-        return
-    sums, larger = _sums_of_all_smaller_rows(values)
-    sums = sorted({*sums, *_sums_of_neighbours(values)})
+    sums, larger = (
+        sums_among(checked.values) if checked.is_whole and len(checked.values) >= _FEWEST_ROWS - 2 else ([], [])
+    )
     if not sums:
         return
-    larger = [row for row in larger if row not in sums]
     reason = Message("{rows:is the sum|are sums} of other rows", rows=sums)
     if larger:
         reason = Message(
@@ -68,71 +57,13 @@ def summing_rows(checked: TableUnderCheck) -> Iterator[OddRows]:
     yield OddRows("summing_row", sorted(sums + larger), reason)
 
 
-def _sums_of_all_smaller_rows(values: Array) -> tuple[list[int], list[int]]:
-    """A row such as World, and the rows such as Europe that it leaves out since they are sums too."""
-    size = np.abs(values) @ (1 / np.abs(values).mean(axis=0))
-    largest = np.argsort(-size)[: min(_LARGEST_ROWS, len(values) // 3)].tolist()
-    top, total = largest[0], values.sum(axis=0)
-    # The other sums are the next largest rows, or else one or two among the large ones.
-    choices = [largest[1:count] for count in range(1, len(largest) + 1)]
-    choices += [list(rows) for count in (1, 2) for rows in combinations(largest[1:], count)]
-    rests = total - values[top] - np.array([values[others].sum(axis=0) for others in choices])
-    matches = np.flatnonzero(_adds_up(values[top], rests, values, len(choices)))
-    return ([top], choices[matches[0]]) if len(matches) else ([], [])
-
-
-def _sums_of_neighbours(values: Array) -> list[int]:
-    """Subtotals, below or above their rows. One column of positive numbers tells where each run must start."""
-    positive = np.flatnonzero((values >= 0).all(axis=0))
-    if not len(positive):
-        return []
-    key, found = positive[np.argmax(values[:, positive].max(axis=0) / values[:, positive].mean(axis=0))], []
-    for order in (np.arange(len(values)), np.arange(len(values))[::-1]):
-        rows = values[order]
-        running = np.vstack([np.zeros(values.shape[1]), rows.cumsum(axis=0)])
-        filled = np.concatenate([[0], np.cumsum(rows[:, key] > 0)])
-        wanted = running[:-1, key] - rows[:, key]
-        after = np.minimum(np.searchsorted(running[:, key], wanted), len(rows))
-        for starts in (after, np.maximum(after - 1, 0)):
-            misses = np.abs(running[starts, key] - wanted)
-            ends = np.flatnonzero((filled[:-1] - filled[starts] >= 2) & (misses <= _allowed_miss(rows, values, key)))
-            sums = running[ends] - running[starts[ends]]
-            found += order[ends[_adds_up(rows[ends], sums, values, 4 * len(rows))]].tolist()
-    return found
-
-
-def _digits(values: Array) -> Array:
-    return last_digit(values[:_LARGEST_ROWS]).min(axis=0)
-
-
-def _allowed_miss(rows: Array, values: Array, columns: int | slice = slice(None)) -> Array:
-    """Whole numbers are counts, and are not rounded."""
-    digit = _digits(values)[columns]
-    return _SLACK * np.abs(rows[..., columns]) + np.where(digit < 1, 2 * digit, 0)
-
-
-def _adds_up(rows: Array, sums: Array, values: Array, tries: int) -> Array:
-    """Whether most columns agree, and more closely than chance would bring about in so many tries."""
-    misses = np.abs(sums - rows)
-    agree = (misses <= _allowed_miss(rows, values)) & (rows != 0)
-    mostly_agree = agree.mean(axis=-1) >= _SUMMED_COLUMNS
-    if not mostly_agree.any():
-        return np.zeros(len(sums), bool)
-    # Two unrelated numbers of this size differ by a good part of it, unless the column hardly varies.
-    usual_miss = np.minimum(np.abs(rows) / 4, 2 * values.std(axis=0))
-    luck = np.where(agree, np.minimum((2 * misses + _digits(values)) / usual_miss, 1), 1).prod(axis=-1)
-    return mostly_agree & (luck * tries < _CHANCE)
-
-
 def closing_statistics(checked: TableUnderCheck) -> Iterator[OddRows]:
     """One of the last rows is the mean of those above, whatever it is called. Deviations and the like follow it."""
     values = checked.values[:, :_MOST_COLUMNS]
-    if not checked.is_whole or values.shape[1] < _FEWEST_COLUMNS or np.isnan(values).all(axis=0).any():
+    if not checked.is_whole or values.shape[1] < _FEWEST_COLUMNS:
         return
     for row in range(max(len(values) - _MOST_ODD_ROWS, _FEWEST_ROWS), len(values)):
-        above, rounding = np.ma.masked_invalid(values[:row]), last_digit(values[row]) + 1e-9 * np.abs(values[row])
-        agrees = (np.abs(above.mean(axis=0) - values[row]) <= rounding).filled(False).all()
-        if agrees and np.minimum(rounding / above.std(axis=0).filled(0), 1).prod() * _MOST_ODD_ROWS < _CHANCE:
+        if is_mean_of(values[row], values[:row], _MOST_ODD_ROWS):
             rows = list(range(row, len(values)))
             reason = "is the mean of the rows above" if len(rows) == 1 else "start with the mean of the rows above"
             yield OddRows("summing_row", rows, Message(reason))
@@ -159,13 +90,13 @@ def rows_named_unlike_the_rest(checked: TableUnderCheck) -> Iterator[OddRows]:
 
 
 def rows_called_total(checked: TableUnderCheck) -> Iterator[OddRows]:
-    table, pattern = checked.table, re.compile(rf"(?i)({TOTAL}|mean|average)( \(.*\))?:?")
+    table = checked.table
     labels = (
         [] if table.row_names is None or table.row_names.dtype.kind != "O" else [cells_of(table.row_names).tolist()]
     )
     called: dict[int, str] = {}
     for cells in (*labels, *(cells.tolist() for cells in table.others.values() if cells.dtype.kind == "O")):
-        words = {cell for cell in set(cells) if isinstance(cell, str) and pattern.fullmatch(cell)}
+        words = {cell for cell in set(cells) if isinstance(cell, str) and statistic_named(cell) in ("total", "mean")}
         rows = {row: cell for row, cell in enumerate(cells) if cell in words} if words else {}
         called |= rows if len(rows) <= max(1, len(cells) // 10) else {}  # else it is an ordinary value, such as a grade
     called = {row: word for row, word in called.items() if not np.isnan(checked.values[row]).all()}
@@ -173,7 +104,7 @@ def rows_called_total(checked: TableUnderCheck) -> Iterator[OddRows]:
         return
     middle = np.nanmedian(np.where(np.isnan(checked.values).all(axis=0), 0, checked.values), axis=0)
     large = [row for row in called if (checked.values[row] > middle).mean() >= _MOST]
-    means = [row for row, word in called.items() if not re.match(f"(?i){TOTAL}", word)]
+    means = [row for row, word in called.items() if statistic_named(word) == "mean"]
     if doubted := sorted({*large, *means}):
         yield OddRows("total_row", doubted, Message("may sum up other rows, to judge by the name"))
     else:

@@ -31,7 +31,6 @@ _COLUMN_RULES = (
     odd_columns.few_valued_columns,
     odd_columns.code_columns,
     odd_columns.summing_columns,
-    odd_columns.totals_of_neighbours,
     odd_columns.columns_of_another_kind,
 )
 # Where the variables are in rows, they differ as columns do elsewhere. So some rules wait until the table is turned.

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
+import numpy as np
+
+from eigenlens._core.backend import Array
 from eigenlens._sources.dates import looks_like_date
 from eigenlens._sources.text.body import Body
 from eigenlens._sources.text.cells import Row, padded, read_grid, shown
 from eigenlens._sources.text.layout import Layout
 from eigenlens._sources.text.remedies import UNCALCULATED
-from eigenlens._sources.text.summaries import statistic_named
+from eigenlens._sources.totals import bears_out, statistic_named
 
 _MOST_FOOTER_ROWS = 100
 _LABEL_CELLS = 3  # a row is named in one of its first cells
 _LEAD_IN = re.compile(r"(?i)[*†#(]|(source|note|copyright|©)|[^:]{1,30}[a-z]:")
+# Reads again the numbers of all the batches before the last.
+Earlier = Callable[[], Iterable[Array]]
 
 
 @dataclass(frozen=True)
@@ -58,3 +65,35 @@ def _is_footnote(row: Row, words: list[str], numbers: int, apart: bool, layout: 
         return (filled < len(layout.names) and (apart or lead_in)) or (apart and lead_in)
     # A row that has words in place of its numbers is a fault, not a note.
     return lead_in or apart or filled == 1 or len(row) != layout.width
+
+
+class SummaryFinder:
+    """Remembers its verdicts, since each may take a pass over the file."""
+
+    def __init__(self) -> None:
+        self._verdicts: dict[int, bool] = {}
+        self._largest_at_first: Array | float = 0.0
+
+    def see_first(self, values: Array) -> None:
+        self._largest_at_first = _largest(values)
+
+    def first_among(
+        self, candidates: Mapping[int, str | None], values: Array, lines: list[int], earlier: Earlier | None
+    ) -> int | None:
+        """The position of the first that is borne out. Whatever follows a summary is one too."""
+        for line in (line for line in candidates if line in lines):
+            kind, row, above = candidates[line], values[lines.index(line)], values[: lines.index(line)]
+            if line not in self._verdicts and (kind or earlier is None or self._could_be_total(row, above)):
+                self._verdicts[line] = bears_out(kind, row, chain(earlier() if earlier else (), [above]))
+            if self._verdicts.get(line):
+                return len(above)
+        return None
+
+    def _could_be_total(self, row: Array, above: Array) -> bool:
+        """Many tables end in a row without words, and a long file should not be read again for that."""
+        larger = np.abs(row) > np.fmax(self._largest_at_first, _largest(above))
+        return bool(2 * larger.sum() > (~np.isnan(row)).sum())
+
+
+def _largest(values: Array) -> Array:
+    return np.fmax.reduce(np.abs(values), initial=0)

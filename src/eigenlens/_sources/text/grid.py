@@ -16,10 +16,9 @@ from eigenlens._sources.row_places import RowPlaces
 from eigenlens._sources.table import Array, ColumnFindings, Table
 from eigenlens._sources.text.body import Body
 from eigenlens._sources.text.cells import Readings, Row, clean_texts, na_is_a_name, read_grid
-from eigenlens._sources.text.footer import find_footer
+from eigenlens._sources.text.footer import Earlier, SummaryFinder, find_footer
 from eigenlens._sources.text.layout import Layout
 from eigenlens._sources.text.numbers import NumberReader, Numbers
-from eigenlens._sources.text.summaries import Earlier, SummaryFinder
 from eigenlens._sources.text.typed import TypedLabels, code_columns
 from eigenlens._text.notes import Note
 
