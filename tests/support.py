@@ -58,9 +58,9 @@ def note(result, code):
 def small_batches():
     """So that a few hundred rows arrive in many pieces."""
     sizes = {
-        "_sources.text.delimited._PIECE_BYTES": 5000,
-        "_sources.text.lines._FIRST_PIECE": 5000,
-        "_sources.text.lines._LAST_PIECE": 1000,
+        "_sources.formats.csv.source._PIECE_BYTES": 5000,
+        "_sources.formats.csv.chunks._FIRST_PIECE": 5000,
+        "_sources.formats.csv.chunks._LAST_PIECE": 1000,
         "_sources.formats.npy._BATCH_BYTES": 1,
         "_sources.formats.npy._FEWEST_BATCH_ROWS": 70,
         "_sources.source.STREAM_FROM": 1,

@@ -38,7 +38,7 @@ _HOMES = {
     "load": "_model.model",
     "outliers": "_analysis.outliers",
     "plots": "plots",
-    "read": "_sources.reading",
+    "read": "_sources.read",
     "reconstruction_error": "_analysis.recovery",
     "report": "_report.page",
     "risk": "_analysis.curves.portfolio",

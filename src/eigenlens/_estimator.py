@@ -29,7 +29,7 @@ from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.row_values import WeightTotals, weight_totals, with_weights
 from eigenlens._prepare.solver_blocks import blocks_of
 from eigenlens._sources.formats.arrays import check_array_like, is_lazy, numeric_array
-from eigenlens._sources.opening import open_source
+from eigenlens._sources.open import open_source
 
 _SOLVER_NAMES = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 _RESULTS = (

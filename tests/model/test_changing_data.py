@@ -138,9 +138,9 @@ def test_a_small_file_may_change_once_it_is_read(tmp_path):
 
 @pytest.mark.parametrize("name", ["rows.csv", "rows.parquet"])
 def test_a_file_that_is_rewritten_during_a_pass(tmp_path, monkeypatch, name):
-    monkeypatch.setattr("eigenlens._sources.text.delimited._PIECE_BYTES", 20_000)
-    monkeypatch.setattr("eigenlens._sources.text.lines._FIRST_PIECE", 20_000)
-    monkeypatch.setattr("eigenlens._sources.formats.columnar._BATCH_CELLS", 2000)
+    monkeypatch.setattr("eigenlens._sources.formats.csv.source._PIECE_BYTES", 20_000)
+    monkeypatch.setattr("eigenlens._sources.formats.csv.chunks._FIRST_PIECE", 20_000)
+    monkeypatch.setattr("eigenlens._sources.formats.parquet._BATCH_CELLS", 2000)
     path = tmp_path / name
 
     def write(rows, seed):

@@ -58,7 +58,7 @@ def test_noise_has_the_lowest_rank():
 
 @pytest.mark.parametrize("k", [None, 3, 6])
 def test_trending_series_that_start_late_converge_in_few_rounds(shared, monkeypatch, k):
-    monkeypatch.setattr("eigenlens._core.statistics.imputation.MOST_ROUNDS", 150)
+    monkeypatch.setattr("eigenlens._core.missing.imputation.MOST_ROUNDS", 150)
     path = shared.parent / "faults/files/trending_ragged_gaps.csv"
     model, gaps = el.fit(path, k, scale=True), pd.read_csv(path, index_col=0).isna().to_numpy()
     assert "not_converged" not in codes(model)
@@ -82,7 +82,7 @@ def test_gaps_beside_an_offset_and_a_constant():
 
 
 def test_not_converging_is_noted(monkeypatch):
-    monkeypatch.setattr("eigenlens._core.statistics.imputation.MOST_ROUNDS", 2)
+    monkeypatch.setattr("eigenlens._core.missing.imputation.MOST_ROUNDS", 2)
     assert "not_converged" in codes(el.fit(with_gaps(factor_data(40, 6)), 2))
 
 

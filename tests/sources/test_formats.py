@@ -98,7 +98,7 @@ def test_vast_workbooks_are_refused(tmp_path, monkeypatch):
     book.save(tmp_path / "far.xlsx")
     with pytest.raises(el.DataError, match="empty cells among its others, needs about"):
         el.fit(tmp_path / "far.xlsx")
-    monkeypatch.setattr("eigenlens._sources.formats.workbook.MOST_UNPACKED", 1_000_000)
+    monkeypatch.setattr("eigenlens._sources.formats.excel.MOST_UNPACKED", 1_000_000)
     with zipfile.ZipFile(tmp_path / "far.xlsx", "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", bytes(2_000_000))
     with pytest.raises(el.DataError, match="unpacks to"):
@@ -126,9 +126,9 @@ def test_files_that_share_only_dates_are_joined(tmp_path):
 @pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.txt", "t.parquet"])
 @pytest.mark.parametrize("order", [1, -1])
 def test_streaming_gives_the_in_memory_answer(tmp_path, monkeypatch, name, order):
-    monkeypatch.setattr("eigenlens._sources.text.delimited._PIECE_BYTES", 200_000)
-    monkeypatch.setattr("eigenlens._sources.text.lines._FIRST_PIECE", 100_000)
-    monkeypatch.setattr("eigenlens._sources.formats.columnar._BATCH_CELLS", 9000)
+    monkeypatch.setattr("eigenlens._sources.formats.csv.source._PIECE_BYTES", 200_000)
+    monkeypatch.setattr("eigenlens._sources.formats.csv.chunks._FIRST_PIECE", 100_000)
+    monkeypatch.setattr("eigenlens._sources.formats.parquet._BATCH_CELLS", 9000)
     values = (factor_data(12_000, 4) + np.linspace(0, 9, 12_000)[:, None] + 1e9)[::order]
     frame, path = pd.DataFrame(values, columns=list("abcd")).assign(site=["x", "y z", "x\ny"] * 4000), tmp_path / name
     if name == "t.txt":

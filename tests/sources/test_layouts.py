@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support import codes, doubts, factor_data, note, small_batches
 
 import eigenlens as el
-from eigenlens._sources.table import concatenate
-from eigenlens._sources.text import delimited
+from eigenlens._sources.formats.csv import source as delimited
+from eigenlens._table.table import concatenate
 
 X = (factor_data(30, 4) + 20).round(3)
 LABELS = [f"s{row}" for row in range(30)]

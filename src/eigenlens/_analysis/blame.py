@@ -15,7 +15,7 @@ from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import Dataset
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 
 Statistic = Literal["q", "t2"]
 

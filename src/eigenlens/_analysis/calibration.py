@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._core.statistics.limits import distances
+from eigenlens._core.limits.t2_and_q import distances
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import Limits
 from eigenlens._model.model import Model, fit_of, input_paths, rows_of

@@ -11,9 +11,9 @@ import pandas as pd
 from eigenlens._analysis.tasks import TaskRule, task_rules
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
+from eigenlens._core.limits.t2_and_q import spectrum
 from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.solve import solve
-from eigenlens._core.statistics.limits import spectrum
 from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._errors import DataError
 from eigenlens._model.covariance import correlation_matrix

@@ -17,8 +17,8 @@ from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of, rows_of, supplementary_of
 from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import weights_of
-from eigenlens._sources.names import Names
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Names
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 

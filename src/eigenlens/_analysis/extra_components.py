@@ -11,7 +11,7 @@ from eigenlens._core.blocks import Blocks
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._core.solvers.solve import solve
 from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 
 # Below this share of the first eigenvalue, what is left of the rows is rounding.
 _ROUNDING = 1e-12

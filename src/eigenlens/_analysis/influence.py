@@ -8,8 +8,8 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
+from eigenlens._core.robust.robpca import find_bulk
 from eigenlens._core.solvers.solve import solve
-from eigenlens._core.statistics.bulk import find_bulk
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 

@@ -13,14 +13,14 @@ from eigenlens._analysis.calibration import Calibration, calibrated
 from eigenlens._analysis.reasons import Reasons
 from eigenlens._arguments import check_probability
 from eigenlens._core.backend import Array, to_host
-from eigenlens._core.statistics.limits import distances
+from eigenlens._core.limits.t2_and_q import distances
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, Limits, has_residuals
 from eigenlens._model.diagnostics.screening import chance_note
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
 from eigenlens._model.results import RowResult
 from eigenlens._prepare.dataset import Dataset, weights_of
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 

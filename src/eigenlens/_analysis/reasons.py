@@ -17,7 +17,7 @@ from eigenlens._core.statistics.scaling import dead_spread
 from eigenlens._prepare.dataset import pieces
 from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import rounded
 

@@ -18,7 +18,7 @@ from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._prepare.steps.step import Undo, unchanged
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 
 # The cells are passed over once for each component, so a piece should stay in the cache.

@@ -18,9 +18,9 @@ from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.sampling import sample, seeded
-from eigenlens._sources.names import Names
-from eigenlens._sources.row_names import gaps_among, numbered
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Names
+from eigenlens._table.row_names import gaps_among, numbered
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import quoted

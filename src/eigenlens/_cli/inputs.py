@@ -24,7 +24,7 @@ def opened(files: list[str], read: Values, cluster: Values | None = None) -> Ite
         source = el.read(files, **read)
         if cluster:
             stack.enter_context(_client(**cluster))
-            from eigenlens._sources.formats.cluster import on_cluster
+            from eigenlens._sources.formats.dask import on_cluster
 
             source = on_cluster(source)
         yield source

@@ -14,8 +14,8 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.solver_blocks import corner
-from eigenlens._sources.names import are_numbered
-from eigenlens._sources.table import EXACT_INTEGERS
+from eigenlens._table.column_names import are_numbered
+from eigenlens._table.table import EXACT_INTEGERS
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 

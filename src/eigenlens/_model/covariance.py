@@ -14,7 +14,7 @@ from eigenlens._model.model import Model, fit_of, rows_for_covariances
 from eigenlens._prepare.dataset import weights_of
 from eigenlens._prepare.solver_blocks import blocks_of
 from eigenlens._prepare.take_columns import with_columns
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 
 
 def covariance_matrix(model: Model, columns: Array) -> Array:

@@ -8,10 +8,10 @@ import numpy as np
 
 from eigenlens._core.backend import HOST, Backend
 from eigenlens._core.blocks import Block, Blocks
+from eigenlens._core.missing.choose_rank import choose_rank
+from eigenlens._core.missing.imputation import Imputer, column_means, impute
 from eigenlens._core.solvers.decomposition import Decomposition, Request
 from eigenlens._core.solvers.solve import solve
-from eigenlens._core.statistics.gap_rank import choose_rank
-from eigenlens._core.statistics.imputation import Imputer, column_means, impute
 from eigenlens._core.statistics.scaling import (
     OutOfRangeError,
     TooFewRowsError,

@@ -11,10 +11,10 @@ import numpy as np
 
 from eigenlens._arguments import is_count
 from eigenlens._core.backend import Array, Backend, to_host
+from eigenlens._core.missing.imputation import Imputer
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
 from eigenlens._core.statistics.curve_shapes import Shape
-from eigenlens._core.statistics.imputation import Imputer
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
@@ -24,9 +24,9 @@ from eigenlens._prepare.maturities import looks_like_percent, same_maturity
 from eigenlens._prepare.new_data import prepare_new
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.steps.changes import Changes
-from eigenlens._sources.names import Names
-from eigenlens._sources.options import ReadOptions
-from eigenlens._sources.table import Table
+from eigenlens._sources.read_options import ReadOptions
+from eigenlens._table.column_names import Names
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubts_first

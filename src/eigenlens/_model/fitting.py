@@ -29,10 +29,10 @@ from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.learn import advising, arrange, process
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._sources.names import Names
-from eigenlens._sources.paths import named_files
-from eigenlens._sources.reading import open_data
+from eigenlens._sources.files.globs import named_files
+from eigenlens._sources.read import open_data
 from eigenlens._sources.source import Source
+from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 

@@ -27,9 +27,9 @@ from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.pivot import Pivot
 from eigenlens._prepare.steps.transpose import Transpose
 from eigenlens._sources.dates import clock_column, is_date_column
-from eigenlens._sources.reading import open_data
+from eigenlens._sources.read import open_data
 from eigenlens._sources.source import Source
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.advice import on_top_of
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, as_json, doubt_lines, doubts_first, in_english, note_of

@@ -25,9 +25,9 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import run_on_array
 from eigenlens._prepare.steps.fading import Fading
 from eigenlens._sources.formats.arrays import is_lazy, numeric_array
-from eigenlens._sources.formats.frames import frame_table, is_frame
-from eigenlens._sources.names import Names
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.formats.dataframes import frame_table, is_frame
+from eigenlens._sources.read_options import ReadOptions
+from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
 from eigenlens._text.languages import ENGLISH, speaking
 from eigenlens._text.notes import Note, as_json

@@ -23,7 +23,7 @@ from eigenlens._prepare.layout import ColumnLayout, OnGrid
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.row_dates import dated_tables
 from eigenlens._prepare.solver_blocks import home_of
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.notes import note_of
 
 _ADVICE = "write it to a file with the command line"

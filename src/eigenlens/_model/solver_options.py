@@ -14,7 +14,7 @@ from eigenlens._model.mixed import check_options_for_categories
 from eigenlens._model.model import fit_of
 from eigenlens._options import OF_FIT, Options
 from eigenlens._prepare.builder import RecipeBuilder
-from eigenlens._sources.names import are_numbered
+from eigenlens._table.column_names import are_numbered
 from eigenlens._text.advice import option
 from eigenlens._text.wording import as_list, counted, quoted
 

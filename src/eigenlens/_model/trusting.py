@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._core.robust.robpca import Bulk, find_bulk
 from eigenlens._core.solvers.decomposition import Request
-from eigenlens._core.statistics.bulk import Bulk, find_bulk
 from eigenlens._model.fitted import Trust
 from eigenlens._prepare.dataset import Dataset, pieces, weights_of
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.row_values import WeightTotals
 from eigenlens._prepare.sampling import sample
 from eigenlens._prepare.solver_blocks import within_solvers_reach
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note, note_of
 from eigenlens._text.wording import shown_label

@@ -19,7 +19,7 @@ from eigenlens._errors import ChangedError, DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.solver_blocks import blocks_of
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 
 # Sorting or shuffling keeps the moments, so a grid of up to this many rows and columns is checked exactly.
 _GRID = 128

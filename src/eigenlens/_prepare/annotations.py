@@ -14,9 +14,9 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import as_texts, positions_in, row_labels
-from eigenlens._sources.names import Names
-from eigenlens._sources.opening import open_source
-from eigenlens._sources.table import Array, Table, picked
+from eigenlens._sources.open import open_source
+from eigenlens._table.column_names import Names
+from eigenlens._table.table import Array, Table, picked
 from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import in_sentence, listed, quoted

@@ -25,8 +25,8 @@ from eigenlens._prepare.steps.chosen_rows import Between, DropRows, Where, condi
 from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.pivot import Pivot
 from eigenlens._prepare.steps.transpose import Transpose
-from eigenlens._sources.names import Names
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Names
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.wording import as_list
 

@@ -17,8 +17,8 @@ from eigenlens._prepare.row_values import is_by_row
 from eigenlens._prepare.steps.pivot import Pivot
 from eigenlens._prepare.steps.step import Step
 from eigenlens._prepare.steps.transpose import Transpose
-from eigenlens._sources.names import Names
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Names
+from eigenlens._table.table import Table
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import as_list
 

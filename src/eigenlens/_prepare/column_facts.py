@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array, is_sparse, to_host
 from eigenlens._errors import Fault
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.wording import shown_label
 
 MOST_LEVELS = 1000

@@ -17,7 +17,7 @@ from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._prepare.dating import ReadDates
 from eigenlens._prepare.gaps import Census, MissingValues
 from eigenlens._sources.source import Source, Summary
-from eigenlens._sources.table import Array, Table
+from eigenlens._table.table import Array, Table
 from eigenlens._text.notes import Note
 
 Operation = Callable[[Table], Table]

@@ -12,8 +12,8 @@ import numpy as np
 
 from eigenlens._errors import DataError, OrderError
 from eigenlens._sources.dates import Dates, is_date_column, looks_like_date, read_dates
-from eigenlens._sources.row_names import RowNames, cells_of
-from eigenlens._sources.table import Array, Table
+from eigenlens._table.row_names import RowNames, cells_of
+from eigenlens._table.table import Array, Table
 from eigenlens._text.advice import option
 from eigenlens._text.wording import quoted, shown_label
 

@@ -9,8 +9,8 @@ import numpy as np
 from eigenlens._core.backend import Array, Matrix, backend_of, is_host, is_sparse, to_host
 from eigenlens._core.blocks import spans
 from eigenlens._errors import DataError
-from eigenlens._sources.names import original_column
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import original_column
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 
 

@@ -14,7 +14,7 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import has_own_dates
 from eigenlens._sources.dates import is_date_column
-from eigenlens._sources.table import UNNAMED, Table, runs_one_way
+from eigenlens._table.table import UNNAMED, Table, runs_one_way
 
 # The same rows decide whether a file is loaded or streamed.
 JUDGED_ROWS = 1000

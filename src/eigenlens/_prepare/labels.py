@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from eigenlens._prepare.dating import dated_labels
-from eigenlens._sources.names import loosely
 from eigenlens._sources.source import Source
-from eigenlens._sources.table import Array, Table
+from eigenlens._table.column_names import loosely
+from eigenlens._table.table import Array, Table
 from eigenlens._text.wording import shown_label
 
 

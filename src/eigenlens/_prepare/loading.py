@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._memory import require_memory
 from eigenlens._prepare import dataset
 from eigenlens._prepare.dataset import Dataset, Operation, Pending, prepared, unchanged_table
-from eigenlens._sources.table import Table, concatenate
+from eigenlens._table.table import Table, concatenate
 
 _MOST_ADDED_CELLS = 1 << 22  # to a batch that is read from a file
 

@@ -13,8 +13,8 @@ from eigenlens._options import Options
 from eigenlens._prepare.dating import has_own_dates
 from eigenlens._prepare.steps.pivot import Pivot
 from eigenlens._sources.dates import clock_column, is_date_column
-from eigenlens._sources.names import Names
-from eigenlens._sources.table import UNNAMED, Table
+from eigenlens._table.column_names import Names
+from eigenlens._table.table import UNNAMED, Table
 from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted

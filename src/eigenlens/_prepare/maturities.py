@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._sources.maturity_names import tenor
+from eigenlens._table.maturity_names import tenor
 from eigenlens._text.messages import Message
 
 SHAPE_NAMES = {"level": Message("level"), "slope": Message("slope"), "curvature": Message("curvature")}

@@ -17,12 +17,12 @@ from eigenlens._prepare.labels import keeping_labels
 from eigenlens._prepare.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.steps.transpose import Transpose
-from eigenlens._sources.formats.frames import is_frame
+from eigenlens._sources.formats.dataframes import is_frame
 from eigenlens._sources.formats.images import ImageFiles
-from eigenlens._sources.names import loosely
-from eigenlens._sources.opening import open_source
-from eigenlens._sources.options import ReadOptions
+from eigenlens._sources.open import open_source
+from eigenlens._sources.read_options import ReadOptions
 from eigenlens._sources.source import Source
+from eigenlens._table.column_names import loosely
 
 # Options about one file's layout, which the next file need not share. Those listed last are given up first.
 _LAYOUT = ("decimal", "date_format", "encoding", "separator", "header_row")

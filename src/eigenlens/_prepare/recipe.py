@@ -16,7 +16,7 @@ from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._prepare.steps.incomplete import IncompleteRows
 from eigenlens._prepare.steps.step import Constants, Step, Undo
 from eigenlens._prepare.steps.transform import Transform, ValueTransform
-from eigenlens._sources.names import are_numbered
+from eigenlens._table.column_names import are_numbered
 from eigenlens._text.messages import Message
 
 Kind = TypeVar("Kind", bound=Step)

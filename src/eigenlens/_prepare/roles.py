@@ -17,9 +17,9 @@ from eigenlens._prepare.labelling import guess_labelling, is_group
 from eigenlens._prepare.maturities import same_maturity, tenors
 from eigenlens._prepare.steps.columns import ChooseColumns
 from eigenlens._sources.dates import clock_column
-from eigenlens._sources.names import Names, loosely
 from eigenlens._sources.source import Source
-from eigenlens._sources.table import UNNAMED, Table
+from eigenlens._table.column_names import Names, loosely
+from eigenlens._table.table import UNNAMED, Table
 from eigenlens._text.advice import combined, option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note

@@ -12,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.dating import ReadDates, calendar_dates
 from eigenlens._prepare.loading import gathered, loaded
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.wording import shown_label
 
 

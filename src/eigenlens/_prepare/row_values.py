@@ -13,7 +13,7 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.loading import loaded
-from eigenlens._sources.table import Table, as_labels
+from eigenlens._table.table import Table, as_labels
 from eigenlens._text.advice import option
 from eigenlens._text.wording import counted, in_sentence
 

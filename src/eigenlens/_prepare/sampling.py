@@ -12,7 +12,7 @@ import numpy as np
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset, Operation, prepared, take_rows
-from eigenlens._sources.table import Table, concatenate
+from eigenlens._table.table import Table, concatenate
 from eigenlens._text.wording import quoted
 
 

@@ -17,9 +17,9 @@ from eigenlens._prepare.maturities import column_of_maturity, tenors
 from eigenlens._prepare.row_dates import with_dates
 from eigenlens._prepare.take_columns import TakeColumns, with_columns
 from eigenlens._sources.dates import clock_column, is_date_column
-from eigenlens._sources.names import Names
-from eigenlens._sources.row_names import RowNames
-from eigenlens._sources.table import UNNAMED, Table, as_labels
+from eigenlens._table.column_names import Names
+from eigenlens._table.row_names import RowNames
+from eigenlens._table.table import UNNAMED, Table, as_labels
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, listed, quoted
 

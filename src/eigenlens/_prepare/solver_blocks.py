@@ -13,7 +13,7 @@ from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS
 from eigenlens._prepare.dataset import Dataset, unchanged_table
 from eigenlens._prepare.loading import loaded
 from eigenlens._prepare.take_columns import TakeColumns
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 
 # From this many rows for each column, the one-pass solver's matrices take under a quarter of the data's memory.
 _BATCHED_FROM = 20

@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._core.backend import Array, backend_of, is_sparse
 from eigenlens._core.column_view import ColumnView
 from eigenlens._prepare.dataset import Dataset
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 
 
 def with_columns(rows: Dataset, positions: Sequence[int], names: Sequence[Hashable]) -> Dataset:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenlens._errors import DataError, Fault
-from eigenlens._sources.table import UNNAMED, Array, Table
+from eigenlens._table.table import UNNAMED, Array, Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
@@ -253,8 +253,8 @@ def _fields(cells: Array, spellings: list[str]) -> dict[str, Array]:
     """Year, month and so on of each cell as floats, NaN where absent, by the first spelling that matches it."""
     import pyarrow.compute as pc
 
-    from eigenlens._sources.text.arrow import at, strings
-    from eigenlens._sources.text.cells import among, floats, matching
+    from eigenlens._sources.formats.csv.arrow import at, strings
+    from eigenlens._sources.grid.cells.classify import among, floats, matching
 
     plain = strings([None if cell is None else str(cell) for cell in cells])
     text, unread = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(plain, "NFKC"))), np.arange(len(cells))

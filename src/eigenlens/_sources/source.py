@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from eigenlens._memory import require_memory
-from eigenlens._sources.options import FOR_CELLS, ReadOptions
-from eigenlens._sources.table import Table, concatenate
+from eigenlens._sources.read_options import FOR_CELLS, ReadOptions
+from eigenlens._table.table import Table, concatenate
 
 Summary = TypeVar("Summary")
 

@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
-from eigenlens._sources.names import Names
+from eigenlens._table.column_names import Names
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels_among
 from eigenlens._views.captions import Label

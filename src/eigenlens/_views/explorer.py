@@ -15,7 +15,7 @@ from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.columns import ShownColumns, shown_columns
 from eigenlens._views.groups import Groups, group_columns, row_groups

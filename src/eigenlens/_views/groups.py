@@ -11,8 +11,8 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
-from eigenlens._sources.names import Names, natural_order
-from eigenlens._sources.table import as_labels
+from eigenlens._table.column_names import Names, natural_order
+from eigenlens._table.table import as_labels
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted, short_labels

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping
 from eigenlens._model.diagnostics.supplementary import Grouping
 from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
-from eigenlens._sources.table import UNNAMED
+from eigenlens._table.table import UNNAMED
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
 from eigenlens._views.units import IN_ORIGINAL_UNITS

@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
-from eigenlens._sources.names import Names
+from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import listed, quoted, short_labels

@@ -20,7 +20,7 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import as_texts, positions_in, row_labels
 from eigenlens._prepare.sampling import rows_at
 from eigenlens._prepare.steps.changes import LONGEST_STEP
-from eigenlens._sources.table import Table, concatenate
+from eigenlens._table.table import Table, concatenate
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import clipped, in_sentence, printable, quoted, short_labels, shown_label

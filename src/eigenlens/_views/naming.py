@@ -12,7 +12,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.model import Model, rows_of
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.steps.chosen_rows import labelled_as
-from eigenlens._sources.table import concatenate
+from eigenlens._table.table import concatenate
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import as_list

@@ -12,7 +12,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.labels import row_labels
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, read_image
-from eigenlens._sources.names import loosely
+from eigenlens._table.column_names import loosely
 from eigenlens._text.advice import option
 from eigenlens._text.wording import printable, quoted, shown_label
 from eigenlens._views.images import as_picture, pixel_range

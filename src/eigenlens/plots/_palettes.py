@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, ListedColormap, is_color_like
 
 from eigenlens._errors import DataError
-from eigenlens._sources.names import Names
+from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
 from eigenlens._text.wording import as_list, counted, listed, quoted
 from eigenlens._views.groups import FEW_GROUPS, Groups

@@ -13,11 +13,11 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.labels import as_texts
-from eigenlens._sources.maturity_names import tenor
-from eigenlens._sources.names import loosely
-from eigenlens._sources.opening import open_source
-from eigenlens._sources.table import Table
-from eigenlens._sources.totals import bears_out, statistic_mentioned
+from eigenlens._sources.open import open_source
+from eigenlens._table.column_names import loosely
+from eigenlens._table.maturity_names import tenor
+from eigenlens._table.table import Table
+from eigenlens._table.totals import bears_out, statistic_mentioned
 from eigenlens._text.advice import option, options_of
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting

@@ -18,9 +18,9 @@ from eigenlens._errors import DataError
 from eigenlens._model.fitted import Fit
 from eigenlens._output import PathLike
 from eigenlens._prepare.maturities import BP_IN_PERCENT, column_of_maturity, looks_like_percent
-from eigenlens._sources.formats.frames import is_frame
-from eigenlens._sources.maturity_names import tenor
+from eigenlens._sources.formats.dataframes import is_frame
 from eigenlens._sources.source import Source
+from eigenlens._table.maturity_names import tenor
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import in_english

@@ -28,8 +28,8 @@ from eigenlens._prepare.maturities import looks_like_percent
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.row_values import weight_totals
 from eigenlens._prepare.steps.changes import Changes, typical_size
-from eigenlens._sources.reading import open_data
-from eigenlens._sources.table import Table
+from eigenlens._sources.read import open_data
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubts_first, in_english

@@ -18,7 +18,7 @@ from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._prepare.dating import calendar_dates, period_of, period_text
 from eigenlens._prepare.loading import loaded
 from eigenlens._prepare.maturities import SHAPE_MEANINGS, SHAPE_NAMES
-from eigenlens._sources.names import Names
+from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import said

@@ -12,9 +12,9 @@ import numpy as np
 
 from eigenlens._core.backend import EPS, Array
 from eigenlens._core.blocks import Blocks, spans
+from eigenlens._core.missing.imputation import Imputer, column_means, impute
 from eigenlens._core.solvers.decomposition import Request
 from eigenlens._core.solvers.solve import signs, solve
-from eigenlens._core.statistics.imputation import Imputer, column_means, impute
 from eigenlens._core.statistics.matching import best_matches
 from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, dead_columns, divisors_for

@@ -8,13 +8,13 @@ import numpy as np
 
 from eigenlens._core.backend import HOST, Array
 from eigenlens._core.blocks import Block
-from eigenlens._core.statistics.gap_limits import GapEffect, Residuals, held_out_law_with_gaps, understatement
-from eigenlens._core.statistics.limits import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
+from eigenlens._core.limits.t2_and_q import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
+from eigenlens._core.missing.limits import GapEffect, Residuals, held_out_law_with_gaps, understatement
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.sampling import sample
 from eigenlens._prepare.solver_blocks import blocks_of
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 
 DEFAULT_ALPHA = 0.01
 _SAMPLED_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 20_000_000, 200, 5000

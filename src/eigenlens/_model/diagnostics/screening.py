@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._core.limits.heavy_tails import has_heavy_tails
+from eigenlens._core.limits.t2_and_q import ResidualLaw, distances, tall_law
+from eigenlens._core.missing.limits import GapEffect
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS
-from eigenlens._core.statistics.gap_limits import GapEffect
-from eigenlens._core.statistics.limits import ResidualLaw, distances, tall_law
-from eigenlens._core.statistics.tails import has_heavy_tails
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, Limits, has_residuals, t2_limit_of
 from eigenlens._model.fitted import Fit, component_names
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import row_labels
 from eigenlens._prepare.sampling import sample
 from eigenlens._prepare.solver_blocks import corner
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, note_of
 from eigenlens._text.wording import shown_label

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, get_args
 
-from eigenlens._core.statistics.limits import ResidualLaw
+from eigenlens._core.limits.t2_and_q import ResidualLaw
 from eigenlens._errors import ChangedError
 from eigenlens._model.diagnostics.autocorrelation import notable_autocorrelation
 from eigenlens._model.diagnostics.outlier_limits import fitted_row_law, new_row_law

@@ -15,8 +15,8 @@ from eigenlens._core.projection import Projection
 from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._model.fitted import Fit
 from eigenlens._prepare.dataset import Dataset, weights_of
-from eigenlens._sources.row_names import numbered
-from eigenlens._sources.table import Table
+from eigenlens._table.row_names import numbered
+from eigenlens._table.table import Table
 from eigenlens._text.notes import Note
 
 

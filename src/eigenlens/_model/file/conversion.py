@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._core.limits.t2_and_q import ResidualLaw
+from eigenlens._core.missing.imputation import Imputer
 from eigenlens._core.solvers.decomposition import Decomposition, Request
-from eigenlens._core.statistics.imputation import Imputer
-from eigenlens._core.statistics.limits import ResidualLaw
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._memory import memory_limit
 from eigenlens._model.diagnostics.screening import Screening

@@ -11,7 +11,7 @@ from eigenlens._model.file.version1 import Count, Label, Part, Size, Solver
 from eigenlens._prepare.steps.catalogue import RECORDS
 from eigenlens._prepare.steps.columns import ColumnsRecord
 from eigenlens._prepare.steps.step import Record
-from eigenlens._sources.options import ReadOptions, Skip
+from eigenlens._sources.read_options import ReadOptions, Skip
 
 if TYPE_CHECKING:
     AnyRecord = Record

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._prepare.doubts.suspect import TableUnderCheck
-from eigenlens._sources.table import Array
+from eigenlens._table.table import Array
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 

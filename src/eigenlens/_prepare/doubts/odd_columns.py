@@ -11,8 +11,8 @@ import numpy as np
 
 from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._prepare.maturities import tenors
-from eigenlens._sources.table import Array, runs_one_way
-from eigenlens._sources.totals import bears_out, is_mean_of, statistic_mentioned, sums_among
+from eigenlens._table.table import Array, runs_one_way
+from eigenlens._table.totals import bears_out, is_mean_of, statistic_mentioned, sums_among
 from eigenlens._text.advice import Advice
 from eigenlens._text.messages import Message
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._sources.dates import looks_like_date
-from eigenlens._sources.row_names import cells_of, gaps_among
-from eigenlens._sources.totals import is_mean_of, statistic_named, sums_among
+from eigenlens._table.row_names import cells_of, gaps_among
+from eigenlens._table.totals import is_mean_of, statistic_named, sums_among
 from eigenlens._text.messages import Message
 
 _FEWEST_ROWS, _FEWEST_COLUMNS, _MOST_ODD_ROWS = 8, 3, 5

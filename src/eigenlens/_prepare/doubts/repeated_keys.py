@@ -12,8 +12,8 @@ import numpy as np
 
 from eigenlens._prepare.doubts.suspect import TableUnderCheck
 from eigenlens._prepare.long_tables import is_named_as_value, likeliest_value
-from eigenlens._sources.row_names import cells_of, numbered
-from eigenlens._sources.table import Array
+from eigenlens._table.row_names import cells_of, numbered
+from eigenlens._table.table import Array
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 

@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._prepare.dataset import Dataset, prepared
 from eigenlens._prepare.labels import as_texts, row_labels
 from eigenlens._prepare.steps.columns import ChooseColumns
-from eigenlens._sources.table import Array, Table
+from eigenlens._table.table import Array, Table
 from eigenlens._text.advice import Advice
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import shown_label

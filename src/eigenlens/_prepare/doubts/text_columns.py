@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from eigenlens._sources.table import Table
-from eigenlens._sources.text.quantities import UNIT, clashing_suffixes, quantity
+from eigenlens._sources.grid.cells.units_and_limits import UNIT, clashing_suffixes, quantity
+from eigenlens._table.table import Table
 from eigenlens._text.notes import Note, doubt
 
 _JUDGED_ROWS, _FEWEST_LEVELS, _MOST_LEVELS, _FEWEST_ITEMS = 5000, 3, 11, 2

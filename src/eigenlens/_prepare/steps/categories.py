@@ -17,9 +17,9 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labels import positions_in
 from eigenlens._prepare.loading import widened
 from eigenlens._prepare.steps.step import Constants, Label, Record, Step, label, labels
-from eigenlens._sources.names import Category, natural_order, refuse_duplicates
-from eigenlens._sources.row_names import numbered
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Category, natural_order, refuse_duplicates
+from eigenlens._table.row_names import numbered
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted

@@ -15,7 +15,7 @@ from eigenlens._memory import require_memory
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import usable_rows
 from eigenlens._prepare.steps.step import Constants, Label, Record, Step, labels
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, in_sentence
 

@@ -20,8 +20,8 @@ from eigenlens._prepare.labels import as_texts, is_among, loose_keys, row_labels
 from eigenlens._prepare.loading import gathered
 from eigenlens._prepare.row_dates import date_span, dated
 from eigenlens._prepare.steps.step import Label, Record, TrainingStep, label
-from eigenlens._sources.names import Names
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Names
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note

@@ -11,7 +11,7 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.selection import Selection, select_fitted, select_new
 from eigenlens._prepare.steps.step import Constants, Label, Record, Step, label, labels
-from eigenlens._sources.table import LabelRow
+from eigenlens._table.table import LabelRow
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 

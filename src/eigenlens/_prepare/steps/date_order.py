@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens._errors import OrderError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.steps.step import Constants, Record, RowStep
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 
 Purpose = Literal["changes", "periods", "windows"]

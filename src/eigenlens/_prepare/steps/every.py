@@ -12,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.dataset import Dataset, take_rows
 from eigenlens._prepare.dating import calendar_dates
 from eigenlens._prepare.steps.step import Constants, Record, RowStep, Undo, unchanged
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 

@@ -14,7 +14,7 @@ from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._prepare.loading import loaded
 from eigenlens._prepare.row_values import weight_totals
 from eigenlens._prepare.steps.step import Record, TrainingStep
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 

@@ -13,8 +13,8 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import Census, is_finite, usable_rows
 from eigenlens._prepare.steps.step import Constants, Record, RowStep
-from eigenlens._sources.names import original_column
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import original_column
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 

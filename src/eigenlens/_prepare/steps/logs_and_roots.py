@@ -17,8 +17,8 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.maturities import same_maturity
 from eigenlens._prepare.steps.step import Constants, Label, Record, Undo, labels
 from eigenlens._prepare.steps.transform import Learner, Spelling, ValueTransform, cell_of, with_cells
-from eigenlens._sources.names import Category, Names
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Category, Names
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 

@@ -16,9 +16,9 @@ from eigenlens._prepare.dating import ReadDates
 from eigenlens._prepare.labels import as_texts
 from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
 from eigenlens._sources.dates import is_date_column
-from eigenlens._sources.names import Names
-from eigenlens._sources.row_places import RowPlaces
-from eigenlens._sources.table import Array, Table, as_labels
+from eigenlens._table.column_names import Names
+from eigenlens._table.row_places import RowPlaces
+from eigenlens._table.table import Array, Table, as_labels
 from eigenlens._text.advice import Advice, option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note

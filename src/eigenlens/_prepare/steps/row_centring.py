@@ -13,7 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.row_sums import row_counts, row_sums
 from eigenlens._prepare.steps.step import Record
 from eigenlens._prepare.steps.transform import Learner, Spelling, ValueTransform, cell_of, without_row
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 

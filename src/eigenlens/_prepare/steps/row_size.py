@@ -15,7 +15,7 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.row_sums import row_sums
 from eigenlens._prepare.steps.step import Constants, Record
 from eigenlens._prepare.steps.transform import Learner, Spelling, ValueTransform, with_cells, without_row
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 
 

@@ -16,7 +16,7 @@ from eigenlens._prepare.dataset import Dataset, weights_of
 from eigenlens._prepare.steps.row_size import RowDivision
 from eigenlens._prepare.steps.step import Record
 from eigenlens._prepare.steps.transform import Learner, Spelling, without_row
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 

@@ -16,7 +16,7 @@ from eigenlens._prepare.gaps import usable_rows
 from eigenlens._prepare.steps.step import Constants, Record, Undo, unchanged
 from eigenlens._prepare.steps.transform import Learner, Spelling, Transform, with_cells
 from eigenlens._prepare.take_columns import with_columns
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 
 

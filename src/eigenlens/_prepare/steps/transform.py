@@ -16,7 +16,7 @@ from eigenlens._memory import require_memory
 from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.gaps import is_finite
 from eigenlens._prepare.steps.step import Step
-from eigenlens._sources.table import Table
+from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.wording import clipped, shown_label
 

@@ -14,9 +14,9 @@ from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.labelling import Labelling, guess_labelling
 from eigenlens._prepare.selection import Selection
 from eigenlens._prepare.steps.step import Label, Record, Step, label, labels
-from eigenlens._sources.names import Names, made_distinct
-from eigenlens._sources.row_places import RowPlaces
-from eigenlens._sources.table import Table
+from eigenlens._table.column_names import Names, made_distinct
+from eigenlens._table.row_places import RowPlaces
+from eigenlens._table.table import Table
 from eigenlens._text.notes import Note
 
 

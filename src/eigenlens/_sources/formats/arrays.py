@@ -12,11 +12,11 @@ import numpy as np
 
 from eigenlens._arguments import check_sparse
 from eigenlens._errors import DataError
-from eigenlens._sources.names import refuse_duplicates
-from eigenlens._sources.options import FOR_ARRAYS, ReadOptions
-from eigenlens._sources.row_places import RowPlaces
+from eigenlens._sources.read_options import FOR_ARRAYS, ReadOptions
 from eigenlens._sources.source import InMemory
-from eigenlens._sources.table import EXACT_INTEGERS, Array, Table
+from eigenlens._table.column_names import refuse_duplicates
+from eigenlens._table.row_places import RowPlaces
+from eigenlens._table.table import EXACT_INTEGERS, Array, Table
 from eigenlens._text.advice import option
 from eigenlens._text.wording import counted, in_sentence, printable
 
@@ -154,7 +154,7 @@ def without_missing(values: Any, options: ReadOptions) -> Any:
     """With the numbers in `missing_values` turned into NaN, in a copy."""
     if not options.missing_values:
         return values
-    from eigenlens._sources.text.cells import missing_numbers
+    from eigenlens._sources.grid.cells.classify import missing_numbers
 
     numbers = missing_numbers(options.missing_values)
     if isinstance(values, np.ndarray):

@@ -15,11 +15,11 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
-from eigenlens._sources.files import Stamps
-from eigenlens._sources.options import ReadOptions, ResizeBy
-from eigenlens._sources.row_places import RowPlaces
+from eigenlens._sources.files.file_source import Stamps
+from eigenlens._sources.read_options import ReadOptions, ResizeBy
 from eigenlens._sources.source import Source, progress
-from eigenlens._sources.table import Array, Table
+from eigenlens._table.row_places import RowPlaces
+from eigenlens._table.table import Array, Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note

@@ -15,11 +15,11 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit, require_memory
-from eigenlens._sources.files import FileSource
+from eigenlens._sources.files.file_source import FileSource
 from eigenlens._sources.formats.arrays import array_source, array_table, check_shape
-from eigenlens._sources.options import FOR_ARRAYS, ReadOptions
+from eigenlens._sources.read_options import FOR_ARRAYS, ReadOptions
 from eigenlens._sources.source import Source
-from eigenlens._sources.table import Array, Table
+from eigenlens._table.table import Array, Table
 from eigenlens._text.wording import listed, printable
 
 _BATCH_BYTES = 4_000_000

@@ -1,0 +1,1 @@
+"""Limits for T² and Q."""

@@ -1,0 +1,1 @@
+"""Imputing missing values, and allowing for them in limits."""

@@ -1,0 +1,1 @@
+"""Sets of files: finding them, and stacking or joining their rows."""

@@ -1,0 +1,1 @@
+"""Rows of cells as people type them, in a text file or a sheet."""

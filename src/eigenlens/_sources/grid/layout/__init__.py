@@ -1,0 +1,1 @@
+"""Finding the table among titles, notes and totals."""

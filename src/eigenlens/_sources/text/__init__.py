@@ -1,1 +1,0 @@
-"""Finds the table in text: its lines, its header, and what each cell says."""

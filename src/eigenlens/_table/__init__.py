@@ -1,0 +1,1 @@
+"""The table that every layer passes around, with its names and places."""
