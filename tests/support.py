@@ -64,8 +64,8 @@ def small_batches():
         "_sources.formats.npy._BATCH_BYTES": 1,
         "_sources.formats.npy._FEWEST_BATCH_ROWS": 70,
         "_sources.source.STREAM_FROM": 1,
-        "_prepare.dataset.SMALL": 1,
-        "_prepare.dataset._BATCH_CELLS": 400,
+        "_prepare.rows.dataset.SMALL": 1,
+        "_prepare.rows.dataset._BATCH_CELLS": 400,
     }
     patches = [mock.patch(f"eigenlens.{name}", size) for name, size in sizes.items()]
     try:

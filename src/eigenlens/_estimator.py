@@ -23,11 +23,11 @@ from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
-from eigenlens._model.results import RowResult
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.gaps import is_finite
-from eigenlens._prepare.row_values import WeightTotals, weight_totals, with_weights
-from eigenlens._prepare.solver_blocks import blocks_of
+from eigenlens._model.row_results import RowResult
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.missing_counts import is_finite
+from eigenlens._prepare.rows.solver_blocks import blocks_of
+from eigenlens._prepare.rows.weights_and_groups import WeightTotals, weight_totals, with_weights
 from eigenlens._sources.formats.arrays import check_array_like, is_lazy, numeric_array
 from eigenlens._sources.open import open_source
 

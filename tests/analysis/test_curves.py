@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import assert_same_up_to_sign, codes, factor_data, note
 
 import eigenlens as el
-from eigenlens._prepare.maturities import tenors
+from eigenlens._prepare.columns.maturities import tenors
 from eigenlens._views.lesson.examples import simulated_curve
 
 CURVE = simulated_curve(140)

@@ -117,7 +117,7 @@ def test_an_interrupt_leaves_the_old_output(cli, saved, write, monkeypatch):
         yield pd.DataFrame({"PC1": [1.0]})
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("eigenlens._model.results.RowResult.frames_to_write", interrupted)
+    monkeypatch.setattr("eigenlens._model.row_results.RowResult.frames_to_write", interrupted)
     old = write("old", "out/scores.csv")
     assert cli("transform", saved, LAB, "-o", old).code == 130
     assert [(file.name, file.read_text()) for file in old.parent.iterdir()] == [("scores.csv", "old")]

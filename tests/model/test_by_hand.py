@@ -9,11 +9,11 @@ import pytest
 import eigenlens as el
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import Scaling
-from eigenlens._model.fitted import Fit
-from eigenlens._prepare.layout import ColumnLayout
+from eigenlens._model.state import Fit
+from eigenlens._prepare.columns.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.steps.columns import ChooseColumns
-from eigenlens._prepare.steps.step import Step
+from eigenlens._prepare.steps.base import Step
+from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
 
 ROOT_HALF = 0.5**0.5
 

@@ -9,7 +9,7 @@ from support import factor_data
 
 import eigenlens as el
 from eigenlens._model.model import fit_of
-from eigenlens._prepare.layout import OnGrid
+from eigenlens._prepare.columns.layout import OnGrid
 
 VALUES = factor_data(30, 6)
 

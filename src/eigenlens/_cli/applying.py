@@ -48,7 +48,7 @@ def transform(
     """Score new rows with a saved model."""
     from eigenlens._core.backend import named_backend
     from eigenlens._model.model import fit_of
-    from eigenlens._model.results import is_single, score_rows
+    from eigenlens._model.row_results import is_single, score_rows
 
     fit, backend = fit_of(el.load(model)), named_backend(device) if device else None
     single = is_single(dtype)
@@ -78,7 +78,7 @@ def reconstruct(
 ) -> None:
     """Rebuild rows or images from their first components."""
     from eigenlens._model.model import fit_of
-    from eigenlens._model.results import reconstructed_rows, residual_rows
+    from eigenlens._model.row_results import reconstructed_rows, residual_rows
 
     fit, rebuild = fit_of(el.load(model)), partial(residual_rows, blank=True) if residuals else reconstructed_rows
     pictures = bool(fit.layout.grid) and not (residuals or standardized or fit.recipe.stays_prepared)
@@ -102,7 +102,7 @@ def outliers(
     """Flag rows that do not fit a saved model, and say why. A terminal shows only the flagged rows."""
     import sys
 
-    from eigenlens._analysis.outliers import Screen
+    from eigenlens._analysis.outliers.screen import Screen
     from eigenlens._cli.writers import frames_for, write_frames
     from eigenlens._model.model import fit_of, over
     from eigenlens._output import replacing
@@ -152,7 +152,7 @@ def blame(
     cluster: flags.Values,
 ) -> None:
     """Split each row's Q or T² among its columns."""
-    from eigenlens._analysis.blame import blamed_rows
+    from eigenlens._analysis.outliers.blame import blamed_rows
     from eigenlens._model.model import fit_of
 
     fit = fit_of(el.load(model))

@@ -36,10 +36,10 @@ def hedge(
     as_json: AsJson = False,
 ) -> None:
     """Weights that make a position neutral to the first components."""
-    from eigenlens._analysis.curves.books import numbers, percent_cautions
+    from eigenlens._analysis.rates.portfolio_input import numbers, percent_cautions
     from eigenlens._cli.writers import TABLE_SUFFIXES, write_frames
     from eigenlens._model.model import fit_of
-    from eigenlens._prepare.maturities import SHAPE_NAMES
+    from eigenlens._prepare.columns.maturities import SHAPE_NAMES
 
     check_outputs([(output, [suffix for suffix in TABLE_SUFFIXES if suffix != ".npy"])], [model])
     loaded = el.load(model)
@@ -127,7 +127,7 @@ def shock(
 ) -> None:
     """The move of every column in a scenario, and the profit or loss."""
     from eigenlens._model.model import fit_of
-    from eigenlens._prepare.maturities import BP_IN_PERCENT
+    from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
     from eigenlens._views.units import BP_REMARK
 
     loaded = el.load(model)
@@ -168,7 +168,7 @@ def history(
     """A position's level, change and z-score by date."""
     from eigenlens._cli.writers import TABLE_SUFFIXES, write_frames
     from eigenlens._model.model import fit_of
-    from eigenlens._prepare.maturities import BP_IN_PERCENT
+    from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
 
     if (target is None) != (not using) or (target is None) != bool(book):
         raise DataError("Give the position either as --exposures, as --dv01, or as --target with --using.")
@@ -220,7 +220,7 @@ def _any_rows(files: list[str] | None, read: flags.Values) -> Iterator[Any]:
 
 def _notes_for_warnings() -> Any:
     """The notes, which are printed, say the same."""
-    from eigenlens._analysis.curves.books import PercentWarning
+    from eigenlens._analysis.rates.portfolio_input import PercentWarning
 
     return warnings.catch_warnings(action="ignore", category=PercentWarning)
 
@@ -243,7 +243,7 @@ def _show_notes(about: dict[str, Any], *first: Message | None) -> None:
 def _show_factor_exposures(profits: dict[str, float]) -> None:
     import pandas as pd
 
-    from eigenlens._prepare.maturities import SHAPE_MEANINGS, SHAPE_NAMES
+    from eigenlens._prepare.columns.maturities import SHAPE_MEANINGS, SHAPE_NAMES
 
     if not profits:
         return

@@ -1,7 +1,7 @@
 """The data behind `eigenlens demo`."""
 
 from eigenlens._arguments import check_choice
-from eigenlens._model.fitting import fit
+from eigenlens._model.fit.fit import fit
 from eigenlens._model.model import Model
 from eigenlens._text.messages import Message
 from eigenlens._views.lesson.examples import digits, simulated_curve, wines

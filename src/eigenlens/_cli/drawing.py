@@ -176,7 +176,7 @@ def _model(
 
     Of the fit's options, a saved model takes only the picture's `own`.
     """
-    from eigenlens._model.annotating import with_annotations
+    from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
     from eigenlens._model.model import rows_of, showing
 
     saved = Path(files[0]) if files[0].lower().endswith(".pca") else None

@@ -85,11 +85,11 @@ def fit(
         if scores:
             from eigenlens._cli.writers import write_result
             from eigenlens._model.model import fit_of, rows_of
-            from eigenlens._model.results import score_rows
+            from eigenlens._model.row_results import score_rows
 
             write_result(score_rows(rows_of(model), fit_of(model).scoring), scores, source.paths)
         if rotated_scores:
-            from eigenlens._analysis.rotation import rotated_rows
+            from eigenlens._analysis.components.rotation import rotated_rows
             from eigenlens._cli.writers import write_result
 
             write_result(rotated_rows(extras["rotation"]), rotated_scores, source.paths)
@@ -114,8 +114,8 @@ def fit(
 
 def _rules(model: Any, predict: str | None, recall: float | None) -> tuple[Any, Any]:
     """The table of all rules, and those of tasks, whose curves the report draws."""
-    from eigenlens._analysis.choosing import with_task_rules
-    from eigenlens._analysis.tasks import task_rules
+    from eigenlens._analysis.components.choose_by_task import task_rules
+    from eigenlens._analysis.components.choose_components import with_task_rules
 
     tasks = task_rules(model, predict, recall)
     return with_task_rules(el.choose_components(model), tasks), tasks
@@ -137,7 +137,7 @@ def _as_json(rules: Any, rotation: Any, intervals: Any, cutoff: float | None = N
 
 def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any, cutoff: float | None = None) -> None:
     if rules is not None:
-        from eigenlens._analysis.choosing import RULE_NAMES
+        from eigenlens._analysis.components.choose_components import RULE_NAMES
 
         show_paragraph(Message("How many components:"))
         rows = [[str(RULE_NAMES.get(rule, rule)), str(count), purpose] for rule, count, purpose in rules.itertuples()]
@@ -155,7 +155,7 @@ def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any, cutoff: 
 
 
 def _show_rotation(rotation: Any, cutoff: float | None) -> None:
-    from eigenlens._analysis.rotation import is_oblique
+    from eigenlens._analysis.components.rotation import is_oblique
 
     table = rotation.loadings.assign(communality=rotation.communalities) if cutoff is None else rotation.table(cutoff)
     show_paragraph(Message("Loadings after {method} rotation:", method=rotation.method))

@@ -21,8 +21,8 @@ def inspect(
     read: flags.Values,
 ) -> None:
     """Show the table as it is read, and any doubts about it, without a fit."""
-    from eigenlens._model.inspection import as_dict
-    from eigenlens._prepare.doubts.rules import refuse_doubts
+    from eigenlens._model.inspect import as_dict
+    from eigenlens._prepare.checks.run import refuse_doubts
 
     with opened(files, read) as source:
         found = el.inspect(

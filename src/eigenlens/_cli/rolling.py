@@ -35,7 +35,7 @@ def rolling(
     """Follow the components through time, and see which columns are rich or cheap."""
     import pandas as pd
 
-    from eigenlens._analysis.curves.rolling import basis_of
+    from eigenlens._analysis.rolling.rolling import basis_of
     from eigenlens._cli.writers import TABLE_SUFFIXES, write_frames
     from eigenlens._output import replacing
     from eigenlens._report.sheets import notes_sheet, write_sheets
@@ -80,8 +80,8 @@ def rolling(
 def _show_latest(result: Any) -> None:
     import pandas as pd
 
-    from eigenlens._analysis.curves.rolling import yields_of
-    from eigenlens._prepare.maturities import BP_IN_PERCENT
+    from eigenlens._analysis.rolling.rolling import yields_of
+    from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
     from eigenlens._views.units import BP_REMARK
 
     yields, residuals = yields_of(result), result.residuals.iloc[-1]

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._errors import DataError
-from eigenlens._model.results import RowResult
+from eigenlens._model.row_results import RowResult
 from eigenlens._output import replacing
-from eigenlens._prepare.layout import OnGrid
+from eigenlens._prepare.columns.layout import OnGrid
 from eigenlens._text.wording import printable
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".npy", ".xlsx")

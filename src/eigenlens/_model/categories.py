@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.diagnostics.supplementary import Grouping
-from eigenlens._model.fitted import Fit
+from eigenlens._model.diagnostics.group_statistics import Grouping
+from eigenlens._model.state import Fit
 
 
 def centroids(fit: Fit, count: int) -> Array:

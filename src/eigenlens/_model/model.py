@@ -14,16 +14,16 @@ import numpy as np
 from eigenlens._arguments import check_switch
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.diagnostics.sets import Diagnostics, Measured, Stored
-from eigenlens._model.diagnostics.supplementary import Supplementary
-from eigenlens._model.fitted import Fit, component_names
-from eigenlens._model.matrix import as_matrix
-from eigenlens._model.results import is_single, prepared_rows, reconstructed_rows, residual_rows, score_rows, undone
+from eigenlens._model.diagnostics.diagnostics import Diagnostics, Measured, Stored
+from eigenlens._model.diagnostics.group_statistics import Supplementary
+from eigenlens._model.row_results import is_single, prepared_rows, reconstructed_rows, residual_rows, score_rows, undone
+from eigenlens._model.state import Fit, component_names
+from eigenlens._model.to_matrix import as_matrix
 from eigenlens._options import copied
 from eigenlens._output import PathLike
-from eigenlens._prepare.dataset import Dataset
 from eigenlens._prepare.recipe import run_on_array
-from eigenlens._prepare.steps.fading import Fading
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.steps.time.halflife import Fading
 from eigenlens._sources.formats.arrays import is_lazy, numeric_array
 from eigenlens._sources.formats.dataframes import frame_table, is_frame
 from eigenlens._sources.read_options import ReadOptions
@@ -243,10 +243,10 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write the model, without its rows, to a file that `load` reads."""
-        from eigenlens._model.file import conversion
+        from eigenlens._model.file import save_load
 
         diagnostics = self._diagnostics.stored()
-        conversion.save(self._fit, diagnostics, path, input_paths(self))
+        save_load.save(self._fit, diagnostics, path, input_paths(self))
         if diagnostics.lost:
             warnings.warn(
                 "The fitted rows had changed or gone before they could be measured, so the model was saved without"
@@ -275,9 +275,9 @@ class Model:
 
 def load(path: PathLike) -> Model:
     """Read a model that `Model.save` wrote. It can score new data, but holds no rows of its own."""
-    from eigenlens._model.file import conversion
+    from eigenlens._model.file import save_load
 
-    fit, diagnostics = conversion.load(path)
+    fit, diagnostics = save_load.load(path)
     return Model(fit, None, diagnostics)
 
 

@@ -9,13 +9,13 @@ from dataclasses import replace
 from eigenlens._errors import DataError, OrderError
 from eigenlens._memory import memory_limit
 from eigenlens._options import Options
-from eigenlens._prepare import arranging, cleaning
-from eigenlens._prepare.builder import RecipeBuilder, Rule
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.doubts.rules import remedy_for_order
-from eigenlens._prepare.labels import keeping_labels
-from eigenlens._prepare.steps.catalogue import planned_steps
-from eigenlens._prepare.steps.date_order import SortByDate
+from eigenlens._prepare.checks.run import remedy_for_order
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.match_labels import keeping_labels
+from eigenlens._prepare.rules import arranging, processing
+from eigenlens._prepare.rules.builder import RecipeBuilder, Rule
+from eigenlens._prepare.steps.registry import planned_steps
+from eigenlens._prepare.steps.time.sort import SortByDate
 from eigenlens._sources.source import Source
 from eigenlens._text.advice import on_top_of
 
@@ -33,26 +33,26 @@ _ARRANGING: tuple[Rule, ...] = (
 )
 # What is done to the cells. Last come the rules that ready the rows for the solver.
 _PROCESSING: tuple[Rule, ...] = (
-    cleaning.leave_out_empty_columns,
-    cleaning.code_categories,
-    cleaning.settle_incomplete_rows,
-    cleaning.sort_by_date,
-    cleaning.keep_ends_of_periods,
-    cleaning.apply_listed_steps,
-    cleaning.take_changes,
-    cleaning.weigh_by_halflife,
-    cleaning.count_missing_values,
-    cleaning.load_if_solver_needs_it,
-    cleaning.rescale_weights,
+    processing.leave_out_empty_columns,
+    processing.code_categories,
+    processing.settle_incomplete_rows,
+    processing.sort_by_date,
+    processing.keep_ends_of_periods,
+    processing.apply_listed_steps,
+    processing.take_changes,
+    processing.weigh_by_halflife,
+    processing.count_missing_values,
+    processing.load_if_solver_needs_it,
+    processing.rescale_weights,
 )
 # The same for a rolling fit, in which each window deals with its own missing values and weights.
 _PROCESSING_FOR_WINDOWS: tuple[Rule, ...] = (
-    cleaning.sort_for_windows,
-    cleaning.leave_out_empty_columns,
-    cleaning.settle_incomplete_rows_for_windows,
-    cleaning.keep_ends_of_periods,
-    cleaning.apply_listed_steps,
-    cleaning.take_changes,
+    processing.sort_for_windows,
+    processing.leave_out_empty_columns,
+    processing.settle_incomplete_rows_for_windows,
+    processing.keep_ends_of_periods,
+    processing.apply_listed_steps,
+    processing.take_changes,
 )
 
 

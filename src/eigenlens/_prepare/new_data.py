@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError, NoSuchSheetError
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.labels import keeping_labels
-from eigenlens._prepare.layout import ColumnLayout
+from eigenlens._prepare.columns.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe, run
-from eigenlens._prepare.steps.transpose import Transpose
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.match_labels import keeping_labels
+from eigenlens._prepare.steps.reshape.transpose import Transpose
 from eigenlens._sources.formats.dataframes import is_frame
 from eigenlens._sources.formats.images import ImageFiles
 from eigenlens._sources.open import open_source

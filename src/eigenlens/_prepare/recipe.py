@@ -9,13 +9,13 @@ from itertools import dropwhile
 from typing import TypeVar
 
 from eigenlens._core.backend import Array
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.loading import loaded
-from eigenlens._prepare.steps.changes import BASES, Changes
-from eigenlens._prepare.steps.columns import ChooseColumns
-from eigenlens._prepare.steps.incomplete import IncompleteRows
-from eigenlens._prepare.steps.step import Constants, Step, Undo
-from eigenlens._prepare.steps.transform import Transform, ValueTransform
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.loading import loaded
+from eigenlens._prepare.steps.base import Constants, Step, Undo
+from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
+from eigenlens._prepare.steps.rows.missing import IncompleteRows
+from eigenlens._prepare.steps.time.changes import BASES, Changes
+from eigenlens._prepare.steps.transforms.base import Transform, ValueTransform
 from eigenlens._table.column_names import are_numbered
 from eigenlens._text.messages import Message
 

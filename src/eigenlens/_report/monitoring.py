@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eigenlens._analysis.outliers import Screen
+from eigenlens._analysis.outliers.screen import Screen
 from eigenlens._model.model import Model
 from eigenlens._report.charts import monitoring as charts
 from eigenlens._report.parts import Cell, Figure, Grid, Notes, Part

@@ -9,8 +9,8 @@ from html import escape
 from pathlib import Path
 from typing import Any, overload
 
-from eigenlens._analysis.rotation import METHODS, Method
-from eigenlens._analysis.tasks import TaskRule, task_rules
+from eigenlens._analysis.components.choose_by_task import TaskRule, task_rules
+from eigenlens._analysis.components.rotation import METHODS, Method
 from eigenlens._arguments import check_choice, check_text
 from eigenlens._errors import ChangedError, DataError
 from eigenlens._model.model import Model, diagnostics_of, input_paths, rows_of

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from eigenlens._model.fitted import Fit
+from eigenlens._model.state import Fit
 from eigenlens._text.advice import command_line, shell_is_cmd
 from eigenlens._text.python_call import python_arguments
 from eigenlens._text.wording import as_list

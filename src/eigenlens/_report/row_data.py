@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._prepare.labels import as_texts, row_labels
+from eigenlens._prepare.rows.match_labels import as_texts, row_labels
 from eigenlens._report.charts.layout import short, times
 from eigenlens._views.explorer import Explorer
 from eigenlens._views.outliers import KINDS, kinds_of

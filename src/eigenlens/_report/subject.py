@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._analysis.recovery import Recovery, recovery
-from eigenlens._analysis.rotation import Method
-from eigenlens._analysis.tasks import TaskRule
-from eigenlens._model.fitted import Fit
+from eigenlens._analysis.components.choose_by_task import TaskRule
+from eigenlens._analysis.components.rotation import Method
+from eigenlens._analysis.reconstruction_error import Recovery, recovery
 from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message
 from eigenlens._views.explorer import Explorer, explorer
 from eigenlens._views.outliers import steering

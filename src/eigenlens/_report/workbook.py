@@ -9,19 +9,20 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from eigenlens._analysis.associations import associations
-from eigenlens._analysis.choosing import adequacy
-from eigenlens._analysis.contributions import contributions, describe_groups, supplementary
-from eigenlens._analysis.outliers import Screen
-from eigenlens._analysis.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, rotated_rows
-from eigenlens._analysis.stability import Stability
+from eigenlens._analysis.components.adequacy import adequacy
+from eigenlens._analysis.components.bootstrap import Stability
+from eigenlens._analysis.components.contributions import contributions
+from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, rotated_rows
+from eigenlens._analysis.covariance import covariance_matrix, defined_correlations
+from eigenlens._analysis.groups.associations import associations
+from eigenlens._analysis.groups.describe import describe_groups, supplementary
+from eigenlens._analysis.outliers.screen import Screen
 from eigenlens._errors import DataError
-from eigenlens._model.covariance import covariance_matrix, defined_correlations
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.model import Model, diagnostics_of, fit_of, input_paths, rows_of
-from eigenlens._model.results import score_rows, undone
+from eigenlens._model.row_results import score_rows, undone
 from eigenlens._output import PathLike, replacing
-from eigenlens._prepare.labels import row_labels
+from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._report.sheets import MOST_ROWS, notes_sheet, write_sheets
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note, note_of

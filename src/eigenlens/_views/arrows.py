@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._analysis.rotation import Method, Rotation, is_oblique, rotation_of, turn_of
+from eigenlens._analysis.components.rotation import Method, Rotation, is_oblique, rotation_of, turn_of
 from eigenlens._core.backend import Array
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels
 from eigenlens._views.captions import Caption, Label, captioned

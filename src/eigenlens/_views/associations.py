@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from eigenlens._analysis.associations import SIGNIFICANT, association_tests
+from eigenlens._analysis.groups.associations import SIGNIFICANT, association_tests
 from eigenlens._model.model import Model, fit_of, supplementary_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._model.categories import centroids
-from eigenlens._model.fitted import Fit
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.captions import Label
 from eigenlens._views.columns import column_labels

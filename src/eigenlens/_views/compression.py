@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._analysis.recovery import held_out_rmse
+from eigenlens._analysis.reconstruction_error import held_out_rmse
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.messages import Message

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenlens._analysis.curves.rolling import Rolling, basis_of, yields_of
+from eigenlens._analysis.rolling.rolling import Rolling, basis_of, yields_of
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, fit_of

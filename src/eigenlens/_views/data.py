@@ -10,9 +10,9 @@ import numpy as np
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.advice import scaling_advice
-from eigenlens._model.fitted import Fit
+from eigenlens._model.fit.notes import scaling_advice
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens._analysis.covariance import covariance_matrix
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._model.covariance import covariance_matrix
 from eigenlens._model.model import Model, fit_of, has_rows
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned

@@ -7,14 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenlens._analysis.extra_components import with_further_components
-from eigenlens._analysis.outliers import Distances, Screen
+from eigenlens._analysis.components.extra_components import with_further_components
+from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.state import Fit
 from eigenlens._table.table import Table
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.columns import ShownColumns, shown_columns

@@ -12,8 +12,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from eigenlens._analysis.associations import SIGNIFICANT, Tests, association_tests
-from eigenlens._analysis.separation import Sides, sides
+from eigenlens._analysis.groups.associations import SIGNIFICANT, Tests, association_tests
+from eigenlens._analysis.groups.separation import Sides, sides
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, diagnostics_of, fit_of
 from eigenlens._text.messages import Message

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.fitted import Fit
+from eigenlens._model.state import Fit
 from eigenlens._table.column_names import Names, natural_order
 from eigenlens._table.table import as_labels
 from eigenlens._text.advice import option

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 
-from eigenlens._model.diagnostics.supplementary import Grouping
-from eigenlens._model.fitted import Fit
+from eigenlens._model.diagnostics.group_statistics import Grouping
 from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
+from eigenlens._model.state import Fit
 from eigenlens._table.table import UNNAMED
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note

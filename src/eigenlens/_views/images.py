@@ -11,9 +11,9 @@ import numpy as np
 from eigenlens._arguments import check_count
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._prepare.steps.chosen_rows import labelled_as
+from eigenlens._model.state import Fit
+from eigenlens._prepare.steps.rows.filter import labelled_as
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import as_list, short_labels

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._analysis.rotation import Method, Rotation, is_oblique, rotation_of
+from eigenlens._analysis.components.rotation import Method, Rotation, is_oblique, rotation_of
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, Label, captioned

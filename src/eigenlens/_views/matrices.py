@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from eigenlens._model.covariance import covariance_matrix, defined_correlations
-from eigenlens._model.fitted import Fit
+from eigenlens._analysis.covariance import covariance_matrix, defined_correlations
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import captioned
 from eigenlens._views.columns import ShownColumns, shown_columns

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from eigenlens._analysis.stability import Stability
+from eigenlens._analysis.components.bootstrap import Stability
 from eigenlens._core.robust.robpca import CENTRAL_SHARE, FINAL_ALPHA
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
+from eigenlens._model.state import Fit
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._analysis.blame import Statistic, parts_of
-from eigenlens._analysis.outliers import Distances, Screen
+from eigenlens._analysis.outliers.blame import Statistic, parts_of
+from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.labels import as_texts, positions_in, row_labels
-from eigenlens._prepare.sampling import rows_at
-from eigenlens._prepare.steps.changes import LONGEST_STEP
+from eigenlens._model.state import Fit
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.match_labels import as_texts, positions_in, row_labels
+from eigenlens._prepare.rows.sampling import rows_at
+from eigenlens._prepare.steps.time.changes import LONGEST_STEP
 from eigenlens._table.table import Table, concatenate
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting

@@ -10,8 +10,8 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, rows_of
-from eigenlens._prepare.labels import row_labels
-from eigenlens._prepare.steps.chosen_rows import labelled_as
+from eigenlens._prepare.rows.match_labels import row_labels
+from eigenlens._prepare.steps.rows.filter import labelled_as
 from eigenlens._table.table import concatenate
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._analysis.influence import influence
-from eigenlens._analysis.outliers import Distances, Screen
+from eigenlens._analysis.outliers.influence import influence
+from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._analysis.recovery import Recovery, recovery
+from eigenlens._analysis.reconstruction_error import Recovery, recovery
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of, is_weighted, rows_of
-from eigenlens._model.results import undone
+from eigenlens._model.row_results import undone
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.captions import Caption, Label, captioned
 from eigenlens._views.columns import ShownColumns, shown_columns

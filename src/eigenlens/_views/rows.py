@@ -11,11 +11,11 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._core.limits.t2_and_q import distances
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of, over, rows_of
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.labels import row_labels
-from eigenlens._prepare.sampling import rows_at, sample_positions, sample_with_leaders
+from eigenlens._model.state import Fit
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.match_labels import row_labels
+from eigenlens._prepare.rows.sampling import rows_at, sample_positions, sample_with_leaders
 from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import printable, short_labels, shown_label

@@ -14,8 +14,8 @@ from eigenlens._arguments import check_choice, check_switch
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, t2_limit_of
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Caption, captioned

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from eigenlens._analysis.extra_components import with_further_components
+from eigenlens._analysis.components.extra_components import with_further_components
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, fit_of, has_rows
 from eigenlens._text.messages import Message

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from eigenlens._analysis.stability import Stability, stability
+from eigenlens._analysis.components.bootstrap import Stability, stability
 from eigenlens._core.backend import Array
-from eigenlens._model.fitted import Fit, component_names
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.state import Fit, component_names
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._views.captions import Caption, Label, captioned

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, diagnostics_of, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt_lines, quoting
 from eigenlens._text.wording import aligned, percent, printable, short_labels

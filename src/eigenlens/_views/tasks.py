@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._analysis.tasks import TaskRule, task_rules
+from eigenlens._analysis.components.choose_by_task import TaskRule, task_rules
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model

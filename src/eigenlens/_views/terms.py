@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from eigenlens._model.fitted import Fit
-from eigenlens._prepare.maturities import SHAPE_NAMES
+from eigenlens._model.state import Fit
+from eigenlens._prepare.columns.maturities import SHAPE_NAMES
 from eigenlens._text.messages import Message
 from eigenlens._views.captions import Label
 

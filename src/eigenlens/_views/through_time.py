@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens._analysis.curves.rolling import Rolling, Yields, rolled_again
+from eigenlens._analysis.rolling.rolling import Rolling, Yields, rolled_again
 from eigenlens._core.backend import Array
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._views.captions import Caption, Label, captioned

@@ -9,8 +9,8 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.fitted import Fit
-from eigenlens._prepare.labels import row_labels
+from eigenlens._model.state import Fit
+from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, read_image
 from eigenlens._table.column_names import loosely
 from eigenlens._text.advice import option

@@ -1,7 +1,7 @@
 """Every phrase that says what units a number is in. Views show the rows as they were analysed."""
 
-from eigenlens._model.fitted import Fit
-from eigenlens._prepare.maturities import BP_IN_PERCENT
+from eigenlens._model.state import Fit
+from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
 from eigenlens._text.messages import Message, sentences
 
 IN_ORIGINAL_UNITS = Message("in original units")

@@ -11,7 +11,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from eigenlens._model.annotating import with_annotations
+from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._views import loadings as loading_views
 from eigenlens._views.associations import associations as associations_view

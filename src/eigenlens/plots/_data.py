@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
+from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
 from eigenlens._core.backend import Array
-from eigenlens._model.annotating import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._text.wording import rounded
 from eigenlens._views import data as data_views

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from matplotlib.patches import Circle
 
+from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
 from eigenlens._core.backend import Array
-from eigenlens._model.annotating import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._views import arrows as arrow_views
 from eigenlens._views.arrows import Arrows

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from eigenlens._model.fitted import Fit
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.solver_blocks import corner
+from eigenlens._model.state import Fit
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.solver_blocks import corner
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 30, 1000, 2_000_000
 _COMPONENTS = 3

@@ -10,10 +10,10 @@ from eigenlens._core.backend import HOST, Array
 from eigenlens._core.blocks import Block
 from eigenlens._core.limits.t2_and_q import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
 from eigenlens._core.missing.limits import GapEffect, Residuals, held_out_law_with_gaps, understatement
-from eigenlens._model.fitted import Fit
-from eigenlens._prepare.dataset import Dataset
-from eigenlens._prepare.sampling import sample
-from eigenlens._prepare.solver_blocks import blocks_of
+from eigenlens._model.state import Fit
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.sampling import sample
+from eigenlens._prepare.rows.solver_blocks import blocks_of
 from eigenlens._table.table import Table
 
 DEFAULT_ALPHA = 0.01

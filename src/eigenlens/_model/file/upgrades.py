@@ -13,18 +13,18 @@ import numpy as np
 from eigenlens._model.file import version1, version2, version3
 from eigenlens._model.file.arrays import Arrays
 from eigenlens._options import DECLARED, DEFAULTS, TYPES
-from eigenlens._prepare.layout import layout_of
+from eigenlens._prepare.columns.layout import layout_of
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.steps.changes import ChangesRecord
-from eigenlens._prepare.steps.chosen_rows import Between, DropRows, Where
-from eigenlens._prepare.steps.columns import ColumnsRecord
-from eigenlens._prepare.steps.date_order import SortRecord
-from eigenlens._prepare.steps.every import Every
-from eigenlens._prepare.steps.fading import Fading
-from eigenlens._prepare.steps.incomplete import IncompleteRecord, IncompleteRows
-from eigenlens._prepare.steps.pivot import Pivot
-from eigenlens._prepare.steps.step import Record
-from eigenlens._prepare.steps.transpose import Transpose, TransposeRecord
+from eigenlens._prepare.steps.base import Record
+from eigenlens._prepare.steps.reshape.choose_columns import ColumnsRecord
+from eigenlens._prepare.steps.reshape.pivot import Pivot
+from eigenlens._prepare.steps.reshape.transpose import Transpose, TransposeRecord
+from eigenlens._prepare.steps.rows.filter import Between, DropRows, Where
+from eigenlens._prepare.steps.rows.missing import IncompleteRecord, IncompleteRows
+from eigenlens._prepare.steps.time.changes import ChangesRecord
+from eigenlens._prepare.steps.time.halflife import Fading
+from eigenlens._prepare.steps.time.resample import Every
+from eigenlens._prepare.steps.time.sort import SortRecord
 from eigenlens._text.advice import combined, option, spelled_as_keywords, split_list
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import in_english

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import msgspec
 
 from eigenlens._model.file.version1 import Count, Label, Part, Size, Solver
-from eigenlens._prepare.steps.catalogue import RECORDS
-from eigenlens._prepare.steps.columns import ColumnsRecord
-from eigenlens._prepare.steps.step import Record
+from eigenlens._prepare.steps.base import Record
+from eigenlens._prepare.steps.registry import RECORDS
+from eigenlens._prepare.steps.reshape.choose_columns import ColumnsRecord
 from eigenlens._sources.read_options import ReadOptions, Skip
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ import numpy as np
 
 from eigenlens._model.file import version2
 from eigenlens._model.file.version1 import Count, Label, Part, Size
-from eigenlens._prepare.layout import AlongAxis, ColumnLayout, Kind, OnGrid, WithCategories, YieldCurve
+from eigenlens._prepare.columns.layout import AlongAxis, ColumnLayout, Kind, OnGrid, WithCategories, YieldCurve
 from eigenlens._prepare.recipe import Recipe
-from eigenlens._prepare.steps.categories import Categories
+from eigenlens._prepare.steps.reshape.one_hot import Categories
 
 
 class Note(Part, frozen=True):

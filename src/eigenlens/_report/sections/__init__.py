@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from eigenlens._prepare.layout import ColumnLayout
+from eigenlens._prepare.columns.layout import ColumnLayout
 from eigenlens._report.parts import Part
 from eigenlens._report.sections import checks, components, data, rows
 from eigenlens._report.subject import Subject

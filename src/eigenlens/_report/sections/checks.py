@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eigenlens._analysis.choosing import RULE_NAMES, choose_components, with_task_rules
+from eigenlens._analysis.components.choose_components import RULE_NAMES, choose_components, with_task_rules
 from eigenlens._core.backend import Array
-from eigenlens._prepare.steps.logs_and_roots import LogOrRoot
+from eigenlens._prepare.steps.transforms.log_sqrt import LogOrRoot
 from eigenlens._report.charts import components as charts
 from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part
 from eigenlens._report.pictures import packed_miniatures

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from eigenlens._analysis.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, is_oblique, rotate
+from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, is_oblique, rotate
 from eigenlens._model.categories import centroids
-from eigenlens._model.fitted import Fit, component_names
+from eigenlens._model.state import Fit, component_names
 from eigenlens._report.charts import components as charts
 from eigenlens._report.charts.matrices import heatmap
 from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part, Pictures, Spec

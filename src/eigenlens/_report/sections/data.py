@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens._analysis.choosing import adequacy
+from eigenlens._analysis.components.adequacy import adequacy
 from eigenlens._errors import DataError
 from eigenlens._report.charts import components as component_charts
 from eigenlens._report.charts import rows as row_charts

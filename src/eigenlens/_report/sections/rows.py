@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eigenlens._analysis.associations import associations as association_table
-from eigenlens._analysis.contributions import describe_groups
+from eigenlens._analysis.groups.associations import associations as association_table
+from eigenlens._analysis.groups.describe import describe_groups
 from eigenlens._errors import DataError
 from eigenlens._model.model import diagnostics_of
 from eigenlens._report.charts import rows as charts

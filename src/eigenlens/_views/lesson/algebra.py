@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.fitted import Fit
 from eigenlens._model.model import Model, fit_of
+from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import as_doubt, quoting, suggestion
 from eigenlens._text.wording import percent, rounded

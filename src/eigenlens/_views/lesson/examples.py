@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from eigenlens._model.fitting import fit
+from eigenlens._model.fit.fit import fit
 from eigenlens._model.model import Model
 from eigenlens._text.messages import Message
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import textwrap
 from dataclasses import dataclass, replace
 
-from eigenlens._analysis.recovery import ErrorSums, error_sums
+from eigenlens._analysis.reconstruction_error import ErrorSums, error_sums
 from eigenlens._errors import DataError
-from eigenlens._model.fitting import fit
+from eigenlens._model.fit.fit import fit
 from eigenlens._model.model import Model, fit_of, rows_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._analysis.covariance import correlation_matrix
 from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
-from eigenlens._model.covariance import correlation_matrix
 from eigenlens._model.model import Model, fit_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences

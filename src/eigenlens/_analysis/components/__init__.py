@@ -1,0 +1,1 @@
+"""How many components to keep, what they are made of, and how sure they are."""

@@ -1,1 +1,0 @@
-"""Questions about curves and dated tables: portfolios and rolling fits."""

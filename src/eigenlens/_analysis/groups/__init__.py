@@ -1,0 +1,1 @@
+"""Groups and supplementary columns against the components."""

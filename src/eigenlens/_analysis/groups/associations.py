@@ -1,0 +1,144 @@
+"""How strongly each group and supplementary column goes with each component, and whether chance could explain it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
+from eigenlens._core.backend import Array
+from eigenlens._errors import DataError
+from eigenlens._model.diagnostics.group_statistics import Grouping
+from eigenlens._model.model import Model, fit_of, supplementary_of
+from eigenlens._model.state import Fit, component_names
+from eigenlens._text.advice import option
+from eigenlens._text.messages import Message
+from eigenlens._text.notes import said
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SIGNIFICANT = 0.05
+_UNEVEN_VARIANCES = 2
+
+
+@dataclass(frozen=True)
+class Tests:
+    """Each array is (columns, kept components). NaN marks a test that is undefined."""
+
+    columns: list[Hashable]  # the group columns, then the numeric ones
+    strength: Array
+    p_value: Array
+    p_adjusted: Array
+    notes: tuple[Message, ...]
+    cautions: tuple[Message, ...]  # those of the notes that weaken the evidence
+
+
+def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
+    """By (column, component): the `strength`, its `p_value`, and `p_adjusted` by Holm's method over the whole table.
+
+    For a group column the strength is η², tested by one-way analysis of variance. For a numeric one it is the
+    correlation r, tested by t. Each uses the rows where its column has a value.
+
+    Args:
+        annotations: A further sample sheet, as for `fit`.
+    """
+    import pandas as pd
+
+    tests = association_tests(with_annotations(model, annotations))
+    pairs = [(name, component) for name in tests.columns for component in component_names(model.n_components)]
+    frame = pd.DataFrame(
+        {name: getattr(tests, name).ravel() for name in ("strength", "p_value", "p_adjusted")},
+        pd.MultiIndex.from_tuples(pairs, names=["column", "component"]),
+    )
+    frame.attrs["notes"] = list(map(str, tests.notes))
+    return frame
+
+
+def association_tests(model: Model) -> Tests:
+    fit, found = fit_of(model), supplementary_of(model)
+    if not found.groups and not found.correlations:
+        raise DataError(
+            f"The model has no groups and no supplementary columns. Pass {option('annotations')}, or name some."
+        )
+    evidence = found.effective_share
+    tests = {name: _analysis_of_variance(grouping, evidence) for name, grouping in found.groups.items()}
+    tests |= {name: _correlation_test(r, evidence * found.weights[name]) for name, r in found.correlations.items()}
+    # The scores of a null component are rounding, which can line up with anything.
+    null = np.arange(fit.kept) >= fit.rank
+    strength, p_value = (np.where(null, np.nan, parts) for parts in zip(*tests.values(), strict=True))
+    notes = [Message("The strength is η² for a group column, and the correlation r for a numeric one.")]
+    if np.isnan(p_value).any():
+        notes.append(Message("A test is undefined where there are too few rows, or where something does not vary."))
+    notes += [Message("{note}", note=said(note)) for note in found.cautions]
+    adjusted = _holm(p_value.ravel()).reshape(p_value.shape)
+    uneven = [
+        name
+        for (name, grouping), significant in zip(found.groups.items(), adjusted < SIGNIFICANT, strict=False)
+        if (significant & _small_groups_vary_more(grouping)).any()
+    ]
+    cautions = tuple(_cautions(fit, evidence, uneven))
+    return Tests(list(tests), strength, p_value, adjusted, (*notes, *cautions), cautions)
+
+
+def _cautions(fit: Fit, evidence: float, uneven: list[Hashable]) -> Iterator[Message]:
+    if fit.recipe.roles.dated:
+        yield Message("The tests take the rows to be independent; in a series, chance gives smaller p-values.")
+    if evidence < 1:
+        template = "With their uneven weights, the rows count as {rows:count} in the tests."
+        yield Message(template, rows=round(evidence * fit.scaling.count))
+    elif not np.isclose(fit.scaling.count, fit.scaling.n_rows - (fit.trust.set_aside if fit.trust else 0)):
+        template = (
+            "Whole weights count as repeats, so the tests assume {rows:count} independent rows. If the weights are no"
+            " repeats, the p-values are too small."
+        )
+        yield Message(template, rows=round(fit.scaling.count))
+    if uneven:
+        template = (
+            "The small groups of {columns:medium list} vary more than the large ones, which makes a p-value too small:"
+            " they may differ in spread alone."
+        )
+        yield Message(template, columns=uneven)
+
+
+def _small_groups_vary_more(grouping: Grouping) -> Array:
+    """By component: whether the pooled variance is far below the one that Brown and Forsythe's (1974) test uses."""
+    weights, levels = grouping.weights, len(grouping.levels)
+    if weights.sum() <= levels or levels < 2:
+        return np.zeros(len(grouping.eta2), bool)
+    squares = grouping.extents[2] * weights[:, None]
+    own = (1 - weights / weights.sum()) @ (squares / np.maximum(weights - 1, 1)[:, None]) / (levels - 1)
+    return own > _UNEVEN_VARIANCES * squares.sum(axis=0) / (weights.sum() - levels)
+
+
+def _analysis_of_variance(grouping: Grouping, evidence: float) -> tuple[Array, Array]:
+    weights, levels = grouping.weights, len(grouping.levels)
+    count = float(weights.sum())
+    with np.errstate(divide="ignore", invalid="ignore"):
+        between = weights @ (grouping.centroids - weights @ grouping.centroids / count) ** 2
+        eta2 = between / (between + grouping.within)
+    return eta2, _p_value(eta2, levels - 1, evidence * count - levels)
+
+
+def _correlation_test(r: Array, count: float) -> tuple[Array, Array]:
+    return r, _p_value(r**2, 1, count - 2)
+
+
+def _p_value(share: Array, freedom_between: float, freedom_within: float) -> Array:
+    """The chance of explaining at least this share of a variance. Under normality the share follows a Beta law."""
+    from scipy.special import betaincc
+
+    if freedom_between < 1 or freedom_within < 1:
+        return np.full(len(share), np.nan)
+    return betaincc(freedom_between / 2, freedom_within / 2, np.clip(share, 0, 1))
+
+
+def _holm(p_values: Array) -> Array:
+    """Holm's (1979) step-down adjustment, over the tests that are defined."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1.0)
+    return adjusted

@@ -1,0 +1,83 @@
+"""Where the groups and the supplementary columns lie on the components."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._errors import DataError
+from eigenlens._model.categories import category_groupings
+from eigenlens._model.model import Model, fit_of, supplementary_of
+from eigenlens._model.state import component_names
+from eigenlens._table.column_names import Names
+from eigenlens._text.advice import option
+from eigenlens._text.notes import Note
+
+
+def supplementary(model: Model) -> pd.DataFrame:
+    """The correlation of each supplementary column with each component, over the rows where it has a value."""
+    fit = fit_of(model)
+    found = supplementary_of(model).correlations
+    if not found:
+        raise DataError(
+            f"The model has no supplementary columns. Name them with {option('supplementary')} when fitting."
+        )
+    return pd.DataFrame(list(found.values()), list(found), component_names(fit.kept))
+
+
+@dataclass(frozen=True)
+class GroupDescription:
+    centroids: pd.DataFrame  # each group's mean score, unwhitened
+    v_test: pd.DataFrame  # the centroid in standard errors; beyond ±2 is unlikely by chance
+    eta2: pd.DataFrame  # the share of each component's variance that lies between groups, by group column
+    sizes: pd.Series
+    notes: tuple[Note, ...]
+
+
+def describe_groups(model: Model, by: Hashable | None = None) -> GroupDescription:
+    """Where each group lies on the components. With several group columns and no `by`, rows are (column, group).
+
+    Fitted columns of categories are described too, after the groups.
+    """
+    fit = fit_of(model)
+    found = supplementary_of(model).groups | dict(category_groupings(fit))
+    if not found:
+        raise DataError(f"The model has no groups. Name a column of categories with {option('groups')} when fitting.")
+    if by is not None:
+        name = Names(list(found), "The list of groups").find(by, "`by` names")
+        found = {name: found[name]}
+    keys = [(name, level) for name, grouping in found.items() for level in grouping.levels]
+    index = (
+        pd.MultiIndex.from_tuples(keys, names=["column", "group"])
+        if len(found) > 1
+        else pd.Index([level for _, level in keys], name=next(iter(found)))
+    )
+    names = component_names(fit.kept)
+    centroids, v_test, sizes = (
+        np.concatenate([getattr(grouping, part) for grouping in found.values()])
+        for part in ("centroids", "v_test", "sizes")
+    )
+    notes = []
+    if lone := [level for (_, level), size in zip(keys, sizes, strict=True) if size == 1]:
+        notes.append(
+            Note(
+                "group_of_one",
+                "{levels:list}: a group of one row has no spread, and its v-test only restates that row's score.",
+                levels=lone,
+            )
+        )
+    if whole := [name for name, grouping in found.items() if len(grouping.levels) == 1]:
+        notes.append(Note("one_group", "{names:list} has one group, so its v-test is undefined.", names=whole))
+    if fitted := [name for name in found if name in fit.layout.categories]:
+        template = "{names:list} helped to make the components, so {names:its|their} v-tests describe and do not test."
+        notes.append(Note("fitted_categories", template, names=fitted))
+    return GroupDescription(
+        pd.DataFrame(centroids, index, names),
+        pd.DataFrame(v_test, index, names),
+        pd.DataFrame([grouping.eta2 for grouping in found.values()], list(found), names),
+        pd.Series(sizes.astype(int), index, name="rows"),
+        tuple(notes),
+    )

@@ -1,0 +1,1 @@
+"""Rows that lie far out, and why."""

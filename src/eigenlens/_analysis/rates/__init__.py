@@ -1,0 +1,1 @@
+"""Portfolios on a yield curve: risk, hedges and scenarios."""

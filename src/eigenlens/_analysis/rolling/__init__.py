@@ -1,0 +1,1 @@
+"""PCA in a window that moves through time."""

@@ -1,0 +1,97 @@
+"""Solving the prepared rows, with their gaps estimated and the core's refusals put in the user's terms."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens._core.backend import HOST, Backend
+from eigenlens._core.blocks import Block, Blocks
+from eigenlens._core.missing.choose_rank import choose_rank
+from eigenlens._core.missing.imputation import Imputer, column_means, impute
+from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.solve import solve
+from eigenlens._core.statistics.scaling import (
+    OutOfRangeError,
+    TooFewRowsError,
+    check_count,
+    original_starts,
+)
+from eigenlens._errors import DataError
+from eigenlens._model.fit.famd import without_idle_components
+from eigenlens._model.fit.robust import with_outliers_set_aside
+from eigenlens._model.state import Trust
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.sampling import sample
+from eigenlens._prepare.rows.solver_blocks import blocks_of, can_be_copied
+from eigenlens._text.wording import quoted
+
+# The rank for imputing is chosen on a sample of about this many cells, and no fewer rows than this.
+_CHOOSING_CELLS, _FEWEST_CHOOSING_ROWS = 200_000, 200
+
+
+@dataclass(frozen=True)
+class Solution:
+    rows: Dataset  # with the weights and notes that solving gave them
+    decomposition: Decomposition
+    imputer: Imputer | None
+    trust: Trust | None
+
+
+def solve_rows(rows: Dataset, request: Request, robust: bool, device: Backend | None) -> Solution:
+    imputer, trust = None, None
+    if robust:
+        rows, trust = with_outliers_set_aside(rows, request)
+    blocks = blocks_of(rows, device, in_batches=not rows.missing.absent and not can_be_copied(rows))
+    if not rows.missing.absent:
+        rows, imputer = _imputed(rows, blocks, request)
+        blocks = blocks.map(imputer.fill)
+    decomposition = _solved(rows, blocks, request)
+    return Solution(rows.knowing_length(decomposition.scaling.n_rows), decomposition, imputer, trust)
+
+
+def _solved(rows: Dataset, blocks: Blocks, request: Request) -> Decomposition:
+    head = rows.head
+    try:
+        decomposition = solve(blocks, request)
+    except OutOfRangeError as error:
+        raise DataError(f"{head.origin}, column {quoted(head.names[error.args[1]])}: {error}") from None
+    except TooFewRowsError as error:
+        raise DataError(f"{head.origin}: {error}" if rows.source.paths else str(error)) from None
+    if not decomposition.rank:
+        raise DataError(f"{head.origin}: all rows are equal, so there is no variance to analyse.")
+    return without_idle_components(decomposition)
+
+
+def _imputed(rows: Dataset, blocks: Blocks, request: Request) -> tuple[Dataset, Imputer]:
+    census = rows.missing.counts
+    assert census is not None
+    width = len(census.gaps)
+    check_count(census.n_rows, np.inf, request.ddof)
+    request.most(census.n_rows, width)
+    start = column_means(blocks)
+    if request.count is not None and request.count < min(width - len(request.categories), census.n_rows - 1):
+        rank = request.count
+    else:
+        some = sample(rows.knowing_length(census.n_rows), max(_CHOOSING_CELLS // width, _FEWEST_CHOOSING_ROWS))
+        rank = choose_rank(Block(some.values, rows.weights_of(some), HOST), request, start)
+    gaps = census.gaps[original_starts(width, request.categories)]
+    outcome, cells = impute(blocks, request, rank, start), int(gaps.sum())
+    rows = rows.noting(
+        "imputed",
+        "{cells:# empty cell|# empty cells} ({share:percent}) {cells:was|were} estimated at rank {rank}, which"
+        " overstates the shares; `missing='drop'` leaves {cells:its|their} {rows:# row|# rows} out instead.",
+        cells=cells,
+        share=cells / census.n_rows / len(gaps),
+        rank=rank,
+        rows=census.n_incomplete,
+    )
+    if not outcome.converged:
+        rows = rows.noting(
+            "not_converged",
+            "The estimates of the gaps did not converge in {rounds:count} rounds. Keep fewer components, or exclude the"
+            " emptiest columns.",
+            rounds=outcome.rounds,
+        )
+    return rows, outcome.imputer

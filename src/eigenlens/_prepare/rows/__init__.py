@@ -1,0 +1,1 @@
+"""The rows on their way through the steps, and what is known about them."""

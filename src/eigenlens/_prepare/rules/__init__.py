@@ -1,0 +1,1 @@
+"""The rules that learn the steps. `learn` lists them in order."""

@@ -1,0 +1,1 @@
+"""Steps that choose or reshape the columns."""

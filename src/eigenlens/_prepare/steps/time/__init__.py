@@ -1,0 +1,1 @@
+"""Steps for rows in date order."""
