@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from eigenlens._views.lesson.whole import OPENING, TITLE, lesson
+from eigenlens._tutorial.lesson.build import OPENING, TITLE, lesson
 
 NOTEBOOK = Path(__file__).resolve().parents[1] / "examples/tutorial.ipynb"
 # For the topics that have a scene: the name of their model in the lesson's code, and the scene.

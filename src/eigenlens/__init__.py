@@ -14,7 +14,7 @@ _HOMES = {
     "Model": "_model.model",
     "Note": "_text.notes",
     "PCA": "_estimator",
-    "Report": "_report.page",
+    "Report": "_report.pages.report",
     "Rolling": "_analysis.rolling.rolling",
     "Rotation": "_analysis.components.rotation",
     "Solver": "_model.model",
@@ -40,7 +40,7 @@ _HOMES = {
     "plots": "plots",
     "read": "_sources.read",
     "reconstruction_error": "_analysis.reconstruction_error",
-    "report": "_report.page",
+    "report": "_report.pages.report",
     "risk": "_analysis.rates.risk",
     "rolling": "_analysis.rolling.rolling",
     "rotate": "_analysis.components.rotation",
@@ -48,7 +48,7 @@ _HOMES = {
     "stability": "_analysis.components.bootstrap",
     "supplementary": "_analysis.groups.describe",
     "translate": "_analysis.components.conventions",
-    "tutorial": "_report.tutorial",
+    "tutorial": "_tutorial.page",
     "value_at_risk": "_analysis.rates.risk",
 }
 

@@ -37,11 +37,11 @@ from eigenlens._model.inspect import Inspection as Inspection
 from eigenlens._model.model import Model as Model
 from eigenlens._model.model import Solver as Solver
 from eigenlens._model.model import load as load
-from eigenlens._report.page import Report as Report
-from eigenlens._report.page import report as report
-from eigenlens._report.tutorial import tutorial as tutorial
+from eigenlens._report.pages.report import Report as Report
+from eigenlens._report.pages.report import report as report
 from eigenlens._sources.source import Source as Source
 from eigenlens._text.notes import Note as Note
+from eigenlens._tutorial.page import tutorial as tutorial
 from eigenlens._version import __version__ as __version__
 from eigenlens.plots._animation import animate as animate
 

@@ -11,7 +11,7 @@ from scipy import stats
 from support import codes
 
 import eigenlens as el
-from eigenlens._views.lesson.examples import simulated_curve
+from eigenlens._datasets import simulated_curve
 
 CURVE = simulated_curve(260)
 MOVES = CURVE.diff().iloc[1:]

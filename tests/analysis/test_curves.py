@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from support import assert_same_up_to_sign, codes, factor_data, note
 
 import eigenlens as el
+from eigenlens._datasets import simulated_curve
 from eigenlens._prepare.columns.maturities import tenors
-from eigenlens._views.lesson.examples import simulated_curve
 
 CURVE = simulated_curve(140)
 BUTTERFLY = {"2Y": -0.484, "5Y": 1, "10Y": -0.635}

@@ -9,8 +9,8 @@ from statsmodels.multivariate.factor_rotation import rotate_factors
 from support import assert_same_up_to_sign, factor_data
 
 import eigenlens as el
-from eigenlens._views.arrows import biplot
-from eigenlens._views.loadings import loadings
+from eigenlens._views.components.loadings import loadings
+from eigenlens._views.score_plot.biplot import biplot
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 from support import LAB, factor_data
 
 import eigenlens as el
-from eigenlens._views.methods import methods_paragraph
+from eigenlens._views.summary.methods_paragraph import methods_paragraph
 
 
 def test_rotated_scores(cli, lab, tmp_path):

@@ -41,11 +41,11 @@ def test_a_read_only_file_is_not_replaced(cli, write):
 
 def test_a_sheet_takes_every_row_or_refuses_before_writing(cli, write, tmp_path, monkeypatch):
     path, sheet = write(FRAME.to_csv(index=False)), tmp_path / "s.xlsx"
-    monkeypatch.setattr("eigenlens._report.sheets.MOST_ROWS", 900)
+    monkeypatch.setattr("eigenlens._export.excel_writer.MOST_ROWS", 900)
     assert cli("fit", path, "--scores", sheet).code == 0
     assert len(pd.read_excel(sheet)) == 900
-    monkeypatch.setattr("eigenlens._report.sheets.MOST_ROWS", 899)
-    monkeypatch.setattr("eigenlens._report.workbook.write_sheets", None)
+    monkeypatch.setattr("eigenlens._export.excel_writer.MOST_ROWS", 899)
+    monkeypatch.setattr("eigenlens._export.excel_results.write_sheets", None)
     assert "at most 899 rows" in cli("fit", path, "--scores", sheet).err
 
 

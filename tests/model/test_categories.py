@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import assert_same_up_to_sign, codes, note, small_batches
 
 import eigenlens as el
-from eigenlens._views.arrows import biplot
+from eigenlens._views.score_plot.biplot import biplot
 
 
 @pytest.fixture(scope="module")

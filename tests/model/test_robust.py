@@ -13,7 +13,7 @@ from scipy.linalg import subspace_angles
 from support import assert_same_up_to_sign, by_svd, factor_data, note, small_batches
 
 import eigenlens as el
-from eigenlens._views.outliers import steering
+from eigenlens._views.outliers.outlier_map import steering
 
 
 def set_aside(model):

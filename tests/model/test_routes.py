@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
 import eigenlens as el
-from eigenlens._views.rows import shown_rows
+from eigenlens._views.shared.sample_rows import shown_rows
 
 NAMES = list("abcdef")
 
@@ -118,7 +118,7 @@ def test_samples_and_the_bootstrap_do_not_depend_on_the_route(tmp_path, max_rows
 
 
 def test_figures_and_summaries_do_not_depend_on_the_route(tmp_path, monkeypatch):
-    monkeypatch.setattr("eigenlens._views.rows._POOL_ROWS", 250)
+    monkeypatch.setattr("eigenlens._views.shared.sample_rows._POOL_ROWS", 250)
     first, *others = (
         (shown_rows(model).dates, model.summary().partition("rows are outliers")[0][-4:])
         for model in dated_routes(tmp_path, factor_data(600, 6))

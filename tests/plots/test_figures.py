@@ -15,10 +15,10 @@ from support import LAB, by_svd, factor_data
 
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
-from eigenlens._views.scores import normal_ellipse
-from eigenlens.plots import _fonts
-from eigenlens.plots._drawing import set_width
-from eigenlens.plots._labels import SpacedLabels
+from eigenlens._views.score_plot.scores import normal_ellipse
+from eigenlens.plots._helpers import fonts as _fonts
+from eigenlens.plots._helpers.figure import set_width
+from eigenlens.plots._helpers.label_placement import SpacedLabels
 
 IMAGE_KINDS = {"eigenimages", "gallery"}
 TABLE_KINDS = sorted(set(el.plots.__all__) - IMAGE_KINDS - {"moves", "choice", "history", "rolling"})

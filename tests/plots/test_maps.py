@@ -14,10 +14,10 @@ from support import LAB, factor_data
 
 import eigenlens as el
 from eigenlens._model.model import fit_of, over
-from eigenlens._views.palette import PALETTE
-from eigenlens._views.scores import scores
-from eigenlens.plots._drawing import set_width
-from eigenlens.plots._labels import SpacedLabels
+from eigenlens._views.score_plot.scores import scores
+from eigenlens._views.shared.palette import PALETTE
+from eigenlens.plots._helpers.figure import set_width
+from eigenlens.plots._helpers.label_placement import SpacedLabels
 
 both_maps = pytest.mark.parametrize("draw", [el.plots.scores, el.plots.biplot])
 TABLE = pd.DataFrame(factor_data(12, 4), [f"sample {row}" for row in range(12)], list("abcd")).assign(

@@ -11,10 +11,10 @@ from support import LAB, by_svd, factor_data
 
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
-from eigenlens._views.scenes import coordinates, stretch, turning
-from eigenlens._views.scenes.frames import tick_step
-from eigenlens._views.scenes.pair import Pair
-from eigenlens._views.scenes.staging import SCENES, make_scene, possible_scenes
+from eigenlens._views.scenes import basis_and_projection, stretch, sweep_and_covariance
+from eigenlens._views.scenes.build import SCENES, make_scene, possible_scenes
+from eigenlens._views.scenes.shapes import tick_step
+from eigenlens._views.scenes.two_columns import Pair
 
 seeds, moments = st.integers(0, 99), st.floats(0, 1)
 
@@ -41,7 +41,7 @@ def ends(script):
 
 @given(seeds)
 def test_a_point_has_coordinates_in_both_bases_of_unit_arrows(seed):
-    last = ends(coordinates.basis(pair(seed)))[-1]
+    last = ends(basis_and_projection.basis(pair(seed)))[-1]
     (point,), arrows = last.dots[1].places, np.array([tag.place for tag in last.tags if tag.arrow])
     np.testing.assert_allclose(np.abs(arrows), np.abs(by_svd(pair(seed).points)[1].T), atol=1e-9)
     assert numbers(last) == {"along the columns": shown(point), "along PC1 and PC2": shown(arrows @ point)}
@@ -50,7 +50,7 @@ def test_a_point_has_coordinates_in_both_bases_of_unit_arrows(seed):
 
 @given(seeds)
 def test_the_projection_ends_on_a_number_line_and_lands_the_unit_vectors(seed):
-    two, (_, _, flat, landed) = pair(seed), ends(coordinates.projection(pair(seed)))
+    two, (_, _, flat, landed) = pair(seed), ends(basis_and_projection.projection(pair(seed)))
     direction = by_svd(two.points)[1][:, 0]
     direction *= np.sign(direction[0])
     np.testing.assert_allclose(flat.dots[0].places, np.outer(two.points @ direction, [1, 0]), atol=1e-9)
@@ -62,7 +62,7 @@ def test_the_projection_ends_on_a_number_line_and_lands_the_unit_vectors(seed):
 
 @given(seeds, moments)
 def test_the_sweep_trades_variance_for_squared_error(seed, progress):
-    script, (values, _) = turning.sweep(pair(seed)), by_svd(pair(seed).points)
+    script, (values, _) = sweep_and_covariance.sweep(pair(seed)), by_svd(pair(seed).points)
     frame = script.steps[2].frame(progress)
     points, feet = (dots.places for dots in frame.dots)
     assert numbers(frame)["squared errors ÷ (n − 1)"] == shown(((points - feet) ** 2).sum() / 29)
@@ -76,8 +76,8 @@ def test_the_sweep_trades_variance_for_squared_error(seed, progress):
 def test_the_covariance_passes_zero_and_the_data_turns_flat(seed):
     two = pair(seed)
     covariance = np.cov(two.points.T)[0, 1]
-    assert numbers(ends(turning.covariance(two))[-1])["covariance: the sum ÷ 29"] == shown(covariance)
-    first, beyond, back, flat = ends(turning.decorrelation(two))
+    assert numbers(ends(sweep_and_covariance.covariance(two))[-1])["covariance: the sum ÷ 29"] == shown(covariance)
+    first, beyond, back, flat = ends(sweep_and_covariance.decorrelation(two))
     assert numbers(first)["covariance"] == shown(covariance)
     assert numbers(beyond)["covariance"] == shown(-np.sign(covariance) * np.ptp(by_svd(two.points)[0]) / 2)
     assert back.readout[0][1] == "0.00"

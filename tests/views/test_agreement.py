@@ -93,7 +93,7 @@ def test_the_outlier_map(case):
 
 
 def test_the_workbook(case, tmp_path):
-    from eigenlens._report.workbook import export_workbook
+    from eigenlens._export.excel_results import export_workbook
 
     model = case[0]
     export_workbook(model, tmp_path / "r.xlsx")

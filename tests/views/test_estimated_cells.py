@@ -6,11 +6,11 @@ import pytest
 from support import LAB, factor_data
 
 import eigenlens as el
-from eigenlens._views.data import pairs, series
-from eigenlens._views.outliers import outlier_map
+from eigenlens._views.data.columns import pairs, series
+from eigenlens._views.data.spectra import spectra
+from eigenlens._views.outliers.outlier_map import outlier_map
 from eigenlens._views.reconstruction import parity, reconstruction
-from eigenlens._views.scores import scores
-from eigenlens._views.spectra import spectra
+from eigenlens._views.score_plot.scores import scores
 
 TABLE = pd.DataFrame(factor_data(60, 4, factors=2), columns=list("abcd"))
 TABLE = TABLE.mask(np.random.default_rng(0).random(TABLE.shape) < 0.1)

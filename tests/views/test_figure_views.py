@@ -7,17 +7,17 @@ from scipy import stats
 from support import assert_same_up_to_sign, by_svd, factor_data
 
 import eigenlens as el
-from eigenlens._views.arrows import biplot, correlation_circle
-from eigenlens._views.data import pairs, series, spread
-from eigenlens._views.equation import equation
-from eigenlens._views.explorer import explorer
-from eigenlens._views.loadings import contributions, loadings
-from eigenlens._views.matrices import correlation, covariance
-from eigenlens._views.outliers import outlier_map
+from eigenlens._report.data.explorer import explorer
+from eigenlens._views.components.equation import equation
+from eigenlens._views.components.loadings import contributions, loadings
+from eigenlens._views.components.scree import scree
+from eigenlens._views.data.columns import pairs, series, spread
+from eigenlens._views.data.correlation import correlation, covariance
+from eigenlens._views.data.spectra import spectra
+from eigenlens._views.outliers.outlier_map import outlier_map
 from eigenlens._views.reconstruction import parity, reconstruction
-from eigenlens._views.scores import scores
-from eigenlens._views.scree import scree
-from eigenlens._views.spectra import spectra
+from eigenlens._views.score_plot.biplot import biplot, correlation_circle
+from eigenlens._views.score_plot.scores import scores
 
 # Columns of unlike mean and spread, so that a forgotten centre or scale shows.
 TABLE = pd.DataFrame(

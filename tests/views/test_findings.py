@@ -13,14 +13,14 @@ from support import by_svd, factor_data
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
 from eigenlens._text.messages import Message
-from eigenlens._views.arrows import biplot, correlation_circle
-from eigenlens._views.findings import Contrast, NoEvidence, Untestable, findings
-from eigenlens._views.headline import describe_kept
-from eigenlens._views.loadings import loadings
-from eigenlens._views.meanings import meanings, poles
+from eigenlens._views.components.loadings import loadings
 from eigenlens._views.reconstruction import reconstruction
-from eigenlens._views.scenes.staging import possible_scenes
-from eigenlens._views.summary import summary
+from eigenlens._views.scenes.build import possible_scenes
+from eigenlens._views.score_plot.biplot import biplot, correlation_circle
+from eigenlens._views.summary.describe_components import meanings, poles
+from eigenlens._views.summary.group_findings import Contrast, NoEvidence, Untestable, findings
+from eigenlens._views.summary.headline import describe_kept
+from eigenlens._views.summary.summary import summary
 
 SITES = np.repeat(["north", "middle", "south"], 30)
 # The sites differ along the first component alone.

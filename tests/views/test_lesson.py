@@ -12,7 +12,7 @@ import pytest
 from support import ROOT
 
 import eigenlens as el
-from eigenlens._views.lesson.whole import lesson
+from eigenlens._tutorial.lesson.build import lesson
 
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 NOTEBOOK = ROOT / "examples/tutorial.ipynb"

@@ -5,14 +5,14 @@ import pytest
 from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
 import eigenlens as el
+from eigenlens._datasets import simulated_curve
 from eigenlens._model.model import rows_of
-from eigenlens._report.subject import Subject
-from eigenlens._views.compression import held_out_error, storage
-from eigenlens._views.explorer import explorer
-from eigenlens._views.images import gallery, pixel_range
-from eigenlens._views.lesson.examples import simulated_curve
-from eigenlens._views.through_time import rolling_fit
-from eigenlens._views.thumbnails import with_room
+from eigenlens._report.data.explorer import explorer
+from eigenlens._report.pages.context import Subject
+from eigenlens._views.images.compression import held_out_error, storage
+from eigenlens._views.images.eigenimages import gallery, pixel_range
+from eigenlens._views.score_plot.thumbnails import with_room
+from eigenlens._views.time.rolling import rolling_fit
 
 PIXELS = np.random.default_rng(1).integers(0, 256, (50, 16)).astype(float)
 

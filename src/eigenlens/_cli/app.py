@@ -6,26 +6,26 @@ from typing import Annotated
 import typer
 
 import eigenlens
-from eigenlens._cli import applying, curves, drawing, fitting, flags, inspecting, rolling, teaching
+from eigenlens._cli import fit, flags, inspect, plot, rates, rolling, transform, tutorial
 from eigenlens._cli.help import SectionedCommand
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    fitting.demo,
-    teaching.tutorial,
-    inspecting.inspect,
-    fitting.fit,
-    applying.transform,
-    applying.reconstruct,
-    applying.outliers,
-    applying.blame,
-    drawing.plot,
-    drawing.animate,
+    fit.demo,
+    tutorial.tutorial,
+    inspect.inspect,
+    fit.fit,
+    transform.transform,
+    transform.reconstruct,
+    transform.outliers,
+    transform.blame,
+    plot.plot,
+    plot.animate,
     rolling.rolling,
-    curves.hedge,
-    curves.risk,
-    curves.value_at_risk,
-    curves.shock,
-    curves.history,
+    rates.hedge,
+    rates.risk,
+    rates.value_at_risk,
+    rates.shock,
+    rates.history,
 )
 
 

@@ -1,10 +1,10 @@
 """The data behind `eigenlens demo`."""
 
 from eigenlens._arguments import check_choice
+from eigenlens._datasets import digits, simulated_curve, wines
 from eigenlens._model.fit.fit import fit
 from eigenlens._model.model import Model
 from eigenlens._text.messages import Message
-from eigenlens._views.lesson.examples import digits, simulated_curve, wines
 
 
 def demo_model(name: str) -> tuple[Model, str]:

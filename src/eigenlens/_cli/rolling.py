@@ -36,9 +36,9 @@ def rolling(
     import pandas as pd
 
     from eigenlens._analysis.rolling.rolling import basis_of
-    from eigenlens._cli.writers import TABLE_SUFFIXES, write_frames
+    from eigenlens._export.excel_writer import notes_sheet, write_sheets
+    from eigenlens._export.row_writers import TABLE_SUFFIXES, write_frames
     from eigenlens._output import replacing
-    from eigenlens._report.sheets import notes_sheet, write_sheets
 
     with opened(files, read) as source:
         check_outputs([(output, TABLE_SUFFIXES)], input_files(source, options))
@@ -82,7 +82,7 @@ def _show_latest(result: Any) -> None:
 
     from eigenlens._analysis.rolling.rolling import yields_of
     from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
-    from eigenlens._views.units import BP_REMARK
+    from eigenlens._views.shared.units import BP_REMARK
 
     yields, residuals = yields_of(result), result.residuals.iloc[-1]
     latest = pd.DataFrame({"actual": result.actual.iloc[-1], "fitted": result.fitted.iloc[-1], "residual": residuals})

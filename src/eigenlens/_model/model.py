@@ -211,7 +211,7 @@ class Model:
 
     def summary(self) -> str:
         """What was analysed, what each component means, and every note."""
-        from eigenlens._views.summary import summarise
+        from eigenlens._views.summary.summary import summarise
 
         return summarise(self)
 

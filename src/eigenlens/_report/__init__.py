@@ -1,1 +1,1 @@
-"""Results for sending: one self-contained HTML page, or a workbook."""
+"""Results as one self-contained HTML page."""

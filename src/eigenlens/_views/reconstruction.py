@@ -14,11 +14,11 @@ from eigenlens._model.model import Model, fit_of, is_weighted, rows_of
 from eigenlens._model.row_results import undone
 from eigenlens._model.state import Fit
 from eigenlens._text.messages import Message, sentences
-from eigenlens._views.captions import Caption, Label, captioned
-from eigenlens._views.columns import ShownColumns, shown_columns
-from eigenlens._views.provenance import left_out_remark, shows_new_rows
-from eigenlens._views.rows import RowAxis, ShownRows, shown_rows
-from eigenlens._views.units import IN_ORIGINAL_UNITS, steps_remark, values_name
+from eigenlens._views.shared.captions import Caption, Label, captioned
+from eigenlens._views.shared.provenance import left_out_remark, shows_new_rows
+from eigenlens._views.shared.sample_rows import RowAxis, ShownRows, shown_rows
+from eigenlens._views.shared.select_columns import ShownColumns, shown_columns
+from eigenlens._views.shared.units import IN_ORIGINAL_UNITS, steps_remark, values_name
 
 _MOST_ROWS, _MOST_COLUMNS = 3000, 8
 _PARITY_CELLS, _PARITY_COLUMNS, _PARITY_PANELS = 20_000, 200, 16

@@ -5,13 +5,13 @@ they were. One that has a single panel takes `ax=`. Where a figure selects colum
 """
 
 from eigenlens.plots._components import associations, choice, contributions, loadings, moves, scree
-from eigenlens.plots._courses import history, rolling, scores_over_time
 from eigenlens.plots._data import pairs, series, spectra, spread
+from eigenlens.plots._heatmaps import correlation, covariance, equation
 from eigenlens.plots._images import eigenimages, gallery
-from eigenlens.plots._maps import biplot, correlation_circle, scores
-from eigenlens.plots._matrices import correlation, covariance, equation
-from eigenlens.plots._monitoring import blame, monitor
-from eigenlens.plots._recovery import outliers, parity, reconstruction
+from eigenlens.plots._outliers import blame, monitor, outliers
+from eigenlens.plots._reconstruction import parity, reconstruction
+from eigenlens.plots._score_plot import biplot, correlation_circle, scores
+from eigenlens.plots._time import history, rolling, scores_over_time
 
 __all__ = [
     "associations", "biplot", "blame", "choice", "contributions", "correlation", "correlation_circle", "covariance",

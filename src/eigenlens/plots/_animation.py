@@ -19,10 +19,10 @@ from eigenlens._model.model import Model, input_paths
 from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._text.advice import option
 from eigenlens._text.wording import printable
-from eigenlens._views.scenes.frames import Scene
-from eigenlens._views.scenes.staging import make_scene
-from eigenlens.plots._stage import Stage
-from eigenlens.plots._style import settings
+from eigenlens._views.scenes.build import make_scene
+from eigenlens._views.scenes.shapes import Scene
+from eigenlens.plots._animation_frame import Stage
+from eigenlens.plots._helpers.style import settings
 
 _RATE = 12
 _MOST_FRAMES = 1200

@@ -11,18 +11,18 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
+from eigenlens._model.attach_sample_sheet import with_annotations
 from eigenlens._model.model import Model
-from eigenlens._views import loadings as loading_views
-from eigenlens._views.associations import associations as associations_view
-from eigenlens._views.heatmaps import Heatmap
-from eigenlens._views.loadings import Curves
-from eigenlens._views.scree import Scree
-from eigenlens._views.scree import scree as scree_view
-from eigenlens._views.tasks import choice as choice_view
-from eigenlens.plots._drawing import IN_CELL, describe, panel
-from eigenlens.plots._marks import ROOT_SCALE, colour_bar, heatmap, legend
-from eigenlens.plots._style import MARKERS, colour, faint, ink, muted, paper, size, styled
+from eigenlens._views.components import loadings as loading_views
+from eigenlens._views.components.associations import associations as associations_view
+from eigenlens._views.components.choice import choice as choice_view
+from eigenlens._views.components.loadings import Curves
+from eigenlens._views.components.scree import Scree
+from eigenlens._views.components.scree import scree as scree_view
+from eigenlens._views.shared.heatmap import Heatmap
+from eigenlens.plots._helpers.figure import IN_CELL, describe, panel
+from eigenlens.plots._helpers.legends_and_lines import ROOT_SCALE, colour_bar, heatmap, legend
+from eigenlens.plots._helpers.style import MARKERS, colour, faint, ink, muted, paper, size, styled
 
 _MOST_TICKS = 24  # that an axis has room for
 _MOST_BARS, _MOST_LABELLED_BARS = 150, 45

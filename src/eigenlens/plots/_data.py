@@ -13,20 +13,20 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
-from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
 from eigenlens._core.backend import Array
+from eigenlens._model.attach_sample_sheet import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._text.wording import rounded
-from eigenlens._views import data as data_views
-from eigenlens._views.captions import worded
-from eigenlens._views.marks import Marks
-from eigenlens._views.spectra import spectra as spectra_view
-from eigenlens.plots._drawing import Drawing, describe, panel, without_glyph_warnings
-from eigenlens.plots._fonts import text_width, wrapped
-from eigenlens.plots._marks import over_rows, side_legend, title_rows
-from eigenlens.plots._palettes import group_colours
-from eigenlens.plots._points import PointStyle
-from eigenlens.plots._style import colour, cycle, muted, size, styled
+from eigenlens._views.data import columns as data_views
+from eigenlens._views.data.spectra import spectra as spectra_view
+from eigenlens._views.score_plot.colour_and_shape import Marks
+from eigenlens._views.shared.captions import worded
+from eigenlens.plots._helpers.figure import Drawing, describe, panel, without_glyph_warnings
+from eigenlens.plots._helpers.fonts import text_width, wrapped
+from eigenlens.plots._helpers.legends_and_lines import over_rows, side_legend, title_rows
+from eigenlens.plots._helpers.palettes import group_colours
+from eigenlens.plots._helpers.scatter import PointStyle
+from eigenlens.plots._helpers.style import colour, cycle, muted, size, styled
 
 _PANEL_SHARE = 0.74  # of its cell in the grid, that a panel's name may take
 _MOST_IN_CORNER = 6  # groups, in the empty corner of the pairs

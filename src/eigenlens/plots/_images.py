@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model
-from eigenlens._views import images as image_views
-from eigenlens.plots._drawing import Drawing, describe
-from eigenlens.plots._fonts import wrapped
-from eigenlens.plots._style import size, styled
+from eigenlens._views.images import eigenimages as image_views
+from eigenlens.plots._helpers.figure import Drawing, describe
+from eigenlens.plots._helpers.fonts import wrapped
+from eigenlens.plots._helpers.style import size, styled
 
 _ACROSS, _WIDEST_GALLERY = 8, 10
 _PICTURE_WIDTH, _TITLE_HEIGHT = 0.82, 0.2  # inches

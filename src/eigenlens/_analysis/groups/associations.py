@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenlens._analysis.groups.attach_sample_sheet import with_annotations
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
+from eigenlens._model.attach_sample_sheet import with_annotations
 from eigenlens._model.diagnostics.group_statistics import Grouping
 from eigenlens._model.model import Model, fit_of, supplementary_of
 from eigenlens._model.state import Fit, component_names

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from eigenlens._report.charts.layout import axis, chart, heading, named_ticks, rule, tone
-from eigenlens._report.parts import Spec
-from eigenlens._views.arrows import Arrows, CorrelationCircle
-from eigenlens._views.categories import CategoryPoints
-from eigenlens._views.compression import HeldOutError
-from eigenlens._views.data import Spread
-from eigenlens._views.loadings import Curves
-from eigenlens._views.plane import Plane
-from eigenlens._views.scree import Scree
-from eigenlens._views.stability import LoadingIntervals
-from eigenlens._views.tasks import TaskCurve
+from eigenlens._report.charts.common import axis, chart, heading, named_ticks, rule, tone
+from eigenlens._report.html.elements import Spec
+from eigenlens._views.components.bootstrap import LoadingIntervals
+from eigenlens._views.components.choice import TaskCurve
+from eigenlens._views.components.loadings import Curves
+from eigenlens._views.components.scree import Scree
+from eigenlens._views.data.columns import Spread
+from eigenlens._views.images.compression import HeldOutError
+from eigenlens._views.score_plot.axes import Plane
+from eigenlens._views.score_plot.biplot import Arrows, CorrelationCircle
+from eigenlens._views.score_plot.category_points import CategoryPoints
 
 _MOST_LABELLED_BARS, _MOST_MARKED = 12, 40
 _LINE_HEIGHT, _FRAME_HEIGHT = 22, 80  # pixels

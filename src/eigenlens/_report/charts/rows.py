@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._report.charts.layout import axis, chart, named_ticks, rule, short, stacked, times, tone
-from eigenlens._report.parts import Spec
-from eigenlens._views.courses import USUAL_Z, Courses, RollingCourses
-from eigenlens._views.data import Series
-from eigenlens._views.outliers import KINDS, OutlierMap
-from eigenlens._views.spectra import Spectra
-from eigenlens._views.through_time import LatestResiduals
+from eigenlens._report.charts.common import axis, chart, named_ticks, rule, short, stacked, times, tone
+from eigenlens._report.html.elements import Spec
+from eigenlens._views.data.columns import Series
+from eigenlens._views.data.spectra import Spectra
+from eigenlens._views.outliers.outlier_map import KINDS, OutlierMap
+from eigenlens._views.time.rolling import LatestResiduals
+from eigenlens._views.time.time_panels import USUAL_Z, Courses, RollingCourses
 
 _OUTLIER_SYMBOLS = ("circle", "star-diamond", "diamond-tall", "hexagram")
 _CALENDAR = {"type": "date"}

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from eigenlens._prepare.columns.layout import ColumnLayout
-from eigenlens._report.parts import Part
-from eigenlens._report.sections import checks, components, data, rows
-from eigenlens._report.subject import Subject
+from eigenlens._report.html.elements import Part
+from eigenlens._report.pages.context import Subject
+from eigenlens._report.sections import checks, components, data, groups, outliers, reconstruction, time
 from eigenlens._text.messages import Message
 
 Sections = dict[str, tuple[Message, Callable[[Subject], Iterator[Part]]]]
@@ -14,10 +14,10 @@ Sections = dict[str, tuple[Message, Callable[[Subject], Iterator[Part]]]]
 # By their ids. The results come before the description of the data.
 _SECTIONS: Sections = {
     "the-components": (Message("The components"), components.the_components),
-    "groups": (Message("Groups"), rows.groups),
-    "through-time": (Message("Through time"), rows.through_time),
-    "outliers": (Message("Outliers"), rows.outliers),
-    "reconstruction": (Message("Reconstruction"), checks.reconstruction),
+    "groups": (Message("Groups"), groups.groups),
+    "through-time": (Message("Through time"), time.through_time),
+    "outliers": (Message("Outliers"), outliers.outliers),
+    "reconstruction": (Message("Reconstruction"), reconstruction.reconstruction),
     "how-many": (Message("How many"), checks.how_many),
     "rotation": (Message("Rotation"), components.rotation),
     "stability": (Message("Stability"), checks.sampling_error),
@@ -28,7 +28,7 @@ _SECTIONS: Sections = {
 
 _FOR_IMAGES = {
     "the-components": components.component_images,
-    "reconstruction": checks.compression,
+    "reconstruction": reconstruction.compression,
     "the-data": data.preparation,
     "the-geometry": data.scenes,
 }

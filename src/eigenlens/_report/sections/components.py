@@ -11,23 +11,23 @@ from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, Rotation, cu
 from eigenlens._model.categories import centroids
 from eigenlens._model.state import Fit, component_names
 from eigenlens._report.charts import components as charts
-from eigenlens._report.charts.matrices import heatmap
-from eigenlens._report.parts import Cell, Figure, Grid, Paragraph, Part, Pictures, Spec
-from eigenlens._report.pictures import picture_address
-from eigenlens._report.subject import Subject
-from eigenlens._report.tables import by_component, number, two_decimals
+from eigenlens._report.charts.heatmaps import heatmap
+from eigenlens._report.data.images import picture_address
+from eigenlens._report.html.elements import Cell, Figure, Grid, Paragraph, Part, Pictures, Spec
+from eigenlens._report.html.tables import by_component, number, two_decimals
+from eigenlens._report.pages.context import Subject
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import percent, printable, rounded
-from eigenlens._views import loadings as views
-from eigenlens._views.arrows import correlation_circle
-from eigenlens._views.captions import captioned
-from eigenlens._views.categories import category_points
-from eigenlens._views.heatmaps import Heatmap
-from eigenlens._views.images import eigenimages
-from eigenlens._views.meanings import meanings
-from eigenlens._views.plane import plane_of
-from eigenlens._views.terms import first_components_remark, shares_remark
+from eigenlens._views.components import loadings as views
+from eigenlens._views.images.eigenimages import eigenimages
+from eigenlens._views.score_plot.axes import plane_of
+from eigenlens._views.score_plot.biplot import correlation_circle
+from eigenlens._views.score_plot.category_points import category_points
+from eigenlens._views.shared.captions import captioned
+from eigenlens._views.shared.heatmap import Heatmap
+from eigenlens._views.shared.terms import first_components_remark, shares_remark
+from eigenlens._views.summary.describe_components import meanings
 
 _MOST_ROTATED_UNASKED, _MOST_MEANINGS = 12, 50
 _COLUMN = Message("Column")

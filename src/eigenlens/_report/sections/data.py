@@ -12,22 +12,22 @@ from eigenlens._analysis.components.adequacy import adequacy
 from eigenlens._errors import DataError
 from eigenlens._report.charts import components as component_charts
 from eigenlens._report.charts import rows as row_charts
-from eigenlens._report.charts.matrices import heatmap, identity
-from eigenlens._report.parts import Figure, Notes, Paragraph, Part
-from eigenlens._report.scenes import packed_scenes
-from eigenlens._report.subject import Subject
+from eigenlens._report.charts.heatmaps import heatmap, identity
+from eigenlens._report.data.scenes import packed_scenes
+from eigenlens._report.html.elements import Figure, Notes, Paragraph, Part
+from eigenlens._report.pages.context import Subject
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
-from eigenlens._views.captions import captioned
-from eigenlens._views.columns import ShownColumns
-from eigenlens._views.data import series_of, spread, values_caption
-from eigenlens._views.equation import equation
-from eigenlens._views.headline import further_notes
-from eigenlens._views.matrices import correlation
-from eigenlens._views.rows import ShownRows
-from eigenlens._views.scenes.staging import possible_scenes
-from eigenlens._views.spectra import spectra
-from eigenlens._views.units import scaling_explained
+from eigenlens._views.components.equation import equation
+from eigenlens._views.data.columns import series_of, spread, values_caption
+from eigenlens._views.data.correlation import correlation
+from eigenlens._views.data.spectra import spectra
+from eigenlens._views.scenes.build import possible_scenes
+from eigenlens._views.shared.captions import captioned
+from eigenlens._views.shared.sample_rows import ShownRows
+from eigenlens._views.shared.select_columns import ShownColumns
+from eigenlens._views.shared.units import scaling_explained
+from eigenlens._views.summary.headline import further_notes
 
 _MOST_SERIES = 8
 _MOST_CURVES, _CURVE_CELLS = 100, 100_000

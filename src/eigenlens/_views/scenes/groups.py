@@ -9,9 +9,9 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message
-from eigenlens._views.groups import Groups
-from eigenlens._views.scenes.frames import FAINT, Dots, Frame, Lines, Script, Step, Tag, fixed, segments
-from eigenlens._views.thumbnails import with_room
+from eigenlens._views.scenes.shapes import FAINT, Dots, Frame, Lines, Script, Step, Tag, fixed, segments
+from eigenlens._views.score_plot.groups import Groups
+from eigenlens._views.score_plot.thumbnails import with_room
 
 _NAMED_ROWS, _PICTURES_OF_A_GROUP = 3, 8
 _PICTURE_SIZE = 1.2  # against those of the score plot

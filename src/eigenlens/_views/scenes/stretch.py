@@ -6,9 +6,9 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message
-from eigenlens._views.scenes.frames import GREEN, GREY, ORANGE, PINK, Dots, Frame, Matrix, Script, Step, Tag, fixed
-from eigenlens._views.scenes.pair import Pair, rotation
-from eigenlens._views.terms import component_name
+from eigenlens._views.scenes.shapes import GREEN, GREY, ORANGE, PINK, Dots, Frame, Matrix, Script, Step, Tag, fixed
+from eigenlens._views.scenes.two_columns import Pair, rotation
+from eigenlens._views.shared.terms import component_name
 
 _ARROW_LENGTH = 0.6  # of the view's reach
 _OTHER_ANGLE = 1.0  # radians from PC1

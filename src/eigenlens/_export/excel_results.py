@@ -1,0 +1,158 @@
+"""What the workbook of results holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._analysis.components.adequacy import adequacy
+from eigenlens._analysis.components.bootstrap import Stability
+from eigenlens._analysis.components.contributions import contributions
+from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, rotated_rows
+from eigenlens._analysis.covariance import covariance_matrix, defined_correlations
+from eigenlens._analysis.groups.associations import associations
+from eigenlens._analysis.groups.describe import describe_groups, supplementary
+from eigenlens._analysis.outliers.screen import Screen
+from eigenlens._errors import DataError
+from eigenlens._export.excel_writer import MOST_ROWS, notes_sheet, write_sheets
+from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
+from eigenlens._model.model import Model, diagnostics_of, fit_of, input_paths, rows_of
+from eigenlens._model.row_results import score_rows, undone
+from eigenlens._output import PathLike, replacing
+from eigenlens._prepare.rows.match_labels import row_labels
+from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import Note, note_of
+from eigenlens._version import __version__
+from eigenlens._views.shared.provenance import fitted_statistics_remark
+from eigenlens._views.shared.terms import uncentred_remark
+from eigenlens._views.shared.units import steps_remark
+from eigenlens._views.summary.group_findings import findings
+from eigenlens._views.summary.headline import describe_data, describe_kept, doubts
+from eigenlens._views.summary.methods_paragraph import bootstrap_method, methods_paragraph, outlier_method
+
+# Two matrices of this side take a few seconds to write.
+_LARGEST_MATRIX = 600
+_TERMS = Note(
+    "terms",
+    "Directions are unit eigenvectors, which many textbooks call loadings. Loadings here are directions times the root"
+    " of the eigenvalue.",
+)
+
+
+@dataclass
+class _Book:
+    sheets: dict[str, Iterable[pd.DataFrame]] = field(default_factory=dict)  # each from frames that follow one another
+    notes: list[Note] = field(default_factory=list)
+
+
+def export_workbook(
+    model: Model,
+    path: PathLike,
+    rules: pd.DataFrame | None = None,
+    rotation: Rotation | None = None,
+    intervals: Stability | None = None,
+    cutoff: float = DEFAULT_CUTOFF,
+) -> None:
+    if max(model.n_rows, len(model.columns)) > MOST_ROWS:
+        raise DataError(f"A sheet holds at most {MOST_ROWS:,} rows. Write the scores to CSV or Parquet.")
+    book = _Book()
+    for add in (_add_fit, _add_matrices, _add_estimates, _add_passive_columns):
+        add(book, model)
+    if rules is not None:
+        book.sheets["how many"] = [rules]
+        book.notes += [note_of("how_many", Message("{note}", note=sentence)) for sentence in rules.attrs["notes"]]
+        with suppress(DataError):
+            book.notes.append(note_of("adequacy", Message("{note}", note=str(adequacy(model)))))
+    if rotation is not None:
+        book.sheets[f"{rotation.method} loadings"] = [rotation.loadings]
+        book.sheets[f"{rotation.method} table"] = [rotation.table(cutoff)]
+        book.sheets[f"{rotation.method} scores"] = rotated_rows(rotation).frames()
+        book.sheets[f"{rotation.method} correlations"] = [rotation.correlations]
+        book.notes += [
+            Note("rotation", "The sheet of scores is unrotated. Rotated scores have a mean square of 1."),
+            note_of("rotation", cutoff_remark(rotation, cutoff)),
+            *rotation.notes,
+        ]
+    further = [outlier_method(fit_of(model))]
+    if intervals is not None:
+        book.sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
+        book.notes += intervals.notes
+        further.append(bootstrap_method(intervals))
+    methods = methods_paragraph(model, __version__, rotation.method if rotation else None, further)
+    with replacing(path, input_paths(model)) as draft:
+        notes = notes_sheet([*book.notes, note_of("methods", methods)])
+        for_paper = f"{rotation.method} table" if rotation and fit_of(model).scaling.standardised else None
+        write_sheets(draft, book.sheets | {"notes": [notes]}, for_paper)
+
+
+def _add_fit(book: _Book, model: Model) -> None:
+    judged = Screen.of(model, DEFAULT_ALPHA, new=False).result(rows_of(model)).frames()
+    book.sheets |= {
+        "variance": [model.variance],
+        "loadings": [model.loadings],
+        "scores": score_rows(rows_of(model), fit_of(model).scoring).frames(),
+        "directions": [model.directions],
+        "contributions": [contributions(model)],
+        "outliers": (frame[frame["outlier"]].drop(columns="outlier") for frame in judged),
+    }
+    book.notes += [
+        *doubts(model),
+        note_of("summary", sentences(describe_data(model), describe_kept(model))),
+        _TERMS,
+        *(note for note in model.notes if not note.fix),
+        *(note_of("finding", finding.message) for finding in findings(model)),
+        *diagnostics_of(model).screening.notes,
+    ]
+
+
+def _add_matrices(book: _Book, model: Model) -> None:
+    fit, width = fit_of(model), len(model.columns)
+    if width > _LARGEST_MATRIX:
+        template = "The covariance and correlation matrices are left out, since there are over {most} columns."
+        book.notes.append(Note("matrices", template, most=_LARGEST_MATRIX))
+        return
+    names, every = fit.column_index(), np.arange(width)
+    book.sheets["covariance"] = [pd.DataFrame(covariance_matrix(model, every), names, names)]
+    book.sheets["correlation"] = [pd.DataFrame(defined_correlations(model, every), names, names)]
+    basis = Message("The covariance and correlation matrices are of {basis}, before scaling.", basis=fit.recipe.basis)
+    said = sentences(basis, steps_remark(fit), uncentred_remark(fit), fitted_statistics_remark(model))
+    book.notes.append(note_of("matrices", said))
+
+
+def _add_estimates(book: _Book, model: Model) -> None:
+    if fit_of(model).imputer is None:
+        return
+    count = rows_of(model).fold(lambda table: int(table.estimated_cells.sum()), int.__add__)
+    if count > MOST_ROWS:
+        book.notes.append(Note("estimates", "The {count:count} estimated cells are too many to list.", count=count))
+        return
+    book.sheets["estimated cells"] = _estimated_cells(model)
+    template = "The scores of the rows on the sheet of estimated cells rest in part on those estimates."
+    book.notes.append(Note("estimates", template))
+
+
+def _estimated_cells(model: Model) -> Iterator[pd.DataFrame]:
+    fit = fit_of(model)
+    for table in rows_of(model).tables(split=True):
+        rows, columns = np.nonzero(table.estimated_cells)
+        cells = {"column": fit.column_index()[columns], "estimate": undone(fit, table.values)[rows, columns]}
+        yield pd.DataFrame(cells, row_labels(table, bool(input_paths(model)))[rows])
+
+
+def _add_passive_columns(book: _Book, model: Model) -> None:
+    roles = fit_of(model).recipe.roles
+    if roles.groupings:
+        groups = describe_groups(model)
+        book.sheets["group centroids"] = [groups.centroids]
+        book.sheets["group v-tests"] = [groups.v_test]
+        book.sheets["group eta2"] = [groups.eta2]
+        book.notes += groups.notes
+    if roles.supplementary:
+        book.sheets["supplementary"] = [supplementary(model)]
+    if roles.groups or roles.supplementary:
+        book.sheets["associations"] = [tests := associations(model)]
+        book.notes += [note_of("associations", Message("{note}", note=note)) for note in tests.attrs["notes"]]

@@ -1,0 +1,200 @@
+"""Row-by-row results to CSV, Parquet, .npy, workbooks or image files, a batch at a time."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens._errors import DataError
+from eigenlens._model.row_results import RowResult
+from eigenlens._output import replacing
+from eigenlens._prepare.columns.layout import OnGrid
+from eigenlens._text.wording import printable
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".npy", ".xlsx")
+
+# A spreadsheet would run text that starts like this. A plain number is safe.
+_FORMULA = r"^\s*[=+\-@]"
+_NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
+
+
+def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -> None:
+    """To standard output without a path; to a folder for images, and for Parquet from a cluster."""
+    if path is not None and result.dataset.distributed:
+        if path.suffix.lower() not in ("", ".parquet"):
+            raise DataError("A cluster writes a folder of Parquet files. Give -o a folder name.")
+        with replacing(path, inputs, folder=True) as draft:
+            result.collect().rename(columns=str).to_parquet(draft)
+    elif path is not None and result.grid and not path.suffix:
+        with replacing(path, inputs, folder=True) as draft:
+            _write_images(result, draft)
+    else:
+        write_frames(frames_for(result, path), path, inputs, result.grid)
+
+
+def frames_for(result: RowResult, path: Path | None) -> Iterator[pd.DataFrame]:
+    """Counting the rows is quick beside writing a million of them to a sheet that cannot hold the rest."""
+    if path is not None and path.suffix.lower() == ".xlsx":
+        from eigenlens._export.excel_writer import check_sheet_size
+
+        check_sheet_size(result.dataset.n_rows, len(result.columns))
+    return result.frames_to_write()
+
+
+def write_frames(
+    frames: Iterable[pd.DataFrame], path: Path | None, inputs: Iterable[Path], grid: OnGrid | None = None
+) -> None:
+    if path is None:
+        sys.stdout.flush()
+        _write_text(frames, lambda text: sys.stdout.buffer.write(text.encode()), ",", on_terminal=True)
+        return
+    suffix = path.suffix.lower()
+    with replacing(path, inputs) as draft:
+        if suffix == ".xlsx":
+            from eigenlens._export.excel_writer import write_sheets
+
+            write_sheets(draft, {"rows": frames})
+        elif suffix == ".parquet":
+            with tempfile.TemporaryDirectory(dir=draft.parent, prefix=".eigenlens-") as scratch:
+                _write_parquet(frames, draft, Path(scratch))
+        else:
+            with draft.open("wb") as file:
+                if suffix == ".npy":
+                    _write_array(frames, file, grid)
+                else:
+                    _write_text(
+                        frames,
+                        lambda text: file.write(text.encode()),
+                        "\t" if suffix == ".tsv" else ",",
+                        on_terminal=False,
+                    )
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """With the row labels as first columns, and every name distinct text."""
+    names = [str(name) for name in frame.columns]
+    labels = ["label" if name is None else str(name) for name in frame.index.names]
+    labels = [f"{label} (label)" if label in names or labels.count(label) > 1 else label for label in labels]
+    flat = frame.set_axis(names, axis=1).rename_axis(labels).reset_index()
+    mixed = [label for label in labels if pd.api.types.infer_dtype(flat[label]).startswith("mixed")]
+    return flat.astype(dict.fromkeys(mixed, "string"))
+
+
+def _write_text(
+    frames: Iterable[pd.DataFrame], write: Callable[[str], object], separator: str, on_terminal: bool
+) -> None:
+    import polars as pl
+
+    def as_text(name: str) -> str:
+        name = printable(name) if on_terminal else name
+        return f"'{name}" if re.match(_FORMULA, name) and not re.match(_NUMBER, name) else name
+
+    text = pl.col(pl.String).str.replace_all(r"[\x00-\x1f\x7f-\x9f]", " ") if on_terminal else pl.col(pl.String)
+    for number, frame in enumerate(frames):
+        table = pl.from_pandas(_flat(frame)).rename(as_text).with_columns(pl.col(pl.Categorical).cast(pl.String))
+        for name, dtype in table.schema.items():
+            if dtype == pl.String:
+                cells = table.select(pl.nth(table.get_column_index(name))).select(text).to_series()
+                risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
+                table = table.with_columns(("'" + cells).zip_with(risky, cells).replace("", None).alias(name))
+        has_times = frame.attrs.get("has_times")
+        if has_times is None:
+            dates = [column.drop_nulls() for column in table if column.dtype == pl.Datetime]
+            has_times = any((column != column.dt.truncate("1d")).any() for column in dates)
+        write(
+            table.write_csv(
+                include_header=not number,
+                separator=separator,
+                datetime_format="%Y-%m-%d %H:%M:%S%.f" if has_times else "%Y-%m-%d",
+            )
+        )
+
+
+def _write_parquet(frames: Iterable[pd.DataFrame], path: Path, scratch: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    tables: Iterator[Any] = (pa.Table.from_pandas(_flat(frame), preserve_index=False) for frame in frames)
+    first = next(tables)
+    writer = pq.ParquetWriter(path, first.schema, use_dictionary=False)
+    try:
+        for table in chain([first], tables):
+            # Labels that began as whole numbers may go on as decimals or text.
+            if (wider := _wide_enough(writer.schema, table.schema)) != writer.schema:
+                writer.close()
+                writer = _rewritten(path, wider, scratch)
+            writer.write_table(table.cast(writer.schema))
+    finally:
+        writer.close()
+
+
+def _rewritten(path: Path, schema: Any, scratch: Path) -> Any:
+    """A writer that has taken the rows so far, under another schema."""
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path.replace(scratch / "earlier.parquet")) as earlier:
+        writer = pq.ParquetWriter(path, schema, use_dictionary=False)
+        for batch in earlier.iter_batches():
+            writer.write_batch(batch.cast(schema))
+    return writer
+
+
+def _wide_enough(schema: Any, other: Any) -> Any:
+    import pyarrow as pa
+
+    def common(own: Any, new: Any) -> Any:
+        if own == new or pa.types.is_null(new):
+            return own
+        if pa.types.is_null(own):
+            return new
+        numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in (own, new))
+        return pa.float64() if numbers else pa.large_string()
+
+    return pa.schema(zip(schema.names, map(common, schema.types, other.types), strict=True))
+
+
+def _write_array(frames: Iterable[pd.DataFrame], file: IO[bytes], grid: OnGrid | None) -> None:
+    rows = 0
+    for number, frame in enumerate(frames):
+        kind = "<f4" if (frame.dtypes == np.float32).all() else "<f8"
+        values = np.ascontiguousarray(frame.select_dtypes(["number", "bool"]), dtype=kind)
+        values = values if grid is None else grid.fold(values).astype(kind, copy=False)
+        header = {"descr": kind, "fortran_order": False, "shape": (rows + len(values), *values.shape[1:])}
+        if number == 0:
+            np.lib.format.write_array_header_1_0(file, header)
+        file.write(values.data if values.size else b"")
+        rows += len(values)
+    # NumPy pads a header so that its count of rows can grow in place.
+    file.seek(0)
+    np.lib.format.write_array_header_1_0(file, header)
+
+
+def _write_images(result: RowResult, folder: Path) -> None:
+    """PNG files under the names of the originals, clipped to the range of the originals' type."""
+    from PIL import Image
+
+    assert result.grid is not None
+    head, shape = result.dataset.head, result.grid.shape
+    if len(shape) == 3 and shape[2] not in (1, 3, 4):
+        raise DataError(f"Images of {shape[2]} channels cannot be written as pictures. Give -o a .npy file.")
+    top = 255.0
+    if result.dataset.source.returns_arrays and head.values.dtype != np.uint8:
+        peak = float(np.nanmax(head.values))
+        top = 1.0 if peak <= 1 else 255.0 if peak <= 255 and head.values.dtype != np.uint16 else 65535.0
+    deep = top > 255 and (len(shape) == 2 or shape[2] == 1)
+    for frame in result.frames():
+        for label, row in zip(frame.index, result.grid.fold(frame.to_numpy()), strict=True):
+            name = PurePosixPath(label if isinstance(label, str) else f"{label:05d}")
+            path = folder / name.with_suffix(".png")
+            path = folder / f"{name}.png" if path.exists() else path
+            path.parent.mkdir(parents=True, exist_ok=True)
+            pixels = np.round(np.clip(np.nan_to_num(row) / top, 0, 1) * (65535 if deep else 255))
+            Image.fromarray(
+                pixels.astype(np.uint16 if deep else np.uint8).reshape(shape[:2] if shape[2:] == (1,) else shape)
+            ).save(path)

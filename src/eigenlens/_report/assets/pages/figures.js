@@ -1,0 +1,22 @@
+// Bringing a page's figures and tables to life.
+
+import { Chart } from "../base/chart.js";
+import { page } from "../base/store.js";
+import { enliven } from "../base/tables.js";
+
+/** `panels` fills each kind of figure that has controls of its own. */
+export function mount(panels) {
+  for (const figure of document.querySelectorAll("figure[data-name]")) {
+    const holder = figure.querySelector(".holder");
+    const { name, panel } = figure.dataset;
+    holder.style.minHeight = "";
+    if (panel) panels[panel](figure, holder);
+    else new Chart(figure, holder, () => page.charts[name]);
+  }
+  for (const holder of document.querySelectorAll(".grid")) enliven(holder);
+  document.body.dataset.ready = "";
+}
+
+addEventListener("beforeprint", () => {
+  for (const details of document.querySelectorAll("details")) details.open = true;
+});

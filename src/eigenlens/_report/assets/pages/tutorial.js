@@ -1,0 +1,22 @@
+// The lesson: its panels.
+
+import { choicesPanel } from "../panels/choices.js";
+import { pairsPanel, rebuiltPairsPanel, rebuiltPanel, seriesPanel } from "../panels/columns.js";
+import { linePanel } from "../panels/line.js";
+import { mapPanel } from "../panels/map.js";
+import { galleryPanel, mixerPanel } from "../panels/pictures.js";
+import { scenePanel } from "../panels/scenes.js";
+import { mount } from "./figures.js";
+
+mount({
+  choices: choicesPanel,
+  gallery: galleryPanel,
+  line: linePanel,
+  map: (figure, holder) => mapPanel(figure, holder, { selects: false }),
+  mixer: mixerPanel,
+  pairs: pairsPanel,
+  rebuilt: rebuiltPanel,
+  rebuiltPairs: rebuiltPairsPanel,
+  scene: scenePanel,
+  series: seriesPanel,
+});

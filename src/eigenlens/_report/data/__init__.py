@@ -1,0 +1,1 @@
+"""The numbers that a page's script draws on."""

@@ -1,0 +1,53 @@
+"""Frames as tables for the page."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from eigenlens._report.html.elements import Cell, Grid
+from eigenlens._text.messages import Message, sentences
+from eigenlens._text.wording import printable, rounded
+from eigenlens._views.shared.captions import Label
+from eigenlens._views.shared.terms import first_components_remark
+
+MOST_ROWS, _MOST_COMPONENTS = 500, 12
+EXPORT_HAS_ALL = Message("The exported workbook has them all.")
+
+
+def number(value: float, text: Callable[[float], str] = rounded) -> Cell:
+    return Cell("", math.nan) if math.isnan(value) else Cell(text(value).replace("-", "−"), float(value))
+
+
+def two_decimals(value: float) -> str:
+    return f"{value:z.2f}"
+
+
+def count(value: float) -> Cell:
+    return Cell(f"{int(value):,}", int(value))
+
+
+def by_component(
+    name: str,
+    title: Message,
+    frame: pd.DataFrame,
+    first: Label,
+    text: Callable[[float], str] = rounded,
+    sizes: Any = None,
+    folded: bool = False,
+) -> Grid:
+    """Of a frame whose columns are components. If it is too long, the rows of largest sizes or numbers are kept."""
+    shown = frame.iloc[:, :_MOST_COMPONENTS]
+    weight = (shown**2).sum(axis=1) if sizes is None else sizes
+    kept = sorted(weight.reset_index(drop=True).nlargest(MOST_ROWS).index)
+    rows = [
+        [Cell(printable(label)), *([] if sizes is None else [count(sizes.iloc[at])]), *(number(x, text) for x in cells)]
+        for at, (label, *cells) in zip(kept, shown.iloc[kept].itertuples(name=None), strict=True)
+    ]
+    long = Message("Shows the {shown:count} largest of {total:count}.", shown=len(kept), total=len(frame))
+    cuts = [long if len(kept) < len(frame) else None, first_components_remark(shown.shape[1], frame.shape[1])]
+    header = [first, *([] if sizes is None else [Message("Rows")]), *map(str, shown.columns)]
+    return Grid(name, title, header, rows, sentences(*cuts, EXPORT_HAS_ALL) if any(cuts) else None, folded=folded)

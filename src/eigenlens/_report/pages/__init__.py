@@ -1,0 +1,1 @@
+"""The report and the control chart, each as one HTML file."""

@@ -1,0 +1,58 @@
+"""What every section of the report works from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from eigenlens._analysis.components.choose_by_task import TaskRule
+from eigenlens._analysis.components.rotation import Method
+from eigenlens._analysis.reconstruction_error import Recovery, recovery
+from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.state import Fit
+from eigenlens._report.data.explorer import Explorer, explorer
+from eigenlens._text.messages import Message
+from eigenlens._views.outliers.outlier_map import steering
+from eigenlens._views.shared.sample_rows import fair_sample
+
+# Rules and intervals refit many times, so they work on a sample of no more cells than this, and no fewer rows.
+_REFITTED_CELLS, _FEWEST_REFITTED = 100_000, 1000
+
+
+@dataclass
+class Subject:
+    """The model, and what the sections add for the page's script and its methods."""
+
+    model: Model
+    rotation: Method | None
+    tasks: Sequence[TaskRule] = ()
+    data: dict[str, Any] = field(default_factory=dict)
+    rotated_by: str | None = None  # the rotation that is shown
+    methods: list[Message] = field(default_factory=list)  # of the further analyses that are shown
+
+    @property
+    def fit(self) -> Fit:
+        return fit_of(self.model)
+
+    @cached_property
+    def explorer(self) -> Explorer:
+        return explorer(self.model)
+
+    @cached_property
+    def steering(self) -> Message | None:
+        return steering(self.model)
+
+    @cached_property
+    def recovery(self) -> Recovery:
+        """Over the explorer's fair sample, since the rows that were added for being extreme would inflate the error."""
+        rows = self.explorer.rows
+        fair = rows.table if rows.random.all() else rows.table.take(np.flatnonzero(rows.random))
+        return recovery(self.fit, rows_of(self.model).only(fair), self.explorer.projection)
+
+    @cached_property
+    def sampled(self) -> Model:
+        return fair_sample(self.model, max(_REFITTED_CELLS // len(self.fit.columns), _FEWEST_REFITTED))

@@ -1,0 +1,70 @@
+"""New rows against a model's limits, as one HTML file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenlens._analysis.outliers.screen import Screen
+from eigenlens._model.model import Model
+from eigenlens._report.charts import control_chart as charts
+from eigenlens._report.html.elements import Cell, Figure, Grid, Notes, Part
+from eigenlens._report.html.render import Section, rendered
+from eigenlens._report.html.tables import MOST_ROWS, number
+from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import quoting
+from eigenlens._text.wording import printable
+from eigenlens._version import __version__
+from eigenlens._views.outliers.control_chart import Watched, blame_of_row, blame_of_run, control_chart
+from eigenlens._views.shared.captions import Caption, Label
+
+_LISTED_CELLS = 5_000_000
+
+
+def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
+    """`model` is over the new rows."""
+    watched = Watched.by(model, screen)
+    flagged, view = int(watched.found.flagged.sum()), control_chart(watched)
+    reading = Message("A high T² is an extreme case of the usual pattern. A high Q breaks the pattern.")
+    chart: list[Part] = [Figure("control", view.caption, reading, charts.control(view, watched))]
+    if notes := [quoting(note) for note in watched.rows.all_notes]:
+        chart.append(Notes(notes))
+    sections = [Section("chart", Message("Through the rows"), chart)]
+    if flagged:
+        sections.append(Section("columns", Message("The columns to check"), list(_blame(watched))))
+        sections.append(Section("alarms", Message("Outliers"), [_alarms(watched)]))
+    return rendered(
+        "monitoring",
+        sections,
+        {},
+        title=printable(Message("{origin} against {model}", origin=watched.shell.origin, model=model_name)),
+        opening=sentences(*map(quoting, watched.screen.notes(flagged, len(watched.positions)))),
+        footer=Message("Made by eigenlens {version}, with charts by Plotly.", version=__version__),
+    )
+
+
+def _blame(watched: Watched) -> Iterator[Part]:
+    view = blame_of_row(watched, None) if watched.longest_run is None else blame_of_run(watched, watched.longest_run)
+    for of, bars in zip(watched.statistics, view.panels, strict=True):
+        title = Message("{title}: {statistic}", title=view.caption.title, statistic=bars.title)
+        reading = Message("A long bar is a column to check first; a fault also shows in the columns that follow it.")
+        yield Figure(f"blame-{of}", Caption(title, view.caption.remarks), reading, charts.blame(bars, view.x_title))
+
+
+def _alarms(watched: Watched) -> Grid:
+    """The earliest, since the start of a fault says most about its cause."""
+    every = np.flatnonzero(watched.found.flagged)
+    listed = every[: min(MOST_ROWS, max(_LISTED_CELLS // len(watched.fit.columns), 1))]
+    judged = watched.screen.judge(watched.cells(listed))
+    rows = [
+        [Cell(watched.label(at)), number(t2), number(q), Cell(printable(reason))]
+        for at, t2, q, reason in zip(listed, judged["t2"], judged["q"], judged["reason"], strict=True)
+    ]
+    cut = Message(
+        "Shows the first {shown:count} of {total:count}; the table of outliers has them all.",
+        shown=len(listed),
+        total=len(every),
+    )
+    header: list[Label] = [Message("Row"), "T²", "Q", Message("Reason")]
+    return Grid("outliers", Message("The outliers, in order"), header, rows, cut if len(listed) < len(every) else None)

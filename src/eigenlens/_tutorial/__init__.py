@@ -1,0 +1,1 @@
+"""The first lesson on PCA, as one page."""

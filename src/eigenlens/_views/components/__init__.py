@@ -1,0 +1,1 @@
+"""How large the components are, and what they are made of."""

@@ -1,0 +1,72 @@
+"""How large the components are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from eigenlens._analysis.components.extra_components import with_further_components
+from eigenlens._core.backend import Array
+from eigenlens._model.model import Model, fit_of, has_rows
+from eigenlens._text.messages import Message
+from eigenlens._views.shared.captions import Caption, captioned
+from eigenlens._views.shared.provenance import shows_new_rows
+from eigenlens._views.shared.sample_rows import shown_rows
+from eigenlens._views.shared.terms import first_components_remark
+
+_USUAL_COUNT = 30
+_BEYOND_KEPT = 10  # enough to see the eigenvalues level off
+_CHEAP_PRODUCTS = 2e9  # multiply-adds, about a tenth of a second
+
+
+@dataclass(frozen=True)
+class Scree:
+    shares: Array
+    cumulative: Array
+    kept: int
+    target: float | None  # the share that the kept components were to reach
+    caption: Caption
+    x_title: Message
+    y_title: Message
+    legend: tuple[Message, Message]  # for the bars and the line
+    target_label: Message | None
+
+    @property
+    def kept_label(self) -> Message:
+        return Message("{kept} kept: {share:percent}", kept=self.kept, share=self.cumulative[self.kept - 1])
+
+
+def _shares(model: Model, count: int) -> Array:
+    """A wide fit holds only its kept components. With few rows, the others cost little to find."""
+    fit = fit_of(model)
+    cheap = fit.scaling.n_rows**2 * len(fit.columns) <= _CHEAP_PRODUCTS
+    if fit.holds_all or not cheap or not has_rows(model) or shows_new_rows(model) or shown_rows(model).sampled:
+        return fit.shares
+    rows = shown_rows(model)
+    return with_further_components(model, rows.table, rows.random, count).values / fit.decomposition.total
+
+
+def scree(model: Model) -> Scree:
+    fit = fit_of(model)
+    kept, target = fit.kept, fit.request.share
+    # Centring costs the rows one dimension, and each set of categories one, since it sums to 1.
+    n_rows = fit.scaling.n_rows - (0 if fit.trust is None else fit.trust.set_aside)
+    free_rows = n_rows - (1 if fit.request.center else 0)
+    possible = min(fit.scaling.dimensions, free_rows)
+    most = min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
+    shares = _shares(model, most)[:most]
+    count, cumulative = len(shares), shares.cumsum()
+    return Scree(
+        shares=shares,
+        cumulative=cumulative,
+        kept=kept,
+        target=target,
+        caption=captioned(
+            Message("How much each component holds"),
+            Message("Pale bars were not kept.") if count > kept else None,
+            first_components_remark(count, possible),
+        ),
+        x_title=Message("component"),
+        y_title=Message("share of the {variance}", variance=fit.variance_name),
+        legend=(Message("each component"), Message("cumulative")),
+        target_label=None if target is None else Message("target of {share:exact percent}", share=target),
+    )

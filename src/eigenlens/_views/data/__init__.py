@@ -1,0 +1,1 @@
+"""The data itself, before any component."""

@@ -1,0 +1,1 @@
+"""The outlier map and the control chart."""

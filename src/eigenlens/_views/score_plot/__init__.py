@@ -1,0 +1,1 @@
+"""Rows and columns on the plane of two components."""

@@ -1,0 +1,1 @@
+"""What many views need: captions, wording, and the rows and columns to show."""

@@ -1,0 +1,97 @@
+"""The two sentences that open a summary: what was analysed, and how much was kept."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+
+from eigenlens._model.diagnostics.group_statistics import Grouping
+from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
+from eigenlens._model.state import Fit
+from eigenlens._table.table import UNNAMED
+from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import Note
+from eigenlens._views.shared.units import IN_ORIGINAL_UNITS
+
+# The codes of the notes whose facts the headline gives.
+_IN_HEADLINE = ("index", "groups", "changes")
+# By whether the columns were centred, and how they were scaled.
+_TREATMENTS = {
+    (True, "standard"): Message("standardised"),
+    (True, "pareto"): Message("centred and Pareto-scaled"),
+    (True, "none"): Message("centred but not scaled"),
+    (False, "standard"): Message("scaled but not centred"),
+    (False, "pareto"): Message("Pareto-scaled but not centred"),
+    (False, "none"): Message("neither centred nor scaled"),
+}
+
+
+def describe_data(model: Model) -> Message:
+    fit = fit_of(model)
+    treatment = _TREATMENTS[fit.request.center, fit.scaling.method]
+    roles = _roles(fit, diagnostics_of(model).supplementary.groups)
+    span, steps = diagnostics_of(model).span, [step.spelling for step in fit.recipe.transforms]
+    return sentences(
+        Message("{size}, {treatment}.", size=_size(fit), treatment=treatment),
+        Message("Rows {roles:commas}.", roles=roles) if roles else None,
+        _weighting(model),
+        Message("Scores are whitened.") if fit.whiten else None,
+        None if span is None else Message("The dates run from {first} to {last}.", first=span[0], last=span[1]),
+        Message("Prepared by {steps:# step|# steps}: {steps:full list}.", steps=steps) if steps else None,
+    )
+
+
+def _weighting(model: Model) -> Message | None:
+    fit = fit_of(model)
+    if fit.trust is not None:
+        trusted = fit.scaling.n_rows - fit.trust.set_aside
+        template = "The fit is robust, and rests on {count:count} of the rows."
+        return sentences(
+            Message(template, count=trusted), Message("Rows are weighted.") if is_weighted(model) else None
+        )
+    if abs(fit.scaling.count - fit.scaling.n_rows) > 0.5:
+        return Message("Their weights count as {count:count} rows.", count=round(fit.scaling.count))
+    return Message("Rows are weighted.") if is_weighted(model) else None
+
+
+def _size(fit: Fit) -> Message:
+    size = fit.layout.size(fit.scaling.n_rows)
+    if fit.recipe.changes or fit.recipe.roles.dated:
+        return Message("{size} of {basis}", size=size, basis=fit.recipe.basis)
+    return size
+
+
+def _roles(fit: Fit, groupings: Mapping[Hashable, Grouping]) -> list[Message]:
+    roles, index = [], fit.recipe.roles.index
+    if index == UNNAMED:
+        roles.append(Message("labelled by the unnamed first column"))
+    elif index is not None:
+        roles.append(Message("labelled by {column:clipped}", column=index))
+    groups = [
+        Message("{column} ({levels})", column=name, levels=len(grouping.levels)) for name, grouping in groupings.items()
+    ]
+    if groups:
+        roles.append(Message("grouped by {groups:list}", groups=groups))
+    return roles
+
+
+def describe_kept(model: Model) -> Message:
+    fit = fit_of(model)
+    kept, scaling = fit.kept, fit.scaling
+    values = {"kept": kept, "share": fit.shares[:kept].sum(), "variance": fit.variance_name}
+    if not scaling.scaled or fit.layout.categories:
+        return Message("{kept:# component keeps|# components keep} {share:percent} of the {variance}.", **values)
+    return Message(
+        "{kept:# component keeps|# components keep} {share:percent} of the {variance} ({unscaled:percent} {units}).",
+        unscaled=(fit.moves[:, :kept] ** 2).sum() / (scaling.spread**2).sum(),
+        units=fit.recipe.units(IN_ORIGINAL_UNITS),
+        **values,
+    )
+
+
+def further_notes(model: Model) -> list[Note]:
+    """Those that are no doubts, and do not repeat the headline."""
+    return [note for note in model.notes if not note.fix and note.code not in _IN_HEADLINE]
+
+
+def doubts(model: Model) -> list[Note]:
+    return [note for note in model.notes if note.fix]

@@ -1,0 +1,1 @@
+"""What the figures share: their style, fonts, labels and marks."""

@@ -1,0 +1,139 @@
+"""A figure as a whole: its size, its title and caption, and saving it."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
+
+from eigenlens._errors import DataError
+from eigenlens._text.messages import sentences
+from eigenlens._text.wording import printable
+from eigenlens._views.shared.captions import Caption
+from eigenlens.plots._helpers.fonts import wrapped
+from eigenlens.plots._helpers.style import SETTINGS_LOCK, is_set, muted, size
+
+# Text with this id shrinks with its cell, where other text stops at a readable size.
+IN_CELL = "in-cell"
+_SMALLEST_SCALE = 0.74
+# A figure's height allows for so many lines of caption, and grows for more.
+_CAPTION_LINES, _LINE_SPACING = 2, 1.2
+
+
+class Drawing(Figure):
+    """A Figure that shows itself in a notebook without pyplot, and wraps its title and caption to its width."""
+
+    def __init__(self, width: float, height: float) -> None:
+        # Larger text gets some more room, but not so much that it would print at the same size.
+        growth = max(size(1.0), 1.0) ** 0.75
+        self.has_users_size = is_set("figure.figsize")
+        figsize = None if self.has_users_size else (width * growth, height * growth)
+        super().__init__(figsize=figsize, layout=ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.055))
+        FigureCanvasAgg(self)
+        self.wrapped: list[tuple[Text, str]] = []
+
+    def grow(self, width: float = 0.0, height: float = 0.0) -> None:
+        """By so many inches, unless the user has set the size."""
+        if not self.has_users_size:
+            self.set_size_inches(self.get_figwidth() + width, self.get_figheight() + height)
+
+    def rewrap(self) -> None:
+        for text, sentence in self.wrapped:
+            text.set_text(wrapped(sentence, text, 0.96 * self.get_figwidth()))
+
+    def draw(self, renderer: Any) -> None:
+        # Equal scales only ever widen the limits, so each change of layout would leave the data a little smaller.
+        for ax in self.axes:
+            if ax.get_adjustable() == "datalim":
+                ax.autoscale_view()
+        with without_glyph_warnings():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with without_glyph_warnings():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=110)
+        return picture.getvalue()
+
+
+@contextmanager
+def without_glyph_warnings() -> Iterator[None]:
+    """Choosing the fonts has already warned once; Matplotlib would warn for every glyph."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
+
+
+def panel(ax: Axes | None, width: float = 6.2, height: float = 4.2) -> tuple[Figure, Axes]:
+    if ax is None:
+        ax = Drawing(width, height).add_subplot()
+    elif not isinstance(ax, Axes):
+        raise DataError(f"ax takes a Matplotlib Axes, not {type(ax).__name__}.")
+    return cast(Figure, ax.get_figure(root=True)), ax
+
+
+def describe(figure: Figure, caption: Caption, ax: Axes | None = None) -> Figure:
+    """A title above, and remarks below: on the figure if it is ours alone, and otherwise on the user's axes."""
+    title, remarks = printable(caption.title), printable(sentences(*caption.remarks))
+    if ax is not None:
+        ax.set_title(title)
+        below = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points", "va": "top"}
+        text = ax.annotate("", (0, 0), (0, -6), fontsize=size(7), color=muted(), **below)  # type: ignore[arg-type]
+        text.set_text(wrapped(remarks, text, ax.bbox.width / figure.dpi))
+        return figure
+    assert isinstance(figure, Drawing)
+    figure.wrapped.append((figure.suptitle(" ", x=0.012, ha="left"), title))
+    if remarks:
+        figure.wrapped.append((figure.supxlabel(" ", x=0.012, ha="left", fontsize=size(8), color=muted()), remarks))
+    figure.rewrap()
+    further_lines = max(figure.wrapped[-1][0].get_text().count("\n") + 1 - _CAPTION_LINES, 0)
+    figure.grow(height=further_lines * _LINE_SPACING * size(8) / 72)
+    return figure
+
+
+def strip_words(figure: Figure) -> None:
+    """Remove the title and caption, which a journal sets itself."""
+    for text, _ in figure.wrapped if isinstance(figure, Drawing) else ():
+        text.set(visible=False, in_layout=False)
+
+
+def set_width(figure: Figure, inches: float) -> None:
+    """Resize for print, with text that stays at 6 points or more."""
+    ratio = inches / figure.get_figwidth()
+    scale = float(min(max(ratio, _SMALLEST_SCALE), max(1.0, ratio**0.5)))
+    figure.set_size_inches(inches, figure.get_figheight() * max(ratio, (ratio + scale) / 2))
+    sizes = {text: float(text.get_fontsize()) for text in figure.findobj(Text)}
+    for ax in figure.findobj(Axes):
+        for axis in (ax.xaxis, ax.yaxis):
+            if labels := axis.get_ticklabels():
+                axis.set_tick_params(labelsize=float(labels[0].get_fontsize()) * scale)
+    for text, points in sizes.items():
+        text.set_fontsize(points * (0.9 * ratio if text.get_gid() == IN_CELL and ratio < 1 else scale))
+    if isinstance(figure, Drawing):
+        figure.rewrap()
+
+
+def save(figure: Figure, target: Any, kind: str, dpi: int) -> None:
+    """The same figure gives the same bytes, and PDF text stays editable."""
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    families = {family for text in figure.findobj(Text) for family in text.get_fontfamily()}
+    fonts = (font_manager.findfont(font_manager.FontProperties(family=[family])) for family in families)
+    outlines_only = not all(font.lower().endswith(".ttf") for font in fonts)  # CJK fonts are rarely TrueType
+    with (
+        SETTINGS_LOCK,
+        matplotlib.rc_context({"svg.hashsalt": "eigenlens", "pdf.fonttype": 3 if outlines_only else 42}),
+    ):
+        figure.savefig(target, format=kind, dpi=dpi, metadata=undated)
