@@ -16,7 +16,7 @@ from eigenlens._arguments import check_choice
 from eigenlens._core.backend import EPS, EPS32, Array, is_float32, is_host, is_sparse, to_host
 from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.projection import Projection
-from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request, promise
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, SolverOptions, tolerance
 from eigenlens._core.solvers.solve import signs, solve, solve_moments
 from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._core.statistics.moments import Moments, moments_of
@@ -145,7 +145,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         fitted = solve_moments(_solvable(moments, self._fractional), replace(request, count=count), blocks.rounding)
         self._adopt(fitted, single)
         self._moments, self.n_samples_ = moments, moments.n_rows if self._fractional else round(moments.count)
-        if fitted.error > promise(blocks.rounding) and moments.n_rows > 2 * width:
+        if fitted.error > tolerance(blocks.rounding) and moments.n_rows > 2 * width:
             warnings.warn(
                 f"partial_fit sees each row once, so the smallest kept eigenvalue may be off by {fitted.error:.0e} of"
                 " its size. fit recovers it.",
@@ -243,17 +243,17 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _n_features_out(self) -> int:
         return len(self.components_)
 
-    def _request(self) -> Request:
+    def _request(self) -> SolverOptions:
         check_choice(self.svd_solver, _SOLVER_NAMES, "svd_solver")
         check_choice(self.scale, (True, False), "scale")
         check_choice(self.whiten, (True, False), "whiten")
         wanted, scale, memory = self.n_components, bool(self.scale), memory_limit(None)
         if wanted is None or wanted == "mle":
-            return Request(scale=scale, memory=memory)
+            return SolverOptions(scale=scale, memory=memory)
         if isinstance(wanted, numbers.Integral) and wanted >= 0:
-            return Request(count=max(int(wanted), 1), scale=scale, memory=memory)
+            return SolverOptions(count=max(int(wanted), 1), scale=scale, memory=memory)
         if isinstance(wanted, numbers.Real) and 0 < float(wanted) < 1:
-            return Request(share=float(wanted), scale=scale, memory=memory)
+            return SolverOptions(share=float(wanted), scale=scale, memory=memory)
         raise DataError(f"n_components takes a count from 0, a share between 0 and 1, 'mle' or None, not {wanted!r}.")
 
     def _checked(self, X: Any, reset: bool) -> Any:

@@ -9,7 +9,7 @@ from support import by_svd, factor_data
 from threadpoolctl import threadpool_info
 
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.moments import Moments, moments_of
 
@@ -36,7 +36,7 @@ def test_concurrent_fits_agree_and_restore_the_thread_limit():
     values = factor_data(60_000, 20)
     before = [pool["num_threads"] for pool in threadpool_info()]
     with ThreadPoolExecutor(6) as pool:
-        fits = list(pool.map(lambda _: solve(Blocks.of(values), Request(5)), range(24)))
+        fits = list(pool.map(lambda _: solve(Blocks.of(values), SolverOptions(5)), range(24)))
     assert [pool["num_threads"] for pool in threadpool_info()] == before
     for fitted in fits:
         np.testing.assert_allclose(

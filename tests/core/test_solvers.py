@@ -10,7 +10,7 @@ from support import assert_same_up_to_sign, by_svd, factor_data, with_spectrum
 
 from eigenlens._core.backend import EPS
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._core.solvers.solve import solve, solve_covariance, solve_gram, solve_lanczos
 from eigenlens._errors import DataError
 
@@ -29,7 +29,7 @@ SOLVERS = {
 def run(request):
     solver, store = SOLVERS[request.param]
     return lambda values, count=None, weights=None, **options: solver(
-        Blocks.of(store(values), weights), Request(count, **options)
+        Blocks.of(store(values), weights), SolverOptions(count, **options)
     )
 
 
@@ -92,23 +92,23 @@ def test_float32_with_an_offset(run):
 @pytest.mark.parametrize("noise", [0.3, 1e-2])
 def test_float32_with_a_million_rows(noise):
     values = (factor_data(1_000_000, 6, noise=noise) + 1000).astype(np.float32)
-    check(solve(Blocks.of(values), Request(6)), by_svd(values)[0], 1e-5)
+    check(solve(Blocks.of(values), SolverOptions(6)), by_svd(values)[0], 1e-5)
 
 
 @pytest.mark.parametrize("unit", [1e-25, 1e25])
 def test_float32_whose_squares_leave_its_range(unit):
     values = (factor_data(6000, 6) * unit).astype(np.float32)
-    check(solve(Blocks.of(values), Request(6)), by_svd(values)[0], 1e-5)
+    check(solve(Blocks.of(values), SolverOptions(6)), by_svd(values)[0], 1e-5)
 
 
 def test_float32_of_few_levels():
     values = np.where(factor_data(200_000, 30) > 0, 0.1, 0.7).astype(np.float32)
-    check(solve(Blocks.of(values), Request(30)), by_svd(values)[0], 1e-5)
+    check(solve(Blocks.of(values), SolverOptions(30)), by_svd(values)[0], 1e-5)
 
 
 def test_float32_refines_only_the_leading_directions():
     values = with_spectrum(6000, 250, 0.7 ** np.arange(250)).astype(np.float32)
-    check(solve_covariance(Blocks.of(values), Request(14)), by_svd(values)[0], 1e-5)
+    check(solve_covariance(Blocks.of(values), SolverOptions(14)), by_svd(values)[0], 1e-5)
 
 
 @pytest.mark.parametrize("smallest", [1e-4, 1e-7, 1e-10])
@@ -147,14 +147,14 @@ def test_repeated_eigenvalues_are_all_found(run, copies):
 def test_identical_sparse_blocks():
     block = sparse.random_array((200, 150), density=0.05, rng=0)
     matrix = sparse.block_diag([block] * 4, format="csr")
-    check(solve_lanczos(Blocks.of(matrix), Request(12)), by_svd(matrix.toarray())[0])
+    check(solve_lanczos(Blocks.of(matrix), SolverOptions(12)), by_svd(matrix.toarray())[0])
 
 
 @pytest.mark.parametrize("scale", [False, True])
 def test_sparse_with_one_full_offset_column(scale):
     values = sparse.random_array((900, 400), density=0.03, rng=1).toarray()
     values[:, 5] = 1e9 + np.random.default_rng(0).standard_normal(900)
-    check(solve_lanczos(Blocks.of(sparse.csr_array(values)), Request(8, scale=scale)), by_svd(values, scale)[0])
+    check(solve_lanczos(Blocks.of(sparse.csr_array(values)), SolverOptions(8, scale=scale)), by_svd(values, scale)[0])
 
 
 @pytest.mark.parametrize("solver", [solve_covariance, solve_lanczos])
@@ -162,7 +162,9 @@ def test_sparse_with_one_full_offset_column(scale):
 def test_mostly_empty_columns_beside_full_and_constant_ones(solver, scale):
     values = sparse.random_array((5000, 220), density=0.03, rng=1).toarray()
     values[:, :2] = np.array([1e9, -3]) + factor_data(5000, 2)
-    fitted = solver(Blocks.of(sparse.csr_array(np.column_stack([values, np.full(5000, 0.1)]))), Request(8, scale=scale))
+    fitted = solver(
+        Blocks.of(sparse.csr_array(np.column_stack([values, np.full(5000, 0.1)]))), SolverOptions(8, scale=scale)
+    )
     check(fitted, by_svd(values, scale)[0])
 
 
@@ -171,7 +173,7 @@ def test_mostly_empty_columns_beside_full_and_constant_ones(solver, scale):
 def test_lanczos_directions_of_sparse_noise(density, count):
     """Neighbouring eigenvalues differ by about 1 %, which makes the directions a hundred times the less sure."""
     matrix = sparse.random_array((1000, 300), density=density, format="csr", rng=count)
-    found = solve_lanczos(Blocks.of(matrix), Request(count)).vectors
+    found = solve_lanczos(Blocks.of(matrix), SolverOptions(count)).vectors
     assert_same_up_to_sign(found[:, :count], by_svd(matrix.toarray())[1][:, :count], atol=1e-11)
 
 
@@ -181,13 +183,13 @@ def test_pixels_at_the_ends_of_their_range(shape):
     values = (np.random.default_rng(0).random(shape) < 0.01).astype(np.uint8)
     values[:, ::2] = 255 - values[:, ::2]
     solver = solve_gram if shape[0] < shape[1] else solve_covariance
-    check(solver(Blocks.of(values), Request(20)), by_svd(values)[0], 1e-12)
+    check(solver(Blocks.of(values), SolverOptions(20)), by_svd(values)[0], 1e-12)
 
 
 def test_lanczos_restarts_when_memory_is_short():
     singular = np.arange(1, 501) ** -0.05
     blocks = Blocks.of(with_spectrum(600, 500, singular))
-    check(solve_lanczos(blocks, Request(10, memory=700_000)), singular**2)
+    check(solve_lanczos(blocks, SolverOptions(10, memory=700_000)), singular**2)
 
 
 def test_rank_deficient_data(run):
@@ -254,7 +256,7 @@ def test_without_centring(run):
 )
 def test_the_choice_of_solver_is_deterministic(shape, count, name):
     blocks = Blocks.of(factor_data(*shape))
-    first, second = solve(blocks, Request(count)), solve(blocks, Request(count))
+    first, second = solve(blocks, SolverOptions(count)), solve(blocks, SolverOptions(count))
     assert first.solver == name
     assert np.array_equal(first.vectors, second.vectors)
 
@@ -262,7 +264,7 @@ def test_the_choice_of_solver_is_deterministic(shape, count, name):
 def test_only_the_needed_eigenpairs_of_a_large_matrix():
     values = factor_data(1600, 1500)
     exact = np.linalg.eigvalsh(np.cov(values.T))[::-1]
-    check(solve_covariance(Blocks.of(values), Request(20)), exact, reference_error=1e-12)
+    check(solve_covariance(Blocks.of(values), SolverOptions(20)), exact, reference_error=1e-12)
 
 
 @given(
@@ -277,5 +279,5 @@ def test_any_shape_equals_the_svd(solver, rows, columns, offset, scale, seed):
     rng = np.random.default_rng(seed)
     values = rng.standard_normal((rows, columns)) * 10.0 ** rng.uniform(-1, 1, columns) + offset
     run, store = SOLVERS[solver]
-    fitted = run(Blocks.of(store(values)), Request(int(rng.integers(1, min(rows - 1, columns) + 1)), scale=scale))
+    fitted = run(Blocks.of(store(values)), SolverOptions(int(rng.integers(1, min(rows - 1, columns) + 1)), scale=scale))
     check(fitted, by_svd(values, scale)[0], reference_error=1e-12)

@@ -8,7 +8,7 @@ import pytest
 from support import factor_data
 
 import eigenlens as el
-from eigenlens._model.model import fit_of
+from eigenlens._model.model import state_of
 from eigenlens._prepare.columns.layout import OnGrid
 
 VALUES = factor_data(30, 6)
@@ -30,16 +30,16 @@ VALUES = factor_data(30, 6)
 def test_the_layout_is_saved(tmp_path, data, options, kind):
     model = el.fit(data, 2, **options)
     model.save(tmp_path / "m.pca")
-    fitted, loaded = fit_of(model).layout, fit_of(el.load(tmp_path / "m.pca")).layout
+    fitted, loaded = state_of(model).layout, state_of(el.load(tmp_path / "m.pca")).layout
     assert fitted.kind == loaded.kind == kind
     assert (fitted.shape, str(fitted.axis), fitted.categories) == (loaded.shape, str(loaded.axis), loaded.categories)
 
 
 def test_a_masked_grid_comes_back_with_its_holes_from_a_model_without_rows(tmp_path):
     plain = el.fit(VALUES, 2)
-    el.Model(replace(fit_of(plain), layout=OnGrid(range(6), (2, 4), masked=(0, 5)))).save(tmp_path / "m.pca")
+    el.Model(replace(state_of(plain), layout=OnGrid(range(6), (2, 4), masked=(0, 5)))).save(tmp_path / "m.pca")
     model = el.load(tmp_path / "m.pca")
     expected = np.insert(plain.reconstruct(), [0, 4], np.nan, axis=1).reshape(30, 2, 4)
     np.testing.assert_allclose(model.inverse_transform(plain.scores), expected)
     np.testing.assert_allclose(model.reconstruct(VALUES), expected)
-    assert str(fit_of(model).layout.name(4)) == "pixel 1,2"
+    assert str(state_of(model).layout.name(4)) == "pixel 1,2"

@@ -13,7 +13,7 @@ from scipy.linalg import subspace_angles
 from support import assert_same_up_to_sign, by_svd, factor_data, note, small_batches
 
 import eigenlens as el
-from eigenlens._views.outliers.outlier_map import steering
+from eigenlens._views.outliers.outlier_map import influence_remark
 
 
 def set_aside(model):
@@ -148,10 +148,10 @@ def test_a_saved_model_screens_new_rows(tmp_path):
 
 
 def test_the_report_says_when_rows_steer_the_plain_fit(process, shared, tmp_path):
-    assert "A robust fit sets aside 5" in str(steering(el.fit(process)))
-    assert "sets aside 14 of the 75" in str(steering(el.fit(shared / "tables/hbk.csv")))
+    assert "A robust fit sets aside 5" in str(influence_remark(el.fit(process)))
+    assert "sets aside 14 of the 75" in str(influence_remark(el.fit(shared / "tables/hbk.csv")))
     for clean in (process[:450], shared / "tables/wine.csv", shared / "tables/iris.csv", factor_data(40, 300)):
-        assert steering(el.fit(clean)) is None
+        assert influence_remark(el.fit(clean)) is None
     page = el.report(el.fit(process), tmp_path / "plain.html").read_text()
     assert "A few rows are steering this fit" in page
     page = el.report(el.fit(process, robust=True), tmp_path / "robust.html").read_text()

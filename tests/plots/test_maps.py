@@ -13,7 +13,7 @@ from scipy import stats
 from support import LAB, factor_data
 
 import eigenlens as el
-from eigenlens._model.model import fit_of, over
+from eigenlens._model.model import state_of, with_rows
 from eigenlens._views.score_plot.scores import scores
 from eigenlens._views.shared.palette import PALETTE
 from eigenlens.plots._helpers.figure import set_width
@@ -161,7 +161,7 @@ def test_thirty_groups_with_long_names_can_all_be_told_apart():
 def test_new_rows_meet_the_models_own_limit(whiten):
     values = factor_data(400, 5, factors=2)
     fitted, faulty = el.fit(values[:200], 2, whiten=whiten), 10 * values[200:]
-    view = scores(over(fitted, fit_of(fitted).prepare(faulty)))
+    view = scores(with_rows(fitted, state_of(fitted).prepare(faulty)))
     limit = 2 * (200**2 - 1) / (200 * 198) * stats.f.ppf(0.99, 2, 198)
     np.testing.assert_allclose((view.limit**2 / fitted.scores.var(axis=0, ddof=1)).sum(axis=1), limit)
     assert view.ellipses == {}
@@ -169,6 +169,6 @@ def test_new_rows_meet_the_models_own_limit(whiten):
 
 def test_a_group_keeps_its_colour_on_new_rows(lab):
     new = pd.read_csv(LAB).query("Site != 'Farm'")
-    colours = scores(over(lab, fit_of(lab).prepare(new))).marks.colours
+    colours = scores(with_rows(lab, state_of(lab).prepare(new))).marks.colours
     assert colours.labels == ["Farm", "Quarry", "Spring"]
     assert [colours.labels[number] for number in colours.member] == new["Site"].tolist()

@@ -8,7 +8,7 @@ import eigenlens as el
 from eigenlens._datasets import simulated_curve
 from eigenlens._model.model import rows_of
 from eigenlens._report.data.explorer import explorer
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._views.images.compression import held_out_error, storage
 from eigenlens._views.images.eigenimages import gallery, pixel_range
 from eigenlens._views.score_plot.thumbnails import with_room
@@ -33,7 +33,7 @@ def images():
 
 def test_the_sliders_errors_are_those_of_a_reconstruction():
     values = factor_data(60, 4) * [1, 10, 100, 3] + 7
-    found = Subject(el.fit(values, 2, scale=True), None).recovery
+    found = ReportContext(el.fit(values, 2, scale=True), None).recovery
     whole, by_column = found.overall(slice(1, None)), found.by_column(slice(1, None))
     standardised = (values - values.mean(axis=0)) / values.std(axis=0)
     for count in range(1, 5):

@@ -14,8 +14,8 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.solve import solve
-from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._prepare.steps.base import Undo, unchanged
 from eigenlens._table.table import Table
@@ -40,7 +40,7 @@ def reconstruction_error(
     `by="column"` gives each column's fit with `n_components`, by default the kept ones.
     """
     check_choice(by, ("components", "column"), "by")
-    fit = fit_of(model)
+    fit = state_of(model)
     count = fit.count("all" if n_components is None and by == "components" else n_components, 1)
     whole = recovery(fit, rows_of(model, data), fit.projection(count))
     if by == "column":
@@ -57,7 +57,7 @@ def reconstruction_error(
     return frame
 
 
-def recovery(fit: Fit, rows: Dataset, projection: Projection) -> Recovery:
+def recovery(fit: FittedState, rows: Dataset, projection: Projection) -> Recovery:
     """Every share and RMSE that a table, a figure or a page gives comes from here."""
     undo = fit.recipe.undo
     sums = rows.fold(partial(error_sums, projection, rows.weight_factor, undo), ErrorSums.merge)
@@ -162,7 +162,7 @@ def _cell_by_cell(projection: Projection, undo: Undo, values: Array, weights: Ar
     return ErrorSums(np.array(squares), np.array(distances), weights @ ~estimated, sums, bool(estimated.any()))
 
 
-def held_out_rmse(fit: Fit, seen: Array, unseen: Array) -> list[Array]:
+def held_out_rmse(fit: FittedState, seen: Array, unseen: Array) -> list[Array]:
     """Of both sets of rows with 1, 2, ... components, by a second fit of the first alone."""
     count = min(fit.kept, len(seen) - 1)
     refit = Projection.of(solve(Blocks.of(seen), fit.refit_options(count)), count)

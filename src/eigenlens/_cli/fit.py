@@ -84,10 +84,10 @@ def fit(
             model.save(save)
         if scores:
             from eigenlens._export.row_writers import write_result
-            from eigenlens._model.model import fit_of, rows_of
+            from eigenlens._model.model import rows_of, state_of
             from eigenlens._model.row_results import score_rows
 
-            write_result(score_rows(rows_of(model), fit_of(model).scoring), scores, source.paths)
+            write_result(score_rows(rows_of(model), state_of(model).scoring), scores, source.paths)
         if rotated_scores:
             from eigenlens._analysis.components.rotation import rotated_rows
             from eigenlens._export.row_writers import write_result

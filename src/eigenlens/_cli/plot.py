@@ -177,7 +177,7 @@ def _model(
     Of the fit's options, a saved model takes only the picture's `own`.
     """
     from eigenlens._model.attach_sample_sheet import with_annotations
-    from eigenlens._model.model import rows_of, showing
+    from eigenlens._model.model import rows_of, with_data
 
     saved = Path(files[0]) if files[0].lower().endswith(".pca") else None
     if saved:
@@ -191,7 +191,7 @@ def _model(
             with opened(files[bool(saved) :], read) as source:
                 check_outputs([(output, suffixes)], [*input_files(source, options), saved])
                 if saved:
-                    model = showing(el.load(saved), source)
+                    model = with_data(el.load(saved), source)
                     tell(rows_of(model).all_notes)
                     model = with_annotations(model, options.get("annotations"))
                 else:

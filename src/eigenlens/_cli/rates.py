@@ -38,16 +38,16 @@ def hedge(
     """Weights that make a position neutral to the first components."""
     from eigenlens._analysis.rates.portfolio_input import numbers, percent_cautions
     from eigenlens._export.row_writers import TABLE_SUFFIXES, write_frames
-    from eigenlens._model.model import fit_of
+    from eigenlens._model.model import state_of
     from eigenlens._prepare.columns.maturities import SHAPE_NAMES
 
     check_outputs([(output, [suffix for suffix in TABLE_SUFFIXES if suffix != ".npy"])], [model])
     loaded = el.load(model)
-    weights, shapes = _hedged(loaded, target, using), fit_of(loaded).shapes
+    weights, shapes = _hedged(loaded, target, using), state_of(loaded).shapes
     table, about = weights.to_frame(), weights.attrs
     if dv01 is not None:
         with _notes_for_warnings():
-            about["notes"] += percent_cautions(fit_of(loaded), option("dv01"))
+            about["notes"] += percent_cautions(state_of(loaded), option("dv01"))
         table["dv01"] = numbers(dv01, "dv01") * weights
     if output:
         write_frames([table.iloc[:, -1:].rename_axis("column")], output, [model])
@@ -126,7 +126,7 @@ def shock(
     read: flags.Values,
 ) -> None:
     """The move of every column in a scenario, and the profit or loss."""
-    from eigenlens._model.model import fit_of
+    from eigenlens._model.model import state_of
     from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
     from eigenlens._views.shared.units import BP_REMARK
 
@@ -139,7 +139,7 @@ def shock(
     if as_json:
         _print_json(table, table.attrs)
         return
-    shown, in_bp = table, fit_of(loaded).in_percent
+    shown, in_bp = table, state_of(loaded).in_percent
     if "dv01" in book:
         shown = shown.assign(exposure=0.0 - table["exposure"] / BP_IN_PERCENT).rename(columns={"exposure": "dv01"})
     if in_bp:
@@ -167,14 +167,14 @@ def history(
 ) -> None:
     """A position's level, change and z-score by date."""
     from eigenlens._export.row_writers import TABLE_SUFFIXES, write_frames
-    from eigenlens._model.model import fit_of
+    from eigenlens._model.model import state_of
     from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
 
     if (target is None) != (not using) or (target is None) != bool(book):
         raise DataError("Give the position either as --exposures, as --dv01, or as --target with --using.")
     loaded, position = el.load(model), None
     books = [path for given in book.values() for path in getattr(given, "paths", ())]
-    in_bp = target is not None and fit_of(loaded).in_percent
+    in_bp = target is not None and state_of(loaded).in_percent
     if target is not None and using:
         weights = _hedged(loaded, target, using)
         book = {"exposures": weights * (BP_IN_PERCENT if in_bp else 1)}

@@ -47,11 +47,11 @@ def transform(
 ) -> None:
     """Score new rows with a saved model."""
     from eigenlens._core.backend import named_backend
-    from eigenlens._model.model import fit_of
-    from eigenlens._model.row_results import is_single, score_rows
+    from eigenlens._model.model import state_of
+    from eigenlens._model.row_results import score_rows, wants_float32
 
-    fit, backend = fit_of(el.load(model)), named_backend(device) if device else None
-    single = is_single(dtype)
+    fit, backend = state_of(el.load(model)), named_backend(device) if device else None
+    single = wants_float32(dtype)
     _apply(
         lambda rows: score_rows(rows, fit.scoring, single=single, device=backend),
         fit,
@@ -77,10 +77,10 @@ def reconstruct(
     cluster: flags.Values,
 ) -> None:
     """Rebuild rows or images from their first components."""
-    from eigenlens._model.model import fit_of
+    from eigenlens._model.model import state_of
     from eigenlens._model.row_results import reconstructed_rows, residual_rows
 
-    fit, rebuild = fit_of(el.load(model)), partial(residual_rows, blank=True) if residuals else reconstructed_rows
+    fit, rebuild = state_of(el.load(model)), partial(residual_rows, blank=True) if residuals else reconstructed_rows
     pictures = bool(fit.layout.grid) and not (residuals or standardized or fit.recipe.stays_prepared)
     job = Job(model, files, output, memory, read, cluster)
     _apply(lambda rows: rebuild(fit, rows, flags.count(n_components), standardized), fit, job, pictures)
@@ -104,7 +104,7 @@ def outliers(
 
     from eigenlens._analysis.outliers.screen import Screen
     from eigenlens._export.row_writers import frames_for, write_frames
-    from eigenlens._model.model import fit_of, over
+    from eigenlens._model.model import state_of, with_rows
     from eigenlens._output import replacing
 
     loaded, ordinary = el.load(model), None if calibration is None else el.read(calibration, **read)
@@ -116,7 +116,7 @@ def outliers(
             from eigenlens._report.pages.control_chart import monitoring_page
 
             check_outputs([(report, ())], rows.source.paths)
-            page = monitoring_page(over(loaded, rows), model.name, screen)
+            page = monitoring_page(with_rows(loaded, rows), model.name, screen)
             with replacing(report, rows.source.paths) as draft:
                 draft.write_text(page, encoding="utf-8", errors="replace")
         return screen.result(rows)
@@ -135,7 +135,7 @@ def outliers(
                 show(f"{clipped(shown_label(label))}: {printable(reason)}")
 
     job = Job(model, files, output, memory, read, cluster)
-    _apply(judged, fit_of(loaded), job, write=None if cluster and output else write)
+    _apply(judged, state_of(loaded), job, write=None if cluster and output else write)
     tell(screen.notes(*counts) if counts[1] else [])
     tell([Message("Wrote {path}.", path=report)] if report else [])
 
@@ -153,9 +153,9 @@ def blame(
 ) -> None:
     """Split each row's Q or T² among its columns."""
     from eigenlens._analysis.outliers.blame import blamed_rows
-    from eigenlens._model.model import fit_of
+    from eigenlens._model.model import state_of
 
-    fit = fit_of(el.load(model))
+    fit = state_of(el.load(model))
     _apply(partial(blamed_rows, fit, of=of), fit, Job(model, files, output, memory, read, cluster))
 
 

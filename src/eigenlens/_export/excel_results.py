@@ -20,7 +20,7 @@ from eigenlens._analysis.outliers.screen import Screen
 from eigenlens._errors import DataError
 from eigenlens._export.excel_writer import MOST_ROWS, notes_sheet, write_sheets
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, diagnostics_of, fit_of, input_paths, rows_of
+from eigenlens._model.model import Model, diagnostics_of, input_paths, rows_of, state_of
 from eigenlens._model.row_results import score_rows, undone
 from eigenlens._output import PathLike, replacing
 from eigenlens._prepare.rows.match_labels import row_labels
@@ -77,7 +77,7 @@ def export_workbook(
             note_of("rotation", cutoff_remark(rotation, cutoff)),
             *rotation.notes,
         ]
-    further = [outlier_method(fit_of(model))]
+    further = [outlier_method(state_of(model))]
     if intervals is not None:
         book.sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
         book.notes += intervals.notes
@@ -85,7 +85,7 @@ def export_workbook(
     methods = methods_paragraph(model, __version__, rotation.method if rotation else None, further)
     with replacing(path, input_paths(model)) as draft:
         notes = notes_sheet([*book.notes, note_of("methods", methods)])
-        for_paper = f"{rotation.method} table" if rotation and fit_of(model).scaling.standardised else None
+        for_paper = f"{rotation.method} table" if rotation and state_of(model).scaling.standardised else None
         write_sheets(draft, book.sheets | {"notes": [notes]}, for_paper)
 
 
@@ -94,7 +94,7 @@ def _add_fit(book: _Book, model: Model) -> None:
     book.sheets |= {
         "variance": [model.variance],
         "loadings": [model.loadings],
-        "scores": score_rows(rows_of(model), fit_of(model).scoring).frames(),
+        "scores": score_rows(rows_of(model), state_of(model).scoring).frames(),
         "directions": [model.directions],
         "contributions": [contributions(model)],
         "outliers": (frame[frame["outlier"]].drop(columns="outlier") for frame in judged),
@@ -110,7 +110,7 @@ def _add_fit(book: _Book, model: Model) -> None:
 
 
 def _add_matrices(book: _Book, model: Model) -> None:
-    fit, width = fit_of(model), len(model.columns)
+    fit, width = state_of(model), len(model.columns)
     if width > _LARGEST_MATRIX:
         template = "The covariance and correlation matrices are left out, since there are over {most} columns."
         book.notes.append(Note("matrices", template, most=_LARGEST_MATRIX))
@@ -124,7 +124,7 @@ def _add_matrices(book: _Book, model: Model) -> None:
 
 
 def _add_estimates(book: _Book, model: Model) -> None:
-    if fit_of(model).imputer is None:
+    if state_of(model).imputer is None:
         return
     count = rows_of(model).fold(lambda table: int(table.estimated_cells.sum()), int.__add__)
     if count > MOST_ROWS:
@@ -136,7 +136,7 @@ def _add_estimates(book: _Book, model: Model) -> None:
 
 
 def _estimated_cells(model: Model) -> Iterator[pd.DataFrame]:
-    fit = fit_of(model)
+    fit = state_of(model)
     for table in rows_of(model).tables(split=True):
         rows, columns = np.nonzero(table.estimated_cells)
         cells = {"column": fit.column_index()[columns], "estimate": undone(fit, table.values)[rows, columns]}
@@ -144,7 +144,7 @@ def _estimated_cells(model: Model) -> Iterator[pd.DataFrame]:
 
 
 def _add_passive_columns(book: _Book, model: Model) -> None:
-    roles = fit_of(model).recipe.roles
+    roles = state_of(model).recipe.roles
     if roles.groupings:
         groups = describe_groups(model)
         book.sheets["group centroids"] = [groups.centroids]

@@ -6,7 +6,7 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._prepare.rows.sample_sheet import annotate
 
 
@@ -14,7 +14,7 @@ def with_annotations(model: Model, annotations: Any) -> Model:
     """The same components, with the sheet's groups and numbers ahead of their own. None changes nothing."""
     if annotations is None:
         return model
-    fit, before = fit_of(model), rows_of(model)
+    fit, before = state_of(model), rows_of(model)
     rows, found = annotate(before, annotations, index=None)
     for note in rows.notes[len(before.notes) :]:
         warnings.warn(note.message, stacklevel=3)

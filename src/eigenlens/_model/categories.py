@@ -8,10 +8,10 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._model.diagnostics.group_statistics import Grouping
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 
 
-def centroids(fit: Fit, count: int) -> Array:
+def centroids(fit: FittedState, count: int) -> Array:
     """(categories, count): the mean unwhitened score of each category's rows; NaN for one that has none."""
     scaling, first = fit.scaling, fit.layout.n_numeric
     covariances = fit.moves[first:, :count] * np.sqrt(fit.eigenvalues[:count])
@@ -19,7 +19,7 @@ def centroids(fit: Fit, count: int) -> Array:
     return covariances * scaling.divisor / np.where(weights > 0, weights, np.nan)[:, None]
 
 
-def category_groupings(fit: Fit) -> Iterator[tuple[Hashable, Grouping]]:
+def category_groupings(fit: FittedState) -> Iterator[tuple[Hashable, Grouping]]:
     """Each column of categories, described as a group column is."""
     scaling, every = fit.scaling, centroids(fit, fit.kept)
     total, variances = scaling.count, fit.eigenvalues[: fit.kept] * scaling.divisor / scaling.count

@@ -16,14 +16,21 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.diagnostics import Diagnostics, Measured, Stored
 from eigenlens._model.diagnostics.group_statistics import Supplementary
-from eigenlens._model.row_results import is_single, prepared_rows, reconstructed_rows, residual_rows, score_rows, undone
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.row_results import (
+    prepared_rows,
+    reconstructed_rows,
+    residual_rows,
+    score_rows,
+    undone,
+    wants_float32,
+)
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._model.to_matrix import as_matrix
 from eigenlens._options import copied
 from eigenlens._output import PathLike
 from eigenlens._prepare.recipe import run_on_array
 from eigenlens._prepare.rows.dataset import Dataset
-from eigenlens._prepare.steps.time.halflife import Fading
+from eigenlens._prepare.steps.time.halflife import HalfLifeWeights
 from eigenlens._sources.formats.arrays import is_lazy, numeric_array
 from eigenlens._sources.formats.dataframes import frame_table, is_frame
 from eigenlens._sources.read_options import ReadOptions
@@ -63,11 +70,13 @@ class Model:
     """
 
     __module__ = "eigenlens"
-    _fit: Fit
+    _fit: FittedState
     _rows: Dataset | None  # None once loaded from a file
     _diagnostics: Diagnostics
 
-    def __init__(self, fit: Fit, rows: Dataset | None = None, diagnostics: Diagnostics | None = None, /) -> None:
+    def __init__(
+        self, fit: FittedState, rows: Dataset | None = None, diagnostics: Diagnostics | None = None, /
+    ) -> None:
         measured = Stored() if rows is None else Measured(fit, rows)
         vars(self).update(_fit=fit, _rows=rows, _diagnostics=diagnostics or measured)
 
@@ -155,7 +164,7 @@ class Model:
 
         They are computed in float64. `dtype="float32"` rounds them to half the size.
         """
-        fit, single = self._fit, is_single(dtype)
+        fit, single = self._fit, wants_float32(dtype)
         few = type(data) is np.ndarray and data.dtype.kind == "f" and data.ndim in (1, 2) and data.size <= _FEW_CELLS
         if few and not fit.reading.missing_values and (values := run_on_array(fit.recipe, data)) is not None:
             return fit.scoring.scores(values).astype(np.float32 if single else np.float64, copy=False)
@@ -281,14 +290,14 @@ def load(path: PathLike) -> Model:
     return Model(fit, None, diagnostics)
 
 
-def fit_of(model: Model) -> Fit:
+def state_of(model: Model) -> FittedState:
     if not isinstance(model, Model):
         raise DataError(f"A Model from eigenlens.fit or eigenlens.load is needed here, not {type(model).__name__}.")
     return model._fit
 
 
 def diagnostics_of(model: Model) -> Diagnostics:
-    fit_of(model)
+    state_of(model)
     return model._diagnostics
 
 
@@ -303,22 +312,22 @@ def supplementary_of(model: Model) -> Supplementary:
 
 
 def has_rows(model: Model) -> bool:
-    fit_of(model)
+    state_of(model)
     return model._rows is not None
 
 
 def is_weighted(model: Model) -> bool:
     """Whether the user gave the rows weights. Those of 0 and 1 that a robust fit gives do not count."""
-    fit = fit_of(model)
-    if fit.trust is not None:
-        return fit.trust.weighted
-    by_recipe = fit.recipe.roles.weights is not None or fit.recipe.find(Fading) is not None
+    fit = state_of(model)
+    if fit.robust_result is not None:
+        return fit.robust_result.weighted
+    by_recipe = fit.recipe.roles.weights is not None or fit.recipe.find(HalfLifeWeights) is not None
     return by_recipe or (model._rows is not None and model._rows.head.weights is not None)
 
 
 def input_paths(model: Model) -> tuple[Path, ...]:
     """The files that no output may replace."""
-    fit_of(model)
+    state_of(model)
     return (
         ()
         if model._rows is None
@@ -328,7 +337,7 @@ def input_paths(model: Model) -> tuple[Path, ...]:
 
 def rows_of(model: Model, data: Any = None) -> Dataset:
     """The model's own rows or new ones: prepared, and with their gaps estimated."""
-    fit, own = fit_of(model), model._rows
+    fit, own = state_of(model), model._rows
     if data is not None:
         return fit.filled(fit.prepare(data))
     if own is None:
@@ -340,7 +349,7 @@ def rows_of(model: Model, data: Any = None) -> Dataset:
 
 def rows_for_covariances(model: Model) -> Dataset:
     """The rows, for a question about all the variance when the fit holds only its kept components."""
-    fit = fit_of(model)
+    fit = state_of(model)
     if model._rows is None or not model._rows.training:
         raise DataError(
             f"This needs the covariances of the columns. The saved model has {len(fit.columns):,} columns, and so holds"
@@ -350,11 +359,11 @@ def rows_for_covariances(model: Model) -> Dataset:
     return rows_of(model)
 
 
-def showing(model: Model, data: Any) -> Model:
+def with_data(model: Model, data: Any) -> Model:
     """Over new rows, or as it is for None."""
-    return model if data is None else over(model, fit_of(model).prepare(data))
+    return model if data is None else with_rows(model, state_of(model).prepare(data))
 
 
-def over(model: Model, rows: Dataset) -> Model:
+def with_rows(model: Model, rows: Dataset) -> Model:
     """The same fit and diagnostics, with a sample or new rows in place of its own."""
-    return Model(fit_of(model), rows, model._diagnostics)
+    return Model(state_of(model), rows, model._diagnostics)

@@ -15,7 +15,7 @@ from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Backend, Matrix, backend_of, is_host, to_host
 from eigenlens._core.projection import Projection
 from eigenlens._memory import require_memory
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.columns.layout import ColumnLayout, OnGrid
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.rows.dataset import Dataset, Operation, prepared
@@ -128,7 +128,7 @@ def _frame_part(operations: Sequence[Operation], framing: Callable[[Table], Any]
     return pd.concat([framing(prepared(operations, table)) for table in tables])
 
 
-def is_single(dtype: Any) -> bool:
+def wants_float32(dtype: Any) -> bool:
     """Whether the user asked for float32, in any of NumPy's or a tensor library's spellings."""
     if dtype is None:
         return False
@@ -153,7 +153,7 @@ def _scores(projection: Projection, device: Backend | None, single: bool, table:
     return xp.astype(scores, xp.float32) if single else scores
 
 
-def prepared_rows(fit: Fit, rows: Dataset, standardized: bool = False) -> RowResult:
+def prepared_rows(fit: FittedState, rows: Dataset, standardized: bool = False) -> RowResult:
     projection = fit.projection(0)
 
     def compute(table: Table) -> Matrix:
@@ -165,13 +165,13 @@ def prepared_rows(fit: Fit, rows: Dataset, standardized: bool = False) -> RowRes
     return RowResult(noted, compute, fit.column_index(), as_frame=True)
 
 
-def completed_rows(fit: Fit, rows: Dataset) -> RowResult:
+def completed_rows(fit: FittedState, rows: Dataset) -> RowResult:
     """The rows themselves, in the units of their reconstruction."""
     result = _like_the_data(fit, rows, lambda table: undone(fit, backend_of(table.values).put(table.values) * 1.0))
     return _with_likeliest_categories(fit, result)
 
 
-def reconstructed_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool) -> RowResult:
+def reconstructed_rows(fit: FittedState, rows: Dataset, n_components: Any, standardized: bool) -> RowResult:
     projection = fit.projection(fit.count(n_components))
 
     def compute(table: Table) -> Matrix:
@@ -183,7 +183,7 @@ def reconstructed_rows(fit: Fit, rows: Dataset, n_components: Any, standardized:
     return result if standardized else _with_likeliest_categories(fit, result)
 
 
-def _with_likeliest_categories(fit: Fit, result: RowResult) -> RowResult:
+def _with_likeliest_categories(fit: FittedState, result: RowResult) -> RowResult:
     if not fit.layout.categories:
         return result
     compute = partial(_folded, fit.layout, result.compute)
@@ -194,7 +194,9 @@ def _folded(layout: ColumnLayout, compute: Callable[[Table], Matrix], table: Tab
     return layout.fold(compute(table))
 
 
-def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool, blank: bool = False) -> RowResult:
+def residual_rows(
+    fit: FittedState, rows: Dataset, n_components: Any, standardized: bool, blank: bool = False
+) -> RowResult:
     """`blank` leaves a cell that was estimated without a residual."""
     projection = fit.projection(fit.count(n_components))
 
@@ -211,7 +213,7 @@ def residual_rows(fit: Fit, rows: Dataset, n_components: Any, standardized: bool
     return _like_the_data(fit, rows, of_measured if blank else compute, standardized)
 
 
-def undone(fit: Fit, values: Matrix) -> Matrix:
+def undone(fit: FittedState, values: Matrix) -> Matrix:
     """Analysed rows in the data's units, if every step can be undone, and otherwise as they are."""
     undo = fit.recipe.undo
     return values if undo is None else backend_of(values).put(undo(to_host(values)))
@@ -222,7 +224,7 @@ def noting_units(recipe: Recipe, rows: Dataset) -> Dataset:
 
 
 def _like_the_data(
-    fit: Fit, rows: Dataset, compute: Callable[[Table], Matrix], standardized: bool = False
+    fit: FittedState, rows: Dataset, compute: Callable[[Table], Matrix], standardized: bool = False
 ) -> RowResult:
     recipe = fit.recipe
     prepared_units = recipe.changes_units if standardized else recipe.stays_prepared
@@ -231,5 +233,5 @@ def _like_the_data(
     )
 
 
-def _in_deviations(fit: Fit, centred: Matrix) -> Matrix:
+def _in_deviations(fit: FittedState, centred: Matrix) -> Matrix:
     return centred / backend_of(centred).put(fit.scaling.scale)

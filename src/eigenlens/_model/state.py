@@ -13,7 +13,7 @@ from eigenlens._arguments import is_count
 from eigenlens._core.backend import Array, Backend, to_host
 from eigenlens._core.missing.imputation import Imputer
 from eigenlens._core.projection import Projection
-from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Request
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, SolverOptions
 from eigenlens._core.statistics.curve_shapes import Shape
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
@@ -34,7 +34,7 @@ from eigenlens._text.wording import quoted
 
 
 @dataclass(frozen=True)
-class Trust:
+class RobustResult:
     """What a robust fit did with the rows."""
 
     set_aside: int
@@ -43,19 +43,19 @@ class Trust:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FittedState:
     """The fields are what is saved. Everything else is derived from them."""
 
     recipe: Recipe
     layout: ColumnLayout
     decomposition: Decomposition
-    request: Request = field(default_factory=Request)
+    request: SolverOptions = field(default_factory=SolverOptions)
     whiten: bool = False
     imputer: Imputer | None = None  # the one that filled the fitted rows, if they had gaps
     early_notes: tuple[Note, ...] = ()
     # Doubts and advice can take longer than a small fit, so they wait until the notes are asked for.
     later_notes: Callable[[], Iterable[Note]] = tuple
-    trust: Trust | None = None  # of a robust fit
+    robust_result: RobustResult | None = None  # of a robust fit
     reading: ReadOptions = field(default_factory=ReadOptions)  # for new data
     options: dict[str, Any] = field(default_factory=dict)  # what was asked for
     # These two are not saved.
@@ -167,7 +167,7 @@ class Fit:
         """Rows to their scores on the first components, and back."""
         return Projection.of(self.decomposition, count, whiten)
 
-    def refit_options(self, count: int | None) -> Request:
+    def refit_options(self, count: int | None) -> SolverOptions:
         """For fitting some of the rows again, scaled as all of them were."""
         return replace(self.request, count=count, share=None, scale=self.scaling.scaled)
 

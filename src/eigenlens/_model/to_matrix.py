@@ -6,13 +6,13 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.steps.base import Step
 from eigenlens._prepare.steps.time.changes import Changes
 from eigenlens._prepare.steps.transforms.base import Transform
 
 
-def as_matrix(fit: Fit) -> tuple[Array, Array]:
+def as_matrix(fit: FittedState) -> tuple[Array, Array]:
     scoring, roles = fit.scoring, fit.recipe.roles
     weights = np.array(scoring.forward, dtype=np.float64)
     offset = -(scoring.centre @ weights + scoring.bias)

@@ -74,7 +74,7 @@ def process(arranged: RecipeBuilder, assume_complete: bool = False) -> RecipeBui
 
 
 def process_for_windows(arranged: RecipeBuilder) -> RecipeBuilder:
-    return _learn(arranged, _PROCESSING_FOR_WINDOWS).loaded(SortByDate.job_on_all_rows)
+    return _learn(arranged, _PROCESSING_FOR_WINDOWS).loaded(SortByDate.needs_all_rows)
 
 
 def _learn(builder: RecipeBuilder, rules: Sequence[Rule]) -> RecipeBuilder:

@@ -85,19 +85,19 @@ def _arranged(source: Source, recipe: Recipe, shape: tuple[int, ...], memory: in
     _check_image_shape(source, shape)
     rows = Dataset.of(source, memory, training=False)
     try:
-        return _tried(run(recipe.arranging, rows))
+        return _first_batch_checked(run(recipe.arranging, rows))
     except DataError as error:
-        unshaped = [step for step in recipe.arranging if step.already_done is None]
+        unshaped = [step for step in recipe.arranging if step.note_if_already_reshaped is None]
         if len(unshaped) == len(recipe.arranging):
             if not _lists_columns_downwards(rows, recipe):
                 raise
-            turned = _tried(run([Transpose(index=rows.head.all_names[0]), *recipe.arranging], rows))
+            turned = _first_batch_checked(run([Transpose(index=rows.head.all_names[0]), *recipe.arranging], rows))
             return turned.noting("transposed", "The new data has the variables in rows, so it was transposed.")
         try:
-            rows = _tried(run(unshaped, rows))
+            rows = _first_batch_checked(run(unshaped, rows))
         except DataError:
             raise error from None
-    skipped = [step.already_done for step in recipe.arranging if step.already_done is not None]
+    skipped = [step.note_if_already_reshaped for step in recipe.arranging if step.note_if_already_reshaped is not None]
     return replace(rows, notes=(*rows.notes, *skipped))
 
 
@@ -109,7 +109,7 @@ def _lists_columns_downwards(rows: Dataset, recipe: Recipe) -> bool:
     return set(map(loosely, needed)) <= set(map(loosely, table.column(table.all_names[0])))
 
 
-def _tried(rows: Dataset) -> Dataset:
+def _first_batch_checked(rows: Dataset) -> Dataset:
     """Streamed rows would otherwise show their faults only in the first pass."""
     head = rows.head
     if rows.pending.dating is not None and rows.source.options.date_format is not None:

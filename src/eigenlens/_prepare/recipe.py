@@ -25,7 +25,7 @@ Kind = TypeVar("Kind", bound=Step)
 def run(steps: Iterable[Step], rows: Dataset) -> Dataset:
     """The runner. Training rows, new rows and rolling windows are all prepared here."""
     for step in steps:
-        rows = step.apply(rows if step.job_on_all_rows is None else loaded(rows, step.job_on_all_rows))
+        rows = step.apply(rows if step.needs_all_rows is None else loaded(rows, step.needs_all_rows))
     return rows
 
 

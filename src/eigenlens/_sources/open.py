@@ -59,7 +59,7 @@ def open_source(data: Any, options: ReadOptions | None = None) -> Source:
         data = _as_frame(data)
     if is_frame(data):
         source = InMemory(partial(frame_table, data), options)
-        source.borrowed = isinstance(source.resident.values, np.ndarray) and not source.resident.values.flags.owndata
+        source.may_change = isinstance(source.resident.values, np.ndarray) and not source.resident.values.flags.owndata
         return source
     return array_source(data, options)
 

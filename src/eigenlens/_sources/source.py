@@ -39,7 +39,7 @@ class Source:
     # True where the rows live on other machines.
     distributed = False
     # True where the rows are not ours, and so may change after the fit: the caller's array, or a mapped file.
-    borrowed = False
+    may_change = False
     # True where the other columns describe the rows, as those of a sample sheet do.
     annotated = False
     # True where rows are known by their lines in one file, so that `skip_rows` can leave some out.

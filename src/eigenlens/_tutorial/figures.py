@@ -14,7 +14,7 @@ from eigenlens._report.charts.heatmaps import heatmap
 from eigenlens._report.data.rows import row_data
 from eigenlens._report.data.scenes import packed_scenes
 from eigenlens._report.html.elements import Figure, Part, Spec
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._report.sections import checks, components, data, reconstruction
 from eigenlens._report.sections.rows import score_map
 from eigenlens._text.messages import Message, sentences
@@ -36,7 +36,7 @@ _MOST_KEPT_CHOICES = 12
 
 def lesson_figures(lesson: Lesson) -> tuple[Figures, dict[str, Any]]:
     """By topic; and the data that the page's script needs for them."""
-    table, images = Subject(lesson.table, None), Subject(lesson.digits, None)
+    table, images = ReportContext(lesson.table, None), ReportContext(lesson.digits, None)
     scenes = possible_scenes(lesson.plane)
     figures: Figures = {name: [_scene(name, scene)] for name, scene in scenes.items()}
     examples = {"wines": lesson.wines, "digits": lesson.digits, "yours": lesson.table}
@@ -80,7 +80,7 @@ def _heatmaps(*views: Heatmap) -> list[tuple[Caption, Spec]]:
     return [(view.caption, heatmap(view)) for view in views]
 
 
-def _algebra(table: Subject) -> Figures:
+def _algebra(table: ReportContext) -> Figures:
     model, equations = table.model, dict(data.equations(table))
     spreads, built_up = spread(model), layers(model)
     weights = [loading_views.loadings(model, view=view) for view in ("directions", "loadings")]
@@ -145,7 +145,7 @@ def _keeping(model: Model) -> Figure:
     return _choices("keeping", view.caption.title, Message("Choose how many components to keep."), options)
 
 
-def _images(images: Subject) -> Figures:
+def _images(images: ReportContext) -> Figures:
     reading = Message("Choose a component, and add more or less of it to the mean image.")
     mixer = Figure("mixer", captioned(Message("The mean plus one component")), reading, panel="mixer")
     gallery = [part for part in reconstruction.compression(images) if isinstance(part, Figure) and part.panel]

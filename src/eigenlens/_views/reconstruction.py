@@ -10,9 +10,9 @@ import numpy as np
 from eigenlens._analysis.reconstruction_error import Recovery, recovery
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of, is_weighted, rows_of
+from eigenlens._model.model import Model, is_weighted, rows_of, state_of
 from eigenlens._model.row_results import undone
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.shared.captions import Caption, Label, captioned
 from eigenlens._views.shared.provenance import left_out_remark, shows_new_rows
@@ -73,7 +73,7 @@ class Parity:
 
 
 def reconstruction(model: Model, n_components: int | None = None, columns: Any = None) -> Reconstruction:
-    fit = fit_of(model)
+    fit = state_of(model)
     count, rows = fit.count(n_components, 1), shown_rows(model, _MOST_ROWS)
     shown = shown_columns(fit, _MOST_COLUMNS, columns)
     return Reconstruction(
@@ -93,9 +93,9 @@ def reconstruction(model: Model, n_components: int | None = None, columns: Any =
 
 
 def _percentages_remark(model: Model) -> Message:
-    if not fit_of(model).request.center:
+    if not state_of(model).request.center:
         return Message("Percentages are of each column's own sum of squares.")
-    if shows_new_rows(model) and fit_of(model).recipe.undo is None:
+    if shows_new_rows(model) and state_of(model).recipe.undo is None:
         return Message("Percentages are of each column's squared distance from the model's mean.")
     return Message("Percentages are the part of each column's own variance that is recovered.")
 
@@ -103,7 +103,7 @@ def _percentages_remark(model: Model) -> Message:
 def weights_remark(model: Model) -> Message | None:
     if shows_new_rows(model):
         return None
-    trust = fit_of(model).trust
+    trust = state_of(model).robust_result
     aside = (
         Message("The rows that the robust fit set aside are drawn, but do not count.")
         if trust and trust.set_aside
@@ -112,23 +112,23 @@ def weights_remark(model: Model) -> Message | None:
     return sentences(Message("Rows count by their weights."), aside) if is_weighted(model) else aside
 
 
-def rebuilt_units_remark(fit: Fit) -> Message | None:
+def rebuilt_units_remark(fit: FittedState) -> Message | None:
     """A reconstruction is in the data's units, unless a step cannot be undone."""
     return steps_remark(fit) if fit.recipe.stays_prepared else None
 
 
-def rebuilt_values_name(fit: Fit) -> Message:
+def rebuilt_values_name(fit: FittedState) -> Message:
     return values_name(fit) if fit.recipe.stays_prepared else Message("original")
 
 
-def _original_and_rebuilt(fit: Fit, count: int, rows: ShownRows, shown: ShownColumns) -> tuple[Array, Array]:
+def _original_and_rebuilt(fit: FittedState, count: int, rows: ShownRows, shown: ShownColumns) -> tuple[Array, Array]:
     original, rebuilt = undone(fit, rows.measured), undone(fit, fit.projection(count).reconstruct(rows.values))
     return original[:, shown.positions], rebuilt[:, shown.positions]
 
 
 def _rebuilt_columns(model: Model, count: int, rows: ShownRows, shown: ShownColumns) -> list[RebuiltColumn]:
     """The shares and RMSEs are of all the rows, and not only of those that are drawn."""
-    fit = fit_of(model)
+    fit = state_of(model)
     original, rebuilt = _original_and_rebuilt(fit, count, rows, shown)
     found = recovery(fit, rows_of(model), fit.projection(count)).by_column(count)
     columns = zip(
@@ -140,7 +140,7 @@ def _rebuilt_columns(model: Model, count: int, rows: ShownRows, shown: ShownColu
     ]
 
 
-def overall_recovery(fit: Fit, found: Recovery, count: int, sampled: bool) -> Message:
+def overall_recovery(fit: FittedState, found: Recovery, count: int, sampled: bool) -> Message:
     whole = found.overall(count)
     stated = Message(
         "With {count:# component|# components}, {share:percent} of the {quantity} {units} is recovered over all the"
@@ -158,7 +158,7 @@ def overall_recovery(fit: Fit, found: Recovery, count: int, sampled: bool) -> Me
 
 def parity(model: Model, n_components: int | None = None, columns: Any = None, view: str = "together") -> Parity:
     check_choice(view, ("together", "panels"), "view")
-    fit, panels = fit_of(model), view == "panels"
+    fit, panels = state_of(model), view == "panels"
     count, shown = (
         fit.count(n_components, 1),
         shown_columns(fit, _PARITY_PANELS if panels else _PARITY_COLUMNS, columns),

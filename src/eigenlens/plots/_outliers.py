@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, showing
-from eigenlens._views.outliers.control_chart import Watched, blame_of_row, control_chart
+from eigenlens._model.model import Model, with_data
+from eigenlens._views.outliers.control_chart import MonitoredRows, blame_of_row, control_chart
 from eigenlens._views.outliers.outlier_map import KINDS, outlier_map, root_ticks
 from eigenlens._views.shared.captions import Label, worded
 from eigenlens._views.shared.palette import GREY
@@ -31,7 +31,7 @@ _FLAGGED_AREA = 30
 @styled
 def monitor(model: Model, data: Any = None, *, alpha: float = DEFAULT_ALPHA, calibration: Any = None) -> Figure:
     """T² and Q in the order of the rows, against their limits. The arguments are those of `outliers`."""
-    view = control_chart(Watched.of(showing(model, data), alpha, calibration))
+    view = control_chart(MonitoredRows.of(with_data(model, data), alpha, calibration))
     figure, places = Drawing(7.4, 1.6 + 1.8 * len(view.tracks)), view.along.places
     axes = figure.subplots(len(view.tracks), sharex=True, squeeze=False)[:, 0]
     for ax, track in zip(axes, view.tracks, strict=True):
@@ -71,7 +71,7 @@ def blame(
     calibration: Any = None,
 ) -> Figure:
     """Each column's part in the T² and the Q of one row: that with the label `row`, or else the farthest out."""
-    view = blame_of_row(Watched.of(showing(model, data), alpha, calibration), row)
+    view = blame_of_row(MonitoredRows.of(with_data(model, data), alpha, calibration), row)
     figure = Drawing(7.4, 1.7 + 0.22 * len(view.panels[0].parts))
     for ax, bars in zip(figure.subplots(1, len(view.panels), squeeze=False)[0], view.panels, strict=True):
         ax.barh(range(len(bars.parts)), bars.parts, color=colour(0))
@@ -89,7 +89,7 @@ def outliers(
     model: Model, data: Any = None, *, alpha: float = DEFAULT_ALPHA, calibration: Any = None, ax: Axes | None = None
 ) -> Figure:
     """Each row's T², along the components, against its Q, away from them, with the limits. `data` is new rows."""
-    view = outlier_map(showing(model, data), alpha, calibration)
+    view = outlier_map(with_data(model, data), alpha, calibration)
     figure, axes = panel(ax, 6.8, 4.6)
     entries: list[tuple[Any, Label]] = []
     for kind in np.unique(view.kinds):

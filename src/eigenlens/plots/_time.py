@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from eigenlens._model.model import Model, showing
+from eigenlens._model.model import Model, with_data
 from eigenlens._views.shared.captions import worded
 from eigenlens._views.time import time_panels as course_views
-from eigenlens._views.time.time_panels import Courses
+from eigenlens._views.time.time_panels import TimePanels
 from eigenlens.plots._helpers.figure import Drawing, describe
 from eigenlens.plots._helpers.legends_and_lines import colour_bar, legend, over_rows, title_rows
 from eigenlens.plots._helpers.style import DIVERGING, colour, faint, muted, size, styled
@@ -24,7 +24,7 @@ _PANEL_HEIGHT, _CELL_HEIGHT = 1.25, 0.17  # inches
 @styled
 def scores_over_time(model: Model, data: Any = None, *, n_components: int | None = None) -> Figure:
     """A panel for each component's score, over the dates or rows. `data` is new rows."""
-    return _stacked(course_views.scores_over_time(showing(model, data), n_components))
+    return _stacked(course_views.scores_over_time(with_data(model, data), n_components))
 
 
 @styled
@@ -55,7 +55,7 @@ def rolling(result: Any) -> Figure:
     return describe(figure, view.lines.caption)
 
 
-def _stacked(view: Courses) -> Figure:
+def _stacked(view: TimePanels) -> Figure:
     figure = Drawing(7.4, 1.2 + _PANEL_HEIGHT * len(view.panels))
     axes = figure.subplots(len(view.panels), sharex=True, squeeze=False)[:, 0]
     _draw(axes, view)
@@ -63,7 +63,7 @@ def _stacked(view: Courses) -> Figure:
     return describe(figure, view.caption)
 
 
-def _draw(axes: Any, view: Courses) -> list[Any]:
+def _draw(axes: Any, view: TimePanels) -> list[Any]:
     """Returns the lines of the last panel."""
     for ax, panel in zip(axes, view.panels, strict=True):
         for height in panel.rules:

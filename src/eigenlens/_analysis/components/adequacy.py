@@ -9,7 +9,7 @@ import pandas as pd
 
 from eigenlens._analysis.covariance import correlation_matrix
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, state_of
 from eigenlens._text.messages import Message
 
 # KMO compares the correlations with the partial ones. Columns that are correlated only in pairs score low.
@@ -48,7 +48,7 @@ def adequacy(model: Model) -> Adequacy:
     """Whether the columns are related enough for components to summarise them. Constant columns are left out."""
     from scipy.special import chdtrc
 
-    fit = fit_of(model)
+    fit = state_of(model)
     fit.layout.require_numbers("KMO and Bartlett's test are")
     varying, count = fit.scaling.spread > 0, fit.scaling.count
     width = int(varying.sum())

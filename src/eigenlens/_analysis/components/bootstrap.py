@@ -14,7 +14,7 @@ from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.matching import best_matches
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._model.state import component_names
 from eigenlens._prepare.rows import sampling
 from eigenlens._text.messages import Message
@@ -41,7 +41,7 @@ def stability(
     Each draw's components are matched to the model's and given their signs. Dated rows are drawn in blocks, which
     keeps their dependence. Beyond `max_rows`, a sample is resampled and the intervals narrowed to the full size.
     """
-    fit, rng = fit_of(model), sampling.seeded(seed)
+    fit, rng = state_of(model), sampling.seeded(seed)
     check_probability(level, "level", 0.95)
     check_count(draws, "draws", _FEWEST_DRAWS)
     check_count(max_rows, "max_rows", _FEWEST_ROWS)

@@ -15,8 +15,8 @@ from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.sampling import sample, seeded
 from eigenlens._table.column_names import Names
 from eigenlens._table.row_names import gaps_among, numbered
@@ -58,19 +58,19 @@ def task_rules(model: Model, predict: Hashable | None, recall: float | None, see
 
 def _fitted_sample(model: Model) -> tuple[Table, Array, Message | None]:
     """Rows that had a part in the fit, their weights, and a remark if they are not all."""
-    fit, rows = fit_of(model), rows_of(model)
+    fit, rows = state_of(model), rows_of(model)
     some = sample(rows, int(np.clip(_SAMPLED_CELLS // len(fit.columns), _FEWEST_SAMPLED, _MOST_SAMPLED)))
     remark = Message("This is from a sample of {rows:count} rows.", rows=len(some)) if len(some) < rows.n_rows else None
     some = some.take(np.flatnonzero(rows.weights_of(some))).by_date()
     return replace(some, values=np.asarray(some.values, np.float64)), rows.weights_of(some), remark
 
 
-def _refit(fit: Fit, values: Array, weights: Array, count: int | None) -> Decomposition:
+def _refit(fit: FittedState, values: Array, weights: Array, count: int | None) -> Decomposition:
     return solve(Blocks.of(values, weights), fit.refit_options(count))
 
 
 def _prediction(model: Model, column: Hashable, rng: np.random.Generator) -> TaskRule:
-    fit, (table, weights, sampled) = fit_of(model), _fitted_sample(model)
+    fit, (table, weights, sampled) = state_of(model), _fitted_sample(model)
     name = _target(fit, table, column)
     known = ~gaps_among(table.others[name])
     table, weights, is_group = table.take(np.flatnonzero(known)), weights[known], name in fit.recipe.roles.groups
@@ -124,11 +124,11 @@ def _prediction(model: Model, column: Hashable, rng: np.random.Generator) -> Tas
     return TaskRule("prediction", count, purpose, measure, curve, float(goal), said)
 
 
-def _learned_beyond_folds(fit: Fit) -> bool:
+def _learned_beyond_folds(fit: FittedState) -> bool:
     return fit.imputer is not None or any(step.learns_from_rows for step in fit.recipe.transforms)
 
 
-def _target(fit: Fit, table: Table, column: Hashable) -> Hashable:
+def _target(fit: FittedState, table: Table, column: Hashable) -> Hashable:
     if not isinstance(column, Hashable):
         raise DataError(f"{option('predict')} takes the name of a column.")
     roles = fit.recipe.roles
@@ -170,7 +170,7 @@ def _factor(scores: Array, weights: Array) -> Array:
 
 
 def _neighbours(model: Model, goal: float, rng: np.random.Generator) -> TaskRule:
-    fit, (table, weights, sampled) = fit_of(model), _fitted_sample(model)
+    fit, (table, weights, sampled) = state_of(model), _fitted_sample(model)
     if len(table) < _FEWEST_TO_SEARCH:
         raise DataError(
             f"The recall of neighbours needs at least {_FEWEST_TO_SEARCH} rows, and there are {len(table)}."

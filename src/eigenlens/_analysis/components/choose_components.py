@@ -12,11 +12,11 @@ from eigenlens._analysis.components.choose_by_task import TaskRule, task_rules
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.limits.t2_and_q import spectrum
-from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.minka import minka_rank
-from eigenlens._model.model import Model, fit_of, has_rows, rows_for_covariances
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, has_rows, rows_for_covariances, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.columns.maturities import SHAPE_NAMES
 from eigenlens._prepare.rows.sampling import sample, seeded
 from eigenlens._text.messages import Message
@@ -71,7 +71,7 @@ def with_task_rules(general: pd.DataFrame, tasks: Sequence[TaskRule]) -> pd.Data
 
 
 def _general_rules(model: Model, seed: int) -> pd.DataFrame:
-    fit, rng = fit_of(model), seeded(seed)
+    fit, rng = state_of(model), seeded(seed)
     fitted, notes = fit.decomposition, []
     values, n_rows, width = spectrum(fitted, fit.request.center), round(fitted.scaling.count), len(fitted.vectors)
     most_rows = 20_000 if width <= 200 else int(np.clip(_SAMPLED_CELLS // width, 200, 1000))
@@ -93,7 +93,7 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     values = values[: len(variances)]
     rank = fitted.rank if len(fitted.values) >= len(values) else int(np.count_nonzero(values > 1e-13 * values[0]))
 
-    counts = {f"{share} %": Request(share=share / 100).kept(values, values.sum(), rank) for share in (80, 90, 95)}
+    counts = {f"{share} %": SolverOptions(share=share / 100).kept(values, values.sum(), rank) for share in (80, 90, 95)}
     counts["Kaiser"] = int(np.count_nonzero(values > values.sum() / len(variances) * (1 + 1e-12)))
     chance = _chance_spectrum(variances, n_rows, fitted.scaling.standardised, rng)
     counts["parallel analysis"] = int(np.cumprod(values[: len(chance)] > chance[: len(values)] * (1 + 1e-12)).sum())
@@ -139,7 +139,7 @@ def _chance_spectrum(variances: Array, n_rows: int, scaled: bool, rng: np.random
     return np.quantile(draws, 0.95, axis=0)
 
 
-def _cross_validated(rows: Array, fit: Fit, rng: np.random.Generator) -> int:
+def _cross_validated(rows: Array, fit: FittedState, rng: np.random.Generator) -> int:
     """Each cell of a left-out row is predicted from the row's other cells (Bro, Kjeldahl, Smilde and Kiers, 2008)."""
     folds = rng.permutation(len(rows)) % _FOLDS
     most = max(
@@ -162,7 +162,7 @@ def _cross_validated(rows: Array, fit: Fit, rng: np.random.Generator) -> int:
     return int(np.argmax(errors <= errors.min() + 1e-12 * errors[0]))
 
 
-def _disagreements(counts: dict[str, int], fit: Fit) -> list[Message]:
+def _disagreements(counts: dict[str, int], fit: FittedState) -> list[Message]:
     fewest, most = min(counts.values()), max(counts.values())
     if fewest == most:
         return [Message("Every rule keeps {count:# component|# components}.", count=most)]

@@ -10,9 +10,9 @@ import pandas as pd
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._model.row_results import RowResult
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.rows.dataset import weights_of
 from eigenlens._table.table import Table
 from eigenlens._text.advice import option
@@ -23,7 +23,7 @@ Side = Literal["columns", "rows", "categories"]
 def contributions(model: Model, of: Side = "columns") -> pd.DataFrame:
     """Each column's or row's part in each component's variance, in percent. A column's categories add up."""
     check_choice(of, get_args(Side), "of")
-    fit = fit_of(model)
+    fit = state_of(model)
     if of != "rows":
         parts = 100 * fit.directions[:, : fit.kept] ** 2
         return fit.by_variable(fit.layout.by_variable(parts)) if of == "columns" else _of_categories(fit, parts)
@@ -39,7 +39,7 @@ def contributions(model: Model, of: Side = "columns") -> pd.DataFrame:
 def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
     """How much of each column or row each component shows, from 0 to 1. `data` gives rows projected afterwards."""
     check_choice(of, get_args(Side), "of")
-    fit = fit_of(model)
+    fit = state_of(model)
     if of != "rows" and data is not None:
         raise DataError('cos2 takes data only with of="rows".')
     if of == "categories":
@@ -57,7 +57,7 @@ def cos2(model: Model, of: Side = "columns", data: Any = None) -> pd.DataFrame:
     return RowResult(rows_of(model, data), compute, component_names(fit.kept), as_frame=True).collect()
 
 
-def _of_categories(fit: Fit, matrix: Array) -> pd.DataFrame:
+def _of_categories(fit: FittedState, matrix: Array) -> pd.DataFrame:
     if not fit.layout.categories:
         raise DataError(f"The model has no categories. Name their columns with {option('categorical')} when fitting.")
     return fit.by_column(matrix).iloc[fit.layout.n_numeric :]

@@ -12,7 +12,7 @@ import pandas as pd
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._model.row_results import score_rows
 from eigenlens._model.state import component_names
 from eigenlens._text.advice import option
@@ -40,18 +40,18 @@ class Translation:
     def __init__(self, model: Model, eigenvalues: Array, loadings: Array, score_units: Array) -> None:
         self._model, self._score_units = model, score_units
         self.eigenvalues = pd.Series(eigenvalues, component_names(len(eigenvalues)), name="eigenvalue")
-        self.loadings: pd.DataFrame = fit_of(model).by_column(loadings)
+        self.loadings: pd.DataFrame = state_of(model).by_column(loadings)
 
     @cached_property
     def scores(self) -> Any:
-        fit = fit_of(self._model)
+        fit = state_of(self._model)
         return score_rows(rows_of(self._model), fit.projection(fit.kept).in_units_of(self._score_units)).collect()
 
 
 def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "factominer"]) -> Translation:
     """The eigenvalues, loadings and scores that another tool gives for this fit, signs aside."""
     check_choice(str(to).lower(), list(_CONVENTIONS), "to")
-    fit, convention = fit_of(model), _CONVENTIONS[to.lower()]
+    fit, convention = state_of(model), _CONVENTIONS[to.lower()]
     fit.layout.require_numbers("Another tool's PCA is")
     if not fit.request.center and to.lower() in ("sklearn", "factominer"):
         raise DataError(f"{to} always centres the data, so it has no numbers for a fit with {option('center', False)}.")

@@ -12,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.solvers.solve import signs
 from eigenlens._core.statistics import rotations
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._model.row_results import RowResult, score_rows
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
@@ -27,7 +27,7 @@ class Rotation:
     """Rotated components RC1, RC2, ..., in order of variance. After promax or oblimin, `loadings` is the pattern."""
 
     def __init__(self, model: Model, method: str, turn: Array, converged: bool) -> None:
-        self._model, self._turn, fit = model, turn, fit_of(model)
+        self._model, self._turn, fit = model, turn, state_of(model)
         names = [f"RC{number + 1}" for number in range(len(turn))]
         self.method = method
         self.loadings: pd.DataFrame = fit.by_column(fit.loadings @ turn).set_axis(names, axis=1)
@@ -50,10 +50,10 @@ class Rotation:
         loadings are given in those units, so that they compare with the loadings of the numbers.
         """
         check_number(cutoff, "cutoff")
-        deviations = np.sqrt(fit_of(self._model).scaling.variances)
+        deviations = np.sqrt(state_of(self._model).scaling.variances)
         sizes = np.abs(self.loadings.to_numpy()) / np.where(deviations > 0, deviations, np.inf)[:, None]
         homes = np.where(deviations > 0, sizes.argmax(axis=1), sizes.shape[1])
-        units = np.where(deviations > 0, deviations, 1)[:, None] if fit_of(self._model).scaling.categories else 1
+        units = np.where(deviations > 0, deviations, 1)[:, None] if state_of(self._model).scaling.categories else 1
         table = (self.loadings / units).where(sizes >= cutoff).assign(communality=self.communalities)
         table = table.iloc[np.lexsort((-sizes.max(axis=1), homes))]
         table.attrs["notes"] = [str(cutoff_remark(self, cutoff))]
@@ -64,7 +64,7 @@ class Rotation:
 
 
 def cutoff_remark(rotation: Rotation, cutoff: float) -> Message:
-    scaling = fit_of(rotation._model).scaling
+    scaling = state_of(rotation._model).scaling
     unit_variances = scaling.categories or np.isin(scaling.variances, (0, 1)).all()
     size = Message("{cutoff:g}" if unit_variances else "{cutoff:g} of their column's standard deviation", cutoff=cutoff)
     communality = Message("The communality is the share of a column's variance that the components hold.")
@@ -89,13 +89,13 @@ def rotation_of(model: Model, rotation: Method | Rotation) -> Rotation:
     """As a figure takes it: by name, or ready made."""
     if not isinstance(rotation, Rotation):
         return rotate(model, rotation)
-    if not np.array_equal(fit_of(rotation._model).loadings, fit_of(model).loadings):
+    if not np.array_equal(state_of(rotation._model).loadings, state_of(model).loadings):
         raise DataError('The rotation is of another model. Pass its name, such as "varimax".')
     return rotation
 
 
 def rotated_rows(rotation: Rotation, data: Any = None) -> RowResult:
-    fit = fit_of(rotation._model)
+    fit = state_of(rotation._model)
     turned = fit.projection(fit.kept, whiten=True).turned(rotation._turn)
     return score_rows(rows_of(rotation._model, data), turned, rotation.loadings.columns)
 
@@ -103,7 +103,7 @@ def rotated_rows(rotation: Rotation, data: Any = None) -> RowResult:
 def rotate(model: Model, method: Method = "varimax") -> Rotation:
     """Rotate the kept loadings, with Kaiser normalisation. Varimax keeps them uncorrelated; the others do not."""
     check_choice(method, METHODS, "method")
-    fit = fit_of(model)
+    fit = state_of(model)
     if fit.kept < 2:
         raise DataError(f"Rotation is undefined for one component. Keep at least 2 with {option('n_components')}.")
     if fit.rank < fit.kept:

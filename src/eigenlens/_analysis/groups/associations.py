@@ -12,8 +12,8 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.attach_sample_sheet import with_annotations
 from eigenlens._model.diagnostics.group_statistics import Grouping
-from eigenlens._model.model import Model, fit_of, supplementary_of
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.model import Model, state_of, supplementary_of
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import said
@@ -59,7 +59,7 @@ def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
 
 
 def association_tests(model: Model) -> Tests:
-    fit, found = fit_of(model), supplementary_of(model)
+    fit, found = state_of(model), supplementary_of(model)
     if not found.groups and not found.correlations:
         raise DataError(
             f"The model has no groups and no supplementary columns. Pass {option('annotations')}, or name some."
@@ -84,13 +84,15 @@ def association_tests(model: Model) -> Tests:
     return Tests(list(tests), strength, p_value, adjusted, (*notes, *cautions), cautions)
 
 
-def _cautions(fit: Fit, evidence: float, uneven: list[Hashable]) -> Iterator[Message]:
+def _cautions(fit: FittedState, evidence: float, uneven: list[Hashable]) -> Iterator[Message]:
     if fit.recipe.roles.dated:
         yield Message("The tests take the rows to be independent; in a series, chance gives smaller p-values.")
     if evidence < 1:
         template = "With their uneven weights, the rows count as {rows:count} in the tests."
         yield Message(template, rows=round(evidence * fit.scaling.count))
-    elif not np.isclose(fit.scaling.count, fit.scaling.n_rows - (fit.trust.set_aside if fit.trust else 0)):
+    elif not np.isclose(
+        fit.scaling.count, fit.scaling.n_rows - (fit.robust_result.set_aside if fit.robust_result else 0)
+    ):
         template = (
             "Whole weights count as repeats, so the tests assume {rows:count} independent rows. If the weights are no"
             " repeats, the p-values are too small."

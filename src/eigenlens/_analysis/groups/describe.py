@@ -10,7 +10,7 @@ import pandas as pd
 
 from eigenlens._errors import DataError
 from eigenlens._model.categories import category_groupings
-from eigenlens._model.model import Model, fit_of, supplementary_of
+from eigenlens._model.model import Model, state_of, supplementary_of
 from eigenlens._model.state import component_names
 from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
@@ -19,7 +19,7 @@ from eigenlens._text.notes import Note
 
 def supplementary(model: Model) -> pd.DataFrame:
     """The correlation of each supplementary column with each component, over the rows where it has a value."""
-    fit = fit_of(model)
+    fit = state_of(model)
     found = supplementary_of(model).correlations
     if not found:
         raise DataError(
@@ -42,7 +42,7 @@ def describe_groups(model: Model, by: Hashable | None = None) -> GroupDescriptio
 
     Fitted columns of categories are described too, after the groups.
     """
-    fit = fit_of(model)
+    fit = state_of(model)
     found = supplementary_of(model).groups | dict(category_groupings(fit))
     if not found:
         raise DataError(f"The model has no groups. Name a column of categories with {option('groups')} when fitting.")

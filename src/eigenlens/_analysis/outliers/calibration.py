@@ -12,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.limits.t2_and_q import distances
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import Limits
-from eigenlens._model.model import Model, fit_of, input_paths, rows_of
+from eigenlens._model.model import Model, input_paths, rows_of, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.wording import counted
 
@@ -32,7 +32,7 @@ def calibrated(model: Model, limits: Limits, data: Any) -> Calibration:
             f"{option('calibration')} needs ordinary rows that were not fitted, and this is the fitted file."
         )
     for table in rows.tables(split=True):
-        t2, q = distances(fit_of(model).decomposition, table.values)
+        t2, q = distances(state_of(model).decomposition, table.values)
         with np.errstate(divide="ignore", invalid="ignore"):
             parts.append(np.column_stack([t2, np.nan_to_num(q / limits.q_by_row(table))])[~np.isnan(t2)])
     found = np.concatenate(parts)

@@ -8,10 +8,10 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.robust.robpca import find_bulk
+from eigenlens._core.robust.robpca import robpca
 from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 
 _JUDGED_COMPONENTS = 3
 _MOST_STEERING_ROWS = 0.25
@@ -30,13 +30,13 @@ class Influence:
     degrees: float  # by which it turns without them
 
 
-def influence(fit: Fit, values: Array, weights: Array) -> Influence | None:
+def influence(fit: FittedState, values: Array, weights: Array) -> Influence | None:
     """None if no few rows steer it."""
     values, weights = values[weights > 0], weights[weights > 0]
     count = min(fit.kept, fit.rank, _JUDGED_COMPONENTS)
     request = fit.refit_options(fit.kept)
     try:
-        trusted = find_bulk(values, request).holds(values)
+        trusted = robpca(values, request).holds(values)
         robust = solve(Blocks.of(values, weights * trusted), replace(request, count=count))
     except DataError:  # too few rows, or too few that differ
         return None

@@ -16,9 +16,9 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.limits.t2_and_q import distances
 from eigenlens._model.diagnostics.outlier_counts import chance_note
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, Limits, has_residuals
-from eigenlens._model.model import Model, diagnostics_of, fit_of, rows_of
+from eigenlens._model.model import Model, diagnostics_of, rows_of, state_of
 from eigenlens._model.row_results import RowResult
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
@@ -84,7 +84,7 @@ class Screen:
 
     @classmethod
     def of(cls, model: Model, alpha: float, new: bool, ordinary: Any = None) -> Screen:
-        fit, diagnostics = fit_of(model), diagnostics_of(model)
+        fit, diagnostics = state_of(model), diagnostics_of(model)
         check_probability(alpha, "alpha", 0.01)
         if not new:
             rows_of(model)  # which says so, if there are none
@@ -93,7 +93,7 @@ class Screen:
         limits = limits if calibration is None else calibration.limits
         cautions = tuple(_undefined(fit, limits, "new_row_law" in diagnostics.lost))
         reasons = Reasons(fit.decomposition, fit.recipe, fit.layout, fit.request.center)
-        marks_trust = fit.trust is not None and not new
+        marks_trust = fit.robust_result is not None and not new
         return cls(
             limits, reasons, diagnostics.heavy_tails, cautions, marks_trust, diagnostics.autocorrelation, calibration
         )
@@ -153,7 +153,7 @@ class Screen:
         return frame.assign(trusted=weights_of(table, 1.0) > 0) if self.marks_trust else frame
 
 
-def _undefined(fit: Fit, limits: Limits, law_was_lost: bool) -> Iterator[Note]:
+def _undefined(fit: FittedState, limits: Limits, law_was_lost: bool) -> Iterator[Note]:
     if np.isnan(limits.q):
         if law_was_lost:
             why = Message("the fitted rows had changed or gone when the model was saved; fit it again")

@@ -11,7 +11,7 @@ from eigenlens._analysis.covariance import covariance_times
 from eigenlens._analysis.rates.risk_units import on_basis
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, has_rows
+from eigenlens._model.model import Model, has_rows, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, listed
@@ -28,7 +28,7 @@ def hedge(model: Model, target: Hashable, using: Hashable | Iterable[Hashable]) 
     The weights multiply moves in the columns, so for yields they are shares of DV01, not of face value.
     `.attrs["remaining_risk"]` is the position's standard deviation as a share of the target's own.
     """
-    fit = fit_of(model)
+    fit = state_of(model)
     fit.layout.require_numbers("A hedge is")
     at, legs = fit.position(target), fit.positions(using)
     if not legs or len({at, *legs}) <= len(legs):

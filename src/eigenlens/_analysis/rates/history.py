@@ -11,7 +11,7 @@ from eigenlens._analysis.rates.portfolio_input import Holdings, book_of
 from eigenlens._analysis.rates.risk_units import on_basis, remarks_on_rows
 from eigenlens._core.backend import to_host
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._prepare.rows.loading import loaded
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._text.messages import Message
@@ -29,7 +29,7 @@ def history(
         exposures: As for `risk`, or the weights from `hedge`. Likewise `dv01`.
         data: The rows, if not the fitted ones. A loaded model needs them.
     """
-    fit = fit_of(model)
+    fit = state_of(model)
     fit.layout.require_numbers("A position's history is")
     book, rows = book_of(fit, exposures, dv01), loaded(rows_of(model, data), "A position's history")
     # A profit on relative changes has no level but its running total.

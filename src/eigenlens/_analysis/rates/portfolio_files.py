@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.match_labels import as_texts
 from eigenlens._sources.open import open_source
 from eigenlens._table.column_names import loosely
@@ -37,7 +37,7 @@ IsTotal = Callable[[object], bool]
 
 
 @options_of("book")
-def read_book(book: Any, fit: Fit, argument: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+def read_book(book: Any, fit: FittedState, argument: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
     """The names with their amounts, and how they were read."""
     try:
         table = open_source(book).load(fit.request.memory, "Reading the portfolio")

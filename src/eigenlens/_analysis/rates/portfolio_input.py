@@ -15,7 +15,7 @@ import pandas as pd
 from eigenlens._analysis.rates.portfolio_files import read_book
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._output import PathLike
 from eigenlens._prepare.columns.maturities import BP_IN_PERCENT, column_of_maturity, looks_like_percent
 from eigenlens._sources.formats.dataframes import is_frame
@@ -57,7 +57,7 @@ class KeyRates:
     remarks: tuple[Message, ...]
 
 
-def book_of(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book:
+def book_of(fit: FittedState, exposures: Holdings | None, dv01: Holdings | None) -> Book:
     if (exposures is None) == (dv01 is None):
         raise DataError(f"Give the portfolio either as {option('exposures')} or, for yields, as {option('dv01')}.")
     given: Any = exposures if dv01 is None else dv01
@@ -78,7 +78,7 @@ def book_of(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book
     return Book(by_column * per_unit + 0.0, dv01 is not None, (*cautions, *said, *_split_remarks(split)))
 
 
-def given_moves(fit: Fit, given: Any) -> KeyRates:
+def given_moves(fit: FittedState, given: Any) -> KeyRates:
     """Each may be in basis points, as "25bp"."""
     if not hasattr(given, "items"):
         return KeyRates(np.eye(len(fit.columns)), _in_order(fit, given, "given"), ())
@@ -99,7 +99,7 @@ def given_moves(fit: Fit, given: Any) -> KeyRates:
     return KeyRates(mixes, moves, (*cautions, *_split_remarks(split)))
 
 
-def percent_cautions(fit: Fit, what: str) -> tuple[Message, ...]:
+def percent_cautions(fit: FittedState, what: str) -> tuple[Message, ...]:
     """Raises on a basis where a basis point has no meaning."""
     if not fit.recipe.keeps_units:
         basis = "values that a step has changed" if fit.recipe.changes_units else in_english(fit.recipe.basis)
@@ -129,7 +129,7 @@ def numbers(amounts: Any, argument: str) -> Array:
     return found
 
 
-def _in_order(fit: Fit, amounts: Any, argument: str) -> Array:
+def _in_order(fit: FittedState, amounts: Any, argument: str) -> Array:
     found = numbers(amounts, argument)
     if len(found) != len(fit.columns):
         raise DataError(
@@ -139,7 +139,7 @@ def _in_order(fit: Fit, amounts: Any, argument: str) -> Array:
     return found
 
 
-def _parts_of(fit: Fit, name: Hashable) -> dict[int, float]:
+def _parts_of(fit: FittedState, name: Hashable) -> dict[int, float]:
     """By position: one column, or the two maturities on either side, weighted by their nearness."""
     try:
         return {fit.position(name): 1.0}
@@ -166,7 +166,7 @@ def _parts_of(fit: Fit, name: Hashable) -> dict[int, float]:
     return {below: 1 - onward, above: onward}
 
 
-def _split_remark(fit: Fit, name: Hashable, parts: dict[int, float]) -> Message:
+def _split_remark(fit: FittedState, name: Hashable, parts: dict[int, float]) -> Message:
     (below, share), (above, _) = parts.items()
     return Message(
         "{name} ({share:whole percent} to {below}, the rest to {above})",

@@ -15,8 +15,8 @@ from eigenlens._analysis.rates.risk_units import horizon_of, on_basis, remarks_o
 from eigenlens._arguments import check_count, check_probability
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, has_rows, is_weighted, rows_of
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.model import Model, has_rows, is_weighted, rows_of, state_of
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 
@@ -32,7 +32,7 @@ def risk(
         exposures: The profit from a rise of 1 in each column: by name, for every column in order, or as a file.
         dv01: In its place, the loss from a rise of 1 bp in each yield. It needs a model of differences, in percent.
     """
-    fit = fit_of(model)
+    fit = state_of(model)
     book, count = _book_at_risk(fit, exposures, dv01), fit.count(n_components)
     parts = _variances(model, book, count)
     table = pd.DataFrame({"variance": parts, "share": parts / parts.sum()}, [*component_names(count), "remainder"])
@@ -62,7 +62,7 @@ def value_at_risk(
         horizon: A number of rows. All four figures grow with its square root.
         data: The rows for the historical figures, if not the fitted ones. A loaded model needs them.
     """
-    fit = fit_of(model)
+    fit = state_of(model)
     check_probability(level, "level", 0.99)
     check_count(horizon, "horizon", 1)
     if level <= 0.5:
@@ -86,7 +86,7 @@ def value_at_risk(
     return on_basis(table, fit, *remarks, unit=book.unit, horizon=span)
 
 
-def _book_at_risk(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -> Book:
+def _book_at_risk(fit: FittedState, exposures: Holdings | None, dv01: Holdings | None) -> Book:
     fit.layout.require_numbers("A portfolio's risk is")
     if dv01 is not None and exposures is None and not fit.recipe.changes:
         raise DataError(
@@ -99,7 +99,7 @@ def _book_at_risk(fit: Fit, exposures: Holdings | None, dv01: Holdings | None) -
 
 def _variances(model: Model, book: Book, count: int) -> Array:
     """From each of the first components, and then from all the rest."""
-    fit, weights = fit_of(model), book.exposures
+    fit, weights = state_of(model), book.exposures
     variances = (weights @ fit.moves) ** 2
     if fit.holds_all:
         remainder = variances[count:].sum()
@@ -111,7 +111,7 @@ def _variances(model: Model, book: Book, count: int) -> Array:
     return parts
 
 
-def _factor_exposures(fit: Fit, book: Book, count: int) -> dict[str, float]:
+def _factor_exposures(fit: FittedState, book: Book, count: int) -> dict[str, float]:
     """Under the names that `shock` takes, so that a curve's have a fixed meaning."""
     profits = book.exposures @ fit.moves[:, :count]
     return {
@@ -149,14 +149,14 @@ def _span(dates: Array) -> Message:
     return Message("The rows run from {first:label} to {last:label}.", first=first, last=last)
 
 
-def _estimates_remark(fit: Fit) -> Message | None:
+def _estimates_remark(fit: FittedState) -> Message | None:
     if fit.imputer is None:
         return None
     return Message("The fit estimated some gaps, which understates the risk of the columns that had them.")
 
 
 def _assumptions(model: Model, horizon: int) -> Iterator[Message]:
-    fit = fit_of(model)
+    fit = state_of(model)
     yield Message("The normal figures take a mean of zero and the whole variance, remainder included.")
     if horizon > 1:
         yield Message("Those of one row were multiplied by √{count}, as for independent moves.", count=horizon)
@@ -164,5 +164,5 @@ def _assumptions(model: Model, horizon: int) -> Iterator[Message]:
         yield Message("Each row was taken as one period's move.")
     if is_weighted(model):
         yield Message("The normal figures follow the fit's weights; the historical ones count every row alike.")
-    if fit.trust is not None and fit.trust.set_aside:
+    if fit.robust_result is not None and fit.robust_result.set_aside:
         yield Message("The robust fit set the largest moves aside, so the normal figures understate the risk.")

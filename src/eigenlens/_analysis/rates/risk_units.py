@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.steps.time.changes import Changes
 from eigenlens._prepare.steps.time.resample import Every
@@ -25,7 +25,7 @@ _PERIODS = {
 }
 
 
-def on_basis(result: Labelled, fit: Fit, *remarks: Message | str | None, **about: Message) -> Labelled:
+def on_basis(result: Labelled, fit: FittedState, *remarks: Message | str | None, **about: Message) -> Labelled:
     """With the basis, the notes and what is `about` it in its `attrs`."""
     with speaking(ENGLISH):  # programs read these
         result.attrs.update({name: str(text) for name, text in about.items()}, basis=str(fit.recipe.basis))
@@ -34,7 +34,7 @@ def on_basis(result: Labelled, fit: Fit, *remarks: Message | str | None, **about
     return result
 
 
-def horizon_of(fit: Fit, count: int = 1) -> Message:
+def horizon_of(fit: FittedState, count: int = 1) -> Message:
     """So many rows, as time where the model knows how far apart they are."""
     if (every := fit.recipe.find(Every)) is not None:
         return Message(_PERIODS[every.period], count=count)
@@ -47,7 +47,7 @@ def horizon_of(fit: Fit, count: int = 1) -> Message:
     return Message("{count:# row|# rows} of about {days:.3g} days", count=count, days=seconds / _DAY)
 
 
-def _basis_remark(fit: Fit) -> Message:
+def _basis_remark(fit: FittedState) -> Message:
     recipe = fit.recipe
     basis = Message("{basis}, not levels" if recipe.changes else "{basis}, not changes", basis=recipe.basis)
     if recipe.changes_units:

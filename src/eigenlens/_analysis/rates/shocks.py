@@ -13,8 +13,8 @@ from eigenlens._analysis.rates.portfolio_input import Amounts, Holdings, book_of
 from eigenlens._analysis.rates.risk_units import horizon_of, on_basis
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.columns.maturities import SHAPE_MEANINGS, SHAPE_NAMES
 from eigenlens._prepare.rows.loading import loaded
 from eigenlens._prepare.rows.read_dates import calendar_dates, period_of, period_text
@@ -49,7 +49,7 @@ def shock(
         replay: A date, whose move from the row before is repeated. It is among the fitted rows, or in `data`.
         exposures: As for `risk`, and likewise `dv01`. `.pnl.sum()` is the portfolio's profit.
     """
-    fit = fit_of(model)
+    fit = state_of(model)
     fit.layout.require_numbers("A shock is")
     if sum(kind is not None for kind in (components, given, replay)) != 1:
         raise DataError(
@@ -71,7 +71,7 @@ def shock(
     return on_basis(frame, fit, *dict.fromkeys(map(str, [*remarks, stated, *book.remarks])), unit=book.unit)
 
 
-def _meaning_of(fit: Fit, name: str) -> Message:
+def _meaning_of(fit: FittedState, name: str) -> Message:
     """Of a positive move of a named component."""
     shape = fit.named_components[name]
     template = "Positive {name} means {meaning}, and is {sign}PC{number} in this fit."
@@ -81,7 +81,7 @@ def _meaning_of(fit: Fit, name: str) -> Message:
     )
 
 
-def _of_components(fit: Fit, amounts: Any) -> Scenario:
+def _of_components(fit: FittedState, amounts: Any) -> Scenario:
     size = Message("A standard deviation is that of the levels over the whole period.")
     if fit.recipe.changes:
         size = Message("A standard deviation is that of {horizon}.", horizon=horizon_of(fit))
@@ -109,11 +109,11 @@ def _of_components(fit: Fit, amounts: Any) -> Scenario:
 
 
 def _likeliest(model: Model, given: Any) -> Scenario:
-    rates = given_moves(fit_of(model), given)
+    rates = given_moves(state_of(model), given)
     if not len(rates.amounts):
         raise DataError(f"{option('given')} needs the move of at least one column.")
     covariances = covariance_times(model, rates.mixes)
-    among, spread = rates.mixes.T @ covariances, fit_of(model).scaling.spread @ rates.mixes
+    among, spread = rates.mixes.T @ covariances, state_of(model).scaling.spread @ rates.mixes
     if not spread.all() or np.linalg.cond(among / np.outer(spread, spread)) > _ALIKE:
         raise DataError(
             f"The {option('given')} columns never moved apart in the data, or never moved, so no move is likeliest."
@@ -126,7 +126,7 @@ def _likeliest(model: Model, given: Any) -> Scenario:
 
 
 def _replayed(model: Model, date: Any, data: Any) -> Scenario:
-    fit, text = fit_of(model), period_text(date, "replay") or ""
+    fit, text = state_of(model), period_text(date, "replay") or ""
     rows = loaded(rows_of(model, data), "Replaying a date")
     table = rows.head.by_date()
     dates, values, estimated = (

@@ -12,13 +12,13 @@ import pandas as pd
 from eigenlens._analysis.rolling.z_scores import z_scores
 from eigenlens._arguments import check_count, check_switch, checked_options, listing_options
 from eigenlens._core.backend import Array, to_host
-from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._core.solvers.windows import WindowFits, Windows, fit_windows, track
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._model.fit.solver_options import solver_options
 from eigenlens._model.row_results import noting_units
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._options import OF_ROLLING
 from eigenlens._prepare.checks.run import find_doubts, refuse_doubts
 from eigenlens._prepare.columns.layout import ColumnLayout
@@ -114,7 +114,7 @@ def rolling(data: Any, window: int, n_components: int = 3, *, expanding: bool = 
     return roll(table, windows, solver_options(prepared), recipe, prepared.layout)
 
 
-def rolled_again(fit: Fit, table: Table, window: int, count: int) -> Rolling:
+def rolled_again(fit: FittedState, table: Table, window: int, count: int) -> Rolling:
     """Of a model's prepared rows, scaled and weighted as they were in its fit."""
     return roll(table, Windows(window), fit.refit_options(count), fit.recipe, fit.layout)
 
@@ -137,7 +137,7 @@ def _yields(recipe: Recipe, layout: ColumnLayout, values: Array) -> Yields | Non
     return Yields(changes is not None, recipe.keeps_units and looks_like_percent(size or 0.0))
 
 
-def roll(table: Table, windows: Windows, request: Request, recipe: Recipe, layout: ColumnLayout) -> Rolling:
+def roll(table: Table, windows: Windows, request: SolverOptions, recipe: Recipe, layout: ColumnLayout) -> Rolling:
     """Of rows that are prepared and in order."""
     count, width, basis = request.count or 1, len(table.names), recipe.basis
     if windows.length > len(table):

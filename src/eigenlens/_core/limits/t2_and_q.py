@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
@@ -113,7 +113,7 @@ def held_out_folds(
     return [order[span] for span in spans(len(order), fold_rows)][:folds]
 
 
-def held_out_law(block: Block, fitted: Decomposition, request: Request) -> ResidualLaw | None:
+def held_out_law(block: Block, fitted: Decomposition, request: SolverOptions) -> ResidualLaw | None:
     """From rows that were left out of a refit."""
     weights = np.ones(len(block)) if block.weights is None else block.weights
     request = replace(request, count=fitted.kept, share=None, scale=fitted.scaling.scaled)

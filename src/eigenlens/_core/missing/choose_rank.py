@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Block, Blocks
 from eigenlens._core.missing.imputation import Imputer, impute
-from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Request
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.scaling import original_starts
 
@@ -43,7 +43,7 @@ class _Fold:
         return np.bincount(self.runs, misses**2)
 
 
-def choose_rank(sample: Block, request: Request, start: Imputer) -> int:
+def choose_rank(sample: Block, request: SolverOptions, start: Imputer) -> int:
     """The lowest rank, from 1, whose error is within a standard error of the least.
 
     Gaps filled at too low a rank blur the smaller components, so the choice is made again with the better estimates.
@@ -93,7 +93,7 @@ def _typical_run(gaps: Array) -> int:
     return int(lengths @ lengths // lengths.sum()) if len(lengths) else 1
 
 
-def _squared_errors(folds: list[_Fold], request: Request, units: Array, most: int) -> dict[int, Array]:
+def _squared_errors(folds: list[_Fold], request: SolverOptions, units: Array, most: int) -> dict[int, Array]:
     """Of each hidden run, by rank. One decomposition of each fold serves every rank."""
     fits = [solve(fold.blocks.map(fold.imputer.fill), request) for fold in folds]
     errors: dict[int, Array] = {}

@@ -14,7 +14,7 @@ import numpy as np
 from eigenlens._core.backend import Array, Matrix, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
 from eigenlens._core.missing.anderson import Anderson
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._core.threads import thread_map, thread_spans
@@ -96,7 +96,9 @@ def column_means(blocks: Blocks) -> Imputer:
     return Imputer(means, np.ones(len(means)), np.empty((len(means), 0)))
 
 
-def impute(blocks: Blocks, request: Request, rank: int, start: Imputer, most_rounds: int | None = None) -> Imputation:
+def impute(
+    blocks: Blocks, request: SolverOptions, rank: int, start: Imputer, most_rounds: int | None = None
+) -> Imputation:
     """Refit and refill until a round moves no standardised estimate by more than about the tolerance."""
     request = replace(request, count=rank, share=None)
     probes = np.random.default_rng(0).standard_normal((blocks.n_columns, 4))

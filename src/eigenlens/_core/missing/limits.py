@@ -16,7 +16,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.limits.t2_and_q import ResidualLaw, held_out_folds
 from eigenlens._core.missing.imputation import Imputer
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
 
@@ -130,7 +130,7 @@ def understatement(fitted: Decomposition, imputer: Imputer, law: ResidualLaw) ->
 
 
 def held_out_law_with_gaps(
-    values: Array, weights: Array, fitted: Decomposition, imputer: Imputer, request: Request
+    values: Array, weights: Array, fitted: Decomposition, imputer: Imputer, request: SolverOptions
 ) -> ResidualLaw | None:
     """Of whole new rows, from rows that were left out of both the estimating and the fit. NaN marks a gap."""
     rank = imputer.basis.shape[1]

@@ -18,7 +18,7 @@ from eigenlens._core.limits.t2_and_q import distances, t2_limit
 from eigenlens._core.missing.choose_rank import choose_rank
 from eigenlens._core.missing.imputation import Imputer, column_means, impute
 from eigenlens._core.robust.outlyingness import centres_and_spreads, least_outlying
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, dead_columns, divisors_for
 from eigenlens._errors import DataError
@@ -42,7 +42,7 @@ _NO_RESIDUAL = 1e-16
 
 
 @dataclass(frozen=True)
-class Bulk:
+class RobpcaRule:
     """A rule that judges any row by its own cells, so that streams and clusters can apply it on each pass."""
 
     centre: Array
@@ -60,7 +60,7 @@ class Bulk:
         return (t2 <= self.t2_limit) & (q <= self.q_limit)
 
 
-def find_bulk(sample: Array, request: Request, has_gaps: bool = False) -> Bulk:
+def robpca(sample: Array, request: SolverOptions, has_gaps: bool = False) -> RobpcaRule:
     """`has_gaps` says that some rows have, even if none of the sample's do."""
     if len(sample) < FEWEST_ROWS:
         raise DataError(f"A robust fit needs at least {FEWEST_ROWS} rows, and there are {len(sample)}.")
@@ -69,7 +69,7 @@ def find_bulk(sample: Array, request: Request, has_gaps: bool = False) -> Bulk:
     scale = _scale(spread, request)
     reach = _FARTHEST * float((spread / scale).max())
     scaled = _scaled(sample, centre, scale, reach)
-    plain = Request(request.count, request.share, request.fewest, memory=request.memory)
+    plain = SolverOptions(request.count, request.share, request.fewest, memory=request.memory)
     trusted, imputer, filled = np.ones(len(scaled), bool), None, scaled
     # Outliers bend the first estimates of the gaps, so with gaps the search is made twice.
     for clipping in (_CLIPPED_AT * spread / scale, reach) if has_gaps else (reach,):
@@ -78,10 +78,10 @@ def find_bulk(sample: Array, request: Request, has_gaps: bool = False) -> Bulk:
             filled = imputer.fill(scaled)
         trusted, count, q_limit = _search(filled, plain)
     fitted = solve(Blocks.of(filled[trusted]), _keeping(plain, count))
-    return Bulk(centre, scale, reach, imputer, fitted, _t2_limit(fitted), q_limit)
+    return RobpcaRule(centre, scale, reach, imputer, fitted, _t2_limit(fitted), q_limit)
 
 
-def _scale(spread: Array, request: Request) -> Array:
+def _scale(spread: Array, request: SolverOptions) -> Array:
     varying = spread > 0
     if not varying.any():
         raise DataError("All rows are equal, so there is no variance to analyse.")
@@ -97,11 +97,11 @@ def _scaled(values: Array, centre: Array, scale: Array, reach: float) -> Array:
         return np.clip((values - centre) / scale, -reach, reach)
 
 
-def _keeping(request: Request, count: int) -> Request:
+def _keeping(request: SolverOptions, count: int) -> SolverOptions:
     return replace(request, count=count, share=None)
 
 
-def _imputer(rows: Array, request: Request) -> Imputer:
+def _imputer(rows: Array, request: SolverOptions) -> Imputer:
     rows = np.where(np.isnan(rows).all(axis=0), 0.0, rows)
     blocks = Blocks.of(rows)
     start = column_means(blocks)
@@ -109,7 +109,7 @@ def _imputer(rows: Array, request: Request) -> Imputer:
     return impute(blocks, request, rank, start, _IMPUTING_ROUNDS).imputer
 
 
-def _search(rows: Array, request: Request) -> tuple[Array, int, float]:
+def _search(rows: Array, request: SolverOptions) -> tuple[Array, int, float]:
     """Which rows are trusted, the number of components that they were judged by, and the limit for Q."""
     if rows.shape[1] > len(rows):
         rows = np.transpose(np.linalg.qr(rows.T, mode="r"))  # the same distances, in no more columns than rows
@@ -131,7 +131,7 @@ def _search(rows: Array, request: Request) -> tuple[Array, int, float]:
     return trusted, fitted.kept, q_limit
 
 
-def _component_count(central: Array, request: Request) -> int:
+def _component_count(central: Array, request: SolverOptions) -> int:
     """As many as were asked for, if the rows can bear them. Whatever lies beyond them is judged by Q."""
     most = min(central.shape[1], len(central) // _ROWS_PER_COMPONENT, _MOST_COMPONENTS)
     asked = request if request.share is not None else _keeping(request, min(request.count or most, most))
@@ -142,7 +142,7 @@ def _component_count(central: Array, request: Request) -> int:
 
 
 def _held_out_residuals(
-    rows: Array, trusted: Array, folds: Array, request: Request, alpha: float
+    rows: Array, trusted: Array, folds: Array, request: SolverOptions, alpha: float
 ) -> tuple[Array, float]:
     """Each row's Q from a fit without it, and their limit. In wide data, a row that was fitted would lie far closer."""
     q = np.empty(len(rows))
@@ -155,13 +155,13 @@ def _held_out_residuals(
     return q, max(float(centre - NormalDist().inv_cdf(alpha) * spread) ** 3, _NO_RESIDUAL * fitted.total)
 
 
-def _concentrated(rows: Array, start: Array, near: Array, request: Request) -> Array:
+def _concentrated(rows: Array, start: Array, near: Array, request: SolverOptions) -> Array:
     """Among the rows near the subspace, those close to the scores' minimum covariance determinant, by C-steps."""
     fitted = solve(Blocks.of(rows[start]), request)
     count = min(fitted.kept, fitted.rank)
     scores, chosen, size = rows[near] @ fitted.vectors[:, :count], start[near], np.count_nonzero(start)
     for _ in range(_MOST_ROUNDS):
-        t2 = distances(solve(Blocks.of(scores[chosen]), Request()), scores)[0]
+        t2 = distances(solve(Blocks.of(scores[chosen]), SolverOptions()), scores)[0]
         before, chosen = chosen, t2 <= np.partition(t2, size - 1)[size - 1]
         if (chosen == before).all():
             break

@@ -9,13 +9,15 @@ import numpy as np
 
 from eigenlens._core.backend import EPS, Array, to_host
 from eigenlens._core.blocks import Block, Blocks
-from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Eigenpairs, Request, promise
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Eigenpairs, SolverOptions, tolerance
 from eigenlens._core.solvers.eigen import along, eigh_error, leading_eigenpairs, refine, rotation_error
 from eigenlens._core.statistics.moments import Moments
 from eigenlens._core.statistics.scaling import Scaling
 
 
-def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, blocks: Blocks | None) -> Eigenpairs:
+def covariance_eigenpairs(
+    moments: Moments, scaling: Scaling, request: SolverOptions, blocks: Blocks | None
+) -> Eigenpairs:
     """With `blocks`, a second pass is made if the first cannot keep the accuracy promise."""
     width, variances = len(scaling.spread), scaling.variances
     most = request.most(scaling.n_rows, width)
@@ -28,7 +30,7 @@ def covariance_eigenpairs(moments: Moments, scaling: Scaling, request: Request, 
     product_error = 0.0 if moments.precision == EPS else 4 * moments.precision
     if product_error:
         errors += product_error * (along(vectors[:, :held], variances) + values[:held] / 4)
-    goal = promise(scaling.rounding)
+    goal = tolerance(scaling.rounding)
     # Constant columns and too few rows give eigenvalues that are known to be zero.
     judged = min(kept, int(np.count_nonzero(variances)), scaling.n_rows - request.center)
     if blocks is None or not np.count_nonzero(errors[:judged] > goal * values[:judged]):
@@ -58,8 +60,8 @@ def _with_margin(count: int) -> int:
 
 
 def _first(count: int, pairs: Eigenpairs) -> Eigenpairs:
-    following = float(pairs.values[count]) if count < len(pairs.values) else 0.0
-    return Eigenpairs(pairs.values[:count], pairs.vectors[:, :count].copy(), pairs.errors[:count], following)
+    next_eigenvalue = float(pairs.values[count]) if count < len(pairs.values) else 0.0
+    return Eigenpairs(pairs.values[:count], pairs.vectors[:, :count].copy(), pairs.errors[:count], next_eigenvalue)
 
 
 def _rotated_cross(blocks: Blocks, scaling: Scaling, center: bool, vectors: Array) -> Array:

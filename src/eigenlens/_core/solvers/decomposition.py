@@ -20,7 +20,7 @@ _SHARE_SLACK = 1e-12
 
 
 @dataclass(frozen=True)
-class Request:
+class SolverOptions:
     """With neither `count` nor `share`, every component is kept."""
 
     count: int | None = None
@@ -63,7 +63,7 @@ class Eigenpairs:
     values: Array  # (held,)
     vectors: Array  # (columns, held)
     errors: Array  # (held,) estimated absolute error of each value
-    following: float = 0.0  # the first value not held, at least roughly
+    next_eigenvalue: float = 0.0  # the first value not held, at least roughly
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Decomposition:
     vectors: Array  # (columns, held)
     kept: int
     rank: int  # how many of the held values stand clear of rounding
-    following: float
+    next_eigenvalue: float
     solver: str
     error: float  # relative, of the worst kept value that is not null
     moments: Moments | None = None  # the full cross-product, where the solver formed it
@@ -83,9 +83,9 @@ class Decomposition:
         return self.scaling.total
 
     def value_after(self, count: int) -> float:
-        return float(self.values[count]) if count < len(self.values) else self.following
+        return float(self.values[count]) if count < len(self.values) else self.next_eigenvalue
 
 
-def promise(rounding: float) -> float:
+def tolerance(rounding: float) -> float:
     """The relative accuracy promised for kept eigenvalues."""
     return 1e-5 if rounding == EPS32 else 1e-9

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array, Matrix, is_sparse, to_host
 from eigenlens._core.blocks import Block, Blocks, spans
-from eigenlens._core.solvers.decomposition import Eigenpairs, Request, promise
+from eigenlens._core.solvers.decomposition import Eigenpairs, SolverOptions, tolerance
 from eigenlens._core.solvers.eigen import eigh_error, leading_eigenpairs, refine, rotation_error
 from eigenlens._core.statistics import pixels
 from eigenlens._core.statistics.moments import Moments, flag_underflow, moments_of
@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 _REORTHOGONALISE_FROM = 1e4
 
 
-def gram_eigenpairs(blocks: Blocks, request: Request) -> tuple[Scaling, Eigenpairs]:
+def gram_eigenpairs(blocks: Blocks, request: SolverOptions) -> tuple[Scaling, Eigenpairs]:
     block = blocks.whole
     assert block is not None
     check_count(len(block), block.count, request.ddof)
@@ -43,14 +43,14 @@ def gram_eigenpairs(blocks: Blocks, request: Request) -> tuple[Scaling, Eigenpai
     kept = request.kept(values, scaling.total, most)
 
     errors = np.full(len(values), eigh_error(values[0], len(block)))
-    judged, goal = min(kept, len(block) - request.center), promise(blocks.rounding)
+    judged, goal = min(kept, len(block) - request.center), tolerance(blocks.rounding)
     refined = values[0] > 0 and errors[0] > goal * values[judged - 1]
     if refined:
         left = left if len(values) == len(block) else leading_eigenpairs(gram)[1]
         floor = float(scaling.noise[scaling.spread > 0].min())
         better = refine(lambda turn: _rotated_cross(block, scaling, turn), left, judged, floor, goal / 10)
         values, left, errors = better.values, better.vectors, better.errors
-    following = float(values[kept]) if kept < len(values) else 0.0
+    next_eigenvalue = float(values[kept]) if kept < len(values) else 0.0
     values, errors = values[:kept], errors[:kept]
 
     real = min(judged, int(np.count_nonzero(values > errors)))
@@ -60,7 +60,7 @@ def gram_eigenpairs(blocks: Blocks, request: Request) -> tuple[Scaling, Eigenpai
         vectors = np.linalg.qr(vectors)[0]
     if refined:
         errors = errors + rotation_error(values, vectors, scaling.variances)
-    return scaling, Eigenpairs(values, vectors, errors, following)
+    return scaling, Eigenpairs(values, vectors, errors, next_eigenvalue)
 
 
 def _over_columns(block: Block, work: Callable[[slice], Result]) -> list[Result]:
@@ -95,7 +95,9 @@ def _pixel_pass(block: Block) -> tuple[Moments, Array]:
     return moments, pixels.centred(np.sum(crosses, axis=0))
 
 
-def _first_pass(block: Block, request: Request, rounding: float, dead: tuple[int, ...] = ()) -> tuple[Moments, Array]:
+def _first_pass(
+    block: Block, request: SolverOptions, rounding: float, dead: tuple[int, ...] = ()
+) -> tuple[Moments, Array]:
     """Column moments and the weighted Z·Zᵀ together, since a slab holds whole columns."""
     backend, n_rows, count = block.backend, len(block), block.count
     heaviest = 0 if block.weights is None else int(block.weights.argmax())

@@ -16,7 +16,7 @@ from eigenlens._core import kernels
 from eigenlens._core.backend import EPS, EPS32, Array, is_sparse
 from eigenlens._core.blocks import Block, Blocks
 from eigenlens._core.kernels.sparse import VECTORS as KERNEL_VECTORS
-from eigenlens._core.solvers.decomposition import Eigenpairs, Request
+from eigenlens._core.solvers.decomposition import Eigenpairs, SolverOptions
 from eigenlens._core.solvers.krylov import KrylovSpace
 from eigenlens._core.solvers.products import Product, covariance_product
 from eigenlens._core.statistics.scaling import Scaling
@@ -40,7 +40,7 @@ def least_memory(width: int, count: int) -> int:
     return 8 * width * (2 * _least_capacity(count, 8) + count)
 
 
-def lanczos_eigenpairs(blocks: Blocks, scaling: Scaling, request: Request, budget: float = np.inf) -> Eigenpairs:
+def lanczos_eigenpairs(blocks: Blocks, scaling: Scaling, request: SolverOptions, budget: float = np.inf) -> Eigenpairs:
     """Raises OverBudgetError after `budget` products with single vectors."""
     whole = blocks.whole
     on_host = whole is not None and whole.backend.on_host
@@ -71,7 +71,7 @@ class _Search:
     product: Product
     magnification: float
     scaling: Scaling
-    request: Request
+    request: SolverOptions
     budget: float
     rng: np.random.Generator
 
@@ -98,7 +98,7 @@ class _Search:
                 np.concatenate([found.values, stage.values]),
                 np.hstack([found.vectors, stage.vectors]) if len(found.values) else stage.vectors,
                 np.concatenate([found.errors, stage.errors]),
-                stage.following,
+                stage.next_eigenvalue,
             )
         return found
 
@@ -156,11 +156,11 @@ class _Search:
         vectors = space.vectors(coordinates[:, : spare if suspicious else count])
         if suspicious and self.hides_more(np.vstack([locked, vectors]), values[count - 1] * (1 - 1e-9)):
             return None
-        following = float(values[count]) if count < len(values) else 0.0
+        next_eigenvalue = float(values[count]) if count < len(values) else 0.0
         slip = 4 * EPS * self.magnification
         errors = _ritz_errors(values, residuals, count)
         errors += slip * (values[0] + np.sqrt(largest) * np.sqrt(values[:count]) + EPS * largest)
-        return Eigenpairs(values[:count], vectors[:count].T, errors, following)
+        return Eigenpairs(values[:count], vectors[:count].T, errors, next_eigenvalue)
 
     def hides_more(self, known: Array, threshold: float) -> bool:
         """Whether an eigenvalue outside the `known` vectors may reach `threshold`.

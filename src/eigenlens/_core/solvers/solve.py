@@ -10,7 +10,7 @@ from eigenlens._core.blocks import Blocks
 from eigenlens._core.kernels.sparse import suits_cross
 from eigenlens._core.solvers import lanczos
 from eigenlens._core.solvers.covariance import covariance_eigenpairs
-from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, Request
+from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, Eigenpairs, SolverOptions
 from eigenlens._core.solvers.eigen import along
 from eigenlens._core.solvers.gram import gram_eigenpairs
 from eigenlens._core.statistics.moments import Moments, moments_of
@@ -24,7 +24,7 @@ _WIDEST_STREAMED_DIRECTLY = 8192
 _SIGN_TIE = 1e-8
 
 
-def solve(blocks: Blocks, request: Request) -> Decomposition:
+def solve(blocks: Blocks, request: SolverOptions) -> Decomposition:
     width, whole = blocks.n_columns, blocks.whole
     # The Gram solver scales each slab of columns by its own spread, which categories are not scaled by.
     wide = whole is not None and len(whole) < width and width > HOLD_ALL_COLUMNS and not request.categories
@@ -53,7 +53,7 @@ def solve(blocks: Blocks, request: Request) -> Decomposition:
     return direct(blocks, request)
 
 
-def _products_worth_trying(blocks: Blocks, size: int, request: Request) -> float:
+def _products_worth_trying(blocks: Blocks, size: int, request: SolverOptions) -> float:
     """How many products Lanczos may spend before a direct solver would have been cheaper; 0 if it stands no chance.
 
     Costs are in multiply-adds at the speed of a large matrix product, with factors measured on two cores.
@@ -72,27 +72,29 @@ def _products_worth_trying(blocks: Blocks, size: int, request: Request) -> float
     return budget if budget > expected and expected < size else 0.0
 
 
-def solve_covariance(blocks: Blocks, request: Request) -> Decomposition:
+def solve_covariance(blocks: Blocks, request: SolverOptions) -> Decomposition:
     return solve_moments(moments_of(blocks), request, blocks.rounding, blocks)
 
 
-def solve_moments(moments: Moments, request: Request, rounding: float, blocks: Blocks | None = None) -> Decomposition:
+def solve_moments(
+    moments: Moments, request: SolverOptions, rounding: float, blocks: Blocks | None = None
+) -> Decomposition:
     scaling = request.scaling(moments, rounding)
     return _finish("covariance", scaling, covariance_eigenpairs(moments, scaling, request, blocks), request, moments)
 
 
-def solve_gram(blocks: Blocks, request: Request) -> Decomposition:
+def solve_gram(blocks: Blocks, request: SolverOptions) -> Decomposition:
     with (HOST if blocks.whole is None else blocks.whole.backend).active():
         return _finish("gram", *gram_eigenpairs(blocks, request), request)
 
 
-def solve_lanczos(blocks: Blocks, request: Request, budget: float = np.inf) -> Decomposition:
+def solve_lanczos(blocks: Blocks, request: SolverOptions, budget: float = np.inf) -> Decomposition:
     scaling = request.scaling(moments_of(blocks, full=False), blocks.rounding)
     return _finish("lanczos", scaling, lanczos.lanczos_eigenpairs(blocks, scaling, request, budget), request)
 
 
 def _finish(
-    solver: str, scaling: Scaling, pairs: Eigenpairs, request: Request, moments: Moments | None = None
+    solver: str, scaling: Scaling, pairs: Eigenpairs, request: SolverOptions, moments: Moments | None = None
 ) -> Decomposition:
     values, vectors, variances = pairs.values, pairs.vectors, scaling.variances
     real = values > pairs.errors
@@ -122,7 +124,7 @@ def _finish(
     thread_map(orient, thread_spans(len(values), vectors.size))
     judged = min(kept, rank)
     error = max((pairs.errors[:judged] / values[:judged]).tolist(), default=0.0)
-    return Decomposition(scaling, values, vectors, kept, rank, pairs.following, solver, error, moments)
+    return Decomposition(scaling, values, vectors, kept, rank, pairs.next_eigenvalue, solver, error, moments)
 
 
 def signs(vectors: Array) -> Array:

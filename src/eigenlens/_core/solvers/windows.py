@@ -13,7 +13,7 @@ import numpy as np
 from eigenlens._core.backend import EPS, Array
 from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.missing.imputation import Imputer, column_means, impute
-from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._core.solvers.solve import signs, solve
 from eigenlens._core.statistics.matching import best_matches
 from eigenlens._core.statistics.moments import Moments, moments_of
@@ -54,7 +54,7 @@ class WindowFits:
     spreads: Array  # of the window's own residuals; NaN where the components leave none
 
 
-def fit_windows(values: Array, weights: Array | None, windows: Windows, request: Request) -> WindowFits:
+def fit_windows(values: Array, weights: Array | None, windows: Windows, request: SolverOptions) -> WindowFits:
     n_rows, width = values.shape
     count, kept = n_rows - windows.length + 1, request.count or 1
     weights = np.ones(n_rows) if weights is None else weights
@@ -68,7 +68,7 @@ def fit_windows(values: Array, weights: Array | None, windows: Windows, request:
         np.zeros((count, width, kept)),
         *np.full((2, count, width), np.nan),
     )
-    following = np.vstack([values[windows.length :], np.full(width, np.nan)])
+    next_eigenvalue = np.vstack([values[windows.length :], np.full(width, np.nan)])
     whole = (_in_windows(weights % 1 != 0, windows) == 0) & (windows.halflife is None)
 
     # A run is short enough that its core is most of each window, and its weights stay within a factor of two.
@@ -82,19 +82,19 @@ def fit_windows(values: Array, weights: Array | None, windows: Windows, request:
             totals, origins, offsets, scatters = (np.concatenate(part) for part in zip(*parts, strict=True))
             # Unless weights are whole numbers, they count as rescaled to mean 1.
             divisors = totals * (1 - request.ddof / np.maximum(np.where(whole[span], totals, lengths[span, 0]), 1e-300))
-            _solve_batch(fits, span, request, totals, divisors, (origins, offsets), scatters, following[span])
+            _solve_batch(fits, span, request, totals, divisors, (origins, offsets), scatters, next_eigenvalue[span])
 
     batches = -(-count // batch)
     thread_map(work, thread_spans(batches, count * width**2 * 8, 1 if windows.expanding else None))
 
     alone = ~fits.solved | ((gaps > 0) & ~absent).any(axis=1)
-    alone[:-1] |= (np.isnan(following) & ~absent).any(axis=1)[:-1]
+    alone[:-1] |= (np.isnan(next_eigenvalue) & ~absent).any(axis=1)[:-1]
     imputer = None
     for number in np.flatnonzero(alone).tolist():
         rows = slice(windows.start(number), number + windows.length)
         own = weights[rows] * windows.decay(np.arange(rows.stop - rows.start)[::-1])
         warm = imputer if number and alone[number - 1] and (absent[number] == absent[number - 1]).all() else None
-        imputer = _solve_alone(fits, number, values[rows], own, following[number], windows.drop, request, warm)
+        imputer = _solve_alone(fits, number, values[rows], own, next_eigenvalue[number], windows.drop, request, warm)
     return fits
 
 
@@ -148,15 +148,15 @@ class _RunningSums:
 def _solve_batch(
     fits: WindowFits,
     span: slice,
-    request: Request,
+    request: SolverOptions,
     totals: Array,
     divisors: Array,
     mean: tuple[Array, Array],
     scatters: Array,
-    following: Array,
+    next_eigenvalue: Array,
 ) -> None:
     kept, means = request.count or 1, mean[0] + mean[1]
-    deviations = following - mean[0] - mean[1] if request.center else following
+    deviations = next_eigenvalue - mean[0] - mean[1] if request.center else next_eigenvalue
     if not request.center:
         scatters = scatters + totals[:, None, None] * means[:, :, None] * means[:, None, :]
     with np.errstate(all="ignore"):
@@ -193,14 +193,14 @@ def _solve_alone(
     number: int,
     rows: Array,
     weights: Array,
-    following: Array,
+    next_eigenvalue: Array,
     drop: bool,
-    request: Request,
+    request: SolverOptions,
     warm: Imputer | None,
 ) -> Imputer | None:
     """One window as `fit` would solve it. Returns its imputer, for the next window to start from."""
     present, kept = ~fits.absent[number], request.count or 1
-    rows, following, imputer = rows[:, present], following[present], None
+    rows, next_eigenvalue, imputer = rows[:, present], next_eigenvalue[present], None
     fits.solved[number], fits.residuals[number], fits.spreads[number] = False, np.nan, np.nan
     usable = ~np.isnan(rows).any(axis=1) if drop else ~np.isnan(rows).all(axis=1)
     rows, weights = rows[usable], weights[usable]
@@ -219,9 +219,9 @@ def _solve_alone(
     scaling, vectors = fitted.scaling, fitted.vectors[:, :kept]
     fits.solved[number], fits.shares[number], fits.directions[number] = True, fitted.values[:kept] / fitted.total, 0.0
     fits.directions[number, present] = vectors
-    filled = (imputer or Imputer.of(fitted, kept)).fill(following[None])[0]
+    filled = (imputer or Imputer.of(fitted, kept)).fill(next_eigenvalue[None])[0]
     standardised = (filled - scaling.centre - scaling.remainder) / scaling.scale
-    left = np.where(np.isnan(following), np.nan, standardised - vectors @ (standardised @ vectors))
+    left = np.where(np.isnan(next_eigenvalue), np.nan, standardised - vectors @ (standardised @ vectors))
     variances = scaling.variances - vectors**2 @ fitted.values[:kept]
     fits.residuals[number, present] = left * scaling.scale
     fits.spreads[number, present] = scaling.scale * np.sqrt(

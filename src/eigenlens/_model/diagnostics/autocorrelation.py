@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.solver_blocks import corner
 
@@ -14,7 +14,7 @@ _COMPONENTS = 3
 _NOTABLE, _STANDARD_ERRORS = 0.3, 4
 
 
-def notable_autocorrelation(fit: Fit, rows: Dataset) -> float | None:
+def notable_autocorrelation(fit: FittedState, rows: Dataset) -> float | None:
     """The highest correlation of a leading score with that of the row before. Only the first rows are read."""
     roles, width = fit.recipe.roles, len(fit.columns)
     if roles.groupings and not roles.dated:  # such rows are usually listed group by group

@@ -12,7 +12,7 @@ from eigenlens._model.diagnostics.autocorrelation import notable_autocorrelation
 from eigenlens._model.diagnostics.group_statistics import Supplementary, measure_supplementary
 from eigenlens._model.diagnostics.outlier_counts import Screening, fitted_rows_have_heavy_tails, screen_fitted_rows
 from eigenlens._model.diagnostics.outlier_limits import fitted_row_law, new_row_law
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.row_dates import date_span
 
@@ -41,7 +41,7 @@ class Stored:
 class Measured:
     """Each costs a pass or some refits, which a fit should not pay for unasked."""
 
-    fit: Fit
+    fit: FittedState
     rows: Dataset
     lost: tuple[Part, ...] = ()
 

@@ -13,7 +13,7 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.projection import Projection
 from eigenlens._core.statistics.moments import Moments, moments_of
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._table.row_names import numbered
 from eigenlens._table.table import Table
@@ -42,7 +42,7 @@ class Supplementary:
     cautions: tuple[Note, ...] = ()  # about tests of these
 
 
-def measure_supplementary(fit: Fit, rows: Dataset) -> Supplementary:
+def measure_supplementary(fit: FittedState, rows: Dataset) -> Supplementary:
     roles = fit.recipe.roles
     if not roles.groups and not roles.supplementary:
         return Supplementary()

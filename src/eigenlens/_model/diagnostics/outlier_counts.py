@@ -13,7 +13,7 @@ from eigenlens._core.limits.t2_and_q import ResidualLaw, distances, tall_law
 from eigenlens._core.missing.limits import GapEffect
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, Limits, has_residuals, t2_limit_of
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._prepare.rows.sampling import sample
@@ -60,7 +60,7 @@ def chance_note(flagged: int, n_rows: int, limits: Limits, heavy_tails: bool) ->
     return note_of("outliers", count)
 
 
-def screen_fitted_rows(fit: Fit, rows: Dataset, law: Law, heavy_tails: Callable[[], bool]) -> Screening:
+def screen_fitted_rows(fit: FittedState, rows: Dataset, law: Law, heavy_tails: Callable[[], bool]) -> Screening:
     n_rows = fit.scaling.n_rows
     if n_rows * len(fit.columns) > _SUMMARISED_CELLS or n_rows < _FEWEST_SCREENED:
         return Screening()
@@ -71,19 +71,19 @@ def screen_fitted_rows(fit: Fit, rows: Dataset, law: Law, heavy_tails: Callable[
     return Screening(count, tuple(_dominance_notes(fit, table, rows.weights_of(table))))
 
 
-def fitted_rows_have_heavy_tails(fit: Fit, rows: Dataset, law: Law) -> bool:
+def fitted_rows_have_heavy_tails(fit: FittedState, rows: Dataset, law: Law) -> bool:
     n_rows, width = fit.scaling.n_rows, len(fit.columns)
     if n_rows * width <= _SUMMARISED_CELLS:
         every = sample(fit.filled(rows), n_rows)
         return _heavy_tails(fit, every.take(np.flatnonzero(rows.weights_of(every))), law())
-    if fit.trust is not None:  # its first rows would include those that it set aside
+    if fit.robust_result is not None:  # its first rows would include those that it set aside
         return False
     first = corner(rows, min(_TAIL_ROWS, _SUMMARISED_CELLS // width), width)
     table = Table(fit.filler.fill(first), fit.columns, estimated=np.isnan(first))
     return _heavy_tails(fit, table, tall_law(fit.decomposition, fit.request.center))
 
 
-def _heavy_tails(fit: Fit, table: Table, law: ResidualLaw | None) -> bool:
+def _heavy_tails(fit: FittedState, table: Table, law: ResidualLaw | None) -> bool:
     """In T² or in Q. Rows with many gaps have small ones, and the mixture would pass for heavy tails."""
     gaps = table.estimated_cells.sum(axis=1)
     if gaps.any():
@@ -99,7 +99,7 @@ def _heavy_tails(fit: Fit, table: Table, law: ResidualLaw | None) -> bool:
     return has_heavy_tails(q, lambda alpha: effect.limits(law, alpha, table.estimated_cells))
 
 
-def _dominance_notes(fit: Fit, table: Table, weights: Array) -> Iterator[Note]:
+def _dominance_notes(fit: FittedState, table: Table, weights: Array) -> Iterator[Note]:
     if len(table) < _ROWS_FOR_EACH_DOMINANT:
         return
     parts, count = (weights / fit.scaling.divisor)[:, None], min(fit.kept, fit.rank, _COMPONENTS_SEARCHED)

@@ -10,7 +10,7 @@ from eigenlens._core.backend import HOST, Array
 from eigenlens._core.blocks import Block
 from eigenlens._core.limits.t2_and_q import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
 from eigenlens._core.missing.limits import GapEffect, Residuals, held_out_law_with_gaps, understatement
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.sampling import sample
 from eigenlens._prepare.rows.solver_blocks import blocks_of
@@ -24,13 +24,13 @@ _VERY_TALL_FROM = 40
 _LEAST_WEIGHT = 1e-300
 
 
-def has_residuals(fit: Fit) -> bool:
+def has_residuals(fit: FittedState) -> bool:
     if len(fit.eigenvalues) > fit.kept:
         return fit.rank > fit.kept
-    return fit.rank == fit.kept and fit.decomposition.following > 1e-14 * fit.eigenvalues[0]
+    return fit.rank == fit.kept and fit.decomposition.next_eigenvalue > 1e-14 * fit.eigenvalues[0]
 
 
-def fitted_row_law(fit: Fit, rows: Dataset) -> ResidualLaw | None:
+def fitted_row_law(fit: FittedState, rows: Dataset) -> ResidualLaw | None:
     """None where Q is undefined, since the kept components leave nothing."""
     if not has_residuals(fit):
         return None
@@ -44,7 +44,7 @@ def fitted_row_law(fit: Fit, rows: Dataset) -> ResidualLaw | None:
     return residuals.law(GapEffect.of(fit.decomposition, fit.imputer), some.estimated_cells, weights)
 
 
-def new_row_law(fit: Fit, rows: Dataset) -> ResidualLaw | None:
+def new_row_law(fit: FittedState, rows: Dataset) -> ResidualLaw | None:
     """Also None where too few rows show how large Q gets."""
     n_rows, width = fit.scaling.n_rows, len(fit.columns)
     tall = is_tall(fit.decomposition) if fit.imputer is None else n_rows >= _VERY_TALL_FROM * width
@@ -62,11 +62,11 @@ def new_row_law(fit: Fit, rows: Dataset) -> ResidualLaw | None:
     return held_out_law_with_gaps(every.values, weights, fit.decomposition, fit.imputer, fit.request)
 
 
-def _sample_size(fit: Fit) -> int:
+def _sample_size(fit: FittedState) -> int:
     return int(np.clip(_SAMPLED_CELLS // len(fit.columns), _FEWEST_SAMPLED, _MOST_SAMPLED))
 
 
-def t2_limit_of(fit: Fit, count: int, alpha: float, new: bool) -> float:
+def t2_limit_of(fit: FittedState, count: int, alpha: float, new: bool) -> float:
     """On so many components; NaN where there are too few rows."""
     scaling = fit.scaling
     limit = t2_limit(count, scaling.count, alpha, new) if scaling.count > count else np.nan
@@ -85,7 +85,7 @@ class Limits:
     q_factor: float = 1.0  # by which calibration has moved the law's limits
 
     @classmethod
-    def of(cls, fit: Fit, law: ResidualLaw | None, alpha: float, new: bool) -> Limits:
+    def of(cls, fit: FittedState, law: ResidualLaw | None, alpha: float, new: bool) -> Limits:
         t2, q = t2_limit_of(fit, min(fit.kept, fit.rank), alpha, new), np.nan if law is None else law.limit(alpha)
         if new and fit.imputer is not None and law is not None and law.restored is not None:
             t2 *= float(understatement(fit.decomposition, fit.imputer, law).mean())

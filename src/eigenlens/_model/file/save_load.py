@@ -14,7 +14,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._core.limits.t2_and_q import ResidualLaw
 from eigenlens._core.missing.imputation import Imputer
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._memory import memory_limit
 from eigenlens._model.diagnostics.diagnostics import Stored
@@ -25,7 +25,7 @@ from eigenlens._model.file.archive import open_archive, write_archive
 from eigenlens._model.file.arrays import Arrays
 from eigenlens._model.file.version1 import Solver
 from eigenlens._model.file.version2 import Reading, Robust, Wording
-from eigenlens._model.state import Fit, Trust
+from eigenlens._model.state import FittedState, RobustResult
 from eigenlens._options import NotSaved
 from eigenlens._output import PathLike
 from eigenlens._prepare.recipe import Recipe
@@ -45,18 +45,18 @@ _LOSABLE: dict[Any, Any] = {
 }
 
 
-def save(fit: Fit, diagnostics: Stored, path: PathLike, inputs: Iterable[Path]) -> None:
+def save(fit: FittedState, diagnostics: Stored, path: PathLike, inputs: Iterable[Path]) -> None:
     write_archive(path, _document(fit, diagnostics), _arrays(fit, diagnostics.supplementary), inputs)
 
 
-def load(path: PathLike) -> tuple[Fit, Stored]:
+def load(path: PathLike) -> tuple[FittedState, Stored]:
     with open_archive(path) as (document, arrays):
         return _fit(document, arrays), _diagnostics(document, arrays)
 
 
-def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
+def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
     scaling, law, options = fit.scaling, diagnostics.new_row_law, _saved_options(fit)
-    supplementary, screening, trust = diagnostics.supplementary, diagnostics.screening, fit.trust
+    supplementary, screening, robust_result = diagnostics.supplementary, diagnostics.screening, fit.robust_result
     return schema.Document(
         format="eigenlens",
         format_version=3,
@@ -65,7 +65,7 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
         n_held=len(fit.eigenvalues),
         n_components=int(fit.kept),
         rank=int(fit.rank),
-        next_eigenvalue=float(fit.decomposition.following),
+        next_eigenvalue=float(fit.decomposition.next_eigenvalue),
         total_weight=float(scaling.count),
         ddof=float(fit.request.ddof),
         centered=fit.request.center,
@@ -96,7 +96,9 @@ def _document(fit: Fit, diagnostics: Stored) -> schema.Document:
             autocorrelation=diagnostics.autocorrelation,
         ),
         notes=[_saved_note(note) for note in fit.notes],
-        robust=None if trust is None else Robust(trust.set_aside, trust.n_components, trust.weighted),
+        robust=None
+        if robust_result is None
+        else Robust(robust_result.set_aside, robust_result.n_components, robust_result.weighted),
     )
 
 
@@ -105,7 +107,7 @@ def _saved_group(name: Any, grouping: Grouping) -> schema.Group:
     return schema.Group(label(name), labels(grouping.levels), within)
 
 
-def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
+def _arrays(fit: FittedState, supplementary: Supplementary) -> dict[str, Array]:
     arrays = {
         "eigenvalues": fit.eigenvalues,
         "directions": fit.directions,
@@ -129,7 +131,7 @@ def _arrays(fit: Fit, supplementary: Supplementary) -> dict[str, Array]:
     return arrays
 
 
-def _fit(saved: schema.Document, arrays: Arrays) -> Fit:
+def _fit(saved: schema.Document, arrays: Arrays) -> FittedState:
     recipe, width = _recipe(saved), saved.n_columns
     layout = saved.layout.layout(recipe)
     decomposition, imputer = _decomposition(saved, arrays, layout.category_counts), None
@@ -139,7 +141,7 @@ def _fit(saved: schema.Document, arrays: Arrays) -> Fit:
             scale=arrays.get("imputer_scale", width),
             basis=arrays.get("imputer_basis", width, saved.imputer_rank),
         )
-    request = Request(
+    request = SolverOptions(
         count=None if saved.target_share else saved.n_components,
         share=saved.target_share,
         center=saved.centered,
@@ -149,10 +151,12 @@ def _fit(saved: schema.Document, arrays: Arrays) -> Fit:
         categories=decomposition.scaling.categories,
     )
     robust, notes = saved.robust, tuple(map(_note, saved.notes))
-    trust = None if robust is None else Trust(robust.set_aside, robust.n_components, robust.weighted)
+    robust_result = None if robust is None else RobustResult(robust.set_aside, robust.n_components, robust.weighted)
     options = saved.options | dict.fromkeys(saved.not_saved, NotSaved())
     reading = saved.reading.options()
-    return Fit(recipe, layout, decomposition, request, saved.whiten, imputer, notes, tuple, trust, reading, options)
+    return FittedState(
+        recipe, layout, decomposition, request, saved.whiten, imputer, notes, tuple, robust_result, reading, options
+    )
 
 
 def _decomposition(saved: schema.Document, arrays: Arrays, categories: tuple[int, ...]) -> Decomposition:
@@ -178,7 +182,7 @@ def _decomposition(saved: schema.Document, arrays: Arrays, categories: tuple[int
         vectors=arrays.get("directions", width, saved.n_held),
         kept=saved.n_components,
         rank=saved.rank,
-        following=saved.next_eigenvalue,
+        next_eigenvalue=saved.next_eigenvalue,
         solver=saved.solver.name,
         error=saved.solver.error_estimate,
     )
@@ -258,7 +262,7 @@ def _value(saved: Any) -> Any:
     return [_value(item) for item in saved] if isinstance(saved, list) else saved
 
 
-def _saved_options(fit: Fit) -> dict[str, Any]:
+def _saved_options(fit: FittedState) -> dict[str, Any]:
     """With None for what the file is not to hold: rows of data, other models, and places on this machine."""
     n_groups = len(fit.recipe.roles.groups)
 

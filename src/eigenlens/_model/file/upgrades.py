@@ -22,7 +22,7 @@ from eigenlens._prepare.steps.reshape.transpose import Transpose, TransposeRecor
 from eigenlens._prepare.steps.rows.filter import Between, DropRows, Where
 from eigenlens._prepare.steps.rows.missing import IncompleteRecord, IncompleteRows
 from eigenlens._prepare.steps.time.changes import ChangesRecord
-from eigenlens._prepare.steps.time.halflife import Fading
+from eigenlens._prepare.steps.time.halflife import HalfLifeWeights
 from eigenlens._prepare.steps.time.resample import Every
 from eigenlens._prepare.steps.time.sort import SortRecord
 from eigenlens._text.advice import combined, option, spelled_as_keywords, split_list
@@ -115,7 +115,9 @@ def to_version3(old: version2.Document, arrays: Arrays) -> version3.Document:
         "format_version": 3,
         "layout": version3.Layout.of(layout),
         "options": _options(old, recipe),
-        "not_saved": ["weights"] if unexplained and recipe.roles.weights is None and not recipe.find(Fading) else [],
+        "not_saved": ["weights"]
+        if unexplained and recipe.roles.weights is None and not recipe.find(HalfLifeWeights)
+        else [],
         "diagnostics": version3.Diagnostics(**diagnostics),
         "notes": list(map(_note, old.notes)),
     }
@@ -207,7 +209,7 @@ def _options(old: version2.Document, recipe: Recipe) -> dict[str, Any]:
                 options["every"] = step.period
             case IncompleteRows():
                 options["missing"] = step.missing
-            case Fading():
+            case HalfLifeWeights():
                 options["halflife"] = step.halflife
     return {
         name: value for name, value in options.items() if value != DEFAULTS[name]

@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenlens._core.backend import EPS, is_sparse, to_host
-from eigenlens._core.solvers.decomposition import promise
+from eigenlens._core.solvers.decomposition import tolerance
 from eigenlens._core.statistics.moments import moments_of
 from eigenlens._core.statistics.scaling import spreads
 from eigenlens._errors import ChangedError, DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.solver_blocks import blocks_of
 from eigenlens._table.table import Table
@@ -25,7 +25,7 @@ from eigenlens._table.table import Table
 _GRID = 128
 
 
-def watched(rows: Dataset, fit: Fit) -> Dataset:
+def watched(rows: Dataset, fit: FittedState) -> Dataset:
     """Files need no watching, since their sources know when they change."""
     if not rows.inputs.may_change or rows.source.paths:
         return rows
@@ -35,7 +35,7 @@ def watched(rows: Dataset, fit: Fit) -> Dataset:
 @dataclass(frozen=True)
 class _Watch:
     rows: Dataset
-    fit: Fit
+    fit: FittedState
     checksum: int
 
     def __call__(self) -> None:
@@ -56,7 +56,7 @@ class _Watch:
             return False
         with np.errstate(all="ignore"):
             mean = moments.origin + moments.offset
-            allowed = promise(scaling.rounding) * scaling.spread + 8 * max(scaling.rounding, EPS) * np.abs(mean)
+            allowed = tolerance(scaling.rounding) * scaling.spread + 8 * max(scaling.rounding, EPS) * np.abs(mean)
             spread = spreads(moments, request.center, request.ddof, scaling.rounding)
             spread[list(scaling.dead)] = 0.0
             centre = mean if request.center else 0.0

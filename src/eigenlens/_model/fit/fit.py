@@ -12,15 +12,15 @@ import numpy as np
 
 from eigenlens._arguments import listing_options
 from eigenlens._core.backend import Backend
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
 from eigenlens._model.fit.detect_changed_data import watched
 from eigenlens._model.fit.notes import fit_notes
 from eigenlens._model.fit.solve import Solution, solve_rows
 from eigenlens._model.fit.solver_options import checked_fit_options, device_of, solver_options
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._options import OF_FIT, copied
 from eigenlens._prepare.checks.run import find_doubts, refuse_doubts
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
@@ -71,7 +71,9 @@ def _may_be_complete(arranged: RecipeBuilder) -> bool:
     return not hidden and is_finite(head.values[:glanced, :])
 
 
-def _model(data: Any, prepared: RecipeBuilder, request: Request, solution: Solution, device: Backend | None) -> Model:
+def _model(
+    data: Any, prepared: RecipeBuilder, request: SolverOptions, solution: Solution, device: Backend | None
+) -> Model:
     options, recipe, layout, rows = prepared.options, prepared.recipe, prepared.layout, solution.rows
     source, whiten = rows.source, bool(options.whiten)
     rows.verify()
@@ -83,7 +85,7 @@ def _model(data: Any, prepared: RecipeBuilder, request: Request, solution: Solut
     # The caller's array may have changed by the time that the notes are asked for.
     notes = (*rows.all_notes, *(advice() if rows.inputs.may_change else ()))
     later = partial(_later_notes, None if rows.inputs.may_change else advice, prepared.checked)
-    state = Fit(
+    state = FittedState(
         recipe,
         layout,
         decomposition,
@@ -92,7 +94,7 @@ def _model(data: Any, prepared: RecipeBuilder, request: Request, solution: Solut
         solution.imputer,
         notes,
         later,
-        solution.trust,
+        solution.robust_result,
         reading=reading.knowing_scales(prepared.original) if reading.levels else reading,
         options=copied(options.given | (source.options.as_options() if isinstance(data, Source) else {})),
         files=named_files(data),
@@ -108,7 +110,7 @@ def _later_notes(advice: Callable[[], Iterable[Note]] | None, checked: Sequence[
 def _aligned(fitted: Decomposition, recipe: Recipe, model: Model | None) -> Decomposition:
     if model is None:
         return fitted
-    other = fit_of(model)
+    other = state_of(model)
     names = Names(other.columns, "align_to")
     at = {name: position for position, name in enumerate(other.columns)}
     pairs = [

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eigenlens._core.solvers.decomposition import Decomposition, promise
+from eigenlens._core.solvers.decomposition import Decomposition, tolerance
 from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, Scaling, dead_columns
 from eigenlens._model.fit.famd import category_notes
 from eigenlens._model.fit.suggest_steps import step_advice
@@ -53,13 +53,13 @@ def fit_notes(
     yield from _coarse_values(fitted.scaling, layout)
     yield from _null_components(fitted, whiten)
     yield from _ties(fitted)
-    if fitted.error > promise(fitted.scaling.rounding):
+    if fitted.error > tolerance(fitted.scaling.rounding):
         yield Note(
             "accuracy",
             "The smallest kept eigenvalue may be off by {error:.0e} of its size, more than the usual {promise:.0e}."
             " Keeping fewer components, or standardising, helps.",
             error=fitted.error,
-            promise=promise(fitted.scaling.rounding),
+            promise=tolerance(fitted.scaling.rounding),
         )
     if layout.named:
         yield from step_advice(recipe, layout, rows)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._core.robust.robpca import Bulk, find_bulk
-from eigenlens._core.solvers.decomposition import Request
-from eigenlens._model.state import Trust
+from eigenlens._core.robust.robpca import RobpcaRule, robpca
+from eigenlens._core.solvers.decomposition import SolverOptions
+from eigenlens._model.state import RobustResult
 from eigenlens._prepare.rows.dataset import Dataset, pieces, weights_of
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._prepare.rows.sampling import sample
@@ -27,11 +27,11 @@ _NAMED_ROWS = 15
 _NEAR_BREAKDOWN = 0.22
 
 
-def with_outliers_set_aside(rows: Dataset, request: Request) -> tuple[Dataset, Trust]:
+def with_outliers_set_aside(rows: Dataset, request: SolverOptions) -> tuple[Dataset, RobustResult]:
     """The weights of `rows` have been checked, and their gaps counted."""
     most = int(np.clip(_SAMPLED_CELLS // len(rows.head.names), _FEWEST_SAMPLED, _MOST_SAMPLED))
     some = sample(rows, most)
-    bulk = find_bulk(some.values[weights_of(some, 1.0) > 0], request, has_gaps=not rows.missing.absent)
+    bulk = robpca(some.values[weights_of(some, 1.0) > 0], request, has_gaps=not rows.missing.absent)
     tally = rows.fold(partial(_Tally.of, bulk, bool(rows.source.paths)), _Tally.merge)
     trusting = replace(
         rows.then(partial(_reweighted, bulk), copies=False),
@@ -40,10 +40,12 @@ def with_outliers_set_aside(rows: Dataset, request: Request) -> tuple[Dataset, T
         notes=(*rows.notes, _note(tally, len(some) if len(some) == most else None)),
     )
     # A weight that is worked out on each pass would keep the solvers for wide data from reaching the cells.
-    return within_solvers_reach(trusting), Trust(tally.set_aside, bulk.fitted.kept, weighted=some.weights is not None)
+    return within_solvers_reach(trusting), RobustResult(
+        tally.set_aside, bulk.fitted.kept, weighted=some.weights is not None
+    )
 
 
-def _reweighted(bulk: Bulk, table: Table) -> Table:
+def _reweighted(bulk: RobpcaRule, table: Table) -> Table:
     trusted = np.concatenate([bulk.holds(piece.values) for piece in pieces(table)])
     return replace(table, weights=weights_of(table, 1.0) * trusted)
 
@@ -55,7 +57,7 @@ class _Tally:
     labels: tuple[Any, ...]  # of the first rows that were set aside
 
     @classmethod
-    def of(cls, bulk: Bulk, from_file: bool, table: Table) -> _Tally:
+    def of(cls, bulk: RobpcaRule, from_file: bool, table: Table) -> _Tally:
         weights = weights_of(table, 1.0)
         outside = ~bulk.holds(table.values) & (weights > 0)
         labels = tuple(row_labels(table, from_file)[outside][:_NAMED_ROWS])

@@ -10,7 +10,7 @@ from eigenlens._core.backend import HOST, Backend
 from eigenlens._core.blocks import Block, Blocks
 from eigenlens._core.missing.choose_rank import choose_rank
 from eigenlens._core.missing.imputation import Imputer, column_means, impute
-from eigenlens._core.solvers.decomposition import Decomposition, Request
+from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.scaling import (
     OutOfRangeError,
@@ -21,7 +21,7 @@ from eigenlens._core.statistics.scaling import (
 from eigenlens._errors import DataError
 from eigenlens._model.fit.famd import without_idle_components
 from eigenlens._model.fit.robust import with_outliers_set_aside
-from eigenlens._model.state import Trust
+from eigenlens._model.state import RobustResult
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.sampling import sample
 from eigenlens._prepare.rows.solver_blocks import blocks_of, can_be_copied
@@ -36,22 +36,22 @@ class Solution:
     rows: Dataset  # with the weights and notes that solving gave them
     decomposition: Decomposition
     imputer: Imputer | None
-    trust: Trust | None
+    robust_result: RobustResult | None
 
 
-def solve_rows(rows: Dataset, request: Request, robust: bool, device: Backend | None) -> Solution:
-    imputer, trust = None, None
+def solve_rows(rows: Dataset, request: SolverOptions, robust: bool, device: Backend | None) -> Solution:
+    imputer, robust_result = None, None
     if robust:
-        rows, trust = with_outliers_set_aside(rows, request)
+        rows, robust_result = with_outliers_set_aside(rows, request)
     blocks = blocks_of(rows, device, in_batches=not rows.missing.absent and not can_be_copied(rows))
     if not rows.missing.absent:
         rows, imputer = _imputed(rows, blocks, request)
         blocks = blocks.map(imputer.fill)
     decomposition = _solved(rows, blocks, request)
-    return Solution(rows.knowing_length(decomposition.scaling.n_rows), decomposition, imputer, trust)
+    return Solution(rows.knowing_length(decomposition.scaling.n_rows), decomposition, imputer, robust_result)
 
 
-def _solved(rows: Dataset, blocks: Blocks, request: Request) -> Decomposition:
+def _solved(rows: Dataset, blocks: Blocks, request: SolverOptions) -> Decomposition:
     head = rows.head
     try:
         decomposition = solve(blocks, request)
@@ -64,28 +64,28 @@ def _solved(rows: Dataset, blocks: Blocks, request: Request) -> Decomposition:
     return without_idle_components(decomposition)
 
 
-def _imputed(rows: Dataset, blocks: Blocks, request: Request) -> tuple[Dataset, Imputer]:
-    census = rows.missing.counts
-    assert census is not None
-    width = len(census.gaps)
-    check_count(census.n_rows, np.inf, request.ddof)
-    request.most(census.n_rows, width)
+def _imputed(rows: Dataset, blocks: Blocks, request: SolverOptions) -> tuple[Dataset, Imputer]:
+    counts = rows.missing.counts
+    assert counts is not None
+    width = len(counts.gaps)
+    check_count(counts.n_rows, np.inf, request.ddof)
+    request.most(counts.n_rows, width)
     start = column_means(blocks)
-    if request.count is not None and request.count < min(width - len(request.categories), census.n_rows - 1):
+    if request.count is not None and request.count < min(width - len(request.categories), counts.n_rows - 1):
         rank = request.count
     else:
-        some = sample(rows.knowing_length(census.n_rows), max(_CHOOSING_CELLS // width, _FEWEST_CHOOSING_ROWS))
+        some = sample(rows.knowing_length(counts.n_rows), max(_CHOOSING_CELLS // width, _FEWEST_CHOOSING_ROWS))
         rank = choose_rank(Block(some.values, rows.weights_of(some), HOST), request, start)
-    gaps = census.gaps[original_starts(width, request.categories)]
+    gaps = counts.gaps[original_starts(width, request.categories)]
     outcome, cells = impute(blocks, request, rank, start), int(gaps.sum())
     rows = rows.noting(
         "imputed",
         "{cells:# empty cell|# empty cells} ({share:percent}) {cells:was|were} estimated at rank {rank}, which"
         " overstates the shares; `missing='drop'` leaves {cells:its|their} {rows:# row|# rows} out instead.",
         cells=cells,
-        share=cells / census.n_rows / len(gaps),
+        share=cells / counts.n_rows / len(gaps),
         rank=rank,
-        rows=census.n_incomplete,
+        rows=counts.n_incomplete,
     )
     if not outcome.converged:
         rows = rows.noting(

@@ -8,10 +8,10 @@ from typing import Any
 
 from eigenlens._arguments import checked_options, is_count
 from eigenlens._core.backend import Backend, named_backend
-from eigenlens._core.solvers.decomposition import Request
+from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._errors import DataError
 from eigenlens._model.fit.famd import check_options_for_categories
-from eigenlens._model.model import fit_of
+from eigenlens._model.model import state_of
 from eigenlens._options import OF_FIT, Options
 from eigenlens._prepare.rules.builder import RecipeBuilder
 from eigenlens._table.column_names import are_numbered
@@ -26,7 +26,7 @@ def checked_fit_options(given: Mapping[str, Any], function: str) -> Options:
     options = checked_options(given, OF_FIT, function)
     how_many(options.n_components, options.variance)
     if options.align_to is not None:
-        fit_of(options.align_to)
+        state_of(options.align_to)
     device_of(options)
     if as_list(options.categorical):
         check_options_for_categories(options)
@@ -37,7 +37,7 @@ def device_of(options: Options) -> Backend | None:
     return None if options.device is None else named_backend(str(options.device))
 
 
-def solver_options(prepared: RecipeBuilder) -> Request:
+def solver_options(prepared: RecipeBuilder) -> SolverOptions:
     options, rows, layout = prepared.options, prepared.rows, prepared.layout
     count, share, fewest = how_many(options.n_components, options.variance)
     dimensions = len(layout.names) - len(layout.categories)
@@ -50,7 +50,9 @@ def solver_options(prepared: RecipeBuilder) -> Request:
     scale = rows.source.image_shape is None if options.scale is None else options.scale
     may_be_dead = bool(scale) and not layout.categories and are_numbered(prepared.recipe.roles.columns)
     center = bool(options.center)
-    return Request(count, share, fewest, center, scale, options.ddof, rows.memory, may_be_dead, layout.category_counts)
+    return SolverOptions(
+        count, share, fewest, center, scale, options.ddof, rows.memory, may_be_dead, layout.category_counts
+    )
 
 
 def how_many(n_components: Any, variance: Any) -> tuple[int | None, float | None, int]:

@@ -14,7 +14,7 @@ import numpy as np
 from eigenlens._core.backend import is_host, is_sparse, to_host
 from eigenlens._core.blocks import spans
 from eigenlens._core.threads import thread_map, thread_spans
-from eigenlens._prepare.rows.missing_counts import Census, MissingValues
+from eigenlens._prepare.rows.missing_counts import MissingCounts, MissingValues
 from eigenlens._prepare.rows.read_dates import ReadDates
 from eigenlens._sources.source import Source, Summary
 from eigenlens._table.table import Array, Table
@@ -82,10 +82,10 @@ class Dataset:
         held = source.resident
         if held is None and not _should_stream(source, memory):
             held = source.load(memory, f"Loading {source.paths[0].name}")
-        if training and source.borrowed and held is not None and held.size <= SMALL and is_host(held.values):
+        if training and source.may_change and held is not None and held.size <= SMALL and is_host(held.values):
             values = held.values.copy() if is_sparse(held.values) else np.array(held.values, order="K")
             return cls(source, replace(held, values=values), memory, training)
-        return cls(source, held, memory, training, inputs=OutsideInputs(source.borrowed))
+        return cls(source, held, memory, training, inputs=OutsideInputs(source.may_change))
 
     @property
     def table(self) -> Table | None:
@@ -142,7 +142,7 @@ class Dataset:
         """With its missing values counted."""
         if self.missing.counts is not None:
             return self
-        return self.knowing(counts=self.fold(Census.of, Census.merge, split=False))
+        return self.knowing(counts=self.fold(MissingCounts.of, MissingCounts.merge, split=False))
 
     def knowing(self, **missing: Any) -> Dataset:
         """With these facts about its missing values."""

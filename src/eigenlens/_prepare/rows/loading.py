@@ -25,7 +25,7 @@ def loaded(rows: Dataset, job: str) -> Dataset:
     else:
         require_memory(2 * rows.size, rows.memory, job)
         table = _gathered_in_place(rows, len(rows.held)) if isinstance(rows.head.values, np.ndarray) else gathered(rows)
-    inputs = replace(rows.inputs, may_change=rows.inputs.may_change or rows.source.borrowed)
+    inputs = replace(rows.inputs, may_change=rows.inputs.may_change or rows.source.may_change)
     return replace(rows, held=rows.pending.with_dates_read(table), pending=Pending(), inputs=inputs)
 
 

@@ -15,7 +15,7 @@ from eigenlens._text.advice import option
 
 
 @dataclass(frozen=True)
-class Census:
+class MissingCounts:
     """Of the rows that are not empty throughout."""
 
     n_rows: int
@@ -24,23 +24,23 @@ class Census:
     gaps: Array  # by column
 
     @classmethod
-    def of(cls, table: Table) -> Census:
+    def of(cls, table: Table) -> MissingCounts:
         width = len(table.names)
-        census = cls(0, 0, 0, np.zeros(width, np.int64))
+        counts = cls(0, 0, 0, np.zeros(width, np.int64))
         if is_finite(table.values):
-            return replace(census, n_rows=len(table))
+            return replace(counts, n_rows=len(table))
         refuse_infinity(table)
         for span in spans(len(table), (1 << 22) // width + 1):
             gaps = np.isnan(to_host(table.values[span, :]))
             by_row = gaps.sum(axis=1)
             empty = int((by_row == width).sum())
-            census = census.merge(
+            counts = counts.merge(
                 cls(len(gaps) - empty, empty, int(np.count_nonzero(by_row)) - empty, gaps.sum(axis=0) - empty)
             )
-        return census
+        return counts
 
-    def merge(self, other: Census) -> Census:
-        return Census(
+    def merge(self, other: MissingCounts) -> MissingCounts:
+        return MissingCounts(
             self.n_rows + other.n_rows,
             self.n_empty + other.n_empty,
             self.n_incomplete + other.n_incomplete,
@@ -53,7 +53,7 @@ class MissingValues:
     """What is known of those in some rows."""
 
     absent: bool = False  # there are none
-    counts: Census | None = None
+    counts: MissingCounts | None = None
     dropped: bool = False  # rows may have been left out for them
 
     @property

@@ -40,8 +40,8 @@ def label_columns(options: Options) -> list[Any]:
 def pivot(builder: RecipeBuilder) -> RecipeBuilder:
     if builder.options.pivot is None:
         return builder
-    builder = builder.loaded(Pivot.job_on_all_rows)
-    every_row, builder = builder.rows.head, _where_before_reshaping(builder).loaded(Pivot.job_on_all_rows)
+    builder = builder.loaded(Pivot.needs_all_rows)
+    every_row, builder = builder.rows.head, _where_before_reshaping(builder).loaded(Pivot.needs_all_rows)
     rows, recipe = builder.rows, builder.recipe
     step, notes = plan_pivot(rows.head, builder.options, rows.source.options.date_format)
     for kept in recipe.steps:
@@ -53,7 +53,7 @@ def pivot(builder: RecipeBuilder) -> RecipeBuilder:
 def transpose(builder: RecipeBuilder) -> RecipeBuilder:
     if not builder.options.transpose:
         return builder
-    builder = _where_before_reshaping(builder.loaded(Transpose.job_on_all_rows)).loaded(Transpose.job_on_all_rows)
+    builder = _where_before_reshaping(builder.loaded(Transpose.needs_all_rows)).loaded(Transpose.needs_all_rows)
     rows, named = builder.rows, builder.named
     upright = NamedColumns(named.columns, named.exclude, named.index, groups=())
     chosen, notes = decide_roles(rows.head, rows.source, upright, _guesses(builder), announce_index=False)
@@ -177,5 +177,5 @@ def _choosable(head: Table) -> Names:
 
 def _guesses(builder: RecipeBuilder) -> bool:
     """Whether a column could be a label or a date. In an array or a reshaped table, all are measurements."""
-    reshaped = any(step.already_done is not None for step in builder.recipe.steps)
+    reshaped = any(step.note_if_already_reshaped is not None for step in builder.recipe.steps)
     return builder.rows.source.kind == "table" and not reshaped

@@ -12,7 +12,7 @@ from eigenlens._options import Options
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.loading import loaded
 from eigenlens._prepare.rows.match_labels import row_labels
-from eigenlens._prepare.rows.missing_counts import Census
+from eigenlens._prepare.rows.missing_counts import MissingCounts
 from eigenlens._prepare.rows.solver_blocks import within_solvers_reach
 from eigenlens._prepare.rows.take_columns import with_columns
 from eigenlens._prepare.rows.weights_and_groups import weight_totals
@@ -21,7 +21,7 @@ from eigenlens._prepare.steps.registry import planned_steps
 from eigenlens._prepare.steps.reshape.one_hot import Categories
 from eigenlens._prepare.steps.rows.missing import IncompleteRows
 from eigenlens._prepare.steps.time.changes import Changes
-from eigenlens._prepare.steps.time.halflife import Fading
+from eigenlens._prepare.steps.time.halflife import HalfLifeWeights
 from eigenlens._prepare.steps.time.resample import Every
 from eigenlens._prepare.steps.time.sort import SortByDate
 from eigenlens._text.advice import option
@@ -41,8 +41,8 @@ def leave_out_empty_columns(builder: RecipeBuilder) -> RecipeBuilder:
         return builder
     if builder.learning_rows is None:
         builder = replace(builder, rows=builder.rows.counted())
-    census, roles = _census(builder.examples), builder.recipe.roles
-    too_empty = 2 * census.gaps > census.n_rows
+    counts, roles = _missing_counts(builder.examples), builder.recipe.roles
+    too_empty = 2 * counts.gaps > counts.n_rows
     if too_empty.all() and builder.learning_rows is None:
         raise DataError(
             f"{builder.rows.head.origin}: every column is more than half empty.\nName the ones to analyse with"
@@ -68,7 +68,7 @@ def settle_incomplete_rows(builder: RecipeBuilder) -> RecipeBuilder:
     missing, dropped = builder.options.missing, 0
     if not builder.rows.missing.absent:
         builder = replace(builder, rows=builder.rows.counted())
-        dropped = _census(builder.rows).n_incomplete if missing == "drop" else 0
+        dropped = _missing_counts(builder.rows).n_incomplete if missing == "drop" else 0
     return builder.then(IncompleteRows(missing, _in_sequence(builder.options), dropped))
 
 
@@ -76,8 +76,8 @@ def sort_by_date(builder: RecipeBuilder) -> RecipeBuilder:
     if not _in_sequence(builder.options):
         return builder
     if builder.options.every is not None:
-        return builder.loaded(Every.job_on_all_rows).then(SortByDate("periods"))
-    return builder.loaded(Changes.job_on_all_rows).then(SortByDate("changes"))
+        return builder.loaded(Every.needs_all_rows).then(SortByDate("periods"))
+    return builder.loaded(Changes.needs_all_rows).then(SortByDate("changes"))
 
 
 def keep_ends_of_periods(builder: RecipeBuilder) -> RecipeBuilder:
@@ -103,27 +103,27 @@ def take_changes(builder: RecipeBuilder) -> RecipeBuilder:
     kind = builder.options.changes
     if kind is None:
         return builder
-    builder = builder.loaded(Changes.job_on_all_rows)
+    builder = builder.loaded(Changes.needs_all_rows)
     return builder.then(Changes.learned_from(builder.examples.head, kind, builder.recipe.roles.supplementary))
 
 
 def weigh_by_halflife(builder: RecipeBuilder) -> RecipeBuilder:
     halflife = builder.options.halflife
-    return builder if halflife is None else builder.then(Fading(float(halflife)))
+    return builder if halflife is None else builder.then(HalfLifeWeights(float(halflife)))
 
 
 def count_missing_values(builder: RecipeBuilder) -> RecipeBuilder:
     if builder.rows.missing.absent:
         return builder
     rows = builder.rows.counted()
-    census = _census(rows)
-    if census.gaps.any() and (empty := np.flatnonzero(census.gaps == census.n_rows)).size:
+    counts = _missing_counts(rows)
+    if counts.gaps.any() and (empty := np.flatnonzero(counts.gaps == counts.n_rows)).size:
         raise DataError(
             f"{rows.head.origin}: {listed([builder.recipe.columns[at] for at in empty.tolist()])} has no"
             f" {'changes' if builder.recipe.changes else 'values'} to analyse.\nPass {option('exclude')}, or leave it"
             f" out of {option('columns')}."
         )
-    return replace(builder, rows=rows.knowing(absent=not census.gaps.any()))
+    return replace(builder, rows=rows.knowing(absent=not counts.gaps.any()))
 
 
 def load_if_solver_needs_it(builder: RecipeBuilder) -> RecipeBuilder:
@@ -136,7 +136,7 @@ def rescale_weights(builder: RecipeBuilder) -> RecipeBuilder:
 
 def sort_for_windows(builder: RecipeBuilder) -> RecipeBuilder:
     """Empty rows go first, since they may have no date."""
-    return builder.loaded(SortByDate.job_on_all_rows).then(IncompleteRows("impute")).then(SortByDate("windows"))
+    return builder.loaded(SortByDate.needs_all_rows).then(IncompleteRows("impute")).then(SortByDate("windows"))
 
 
 def settle_incomplete_rows_for_windows(builder: RecipeBuilder) -> RecipeBuilder:
@@ -144,7 +144,7 @@ def settle_incomplete_rows_for_windows(builder: RecipeBuilder) -> RecipeBuilder:
     if builder.options.missing == "drop" and not may_hide_gaps(builder.options):
         return builder
     settled = settle_incomplete_rows(builder)
-    rows = loaded(settled.rows, SortByDate.job_on_all_rows)
+    rows = loaded(settled.rows, SortByDate.needs_all_rows)
     if rows.n_rows < builder.rows.n_rows:
         rows = rows.noting("dropped_rows", "The last row kept is {last:label}.", last=row_labels(rows.head)[-1])
     return replace(settled, rows=rows)
@@ -154,10 +154,10 @@ def _in_sequence(options: Options) -> bool:
     return options.changes is not None or options.every is not None
 
 
-def _census(rows: Dataset) -> Census:
-    census = rows.counted().missing.counts
-    assert census is not None
-    return census
+def _missing_counts(rows: Dataset) -> MissingCounts:
+    counts = rows.counted().missing.counts
+    assert counts is not None
+    return counts
 
 
 def _empty_columns_note(names: list[Hashable], in_all_rows: bool) -> Note:

@@ -28,9 +28,9 @@ class Step(ABC):
     """
 
     # What to call the step in a refusal, if it needs all rows at once; None if it takes a batch at a time.
-    job_on_all_rows: ClassVar[str | None] = None
+    needs_all_rows: ClassVar[str | None] = None
     # For a step that reshapes the table: what to say if new data has that shape already.
-    already_done: ClassVar[Note | None] = None
+    note_if_already_reshaped: ClassVar[Note | None] = None
 
     @abstractmethod
     def apply(self, rows: Dataset) -> Dataset: ...

@@ -43,7 +43,7 @@ RECORDS: dict[type[Step], type[Record]] = {
     savitzky_golay.SavitzkyGolay: savitzky_golay.SavgolRecord,
     top_variance.Top: top_variance.TopRecord,
     changes.Changes: changes.ChangesRecord,
-    halflife.Fading: halflife.FadingRecord,
+    halflife.HalfLifeWeights: halflife.HalfLifeRecord,
 }
 _BY_NAME = {name: kind for kind in RECORDS if issubclass(kind, Transform) for name in kind.names}
 

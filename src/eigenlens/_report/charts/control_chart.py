@@ -7,12 +7,12 @@ import numpy as np
 from eigenlens._report.charts.common import axis, chart, named_ticks, stacked, times, tone
 from eigenlens._report.html.elements import Spec
 from eigenlens._text.messages import Message
-from eigenlens._views.outliers.control_chart import Bars, ControlChart, Watched
+from eigenlens._views.outliers.control_chart import Bars, ControlChart, MonitoredRows
 
 _TRACK_HEIGHT, _BAR_HEIGHT, _AXIS_HEIGHT, _LONE_LIMIT_WIDTH = 230, 22, 70, 40  # pixels
 
 
-def control(view: ControlChart, watched: Watched) -> Spec:
+def control(view: ControlChart, watched: MonitoredRows) -> Spec:
     dated = view.along.title is None
     panels: list[list[Spec]] = []
     for track in view.tracks:

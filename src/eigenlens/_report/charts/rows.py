@@ -11,7 +11,7 @@ from eigenlens._views.data.columns import Series
 from eigenlens._views.data.spectra import Spectra
 from eigenlens._views.outliers.outlier_map import KINDS, OutlierMap
 from eigenlens._views.time.rolling import LatestResiduals
-from eigenlens._views.time.time_panels import USUAL_Z, Courses, RollingCourses
+from eigenlens._views.time.time_panels import USUAL_Z, RollingPanels, TimePanels
 
 _OUTLIER_SYMBOLS = ("circle", "star-diamond", "diamond-tall", "hexagram")
 _CALENDAR = {"type": "date"}
@@ -45,7 +45,7 @@ def _from_zero(end: float) -> list[float]:
     return [-0.02 * end, 1.06 * end]
 
 
-def scores_over_time(view: Courses) -> Spec:
+def scores_over_time(view: TimePanels) -> Spec:
     panels = [[_line(short(panel.values[:, 0]), tone(k), panel.title)] for k, panel in enumerate(view.panels)]
     return stacked(panels, [panel.title for panel in view.panels], _CALENDAR)
 
@@ -78,7 +78,7 @@ def spectra(view: Spectra, rows: Array) -> Spec:
     return chart(data, 400, layout, zoom="x", curveX=view.positions)
 
 
-def rolling_shares(view: RollingCourses) -> Spec:
+def rolling_shares(view: RollingPanels) -> Spec:
     dates, (shares, drift) = times(view.lines.along.places), view.lines.panels
 
     def lines(values: Array, in_legend: bool) -> list[Spec]:

@@ -13,8 +13,8 @@ from eigenlens._core.backend import Array
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._table.table import Table
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.score_plot.colour_and_shape import Shades, shades_of
@@ -34,7 +34,7 @@ _FEWEST_COMPONENTS, _MOST_COMPONENTS, _MOST_IMAGE_COMPONENTS = 20, 100, 300
 
 @dataclass(frozen=True)
 class Explorer:
-    fit: Fit
+    fit: FittedState
     rows: ShownRows
     columns: ShownColumns  # none, for images
     components: Decomposition  # the fit's, and perhaps further ones
@@ -102,7 +102,7 @@ class Explorer:
 
 
 def explorer(model: Model) -> Explorer:
-    fit, screen = fit_of(model), Screen.of(model, DEFAULT_ALPHA, new=False)
+    fit, screen = state_of(model), Screen.of(model, DEFAULT_ALPHA, new=False)
     images, (pool, flagged) = not fit.layout.named, _surveyed(model, screen)
     count = int(np.clip(2 * fit.kept, _FEWEST_COMPONENTS, _MOST_IMAGE_COMPONENTS if images else _MOST_COMPONENTS))
     each_row = min(count, len(fit.columns)) + (0 if images else min(len(fit.columns), _USUAL_COLUMNS))

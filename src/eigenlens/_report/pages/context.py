@@ -12,11 +12,11 @@ import numpy as np
 from eigenlens._analysis.components.choose_by_task import TaskRule
 from eigenlens._analysis.components.rotation import Method
 from eigenlens._analysis.reconstruction_error import Recovery, recovery
-from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._report.data.explorer import Explorer, explorer
 from eigenlens._text.messages import Message
-from eigenlens._views.outliers.outlier_map import steering
+from eigenlens._views.outliers.outlier_map import influence_remark
 from eigenlens._views.shared.sample_rows import fair_sample
 
 # Rules and intervals refit many times, so they work on a sample of no more cells than this, and no fewer rows.
@@ -24,7 +24,7 @@ _REFITTED_CELLS, _FEWEST_REFITTED = 100_000, 1000
 
 
 @dataclass
-class Subject:
+class ReportContext:
     """The model, and what the sections add for the page's script and its methods."""
 
     model: Model
@@ -35,16 +35,16 @@ class Subject:
     methods: list[Message] = field(default_factory=list)  # of the further analyses that are shown
 
     @property
-    def fit(self) -> Fit:
-        return fit_of(self.model)
+    def fit(self) -> FittedState:
+        return state_of(self.model)
 
     @cached_property
     def explorer(self) -> Explorer:
         return explorer(self.model)
 
     @cached_property
-    def steering(self) -> Message | None:
-        return steering(self.model)
+    def influence_remark(self) -> Message | None:
+        return influence_remark(self.model)
 
     @cached_property
     def recovery(self) -> Recovery:

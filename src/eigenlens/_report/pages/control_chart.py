@@ -16,7 +16,7 @@ from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import printable
 from eigenlens._version import __version__
-from eigenlens._views.outliers.control_chart import Watched, blame_of_row, blame_of_run, control_chart
+from eigenlens._views.outliers.control_chart import MonitoredRows, blame_of_row, blame_of_run, control_chart
 from eigenlens._views.shared.captions import Caption, Label
 
 _LISTED_CELLS = 5_000_000
@@ -24,7 +24,7 @@ _LISTED_CELLS = 5_000_000
 
 def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
     """`model` is over the new rows."""
-    watched = Watched.by(model, screen)
+    watched = MonitoredRows.by(model, screen)
     flagged, view = int(watched.found.flagged.sum()), control_chart(watched)
     reading = Message("A high T² is an extreme case of the usual pattern. A high Q breaks the pattern.")
     chart: list[Part] = [Figure("control", view.caption, reading, charts.control(view, watched))]
@@ -44,7 +44,7 @@ def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
     )
 
 
-def _blame(watched: Watched) -> Iterator[Part]:
+def _blame(watched: MonitoredRows) -> Iterator[Part]:
     view = blame_of_row(watched, None) if watched.longest_run is None else blame_of_run(watched, watched.longest_run)
     for of, bars in zip(watched.statistics, view.panels, strict=True):
         title = Message("{title}: {statistic}", title=view.caption.title, statistic=bars.title)
@@ -52,7 +52,7 @@ def _blame(watched: Watched) -> Iterator[Part]:
         yield Figure(f"blame-{of}", Caption(title, view.caption.remarks), reading, charts.blame(bars, view.x_title))
 
 
-def _alarms(watched: Watched) -> Grid:
+def _alarms(watched: MonitoredRows) -> Grid:
     """The earliest, since the start of a fault says most about its cause."""
     every = np.flatnonzero(watched.found.flagged)
     listed = every[: min(MOST_ROWS, max(_LISTED_CELLS // len(watched.fit.columns), 1))]

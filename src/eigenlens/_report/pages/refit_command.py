@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._text.advice import command_line, shell_is_cmd
 from eigenlens._text.python_call import python_arguments
 from eigenlens._text.wording import as_list
@@ -15,7 +15,7 @@ from eigenlens._text.wording import as_list
 _OUTPUT_FLAGS = ("--save", "--scores", "--rotated-scores", "--export", "--report")
 
 
-def refit_command(fit: Fit, command: tuple[Sequence[str], Path] | None) -> dict[str, Any]:
+def refit_command(fit: FittedState, command: tuple[Sequence[str], Path] | None) -> dict[str, Any]:
     """For the shell, if the command line's arguments are known, and otherwise in Python."""
     if command is not None:
         arguments, report = command

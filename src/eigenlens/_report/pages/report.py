@@ -20,7 +20,7 @@ from eigenlens._report.data.rows import row_data
 from eigenlens._report.html.bundle import plotly_script
 from eigenlens._report.html.elements import Part
 from eigenlens._report.html.render import Section, rendered
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._report.pages.refit_command import refit_command
 from eigenlens._report.sections import sections_for
 from eigenlens._report.sections.rows import score_map
@@ -115,14 +115,14 @@ def report_of(
     """`command` has the arguments of the command line that made the model, and the file that they name for this."""
     check_choice(rotate, (None, *METHODS), "rotate")
     check_text(title, "title")
-    subject = Subject(model, rotate, tasks)
+    context = ReportContext(model, rotate, tasks)
     rows_of(model).verify()
     with ThreadPoolExecutor(1) as background:
         compressing = background.submit(plotly_script)  # zlib lets other threads run
-        subject.data |= {"rows": row_data(subject.explorer), "remarks": _remarks(subject)}
-        sections, undefined = _sections(subject)
+        context.data |= {"rows": row_data(context.explorer), "remarks": _remarks(context)}
+        sections, undefined = _sections(context)
         compressing.result()
-    subject.data["refit"] = refit_command(subject.fit, command)
+    context.data["refit"] = refit_command(context.fit, command)
     origin = rows_of(model).head.origin if input_paths(model) else Message("Principal components")
     footer = Message(
         "Made by eigenlens {version}, with charts by Plotly. The estimated relative error of the kept eigenvalues is"
@@ -133,25 +133,25 @@ def report_of(
     page = rendered(
         "report",
         sections,
-        subject.data,
+        context.data,
         title=printable(title or origin),
-        map=score_map(subject),
+        map=score_map(context),
         undefined=undefined,
-        methods=methods_paragraph(model, __version__, subject.rotated_by, subject.methods),
+        methods=methods_paragraph(model, __version__, context.rotated_by, context.methods),
         footer=footer,
-        **_overview(subject),
+        **_overview(context),
     )
     # A file's name need not be valid Unicode.
     return Report(page.encode(errors="replace").decode(), input_paths(model))
 
 
-def _sections(subject: Subject) -> tuple[list[Section], list[Message]]:
+def _sections(context: ReportContext) -> tuple[list[Section], list[Message]]:
     """And why any part of them is undefined."""
     sections, undefined = [], []
-    for name, (heading, write) in sections_for(subject.fit.layout).items():
+    for name, (heading, write) in sections_for(context.fit.layout).items():
         parts: list[Part] = []
         try:
-            for part in write(subject):
+            for part in write(context):
                 parts.append(part)  # one by one, to keep those before an undefined part
         except ChangedError:
             raise
@@ -161,10 +161,10 @@ def _sections(subject: Subject) -> tuple[list[Section], list[Message]]:
     return sections, undefined
 
 
-def _overview(subject: Subject) -> dict[str, Any]:
-    model = subject.model
+def _overview(context: ReportContext) -> dict[str, Any]:
+    model = context.model
     components, found = meanings(model, _OVERVIEW_COMPONENTS), [finding.message for finding in findings(model)]
-    images = eigenimages(model, len(components)).components if subject.fit.layout.grid else []
+    images = eigenimages(model, len(components)).components if context.fit.layout.grid else []
     more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
     return {
         "headline": describe_kept(model),
@@ -174,7 +174,7 @@ def _overview(subject: Subject) -> dict[str, Any]:
         "component_pictures": [picture_address(image.picture) for image in images],
         "more_components": Message("And {count:count} more.", count=more_components) if more_components else None,
         "findings": [
-            *filter(None, [subject.steering]),
+            *filter(None, [context.influence_remark]),
             *found[:_OVERVIEW_FINDINGS],
             *map(quoting, diagnostics_of(model).screening.notes),
         ],
@@ -182,9 +182,9 @@ def _overview(subject: Subject) -> dict[str, Any]:
     }
 
 
-def _remarks(subject: Subject) -> dict[str, Message]:
+def _remarks(context: ReportContext) -> dict[str, Message]:
     """For the card of a row, and for a selection."""
-    fit = subject.fit
+    fit = context.fit
     basis = Message("Values are {basis}.", basis=fit.recipe.basis) if fit.recipe.changes else None
     merged = Message("A row is left out before changes are taken, so the next change then spans two steps.")
     return {

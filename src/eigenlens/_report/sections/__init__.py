@@ -5,11 +5,11 @@ from typing import Any
 
 from eigenlens._prepare.columns.layout import ColumnLayout
 from eigenlens._report.html.elements import Part
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._report.sections import checks, components, data, groups, outliers, reconstruction, time
 from eigenlens._text.messages import Message
 
-Sections = dict[str, tuple[Message, Callable[[Subject], Iterator[Part]]]]
+Sections = dict[str, tuple[Message, Callable[[ReportContext], Iterator[Part]]]]
 
 # By their ids. The results come before the description of the data.
 _SECTIONS: Sections = {

@@ -8,7 +8,7 @@ from eigenlens._analysis.components.choose_components import RULE_NAMES, choose_
 from eigenlens._report.charts import components as charts
 from eigenlens._report.html.elements import Cell, Figure, Grid, Paragraph, Part
 from eigenlens._report.html.tables import count, number
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import percent
 from eigenlens._views.components import bootstrap
@@ -18,13 +18,13 @@ from eigenlens._views.components.scree import scree
 SCREE_READING = Message("Where the bars level off, further components add little.")
 
 
-def how_many(subject: Subject) -> Iterator[Part]:
-    view = scree(subject.model)
+def how_many(context: ReportContext) -> Iterator[Part]:
+    view = scree(context.model)
     yield Figure("scree", view.caption, SCREE_READING, charts.scree(view))
-    for task in subject.tasks:
+    for task in context.tasks:
         curve, reading = task_curve(task), Message("The ring marks the fewest components that are good enough.")
         yield Figure(f"choice-{task.name}", curve.caption, reading, charts.task_curve(curve))
-    rules = with_task_rules(choose_components(subject.sampled), subject.tasks)
+    rules = with_task_rules(choose_components(context.sampled), context.tasks)
     rows = [
         [Cell(RULE_NAMES.get(rule, rule)), count(kept), Cell(purpose)] for rule, kept, purpose in rules.itertuples()
     ]
@@ -33,11 +33,11 @@ def how_many(subject: Subject) -> Iterator[Part]:
     yield Paragraph(sentences(*rules.attrs["notes"]))
 
 
-def sampling_error(subject: Subject) -> Iterator[Part]:
-    view = bootstrap.sampling_error(subject.model, subject.sampled)
+def sampling_error(context: ReportContext) -> Iterator[Part]:
+    view = bootstrap.sampling_error(context.model, context.sampled)
     if view is None:
         return
-    subject.methods.append(view.method)
+    context.methods.append(view.method)
     yield Paragraph(view.message)
     shares = zip(view.names, view.shares.estimate, view.shares.low, view.shares.high, strict=True)
     rows = [[Cell(name), *(number(share, percent) for share in three)] for name, *three in shares]

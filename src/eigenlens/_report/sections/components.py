@@ -9,13 +9,13 @@ import pandas as pd
 
 from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, is_oblique, rotate
 from eigenlens._model.categories import centroids
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._report.charts import components as charts
 from eigenlens._report.charts.heatmaps import heatmap
 from eigenlens._report.data.images import picture_address
 from eigenlens._report.html.elements import Cell, Figure, Grid, Paragraph, Part, Pictures, Spec
 from eigenlens._report.html.tables import by_component, number, two_decimals
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import percent, printable, rounded
@@ -47,17 +47,17 @@ _UNCENTRED = Message(
 )
 
 
-def component_images(subject: Subject) -> Iterator[Part]:
-    view = eigenimages(subject.model)
+def component_images(context: ReportContext) -> Iterator[Part]:
+    view = eigenimages(context.model)
     reading = Message("Early components usually hold broad light and shape, and later ones detail.")
     shown = [(item.title, picture_address(item.picture)) for item in (view.mean, *view.components)]
     yield Pictures(view.caption, reading, shown)
 
 
-def the_components(subject: Subject) -> Iterator[Part]:
-    model, fit = subject.model, subject.fit
+def the_components(context: ReportContext) -> Iterator[Part]:
+    model, fit = context.model, context.fit
     yield Paragraph(_CENTRED if fit.request.center else _UNCENTRED)
-    yield _meanings(subject)
+    yield _meanings(context)
     if fit.layout.maturities is not None:
         moves = views.moves(model)
         reading = Message("How far each maturity moves when a component moves by one standard deviation.")
@@ -68,7 +68,7 @@ def the_components(subject: Subject) -> Iterator[Part]:
         "loadings", Message("Loadings as a table"), model.loadings, _COLUMN, _loading_text(fit), folded=True
     )
     if len(fit.eigenvalues) > 1 and not fit.layout.ordered:
-        yield from _categories(subject)
+        yield from _categories(context)
         circle, parts = correlation_circle(model), views.contributions(model)
         reading = Message(
             "Long arrows that point the same way are correlated columns; opposite ones are negatively correlated."
@@ -78,8 +78,8 @@ def the_components(subject: Subject) -> Iterator[Part]:
         yield Figure("contributions", parts.caption, reading, heatmap(parts))
 
 
-def _categories(subject: Subject) -> Iterator[Part]:
-    fit, plane = subject.fit, plane_of(subject.fit, (1, 2))
+def _categories(context: ReportContext) -> Iterator[Part]:
+    fit, plane = context.fit, plane_of(context.fit, (1, 2))
     if (view := category_points(fit, plane)) is None:
         return
     reading = Message("Categories that lie close are found in the same rows. A rare one lies far out.")
@@ -90,8 +90,8 @@ def _categories(subject: Subject) -> Iterator[Part]:
     yield by_component("categories", title, means, Message("Category"), two_decimals, folded=True)
 
 
-def _meanings(subject: Subject) -> Grid:
-    fit, found = subject.fit, meanings(subject.model, _MOST_MEANINGS)
+def _meanings(context: ReportContext) -> Grid:
+    fit, found = context.fit, meanings(context.model, _MOST_MEANINGS)
     rows = [
         [Cell(each.name), number(value), number(each.share, percent), number(total, percent), Cell(each.message or "")]
         for each, value, total in zip(found, fit.eigenvalues, fit.shares.cumsum(), strict=False)
@@ -106,17 +106,17 @@ def _loading_chart(view: views.Curves | Heatmap) -> Spec:
     return charts.curves(view) if isinstance(view, views.Curves) else heatmap(view)
 
 
-def _loading_text(fit: Fit) -> Callable[[float], str]:
+def _loading_text(fit: FittedState) -> Callable[[float], str]:
     return "{:z.3f}".format if fit.scaling.standardised else rounded
 
 
-def rotation(subject: Subject) -> Iterator[Part]:
-    fit = subject.fit
+def rotation(context: ReportContext) -> Iterator[Part]:
+    fit = context.fit
     unsuited = fit.layout.ordered or fit.kept > _MOST_ROTATED_UNASKED
-    if subject.rotation is None and unsuited:
+    if context.rotation is None and unsuited:
         return
-    rotated = rotate(subject.model, subject.rotation or "varimax")
-    subject.rotated_by, view = rotated.method, views.rotated_loadings(subject.model, rotated)
+    rotated = rotate(context.model, context.rotation or "varimax")
+    context.rotated_by, view = rotated.method, views.rotated_loadings(context.model, rotated)
     reading = Message(
         "The kept components, turned so that each loads on few columns. They give the same reconstruction, and are"
         " often easier to name."
@@ -137,7 +137,7 @@ def rotation(subject: Subject) -> Iterator[Part]:
         yield by_component("rotated-correlations", title, rotated.correlations, Message("Component"), two_decimals)
 
 
-def _sorted_table(fit: Fit, rotated: Rotation) -> Grid:
+def _sorted_table(fit: FittedState, rotated: Rotation) -> Grid:
     table, text = rotated.table(), two_decimals if fit.scaling.standardised else rounded
     grid = by_component("rotated-table", Message("Sorted for a paper"), table.iloc[:, :-1], _COLUMN, text)
     shares = dict(zip(map(printable, table.index), table.iloc[:, -1], strict=True))

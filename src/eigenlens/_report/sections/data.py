@@ -15,7 +15,7 @@ from eigenlens._report.charts import rows as row_charts
 from eigenlens._report.charts.heatmaps import heatmap, identity
 from eigenlens._report.data.scenes import packed_scenes
 from eigenlens._report.html.elements import Figure, Notes, Paragraph, Part
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
 from eigenlens._views.components.equation import equation
@@ -39,21 +39,21 @@ _IDENTITY_READINGS = {
 }
 
 
-def preparation(subject: Subject) -> Iterator[Part]:
-    yield Paragraph(scaling_explained(subject.fit))
-    yield Notes([quoting(note) for note in further_notes(subject.model)])
+def preparation(context: ReportContext) -> Iterator[Part]:
+    yield Paragraph(scaling_explained(context.fit))
+    yield Notes([quoting(note) for note in further_notes(context.model)])
 
 
-def the_data(subject: Subject) -> Iterator[Part]:
-    model, fit, view = subject.model, subject.fit, subject.explorer
-    yield from preparation(subject)
+def the_data(context: ReportContext) -> Iterator[Part]:
+    model, fit, view = context.model, context.fit, context.explorer
+    yield from preparation(context)
     if fit.layout.kind == "axis":
-        yield _spectra(subject)
+        yield _spectra(context)
     if not fit.layout.categories:
         spreads = spread(model)
         yield Figure("spread", spreads.caption, SPREAD_READING, component_charts.spread(spreads))
     if view.rows.all_dated:
-        yield series(subject)
+        yield series(context)
     if len(fit.columns) < 2:
         return
     matrix = correlation(model)
@@ -61,11 +61,11 @@ def the_data(subject: Subject) -> Iterator[Part]:
     yield Figure("correlation", matrix.caption, reading, heatmap(matrix))
     with suppress(DataError):
         yield Paragraph(str(adequacy(model)))
-    yield pairs(subject)
+    yield pairs(context)
 
 
-def pairs(subject: Subject) -> Figure:
-    caption = values_caption(subject.fit, Message("Two columns"), subject.explorer.rows, subject.explorer.columns)
+def pairs(context: ReportContext) -> Figure:
+    caption = values_caption(context.fit, Message("Two columns"), context.explorer.rows, context.explorer.columns)
     reading = Message("A narrow cloud is a strong correlation. A curved one is a pattern that PCA cannot follow.")
     return Figure("pairs", caption, reading, panel="pairs")
 
@@ -74,31 +74,31 @@ def _evenly(total: int, most: int) -> np.ndarray:
     return np.unique(np.linspace(0, total - 1, min(total, most)).round().astype(int))
 
 
-def _spectra(subject: Subject) -> Figure:
-    rows = subject.explorer.rows
-    chosen = _evenly(len(rows.table), int(np.clip(_CURVE_CELLS // len(subject.fit.columns), 2, _MOST_CURVES)))
-    view = spectra(subject.model, rows=ShownRows(rows.table.take(chosen), rows.n_rows, rows.random[chosen]))
+def _spectra(context: ReportContext) -> Figure:
+    rows = context.explorer.rows
+    chosen = _evenly(len(rows.table), int(np.clip(_CURVE_CELLS // len(context.fit.columns), 2, _MOST_CURVES)))
+    view = spectra(context.model, rows=ShownRows(rows.table.take(chosen), rows.n_rows, rows.random[chosen]))
     reading = Message("Where the curves fan out, the columns vary most.")
     return Figure("spectra", view.caption, reading, row_charts.spectra(view, chosen))
 
 
-def series(subject: Subject) -> Figure:
-    fit, held = subject.fit, subject.explorer.columns
+def series(context: ReportContext) -> Figure:
+    fit, held = context.fit, context.explorer.columns
     chosen, total = _evenly(len(held.labels), _MOST_SERIES), len(fit.columns)
     cut = Message("Shows {shown} of the {total:count} columns.", shown=len(chosen), total=total)
     shown = ShownColumns(
         held.positions[chosen], [held.labels[at] for at in chosen], False, cut if len(chosen) < total else None
     )
-    view = series_of(fit, subject.explorer.rows, shown)
+    view = series_of(fit, context.explorer.rows, shown)
     # The reader can standardise the columns, so the title names no units.
     caption = replace(view.caption, title=Message("The columns' {basis} over time", basis=fit.recipe.basis))
     reading = Message("Columns that rise and fall together will share a component.")
     return Figure("series", caption, reading, row_charts.series(view, chosen), panel="series")
 
 
-def scenes(subject: Subject) -> Iterator[Part]:
-    if possible := possible_scenes(subject.model):
-        subject.data["scenes"] = packed_scenes(possible)
+def scenes(context: ReportContext) -> Iterator[Part]:
+    if possible := possible_scenes(context.model):
+        context.data["scenes"] = packed_scenes(possible)
         reading = Message(
             "Choose a scene, then play it or step through it. Two columns can be drawn exactly; with more, PCA does the"
             " same in more dimensions."
@@ -106,13 +106,13 @@ def scenes(subject: Subject) -> Iterator[Part]:
         yield Figure("scenes", captioned(Message("PCA in motion")), reading, panel="scenes")
 
 
-def geometry(subject: Subject) -> Iterator[Part]:
-    yield from scenes(subject)
-    if len(subject.fit.columns) > 1:
-        yield from (figure for _, figure in equations(subject))
+def geometry(context: ReportContext) -> Iterator[Part]:
+    yield from scenes(context)
+    if len(context.fit.columns) > 1:
+        yield from (figure for _, figure in equations(context))
 
 
-def equations(subject: Subject) -> Iterator[tuple[str, Figure]]:
+def equations(context: ReportContext) -> Iterator[tuple[str, Figure]]:
     for name, reading in _IDENTITY_READINGS.items():
-        view = equation(subject.model, name)
+        view = equation(context.model, name)
         yield name, Figure(f"equation-{name}", view.caption, reading, identity(view.identities[name]))

@@ -9,7 +9,7 @@ from eigenlens._analysis.groups.describe import describe_groups
 from eigenlens._report.charts.heatmaps import heatmap
 from eigenlens._report.html.elements import Cell, Figure, Grid, Notes, Paragraph, Part
 from eigenlens._report.html.tables import EXPORT_HAS_ALL, MOST_ROWS, by_component, number, two_decimals
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import printable
@@ -19,15 +19,15 @@ from eigenlens._views.summary.group_findings import findings
 _OPEN_GROUP_TABLES, _MOST_GROUP_TABLES = 2, 20
 
 
-def groups(subject: Subject) -> Iterator[Part]:
-    model, roles = subject.model, subject.fit.recipe.roles
+def groups(context: ReportContext) -> Iterator[Part]:
+    model, roles = context.model, context.fit.recipe.roles
     if not roles.groups and not roles.supplementary:
         return
     yield Notes([finding.message for finding in findings(model)])
     view = associations(model)
     reading = Message("η² is the share of a component's variance that lies between the groups.")
     yield Figure("associations", view.caption, reading, heatmap(view))
-    yield _association_table(subject)
+    yield _association_table(context)
     if roles.groups:
         yield Paragraph(
             Message(
@@ -49,8 +49,8 @@ def groups(subject: Subject) -> Iterator[Part]:
         )
 
 
-def _association_table(subject: Subject) -> Grid:
-    tests = association_table(subject.model).sort_values("p_value", kind="stable")
+def _association_table(context: ReportContext) -> Grid:
+    tests = association_table(context.model).sort_values("p_value", kind="stable")
     rows = [
         [Cell(printable(column)), Cell(component), number(strength, two_decimals), *map(number, p_values)]
         for (column, component), strength, *p_values in tests[:MOST_ROWS].itertuples(name=None)

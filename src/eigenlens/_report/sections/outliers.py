@@ -9,7 +9,7 @@ from eigenlens._model.model import diagnostics_of
 from eigenlens._report.charts import rows as charts
 from eigenlens._report.html.elements import Cell, Figure, Grid, Paragraph, Part
 from eigenlens._report.html.tables import EXPORT_HAS_ALL, MOST_ROWS, number
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import printable
@@ -18,28 +18,28 @@ from eigenlens._views.shared.sample_rows import LEADERS
 from eigenlens._views.summary.methods_paragraph import outlier_method
 
 
-def outliers(subject: Subject) -> Iterator[Part]:
-    view = subject.explorer
+def outliers(context: ReportContext) -> Iterator[Part]:
+    view = context.explorer
     screen, rows = view.screen, view.rows
     if not screen.limits.tests:
         raise DataError(str(quoting(screen.cautions[0])))
-    notes = *screen.notes(view.flagged, rows.n_rows), *diagnostics_of(subject.model).screening.dominance
+    notes = *screen.notes(view.flagged, rows.n_rows), *diagnostics_of(context.model).screening.dominance
     yield Paragraph(sentences(*map(quoting, notes)))
-    if subject.steering is not None:
-        yield Paragraph(subject.steering)
+    if context.influence_remark is not None:
+        yield Paragraph(context.influence_remark)
     if not screen.cautions:
-        subject.methods.append(outlier_method(subject.fit))
-        shown = outlier_map_of(subject.model, rows, screen, still=False)
+        context.methods.append(outlier_method(context.fit))
+        shown = outlier_map_of(context.model, rows, screen, still=False)
         reading = Message(
             "A row to the right is an extreme case of the usual pattern. A row at the top breaks the pattern."
         )
         yield Figure("outlier-map", shown.caption, reading, charts.outliers(shown))
     if view.flagged:
-        yield _outlier_table(subject)
+        yield _outlier_table(context)
 
 
-def _outlier_table(subject: Subject) -> Grid:
-    view = subject.explorer
+def _outlier_table(context: ReportContext) -> Grid:
+    view = context.explorer
     # Of a sample, only the leaders are known to be the farthest of all.
     worst, found = view.worst[: LEADERS if view.rows.sampled else MOST_ROWS].tolist(), view.distances
     rows = [

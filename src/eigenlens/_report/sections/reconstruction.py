@@ -10,7 +10,7 @@ from eigenlens._report.charts import components as charts
 from eigenlens._report.data.images import packed_miniatures
 from eigenlens._report.data.miniatures import miniatures
 from eigenlens._report.html.elements import Figure, Paragraph, Part
-from eigenlens._report.pages.context import Subject
+from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message
 from eigenlens._views.images.compression import held_out_error, storage
 from eigenlens._views.reconstruction import overall_recovery, rebuilt_units_remark, rebuilt_values_name, weights_remark
@@ -19,22 +19,22 @@ from eigenlens._views.shared.provenance import left_out_remark
 from eigenlens._views.shared.units import steps_remark, values_name
 
 
-def reconstruction(subject: Subject) -> Iterator[Part]:
-    fit, view, found = subject.fit, subject.explorer, subject.recovery
+def reconstruction(context: ReportContext) -> Iterator[Part]:
+    fit, view, found = context.fit, context.explorer, context.recovery
     positions, errors = view.columns.positions, found.by_column(slice(1, None))
-    _pack_recovery(subject, errors.share[:, positions], errors.rmse[:, positions])
+    _pack_recovery(context, errors.share[:, positions], errors.rmse[:, positions])
     yield Paragraph(overall_recovery(fit, found, min(fit.kept, view.count), view.rows.sampled))
     left_out = left_out_remark(view.rows.estimated[:, positions])
-    remarks = weights_remark(subject.model), rebuilt_units_remark(fit), left_out, view.columns.remark, view.rows.remark
+    remarks = weights_remark(context.model), rebuilt_units_remark(fit), left_out, view.columns.remark, view.rows.remark
     reading = Message("Move the slider to rebuild a column from more or fewer components.")
     yield Figure("rebuilt", captioned(Message("A column and its reconstruction"), *remarks), reading, panel="rebuilt")
 
 
-def compression(subject: Subject) -> Iterator[Part]:
-    model, fit, view, found = subject.model, subject.fit, subject.explorer, subject.recovery
+def compression(context: ReportContext) -> Iterator[Part]:
+    model, fit, view, found = context.model, context.fit, context.explorer, context.recovery
     errors, small = found.overall(slice(1, None)), miniatures(view)
-    _pack_recovery(subject, errors.share, errors.rmse)
-    subject.data["pictures"] = packed_miniatures(small)
+    _pack_recovery(context, errors.share, errors.rmse)
+    context.data["pictures"] = packed_miniatures(small)
     yield Paragraph(overall_recovery(fit, found, min(fit.kept, view.count), view.rows.sampled))
     caption = captioned(Message("Images above their reconstructions"), steps_remark(fit), small.remark)
     reading = Message("Move the slider to rebuild a few of the images from more or fewer components.")
@@ -44,11 +44,11 @@ def compression(subject: Subject) -> Iterator[Part]:
     yield Paragraph(storage(model).message)
 
 
-def _pack_recovery(subject: Subject, shares: Array, rmse: Array) -> None:
-    fit = subject.fit
+def _pack_recovery(context: ReportContext, shares: Array, rmse: Array) -> None:
+    fit = context.fit
     undone = [step for step in reversed(fit.recipe.steps) if isinstance(step, LogOrRoot) and fit.recipe.undo]
-    names = [fit.columns[at] for at in subject.explorer.columns.positions]
-    subject.data["recovery"] = {
+    names = [fit.columns[at] for at in context.explorer.columns.positions]
+    context.data["recovery"] = {
         "shares": shares.round(5),
         "rmse": rmse.astype("f4"),
         "quantity": fit.quantity,

@@ -24,7 +24,7 @@ def anndata_source(data: Any, options: ReadOptions) -> InMemory:
     if data.isbacked and matrix is not None:
         matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix[:]
     source = _source(matrix, data.obs, data.var_names, options, "The AnnData object")
-    source.borrowed = True
+    source.may_change = True
     return source
 
 

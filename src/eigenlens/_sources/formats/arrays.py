@@ -28,7 +28,7 @@ def array_source(data: Any, options: ReadOptions, origin: str = "The data") -> I
     shape = tuple(int(length) for length in values.shape)
     check_shape(shape, origin)
     source = InMemory(partial(_flat_table, values, origin=origin), options)
-    source.kind, source.returns_arrays, source.borrowed, source.takes = "array", True, True, FOR_ARRAYS
+    source.kind, source.returns_arrays, source.may_change, source.takes = "array", True, True, FOR_ARRAYS
     source.image_shape = shape[1:] if len(shape) > 2 else None
     return source
 

@@ -34,7 +34,7 @@ class Partitioned(Source):
         self, partitions: Sequence[Any], to_tables: Callable[[Any, int], Iterator[Table]], collection: Any = None
     ) -> None:
         self.partitions, self.to_tables, self.collection = partitions, to_tables, collection
-        self.borrowed = collection is not None
+        self.may_change = collection is not None
 
     @property
     def size(self) -> int:

@@ -24,7 +24,7 @@ def matrix_market_file(path: Path, options: ReadOptions, origin: str | None = No
         n_rows, n_columns, entries, *_ = mminfo(path)
         require_memory(_BYTES_PER_ENTRY * entries + 8 * (n_rows + n_columns), memory_limit(None), f"Loading {origin}")
         source = array_source(mmread(_ended_text(path)), options, origin)
-    source.paths, source.borrowed = (path.absolute(),), False
+    source.paths, source.may_change = (path.absolute(),), False
     return source
 
 

@@ -35,7 +35,7 @@ def array_file(path: Path, options: ReadOptions, origin: str | None = None) -> S
         return NpyFile(path, options, origin)
     with _explaining(origin):
         source = array_source(_load_npz(path, origin), options, origin)
-    source.paths, source.borrowed = (path.absolute(),), False
+    source.paths, source.may_change = (path.absolute(),), False
     return source
 
 
@@ -66,7 +66,7 @@ class NpyFile(FileSource):
 
     def load(self, memory: int, why: str) -> Table:
         if 4 * self.size > memory:
-            self.borrowed = True
+            self.may_change = True
             return array_table(self._mapped(), self.options, self.origin)
         with self._stamps.unchanged(self.paths):
             return self._read(0, self.n_rows)

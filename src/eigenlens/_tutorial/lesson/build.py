@@ -9,7 +9,7 @@ from eigenlens import _datasets
 from eigenlens._analysis.reconstruction_error import ErrorSums, error_sums
 from eigenlens._errors import DataError
 from eigenlens._model.fit.fit import fit
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.python_call import python_call
@@ -42,15 +42,15 @@ class Lesson:
 
 def lesson(model: Model | None, call: str | None = None) -> Lesson:
     """`call` is the Python that makes the reader's model, where it is known better than the model knows it."""
-    if model is None or fit_of(model).layout.grid:
+    if model is None or state_of(model).layout.grid:
         origin = _SIMULATED if model is None else _NOT_IMAGES
         table, source = fit(_datasets.simulated_curve(), 3, changes="diff"), textwrap.dedent(SIMULATED_CURVE).strip()
     else:
-        fit_of(model).layout.require_numbers("The tutorial is")
+        state_of(model).layout.require_numbers("The tutorial is")
         _check_teachable(model)
         table, origin = model, Message("The table here is your own.")
-        source = f"model = {call or python_call(fit_of(model).files, fit_of(model).options)}"
-    own, rows = fit_of(table), rows_of(table)
+        source = f"model = {call or python_call(state_of(model).files, state_of(model).options)}"
+    own, rows = state_of(table), rows_of(table)
     projection = own.projection(min(REBUILT, own.rank))
     # The lesson's code works on the prepared table, so its estimated cells count and no step is undone.
     sums = rows.fold(lambda part: error_sums(projection, 1.0, None, replace(part, estimated=None)), ErrorSums.merge)
@@ -65,9 +65,9 @@ def lesson(model: Model | None, call: str | None = None) -> Lesson:
 def _check_teachable(model: Model) -> None:
     if rows_of(model).head.weights is not None:
         raise DataError(f"The lesson's formulas are for rows of equal weight. Leave out {option('weights')}.")
-    if not fit_of(model).request.center:
+    if not state_of(model).request.center:
         raise DataError(f"The lesson's formulas are for centred columns. Leave out {option('center', False)}.")
-    if fit_of(model).rank < 2:
+    if state_of(model).rank < 2:
         raise DataError(
             "The lesson needs two components. Give it two columns that vary, and keep at least 2 with"
             f" {option('n_components')}."

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import as_doubt, quoting, suggestion
 from eigenlens._text.wording import percent, rounded
@@ -50,8 +50,8 @@ class _Table:
     rmse: Array  # with 1, 2, ... components
 
     @cached_property
-    def fit(self) -> Fit:
-        return fit_of(self.model)
+    def fit(self) -> FittedState:
+        return state_of(self.model)
 
     @property
     def count(self) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, state_of
 from eigenlens._text.messages import Message
 from eigenlens._views.components.equation import scaled_covariances
 from eigenlens._views.shared.captions import Label, captioned
@@ -17,7 +17,7 @@ _MOST_COLUMNS, _MOST_LAYERS = 13, 8
 
 def layers(model: Model) -> list[Heatmap]:
     """P as its first 1, 2, ... components give it, and last P itself, all on one scale."""
-    fit = fit_of(model)
+    fit = state_of(model)
     shown = shown_columns(fit, _MOST_COLUMNS)
     whole, loadings = (
         shortened(scaled_covariances(model, shown.positions)),
@@ -35,7 +35,7 @@ def layers(model: Model) -> list[Heatmap]:
 
 
 def score_covariances(model: Model) -> Heatmap:
-    fit = fit_of(model)
+    fit = state_of(model)
     count = min(len(fit.eigenvalues), _MOST_COLUMNS)
     cells, title = shortened(np.diag(fit.eigenvalues[:count])), Message("The covariances of the scores, Λ")
     names: list[Label] = [component_name(k) for k in range(count)]

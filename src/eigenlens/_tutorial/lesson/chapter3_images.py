@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from eigenlens._model.model import Model, diagnostics_of, fit_of
+from eigenlens._model.model import Model, diagnostics_of, state_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import percent, rounded
 from eigenlens._tutorial.lesson.structure import Chapter, Topic
@@ -58,7 +58,7 @@ def _classes(wines: Model) -> Topic:
         ),
     ]
     numbers = [
-        (Message("the share of PC1 and PC2"), percent(fit_of(wines).shares[:2].sum())),
+        (Message("the share of PC1 and PC2"), percent(state_of(wines).shares[:2].sum())),
         (Message("η² on PC1 and PC2"), ", ".join(map(fixed, grouping.eta2[:2]))),
     ]
     code = """
@@ -86,7 +86,7 @@ def _eigenimages(digits: Model) -> Topic:
     ]
     numbers = [
         (Message("pixels in an image"), str(len(digits.columns))),
-        (Message("the share of PC1"), percent(fit_of(digits).shares[0])),
+        (Message("the share of PC1"), percent(state_of(digits).shares[0])),
     ]
     code = """
         images = load_digits().images
@@ -99,7 +99,7 @@ def _eigenimages(digits: Model) -> Topic:
 
 
 def _compression(digits: Model) -> Topic:
-    fit, size = fit_of(digits), storage(digits)
+    fit, size = state_of(digits), storage(digits)
     text = [
         Message(
             "Stop that sum early, and you have a blurred image from a few numbers. To count the saving fairly,"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from eigenlens._analysis.groups.associations import SIGNIFICANT, association_tests
-from eigenlens._model.model import Model, fit_of, supplementary_of
+from eigenlens._model.model import Model, state_of, supplementary_of
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels
 from eigenlens._views.shared.captions import Label, captioned
@@ -18,7 +18,7 @@ _MOST_COLUMNS, _MOST_COMPONENTS = 36, 10
 
 
 def associations(model: Model) -> Heatmap:
-    fit, tests, groups = fit_of(model), association_tests(model), supplementary_of(model).groups
+    fit, tests, groups = state_of(model), association_tests(model), supplementary_of(model).groups
     count, total = min(fit.kept, _MOST_COMPONENTS), len(tests.columns)
     least_p = np.nan_to_num(tests.p_value, nan=1.0).min(axis=1)
     shown = np.sort(np.argsort(least_p, kind="stable")[:_MOST_COLUMNS])

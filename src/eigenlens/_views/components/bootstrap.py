@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from eigenlens._analysis.components.bootstrap import Stability, stability
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit, component_names
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._views.shared.captions import Caption, Label, captioned
@@ -49,7 +49,7 @@ class SamplingError:
 
 def sampling_error(model: Model, sample: Model) -> SamplingError | None:
     """`sample` is the same fit over a fair sample of its rows. None for images and very wide tables."""
-    fit = fit_of(model)
+    fit = state_of(model)
     max_rows = next((rows for width, rows in _ROWS_BY_WIDTH if len(fit.columns) <= width), None)
     if not fit.layout.named or max_rows is None:
         return None
@@ -68,7 +68,7 @@ def sampling_error(model: Model, sample: Model) -> SamplingError | None:
     )
 
 
-def _loading_intervals(fit: Fit, found: Stability) -> LoadingIntervals:
+def _loading_intervals(fit: FittedState, found: Stability) -> LoadingIntervals:
     shown, count = shown_columns(fit, _SHOWN_COLUMNS), min(len(found.shares), _SHOWN_COMPONENTS)
     parts = [found.loadings.loc[name].iloc[shown.positions] for name in component_names(count)]
     return LoadingIntervals(

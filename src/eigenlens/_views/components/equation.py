@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens._analysis.covariance import covariance_matrix
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of, has_rows
+from eigenlens._model.model import Model, has_rows, state_of
 from eigenlens._text.messages import Message
 from eigenlens._views.shared.captions import Caption, Label, captioned
 from eigenlens._views.shared.heatmap import Cells, shortened
@@ -53,7 +53,7 @@ class Equation:
 
 def equation(model: Model, view: str = "all") -> Equation:
     check_choice(view, ("all", "decomposition", "scores", "diagonal"), "view")
-    fit = fit_of(model)
+    fit = state_of(model)
     fitted, shown = fit.decomposition, shown_columns(fit, _LARGEST_SIDE)
     count, equals = min(len(fitted.values), _LARGEST_SIDE), "=" if shown.complete else "≈"
     vectors, eigenvalues = fitted.vectors[shown.positions, :count], np.diag(fitted.values[:count])
@@ -95,7 +95,7 @@ def equation(model: Model, view: str = "all") -> Equation:
 
 def scaled_covariances(model: Model, columns: Array) -> Array:
     """The matrix P."""
-    scale = fit_of(model).scaling.scale[columns]
+    scale = state_of(model).scaling.scale[columns]
     return covariance_matrix(model, columns) / np.outer(scale, scale)
 
 
@@ -113,7 +113,7 @@ def _rows_remark(model: Model, count: int) -> Message:
 
 def _score_terms(model: Model, columns: Array, vectors: Array) -> tuple[Term, ...]:
     """With as many rows as columns, so that Z is square."""
-    fit = fit_of(model)
+    fit = state_of(model)
     rows, scaling = shown_rows(model), fit.scaling
     chosen, count = _first_rows(rows, len(columns)), min(vectors.shape[1], max(fit.kept, 2))
     first, title = rows.values[chosen], _ROW_TITLES[scaling.method] if fit.request.center else Message("Z: rows")

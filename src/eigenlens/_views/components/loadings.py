@@ -11,8 +11,8 @@ from eigenlens._analysis.components.rotation import Method, Rotation, is_oblique
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._views.shared.captions import Caption, Label, captioned
@@ -55,7 +55,7 @@ def loadings(
         if view == "directions":
             raise DataError(f"A rotation turns the loadings, and has no directions. Leave out {option('view')}.")
         return rotated_loadings(model, rotation_of(model, rotation), columns, n_components)
-    fit = fit_of(model)
+    fit = state_of(model)
     count, limit = fit.count(n_components, 1), None
     matrix = fit.directions[:, :count]
     if view == "directions":
@@ -72,7 +72,7 @@ def loadings(
     )
 
 
-def _meaning(fit: Fit) -> Message:
+def _meaning(fit: FittedState) -> Message:
     if fit.layout.categories:
         return Message(
             "A number's loading is its correlation with a component. The squared loadings of a column's categories"
@@ -86,7 +86,7 @@ def _meaning(fit: Fit) -> Message:
 
 
 def moves(model: Model, n_components: int | None = None) -> Curves:
-    fit = fit_of(model)
+    fit = state_of(model)
     axis = fit.layout.axis
     if axis is None:
         raise DataError(
@@ -100,7 +100,7 @@ def moves(model: Model, n_components: int | None = None) -> Curves:
 
 
 def contributions(model: Model, columns: Any = None) -> Heatmap:
-    fit = fit_of(model)
+    fit = state_of(model)
     matrix = fit.layout.by_variable(100 * fit.directions[:, : fit.kept] ** 2)
     even = Message("Each component's parts add up to 100; equal parts would be {part:.3g}.", part=100 / len(matrix))
     caption = captioned(Message("Contributions of the columns"), even, shares_remark(fit))
@@ -111,7 +111,7 @@ def contributions(model: Model, columns: Any = None) -> Heatmap:
 def rotated_loadings(
     model: Model, rotation: Rotation, columns: Any = None, n_components: int | None = None
 ) -> Curves | Heatmap:
-    fit = fit_of(model)
+    fit = state_of(model)
     matrix = rotation.loadings.to_numpy()[:, : fit.count(n_components, 1)]
     names = [Message("RC{number}", number=k + 1) for k in range(matrix.shape[1])]
     pattern = Message("The components are correlated, so each loading is a weight with the others held fixed.")
@@ -124,7 +124,7 @@ def rotated_loadings(
     return _heatmap(matrix, shown_columns(fit, _MOST_COLUMNS, columns), list(names), Message("loading"), caption, limit)
 
 
-def _loading_limit(fit: Fit) -> float | None:
+def _loading_limit(fit: FittedState) -> float | None:
     return 1.0 if fit.scaling.standardised else None
 
 
@@ -147,7 +147,7 @@ def _heatmap(
 
 
 def _curves(
-    fit: Fit,
+    fit: FittedState,
     matrix: Array,
     axis: tuple[Array, Label],
     quantity: Message,

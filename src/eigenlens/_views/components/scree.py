@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from eigenlens._analysis.components.extra_components import with_further_components
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of, has_rows
+from eigenlens._model.model import Model, has_rows, state_of
 from eigenlens._text.messages import Message
 from eigenlens._views.shared.captions import Caption, captioned
 from eigenlens._views.shared.provenance import shows_new_rows
@@ -37,7 +37,7 @@ class Scree:
 
 def _shares(model: Model, count: int) -> Array:
     """A wide fit holds only its kept components. With few rows, the others cost little to find."""
-    fit = fit_of(model)
+    fit = state_of(model)
     cheap = fit.scaling.n_rows**2 * len(fit.columns) <= _CHEAP_PRODUCTS
     if fit.holds_all or not cheap or not has_rows(model) or shows_new_rows(model) or shown_rows(model).sampled:
         return fit.shares
@@ -46,10 +46,10 @@ def _shares(model: Model, count: int) -> Array:
 
 
 def scree(model: Model) -> Scree:
-    fit = fit_of(model)
+    fit = state_of(model)
     kept, target = fit.kept, fit.request.share
     # Centring costs the rows one dimension, and each set of categories one, since it sums to 1.
-    n_rows = fit.scaling.n_rows - (0 if fit.trust is None else fit.trust.set_aside)
+    n_rows = fit.scaling.n_rows - (0 if fit.robust_result is None else fit.robust_result.set_aside)
     free_rows = n_rows - (1 if fit.request.center else 0)
     possible = min(fit.scaling.dimensions, free_rows)
     most = min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))

@@ -11,8 +11,8 @@ from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.fit.notes import scaling_advice
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
@@ -59,13 +59,13 @@ class Spread:
 
 def series(model: Model, columns: Any = None, view: str = "data") -> Series:
     check_choice(view, ("data", "standardized"), "view")
-    fit = fit_of(model)
+    fit = state_of(model)
     return series_of(
         fit, shown_rows(model, _SERIES_ROWS), shown_columns(fit, _SERIES_COLUMNS, columns), view == "standardized"
     )
 
 
-def series_of(fit: Fit, rows: ShownRows, shown: ShownColumns, standardised: bool = False) -> Series:
+def series_of(fit: FittedState, rows: ShownRows, shown: ShownColumns, standardised: bool = False) -> Series:
     values = _standardised(fit, rows.measured) if standardised else rows.measured
     units = Message("standardised") if standardised else fit.recipe.units(IN_ITS_OWN_UNITS)
     if fit.recipe.changes:
@@ -80,7 +80,7 @@ def pairs(model: Model, columns: Any = None, view: str = "data", n_components: i
     check_choice(view, ("data", "standardized", "reconstruction"), "view")
     if n_components is not None and view != "reconstruction":
         raise DataError(f"In the pairs, {option('n_components')} goes with {option('view', 'reconstruction')}.")
-    fit = fit_of(model)
+    fit = state_of(model)
     rows, shown = shown_rows(model, _PAIRS_ROWS), shown_columns(fit, _PAIRS_COLUMNS, columns)
     count = fit.count(n_components, 1)
     if len(shown.positions) < 2:
@@ -98,7 +98,7 @@ def pairs(model: Model, columns: Any = None, view: str = "data", n_components: i
 
 
 def values_caption(
-    fit: Fit, title: Message, rows: ShownRows, shown: ShownColumns, standardised: bool = False
+    fit: FittedState, title: Message, rows: ShownRows, shown: ShownColumns, standardised: bool = False
 ) -> Caption:
     return captioned(
         title,
@@ -110,7 +110,7 @@ def values_caption(
     )
 
 
-def _share_a_unit(fit: Fit, positions: Array) -> bool:
+def _share_a_unit(fit: FittedState, positions: Array) -> bool:
     """Maturities, wavelengths and pixels do. So do unscaled columns, unless their spreads say otherwise."""
     if fit.layout.ordered:
         return True
@@ -120,14 +120,14 @@ def _share_a_unit(fit: Fit, positions: Array) -> bool:
     )
 
 
-def _standardised(fit: Fit, values: Array) -> Array:
+def _standardised(fit: FittedState, values: Array) -> Array:
     """Whether or not the fit scaled them."""
     scaling = fit.scaling
     return (values - scaling.centre) / np.where(scaling.spread > 0, scaling.spread, 1.0)
 
 
 def spread(model: Model, columns: Any = None) -> Spread:
-    fit = fit_of(model)
+    fit = state_of(model)
     deviations = fit.scaling.spread
     ranks = np.argsort(np.argsort(deviations))
     extremity = np.abs(ranks - (len(deviations) - 1) / 2)

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, state_of
 from eigenlens._text.messages import Message
 from eigenlens._views.score_plot.groups import Groups, row_groups
 from eigenlens._views.shared.captions import Caption, Label, captioned
@@ -35,7 +35,7 @@ class Spectra:
 
 
 def spectra(model: Model, groups: Hashable | None = None, rows: ShownRows | None = None) -> Spectra:
-    fit, rows = fit_of(model), rows or shown_rows(model, _MOST_CURVES)
+    fit, rows = state_of(model), rows or shown_rows(model, _MOST_CURVES)
     width, axis = len(fit.columns), fit.layout.axis
     if width < 2:
         raise DataError("A curve needs at least 2 columns.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens._analysis.reconstruction_error import held_out_rmse
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, state_of
 from eigenlens._text.messages import Message
 from eigenlens._views.shared.captions import Caption, captioned
 from eigenlens._views.shared.sample_rows import shown_rows
@@ -56,7 +56,7 @@ class Storage:
 
 def held_out_error(model: Model) -> HeldOutError | None:
     """From a second fit that leaves some images out. None if there are too few to spare any."""
-    fit = fit_of(model)
+    fit = state_of(model)
     values = shown_rows(model, _MOST_IMAGES, extremes=False).values
     if len(values) < _FEWEST_IMAGES:
         return None

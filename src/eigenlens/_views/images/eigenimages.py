@@ -11,8 +11,8 @@ import numpy as np
 from eigenlens._arguments import check_count
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.steps.rows.filter import labelled_as
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
@@ -66,7 +66,7 @@ def pixel_range(values: Array) -> tuple[float, float]:
     return min(low, 0.0), high or 1.0
 
 
-def as_pixels(fit: Fit, rows: Array) -> Array:
+def as_pixels(fit: FittedState, rows: Array) -> Array:
     """(rows, height, width, 1 or 3)"""
     pixels = np.nan_to_num(fit.layout.fold(rows))
     if pixels.ndim == 3:
@@ -76,7 +76,7 @@ def as_pixels(fit: Fit, rows: Array) -> Array:
     return pixels[..., :_RGB] if pixels.shape[3] in (_RGB, _RGBA) else pixels.mean(axis=3, keepdims=True)
 
 
-def as_picture(fit: Fit, row: Array, limits: tuple[float, float]) -> Array:
+def as_picture(fit: FittedState, row: Array, limits: tuple[float, float]) -> Array:
     """RGB from 0 to 1, clipped and not stretched."""
     black, white = limits
     pixels = np.clip((as_pixels(fit, row[None])[0] - black) / (white - black), 0, 1)
@@ -146,15 +146,15 @@ def _gallery_rows(model: Model, labels: Any, count: int | None) -> ShownRows:
     return ShownRows(table, pool.n_rows, np.zeros(len(table), bool))
 
 
-def _gallery_counts(fit: Fit, asked: int | Sequence[int] | None) -> list[int]:
+def _gallery_counts(fit: FittedState, asked: int | Sequence[int] | None) -> list[int]:
     """By default a tenth, a third and all of the kept components."""
     if asked is None:
         return sorted({max(1, fit.kept // 10), max(1, fit.kept // 3), fit.kept})
     return [fit.count(count, 1) for count in (asked if isinstance(asked, list | tuple | range) else [asked])]
 
 
-def _image_state(model: Model) -> Fit:
-    fit = fit_of(model)
+def _image_state(model: Model) -> FittedState:
+    fit = state_of(model)
     if fit.layout.grid is None:
         raise DataError("This figure is for images: a folder of pictures, or an array of three or four dimensions.")
     return fit

@@ -14,8 +14,8 @@ from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
-from eigenlens._model.model import Model, fit_of, rows_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.match_labels import as_texts, positions_in, row_labels
 from eigenlens._prepare.rows.sampling import rows_at
@@ -47,10 +47,10 @@ _OFTEN_ESTIMATED = 0.1
 
 
 @dataclass(frozen=True)
-class Watched:
+class MonitoredRows:
     """Every row's distances, without its cells. All are in date order, or else in that of the rows."""
 
-    fit: Fit
+    fit: FittedState
     rows: Dataset
     screen: Screen
     shell: Table  # the labels and dates
@@ -58,11 +58,11 @@ class Watched:
     found: Distances
 
     @classmethod
-    def of(cls, model: Model, alpha: float, calibration: Any) -> Watched:
+    def of(cls, model: Model, alpha: float, calibration: Any) -> MonitoredRows:
         return cls.by(model, Screen.of(model, alpha, shows_new_rows(model), calibration))
 
     @classmethod
-    def by(cls, model: Model, screen: Screen) -> Watched:
+    def by(cls, model: Model, screen: Screen) -> MonitoredRows:
         if not screen.limits.tests:
             raise DataError(screen.cautions[0].message)
         rows, shells, parts, n_rows = screen.noting(rows_of(model)), [], [], 0
@@ -79,7 +79,7 @@ class Watched:
         order = order[~np.isnan(found[0, order])]  # the empty rows of a new array
         if not len(order):
             raise DataError(f"{rows.head.origin} has no rows with values.")
-        return cls(fit_of(model), rows, screen, shell.take(order), order, Distances(*found[:, order]))
+        return cls(state_of(model), rows, screen, shell.take(order), order, Distances(*found[:, order]))
 
     @cached_property
     def labels(self) -> Any:
@@ -155,7 +155,7 @@ class Blame:
     caption: Caption
 
 
-def control_chart(watched: Watched) -> ControlChart:
+def control_chart(watched: MonitoredRows) -> ControlChart:
     found, screen, run = watched.found, watched.screen, watched.longest_run
     n_rows = len(watched.positions)
     stretch = -(-n_rows // _MOST_POINTS)
@@ -183,7 +183,7 @@ def control_chart(watched: Watched) -> ControlChart:
     return ControlChart(watched.along, tracks, run, legend, caption, names)
 
 
-def _track(watched: Watched, of: Statistic, stretch: int) -> Track:
+def _track(watched: MonitoredRows, of: Statistic, stretch: int) -> Track:
     found = watched.found
     values, excess = (found.q, found.q_excess) if of == "q" else (found.t2, found.t2_excess)
     limits = found.q_limit if of == "q" else np.full(len(values), watched.screen.limits.t2)
@@ -197,7 +197,7 @@ def _track(watched: Watched, of: Statistic, stretch: int) -> Track:
     return Track(title, shown, heights, limits[shown], (excess[shown] > 1) & ~np.isnan(heights), log_scale)
 
 
-def _breaks(watched: Watched, shown: Array) -> Array:
+def _breaks(watched: MonitoredRows, shown: Array) -> Array:
     """The points that follow an outage, across which no line should be drawn."""
     dates = _complete_dates(watched.shell)
     if dates is None or len(shown) < _SHORTEST_RUN:
@@ -206,7 +206,7 @@ def _breaks(watched: Watched, shown: Array) -> Array:
     return np.flatnonzero(steps > LONGEST_STEP * (np.median(steps) or np.inf)) + 1
 
 
-def run_remark(watched: Watched) -> Message | None:
+def run_remark(watched: MonitoredRows) -> Message | None:
     run = watched.longest_run
     if run is None:
         return None
@@ -231,7 +231,7 @@ def _columns_behind(bars: Bars, of: Statistic) -> Message:
     )
 
 
-def blame_of_row(watched: Watched, row: Hashable | None) -> Blame:
+def blame_of_row(watched: MonitoredRows, row: Hashable | None) -> Blame:
     """Without a label, of the row that lies farthest out."""
     at = int(watched.found.excess.argmax()) if row is None else _place_of(watched, row)
     table = watched.cells([at])
@@ -245,7 +245,7 @@ def blame_of_row(watched: Watched, row: Hashable | None) -> Blame:
     )
 
 
-def blame_of_run(watched: Watched, run: range) -> Blame:
+def blame_of_run(watched: MonitoredRows, run: range) -> Blame:
     table = _evenly(watched, run)
     title = Message(
         "The columns behind rows {first} to {last}", first=watched.label(run[0]), last=watched.label(run[-1])
@@ -260,11 +260,11 @@ def blame_of_run(watched: Watched, run: range) -> Blame:
     )
 
 
-def _evenly(watched: Watched, run: range) -> Table:
+def _evenly(watched: MonitoredRows, run: range) -> Table:
     return watched.cells(np.array(run[:: -(-len(run) * len(watched.fit.columns) // _BLAMED_CELLS)]))
 
 
-def _blame(watched: Watched, table: Table, title: Message, *remarks: Message | None) -> Blame:
+def _blame(watched: MonitoredRows, table: Table, title: Message, *remarks: Message | None) -> Blame:
     width = len(watched.fit.columns)
     cut = Message("Shows the {shown:count} largest of {total:count}.", shown=_MOST_BARS, total=width)
     reading = sentences(
@@ -275,7 +275,7 @@ def _blame(watched: Watched, table: Table, title: Message, *remarks: Message | N
     )
 
 
-def _bars(watched: Watched, table: Table, of: Statistic) -> Bars:
+def _bars(watched: MonitoredRows, table: Table, of: Statistic) -> Bars:
     parts, limits = parts_of(watched.fit.decomposition, of, table).mean(axis=0), watched.screen.limits
     largest, total = np.argsort(-parts, kind="stable")[:_MOST_BARS], float(parts.sum())
     limit = float(limits.q_by_row(table).mean()) if of == "q" else limits.t2
@@ -285,7 +285,7 @@ def _bars(watched: Watched, table: Table, of: Statistic) -> Bars:
     return Bars(title, column_labels(watched.fit, largest), parts[largest], total)
 
 
-def _place_of(watched: Watched, row: Hashable) -> int:
+def _place_of(watched: MonitoredRows, row: Hashable) -> int:
     if isinstance(row, Hashable):
         labels = as_texts(watched.labels)
         distinct, firsts, counts = np.unique(labels.astype(str), return_index=True, return_counts=True)

@@ -12,7 +12,7 @@ from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, fit_of, rows_of
+from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.shared.captions import Caption, captioned
 from eigenlens._views.shared.provenance import new_rows_remark, shows_new_rows
@@ -106,11 +106,11 @@ def _axis_title(axis: Message, rooted: bool) -> Message:
     return Message("{axis}, on a square-root scale", axis=axis) if rooted else axis
 
 
-def steering(model: Model) -> Message | None:
+def influence_remark(model: Model) -> Message | None:
     """None if none do, and for a fit that is robust already or has categories."""
-    fit = fit_of(model)
+    fit = state_of(model)
     most = int(np.clip(_SAMPLED_CELLS // len(fit.columns), _FEWEST_SAMPLED, _MOST_SAMPLED))
-    if fit.trust is not None or fit.layout.categories or fit.scaling.n_rows < _FEWEST_ROWS:
+    if fit.robust_result is not None or fit.layout.categories or fit.scaling.n_rows < _FEWEST_ROWS:
         return None
     rows = shown_rows(model, most, extremes=False)
     found = influence(fit, rows.values, rows_of(model).weights_of(rows.table))

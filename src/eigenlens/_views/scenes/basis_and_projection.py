@@ -17,8 +17,8 @@ from eigenlens._views.scenes.shapes import (
     Dots,
     Frame,
     Lines,
+    SceneStep,
     Script,
-    Step,
     Tag,
     fixed,
     segments,
@@ -69,12 +69,12 @@ def basis(pair: Pair) -> Script:
         return Frame(dots, [pair.grid(axes), *legs], [*units, *named], readout=readout, grid=False)
 
     steps = [
-        Step(
+        SceneStep(
             Message("A basis is two arrows of length 1. The usual ones run along the two columns."),
             lambda _: frame(0, 0, pair.names),
             pace=0,
         ),
-        Step(
+        SceneStep(
             Message(
                 "To reach the pink point, take the orange arrow {first} times and the green one {second} times. Those"
                 " are its coordinates.",
@@ -83,11 +83,11 @@ def basis(pair: Pair) -> Script:
             ),
             lambda progress: frame(0, progress, pair.names, by_columns),
         ),
-        Step(
+        SceneStep(
             Message("Any two arrows at right angles would do. PCA turns them until the first runs along the cloud."),
             lambda progress: frame(progress, 0, _PRINCIPAL if progress == 1 else ("", ""), by_columns),
         ),
-        Step(
+        SceneStep(
             Message(
                 "The point has not moved, but its coordinates are now {first} and {second}. They are called its"
                 " scores.",
@@ -106,20 +106,20 @@ def projection(pair: Pair) -> Script:
     numbers = {"x": fixed(direction[0]), "y": fixed(direction[1])}
     frame = partial(_projecting, pair)
     steps = [
-        Step(
+        SceneStep(
             Message("The unit vector v = ({x}, {y}) points along the cloud. Its line is PC1.", **numbers),
             lambda _: frame(0, 0),
             pace=0,
         ),
-        Step(
+        SceneStep(
             Message("Each point drops straight onto the line. What it loses on the way, in orange, is its error."),
             lambda progress: frame(progress, 0),
         ),
-        Step(
+        SceneStep(
             Message("The plane has become a number line. A point's place on it is its score: its dot product with v."),
             lambda progress: frame(1, progress),
         ),
-        Step(
+        SceneStep(
             Message(
                 "The columns' two unit vectors land on {x} and {y}, the entries of v. So a score is {x} times the first"
                 " column plus {y} times the second.",

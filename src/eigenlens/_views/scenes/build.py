@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens._analysis.covariance import correlation_matrix
 from eigenlens._arguments import check_choice
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import short_labels
@@ -74,7 +74,7 @@ def possible_group_scene(model: Model) -> Scene | None:
 
 
 def _group_scene(model: Model) -> Scene:
-    fit, rows = fit_of(model), shown_rows(model, _GROUP_POINTS, extremes=False)
+    fit, rows = state_of(model), shown_rows(model, _GROUP_POINTS, extremes=False)
     groups = row_groups(fit, rows, most=FEW_GROUPS)
     if not groups.column:
         raise DataError(f"The groups scene needs groups. Name a column of categories with {option('groups')}.")
@@ -87,7 +87,7 @@ def _group_scene(model: Model) -> Scene:
 
 
 def _pair_scenes(model: Model, columns: Any) -> dict[str, Scene]:
-    fit, rows = fit_of(model), shown_rows(model, _PAIR_POINTS, extremes=False)
+    fit, rows = state_of(model), shown_rows(model, _PAIR_POINTS, extremes=False)
     chosen = _telling_pair(model) if columns is None else fit.positions(columns)
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise DataError("A scene needs two different columns. Name two to show.")
@@ -123,7 +123,7 @@ def _in_units(name: Label, power: int) -> Label:
 
 def _telling_pair(model: Model) -> list[int]:
     """The pair whose correlation is nearest to the telling one, preferring columns of like spread."""
-    fit = fit_of(model)
+    fit = state_of(model)
     candidates = shown_columns(fit, _CANDIDATE_COLUMNS).positions
     candidates = candidates[fit.scaling.spread[candidates] > 0]
     if len(candidates) < 2:

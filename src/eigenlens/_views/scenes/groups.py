@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message
-from eigenlens._views.scenes.shapes import FAINT, Dots, Frame, Lines, Script, Step, Tag, fixed, segments
+from eigenlens._views.scenes.shapes import FAINT, Dots, Frame, Lines, SceneStep, Script, Tag, fixed, segments
 from eigenlens._views.score_plot.groups import Groups
 from eigenlens._views.score_plot.thumbnails import with_room
 
@@ -52,14 +52,14 @@ def group_by_group(
         return Frame([Dots(points, groups.member)], tags=tags)
 
     steps = [
-        Step(
+        SceneStep(
             Message("The rows whose {column} is {group}.", column=groups.column, group=groups.labels[number]),
             partial(one_group, number),
         )
         for number in present
     ]
     steps.append(
-        Step(Message("All the groups together. PCA never saw them: it was given only the numbers."), together, 0)
+        SceneStep(Message("All the groups together. PCA never saw them: it was given only the numbers."), together, 0)
     )
     return Script(
         Message("The scores, one group of {column} at a time", column=groups.column),

@@ -70,7 +70,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Step:
+class SceneStep:
     caption: Message
     frame: Callable[[float], Frame]  # from 0 to 1
     pace: int = 1  # how many times the usual length its movement takes; 0 for a still
@@ -102,7 +102,7 @@ class Script:
 
     title: Message
     key: Message  # what a dot and a line are
-    steps: Sequence[Step]
+    steps: Sequence[SceneStep]
     graph: Graph | None = None
     legend: Sequence[tuple[Label, int]] = ()
     thumbnails: Sequence[tuple[Array, Array]] = field(default=(), repr=False)  # each a place and a picture

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message
-from eigenlens._views.scenes.shapes import GREEN, GREY, ORANGE, PINK, Dots, Frame, Matrix, Script, Step, Tag, fixed
+from eigenlens._views.scenes.shapes import GREEN, GREY, ORANGE, PINK, Dots, Frame, Matrix, SceneStep, Script, Tag, fixed
 from eigenlens._views.scenes.two_columns import Pair, rotation
 from eigenlens._views.shared.terms import component_name
 
@@ -56,12 +56,12 @@ def stretch(pair: Pair) -> Script:
 
     eigenvalues = {"first": fixed(values[0]), "second": fixed(values[1])}
     steps = [
-        Step(
+        SceneStep(
             Message("The covariance matrix C is also a map: multiplying by it sends each point to a new place."),
             lambda _: frame(_IDENTITY, 1.0),
             pace=0,
         ),
-        Step(
+        SceneStep(
             Message(
                 "Watch the numbers on the axes. C stretches PC1 by {first} and PC2 by {second}, without turning them:"
                 " they are its eigenvectors. Other arrows turn.",
@@ -70,16 +70,16 @@ def stretch(pair: Pair) -> Script:
             lambda progress: applying(progress, matrix, "C", _IDENTITY),
             pace=2,
         ),
-        Step(
+        SceneStep(
             Message("The same map is three simple ones, C = VΛVᵀ. First Vᵀ turns the eigenvectors onto the axes."),
             lambda progress: frame(rotation(-progress * pair.angle), 1.0, "Vᵀ", turned=True),
         ),
-        Step(
+        SceneStep(
             Message("Then Λ stretches each axis by its eigenvalue, {first} and {second}.", **eigenvalues),
             lambda progress: applying(progress, factors["Λ"], "Λ", vectors.T),
             pace=2,
         ),
-        Step(
+        SceneStep(
             Message(
                 "Last, V turns it back. The covariance was never lost: it lives on in the directions and their"
                 " variances."

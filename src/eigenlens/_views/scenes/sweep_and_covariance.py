@@ -16,8 +16,8 @@ from eigenlens._views.scenes.shapes import (
     Frame,
     Graph,
     Lines,
+    SceneStep,
     Script,
-    Step,
     Tag,
     fixed,
     segments,
@@ -59,25 +59,25 @@ def sweep(pair: Pair) -> Script:
         )
 
     steps = [
-        Step(
+        SceneStep(
             Message(
                 "Try any line through the centre. Each point has a place on it, and an error: its distance from it."
             ),
             lambda _: frame(start),
             pace=0,
         ),
-        Step(
+        SceneStep(
             Message("This is the worst line: the green points crowd together, and the errors are long. It is PC2."),
             _turning(frame, start, worst),
         ),
-        Step(
+        SceneStep(
             Message(
                 "As the line turns, the variance gains just what the squared errors lose. Their sum never changes."
             ),
             _turning(frame, worst, best + _EIGHTH),
             pace=3,
         ),
-        Step(
+        SceneStep(
             Message(
                 "So one line has both the most variance and the least squared error. It is PC1, at right angles to PC2."
             ),
@@ -116,7 +116,7 @@ def covariance(pair: Pair) -> Script:
         )
 
     steps = [
-        Step(
+        SceneStep(
             Message(
                 "Multiply a point's two distances from the means. The product is the area of its rectangle, with a"
                 " sign."
@@ -124,7 +124,7 @@ def covariance(pair: Pair) -> Script:
             lambda _: frame(1),
             pace=0,
         ),
-        Step(
+        SceneStep(
             Message(
                 "It is positive, in orange, if both values are high or both low. It is negative, in blue, if they"
                 " disagree."
@@ -132,7 +132,7 @@ def covariance(pair: Pair) -> Script:
             lambda progress: frame(max(round(count * progress**2), 1)),
             pace=2,
         ),
-        Step(
+        SceneStep(
             Message(
                 "Add the products and divide by n − 1. That is the covariance, {covariance}. Its sign says whether the"
                 " columns rise together.",
@@ -176,7 +176,7 @@ def decorrelation(pair: Pair) -> Script:
         )
 
     steps = [
-        Step(
+        SceneStep(
             Message(
                 "Measured along the columns, the covariance is {covariance}. Now turn the basis.",
                 covariance=fixed(pair.covariance[0, 1]),
@@ -184,7 +184,7 @@ def decorrelation(pair: Pair) -> Script:
             lambda _: frame(0),
             pace=0,
         ),
-        Step(
+        SceneStep(
             Message(
                 "The points stay still, but their coordinates change. The covariance passes through zero, and changes"
                 " sign."
@@ -192,14 +192,14 @@ def decorrelation(pair: Pair) -> Script:
             _turning(frame, 0, beyond),
             pace=2,
         ),
-        Step(
+        SceneStep(
             Message(
                 "Turn back to where it is zero. These arrows are PC1 and PC2: the scores are uncorrelated, though not"
                 " always independent."
             ),
             _turning(frame, beyond, pair.angle),
         ),
-        Step(
+        SceneStep(
             Message(
                 "Multiplying by Vᵀ turns the data instead, and lays it flat. The grey points are the data as it was."
             ),

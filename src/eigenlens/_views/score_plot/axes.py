@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted
@@ -24,7 +24,7 @@ class Plane:
     from_scores: Array  # (leading components, 2): it takes their unwhitened scores to the plane
 
 
-def plane_of(fit: Fit, components: Sequence[int]) -> Plane:
+def plane_of(fit: FittedState, components: Sequence[int]) -> Plane:
     """Of two components that are counted from 1."""
     pair = _positions(fit, components)
     titles = component_label(fit, pair[0]), component_label(fit, pair[1])
@@ -32,7 +32,7 @@ def plane_of(fit: Fit, components: Sequence[int]) -> Plane:
     return Plane(pair, titles, loadings, np.eye(max(pair) + 1)[:, pair])
 
 
-def rotated_plane(fit: Fit, components: Sequence[int], turn: Array) -> Plane:
+def rotated_plane(fit: FittedState, components: Sequence[int], turn: Array) -> Plane:
     """Of two rotated components, whose scores have unit variance."""
     pair = _positions(fit, components)
     if max(pair) >= len(turn):
@@ -44,7 +44,7 @@ def rotated_plane(fit: Fit, components: Sequence[int], turn: Array) -> Plane:
     return Plane(pair, (across, up), fit.loadings @ turn[:, pair], from_scores[:, pair])
 
 
-def _positions(fit: Fit, components: Sequence[int]) -> list[int]:
+def _positions(fit: FittedState, components: Sequence[int]) -> list[int]:
     if len(fit.eigenvalues) < 2:
         raise DataError(
             f"This figure needs two components, and the model holds one. Fit with {option('n_components')} of 2 or"
@@ -57,5 +57,5 @@ def _positions(fit: Fit, components: Sequence[int]) -> list[int]:
     return [number - 1 for number in numbers]
 
 
-def scores_on(plane: Plane, fit: Fit, values: Array, whiten: bool = False) -> Array:
+def scores_on(plane: Plane, fit: FittedState, values: Array, whiten: bool = False) -> Array:
     return fit.projection(len(plane.from_scores), whiten).scores(values) @ plane.from_scores

@@ -10,8 +10,8 @@ import numpy as np
 
 from eigenlens._analysis.components.rotation import Method, Rotation, is_oblique, rotation_of, turn_of
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, diagnostics_of, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, diagnostics_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels
 from eigenlens._views.score_plot.axes import Plane, plane_of, rotated_plane, scores_on
@@ -66,7 +66,7 @@ def biplot(
     labels: Any = "auto",
     rotation: Method | Rotation | None = None,
 ) -> Biplot:
-    fit, rotated = fit_of(model), None if rotation is None else rotation_of(model, rotation)
+    fit, rotated = state_of(model), None if rotation is None else rotation_of(model, rotation)
     plane = plane_of(fit, components) if rotated is None else rotated_plane(fit, components, turn_of(rotated))
     rows, asked = with_asked_rows(model, shown_rows(model, _BIPLOT_ROWS), labels)
     points, loadings = scores_on(plane, fit, rows.values), plane.loadings
@@ -101,7 +101,7 @@ def biplot(
     )
 
 
-def _arrows_and_categories(fit: Fit, plane: Plane, columns: Any) -> tuple[ShownColumns, CategoryPoints | None]:
+def _arrows_and_categories(fit: FittedState, plane: Plane, columns: Any) -> tuple[ShownColumns, CategoryPoints | None]:
     if not fit.layout.categories:
         return _arrow_columns(fit, plane.loadings, columns), None
     first, asked = fit.layout.n_numeric, None if columns is None else np.array(fit.positions(columns))
@@ -125,7 +125,7 @@ def _stretch(points: Array, tips: Array) -> float:
 
 
 def correlation_circle(model: Model, components: Sequence[int] = (1, 2), columns: Any = None) -> CorrelationCircle:
-    fit = fit_of(model)
+    fit = state_of(model)
     plane, deviations = plane_of(fit, components), np.sqrt(fit.scaling.variances)
     tips = plane.loadings / np.where(deviations > 0, deviations, np.inf)[:, None]
     shown, supplementary = _arrow_columns(fit, tips, columns), _supplementary_arrows(model, plane)
@@ -160,7 +160,7 @@ def _supplementary_remark(model: Model, arrows: Arrows) -> Message:
     return Message(template, shown=shown, total=total)
 
 
-def _arrow_columns(fit: Fit, tips: Array, columns: Any) -> ShownColumns:
+def _arrow_columns(fit: FittedState, tips: Array, columns: Any) -> ShownColumns:
     lengths, why = np.linalg.norm(tips, axis=1), Message("with the longest arrows")
     if len(tips) > _MANY_ARROWS:
         # The longest of many arrows all point one way, so each direction first gets its own longest.

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._model.categories import centroids
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.score_plot.axes import Plane
 from eigenlens._views.shared.captions import Label
@@ -24,7 +24,7 @@ class CategoryPoints:
     remark: Message
 
 
-def category_points(fit: Fit, plane: Plane, asked: Array | None = None) -> CategoryPoints | None:
+def category_points(fit: FittedState, plane: Plane, asked: Array | None = None) -> CategoryPoints | None:
     """Those among the `asked` columns or, of many, those that weigh most on the plane. None if there are none."""
     first = fit.layout.n_numeric
     present = first + np.flatnonzero(fit.scaling.centre[first:] > 0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
@@ -51,7 +51,7 @@ class Marks:
         return sentences(hollow_remark(self.hollow), grey) if unknown or self.hollow.any() else None
 
 
-def row_marks(fit: Fit, rows: ShownRows, color: Hashable | None = None, shape: Hashable | None = None) -> Marks:
+def row_marks(fit: FittedState, rows: ShownRows, color: Hashable | None = None, shape: Hashable | None = None) -> Marks:
     """By default both follow the first group column."""
     groups, hollow = group_columns(fit, rows), rows.incomplete
     colour_by = next(iter(groups), None) if color is None else _column(fit, rows, color, "color")
@@ -65,7 +65,7 @@ def row_marks(fit: Fit, rows: ShownRows, color: Hashable | None = None, shape: H
     return Marks(Groups.single(len(hollow)), shades_of(fit, rows, colour_by), shapes, hollow)
 
 
-def shades_of(fit: Fit, rows: ShownRows, name: Hashable) -> Shades:
+def shades_of(fit: FittedState, rows: ShownRows, name: Hashable) -> Shades:
     roles, title = fit.recipe.roles, short_labels([name], NAME_LENGTH)[0]
     if name == _date_name(fit, rows) and rows.dates is not None:
         return Shades(title, rows.dates)
@@ -77,13 +77,13 @@ def shades_of(fit: Fit, rows: ShownRows, name: Hashable) -> Shades:
     return Shades(title, values)
 
 
-def _date_name(fit: Fit, rows: ShownRows) -> Hashable | None:
+def _date_name(fit: FittedState, rows: ShownRows) -> Hashable | None:
     if rows.dates is None:
         return None
     return fit.recipe.roles.date or getattr(rows.table.labels, "name", None) or "date"
 
 
-def _column(fit: Fit, rows: ShownRows, wanted: Hashable, argument: str) -> Hashable:
+def _column(fit: FittedState, rows: ShownRows, wanted: Hashable, argument: str) -> Hashable:
     """The name as the model has it."""
     if not isinstance(wanted, Hashable):
         raise DataError(
@@ -101,7 +101,7 @@ def _column(fit: Fit, rows: ShownRows, wanted: Hashable, argument: str) -> Hasha
     )
 
 
-def _shapes(fit: Fit, rows: ShownRows, name: Hashable, is_group: bool) -> Groups:
+def _shapes(fit: FittedState, rows: ShownRows, name: Hashable, is_group: bool) -> Groups:
     if is_group:
         return row_groups(fit, rows, name, FEW_GROUPS)
     values = shades_of(fit, rows, name).values

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._table.column_names import Names, natural_order
 from eigenlens._table.table import as_labels
 from eigenlens._text.advice import option
@@ -62,12 +62,12 @@ class Groups:
         return [self.member == number for number in range(len(self.labels))]
 
 
-def group_columns(fit: Fit, rows: ShownRows) -> list[Hashable]:
+def group_columns(fit: FittedState, rows: ShownRows) -> list[Hashable]:
     roles = fit.recipe.roles
     return [name for name in roles.groupings if name in rows.table.others]
 
 
-def row_groups(fit: Fit, rows: ShownRows, by: Hashable | None = None, most: int = MOST_GROUPS) -> Groups:
+def row_groups(fit: FittedState, rows: ShownRows, by: Hashable | None = None, most: int = MOST_GROUPS) -> Groups:
     """By the column `by`, or else the first group column."""
     present = group_columns(fit, rows)
     name = next(iter(present), None) if by is None else Names(present, "The model").get(str(by))

@@ -14,8 +14,8 @@ from eigenlens._arguments import check_choice, check_switch
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, t2_limit_of
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._views.score_plot.axes import Plane, plane_of, scores_on
@@ -61,7 +61,7 @@ def scores(
     check_choice(ellipses, (True, False), "ellipses")
     if not isinstance(thumbnails, str | os.PathLike):
         check_switch(thumbnails, "thumbnails")
-    fit = fit_of(model)
+    fit = state_of(model)
     if thumbnails is True and not fit.layout.grid:
         raise DataError(f"The rows are not images, so {option('thumbnails')} takes a folder of pictures.")
     plane, (rows, asked) = plane_of(fit, components), with_asked_rows(model, shown_rows(model), labels)
@@ -110,7 +110,7 @@ def normal_ellipse(points: Array, share: float = _ELLIPSE_SHARE) -> Array:
     return points.mean(axis=0) + (_CIRCLE * np.sqrt(-2 * np.log(1 - share) * variances.clip(0))) @ axes.T
 
 
-def _limit_ellipse(fit: Fit, plane: Plane) -> Array | None:
+def _limit_ellipse(fit: FittedState, plane: Plane) -> Array | None:
     limit = t2_limit_of(fit, 2, DEFAULT_ALPHA, new=True)
     if np.isnan(limit) or max(plane.components) >= fit.rank:
         return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, read_image
 from eigenlens._table.column_names import loosely
@@ -30,7 +30,7 @@ class Thumbnail:
     picture: Array  # RGB: floats from 0 to 1, or bytes
 
 
-def place_thumbnails(fit: Fit, rows: ShownRows, points: Array, folder: Path | None) -> list[Thumbnail]:
+def place_thumbnails(fit: FittedState, rows: ShownRows, points: Array, folder: Path | None) -> list[Thumbnail]:
     """The rows as images, or the pictures in `folder` that are named after them."""
     if folder is None:
         values = rows.values

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of, has_rows, rows_of
+from eigenlens._model.model import Model, has_rows, rows_of, state_of
 from eigenlens._text.messages import Message, sentences
 
 
@@ -16,7 +16,7 @@ def fitted_statistics_remark(model: Model) -> Message | None:
     parts = []
     if shows_new_rows(model):
         parts.append(Message("These figures are the saved model's, and not of the file that was given with it."))
-    if fit_of(model).imputer is not None:
+    if state_of(model).imputer is not None:
         parts.append(Message("Estimated cells count as data here."))
     return sentences(*parts) if parts else None
 

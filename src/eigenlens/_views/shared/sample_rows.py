@@ -11,8 +11,8 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._core.limits.t2_and_q import distances
-from eigenlens._model.model import Model, diagnostics_of, fit_of, over, rows_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, diagnostics_of, rows_of, state_of, with_rows
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._prepare.rows.sampling import rows_at, sample_positions, sample_with_leaders
@@ -116,7 +116,7 @@ _POOLS: WeakKeyDictionary[Model, ShownRows] = WeakKeyDictionary()
 
 def shown_rows(model: Model, most: int = _POOL_ROWS, extremes: bool = True) -> ShownRows:
     """At most `most` rows: a fair sample and, if `extremes`, the few that lie farthest out."""
-    fit, pool = fit_of(model), row_pool(model)
+    fit, pool = state_of(model), row_pool(model)
     if len(pool.table) <= most and (extremes or pool.random.all()):
         return pool
     far = np.argsort(-_remoteness(fit, pool.table))[: min(_EXTREMES, most // _ROWS_FOR_EACH_EXTREME) if extremes else 0]
@@ -134,10 +134,10 @@ def sample_of(pool: ShownRows, most: int, far: Array) -> ShownRows:
 
 def fair_sample(model: Model, most: int = _POOL_ROWS) -> Model:
     """The same fit over a fair sample of its rows, so that costly statistics do not grow with the data."""
-    return over(model, rows_of(model).only(shown_rows(model, most, extremes=False).table))
+    return with_rows(model, rows_of(model).only(shown_rows(model, most, extremes=False).table))
 
 
-def _remoteness(fit: Fit, table: Table) -> Array:
+def _remoteness(fit: FittedState, table: Table) -> Array:
     """T² and Q, each against its usual size."""
     t2, q = distances(fit.decomposition, table.values)
     total = fit.decomposition.total
@@ -151,18 +151,18 @@ def row_pool(model: Model, observer: Observer | None = None) -> ShownRows:
         rows = rows_of(model)
         groups = {} if rows.training else diagnostics_of(model).supplementary.groups
         levels = {name: grouping.levels for name, grouping in groups.items()}
-        _POOLS[model] = replace(_pool(fit_of(model), rows, observer), fitted_levels=levels)
+        _POOLS[model] = replace(_pool(state_of(model), rows, observer), fitted_levels=levels)
     return _POOLS[model]
 
 
-def _distances(fit: Fit, observer: Observer | None, table: Table) -> Array:
+def _distances(fit: FittedState, observer: Observer | None, table: Table) -> Array:
     t2, q = distances(fit.decomposition, table.values)
     if observer is not None:
         observer(table, t2, q)
     return np.nan_to_num(np.column_stack([t2, q]))
 
 
-def _pool(fit: Fit, rows: Dataset, observer: Observer | None) -> ShownRows:
+def _pool(fit: FittedState, rows: Dataset, observer: Observer | None) -> ShownRows:
     most = int(np.clip(_POOL_CELLS // len(fit.columns), _FEWEST_POOL_ROWS, _POOL_ROWS))
     positions = drawn = sample_positions(most, rows.n_rows)
     if rows.n_rows > most:

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._table.column_names import Names
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels_among
@@ -34,7 +34,7 @@ class ShownColumns:
 
 
 def shown_columns(
-    fit: Fit, most: int, columns: Any = None, importance: Array | None = None, why: Message = _BY_LOADING
+    fit: FittedState, most: int, columns: Any = None, importance: Array | None = None, why: Message = _BY_LOADING
 ) -> ShownColumns:
     """Those asked for; or all; or an even spread of ordered columns; or the most important, in their own order."""
     width, remark = len(fit.columns), None
@@ -54,7 +54,7 @@ def shown_columns(
     return ShownColumns(positions, column_labels(fit, positions), len(positions) == width, remark)
 
 
-def shown_original_columns(fit: Fit, most: int, columns: Any, importance: Array) -> ShownColumns:
+def shown_original_columns(fit: FittedState, most: int, columns: Any, importance: Array) -> ShownColumns:
     """As `shown_columns`, with the categories of a column taken as one."""
     if not fit.layout.categories:
         return shown_columns(fit, most, columns)
@@ -73,7 +73,7 @@ def shown_original_columns(fit: Fit, most: int, columns: Any, importance: Array)
     return ShownColumns(positions, labels, len(positions) == len(names), remark)
 
 
-def _loading_sizes(fit: Fit) -> Array:
+def _loading_sizes(fit: FittedState) -> Array:
     """On the first two components. Where columns follow both poles of PC1 closely, each pole gets its part."""
     sizes, first = (fit.loadings[:, :2] ** 2).sum(axis=1), fit.correlations[:, 0]
     poles = first >= CLOSE_CORRELATION, first <= -CLOSE_CORRELATION
@@ -85,5 +85,5 @@ def _loading_sizes(fit: Fit) -> Array:
     return sizes
 
 
-def column_labels(fit: Fit, positions: Iterable[int]) -> list[Label]:
+def column_labels(fit: FittedState, positions: Iterable[int]) -> list[Label]:
     return fit.layout.labels(positions, NAME_LENGTH)

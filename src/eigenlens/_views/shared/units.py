@@ -1,6 +1,6 @@
 """Every phrase that says what units a number is in. Views show the rows as they were analysed."""
 
-from eigenlens._model.state import Fit
+from eigenlens._model.state import FittedState
 from eigenlens._prepare.columns.maturities import BP_IN_PERCENT
 from eigenlens._text.messages import Message, sentences
 
@@ -38,22 +38,22 @@ _COLUMNS = {
 }
 
 
-def steps_remark(fit: Fit) -> Message | None:
+def steps_remark(fit: FittedState) -> Message | None:
     """For a figure of values, if a step has changed their units."""
     return fit.recipe.units_remark if fit.recipe.changes_units else None
 
 
-def shown_per_unit(fit: Fit) -> int:
+def shown_per_unit(fit: FittedState) -> int:
     """What a move is multiplied by to show it: those of yields are in basis points."""
     return BP_IN_PERCENT if fit.in_percent else 1
 
 
-def values_name(fit: Fit) -> Message:
+def values_name(fit: FittedState) -> Message:
     """What to call the analysed values, beside their reconstruction."""
     return Message("prepared") if fit.recipe.changes_units else Message("original")
 
 
-def scaling_explained(fit: Fit) -> Message:
+def scaling_explained(fit: FittedState) -> Message:
     pixels = sentences(
         Message("Each image is one row of {count:count} numbers.", count=len(fit.columns)), _PIXELS[fit.scaling.method]
     )

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import printable, short_labels_among
 from eigenlens._views.shared.captions import Label
@@ -34,7 +34,7 @@ class Meaning:
 
 def meanings(model: Model, most: int) -> list[Meaning]:
     """Of the first kept components."""
-    fit = fit_of(model)
+    fit = state_of(model)
     correlations, found = fit.correlations, []
     for k in range(min(fit.kept, most)):
         high, low = poles(fit.directions[:, k], correlations[:, k])
@@ -50,7 +50,7 @@ def poles(direction: Array, correlations: Array) -> tuple[Array, Array]:
     return large[direction[large] > 0], large[direction[large] < 0]
 
 
-def _worded(fit: Fit, k: int, high: Array, low: Array) -> Message | None:
+def _worded(fit: FittedState, k: int, high: Array, low: Array) -> Message | None:
     if not fit.layout.named:
         return None
     if k >= fit.rank:

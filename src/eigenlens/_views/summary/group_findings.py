@@ -15,7 +15,7 @@ import numpy as np
 from eigenlens._analysis.groups.associations import SIGNIFICANT, Tests, association_tests
 from eigenlens._analysis.groups.separation import Sides, sides
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, diagnostics_of, fit_of
+from eigenlens._model.model import Model, diagnostics_of, state_of
 from eigenlens._text.messages import Message
 from eigenlens._views.shared.terms import component_name
 
@@ -157,7 +157,7 @@ Finding: TypeAlias = Contrast | Correlation | More | Negligible | TooFewRows | N
 
 def findings(model: Model) -> list[Finding]:
     """The strongest few significant associations, then a line for each kind of column that has none."""
-    fit, measured = fit_of(model), diagnostics_of(model).supplementary
+    fit, measured = state_of(model), diagnostics_of(model).supplementary
     if not measured.groups and not measured.correlations:
         return []
     tests = association_tests(model)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 
 from eigenlens._model.diagnostics.group_statistics import Grouping
-from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, diagnostics_of, is_weighted, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._table.table import UNNAMED
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
@@ -26,7 +26,7 @@ _TREATMENTS = {
 
 
 def describe_data(model: Model) -> Message:
-    fit = fit_of(model)
+    fit = state_of(model)
     treatment = _TREATMENTS[fit.request.center, fit.scaling.method]
     roles = _roles(fit, diagnostics_of(model).supplementary.groups)
     span, steps = diagnostics_of(model).span, [step.spelling for step in fit.recipe.transforms]
@@ -41,9 +41,9 @@ def describe_data(model: Model) -> Message:
 
 
 def _weighting(model: Model) -> Message | None:
-    fit = fit_of(model)
-    if fit.trust is not None:
-        trusted = fit.scaling.n_rows - fit.trust.set_aside
+    fit = state_of(model)
+    if fit.robust_result is not None:
+        trusted = fit.scaling.n_rows - fit.robust_result.set_aside
         template = "The fit is robust, and rests on {count:count} of the rows."
         return sentences(
             Message(template, count=trusted), Message("Rows are weighted.") if is_weighted(model) else None
@@ -53,14 +53,14 @@ def _weighting(model: Model) -> Message | None:
     return Message("Rows are weighted.") if is_weighted(model) else None
 
 
-def _size(fit: Fit) -> Message:
+def _size(fit: FittedState) -> Message:
     size = fit.layout.size(fit.scaling.n_rows)
     if fit.recipe.changes or fit.recipe.roles.dated:
         return Message("{size} of {basis}", size=size, basis=fit.recipe.basis)
     return size
 
 
-def _roles(fit: Fit, groupings: Mapping[Hashable, Grouping]) -> list[Message]:
+def _roles(fit: FittedState, groupings: Mapping[Hashable, Grouping]) -> list[Message]:
     roles, index = [], fit.recipe.roles.index
     if index == UNNAMED:
         roles.append(Message("labelled by the unnamed first column"))
@@ -75,7 +75,7 @@ def _roles(fit: Fit, groupings: Mapping[Hashable, Grouping]) -> list[Message]:
 
 
 def describe_kept(model: Model) -> Message:
-    fit = fit_of(model)
+    fit = state_of(model)
     kept, scaling = fit.kept, fit.scaling
     values = {"kept": kept, "share": fit.shares[:kept].sum(), "variance": fit.variance_name}
     if not scaling.scaled or fit.layout.categories:

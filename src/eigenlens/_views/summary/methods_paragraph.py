@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from eigenlens._analysis.components.bootstrap import Stability
 from eigenlens._core.robust.robpca import CENTRAL_SHARE, FINAL_ALPHA
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, diagnostics_of, fit_of, is_weighted
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, diagnostics_of, is_weighted, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
@@ -79,7 +79,7 @@ def methods_paragraph(
     model: Model, version: str, rotation: str | None = None, further: Iterable[Message] = ()
 ) -> Message:
     """`further` describes any analyses that were added to the fit."""
-    fit, weighted = fit_of(model), is_weighted(model)
+    fit, weighted = state_of(model), is_weighted(model)
     return sentences(
         _size(fit, version),
         _span(diagnostics_of(model).span),
@@ -97,12 +97,12 @@ def methods_paragraph(
     )
 
 
-def outlier_method(fit: Fit) -> Message:
+def outlier_method(fit: FittedState) -> Message:
     template = (
         "Observations were screened by Hotelling's T² and the squared residual Q, each at alpha = {alpha:g}; those that"
         " were flagged stayed in the fit."
     )
-    if fit.trust is not None:
+    if fit.robust_result is not None:
         template = (
             "All observations were then screened by Hotelling's T² and the squared residual Q, each at alpha ="
             " {alpha:g}."
@@ -128,13 +128,13 @@ def _reading(options: ReadOptions) -> Iterator[Message]:
         yield Message(_RESIZING[options.resize_by or "stretch"], size=options.resize)
 
 
-def _without_weight(fit: Fit) -> Message | None:
+def _without_weight(fit: FittedState) -> Message | None:
     count = int((fit.layout.by_variable(fit.scaling.spread) == 0).sum())
     template = "{count:# variable was|# variables were} constant, or nearly so, and had no weight."
     return Message(template, count=count) if count else None
 
 
-def _passive_columns(fit: Fit) -> Iterator[Message]:
+def _passive_columns(fit: FittedState) -> Iterator[Message]:
     if groups := list(fit.recipe.roles.groups):
         template = "The scores were compared among the groups of {names:list} by one-way analysis of variance."
         yield Message(template, names=groups)
@@ -145,7 +145,7 @@ def _passive_columns(fit: Fit) -> Iterator[Message]:
         yield Message("P-values were adjusted by Holm's method.")
 
 
-def _size(fit: Fit, version: str) -> Message:
+def _size(fit: FittedState, version: str) -> Message:
     kind, counts = fit.layout.kind, {"rows": fit.scaling.n_rows, "columns": len(fit.layout.variables)}
     size = Message(_SIZES[kind if kind in _SIZES else "plain"], **counts)
     return Message(_METHODS[kind if kind in _METHODS else "plain"], size=size, version=version)
@@ -157,7 +157,7 @@ def _span(span: tuple[str, str] | None) -> Message | None:
     )
 
 
-def _preparation(fit: Fit, weighted: bool) -> Iterator[Message]:
+def _preparation(fit: FittedState, weighted: bool) -> Iterator[Message]:
     yield from filter(None, (step.describe() for step in fit.recipe.steps))
     if fit.imputer is not None:
         yield Message(
@@ -166,19 +166,19 @@ def _preparation(fit: Fit, weighted: bool) -> Iterator[Message]:
         )
     if weighted:
         yield Message("Observations were weighted.")
-    if fit.trust is not None:
+    if fit.robust_result is not None:
         yield Message(
             "Outliers were identified by ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005) with"
             " {components:# component|# components}, starting from the central {share:exact percent} and reweighting at"
             " alpha = {alpha:g}; {count:# observation was|# observations were} set aside.",
-            components=fit.trust.n_components,
+            components=fit.robust_result.n_components,
             share=CENTRAL_SHARE,
             alpha=FINAL_ALPHA,
-            count=fit.trust.set_aside,
+            count=fit.robust_result.set_aside,
         )
 
 
-def _treatment(fit: Fit) -> Message | None:
+def _treatment(fit: FittedState) -> Message | None:
     divisor = Message("n − {ddof:g}", ddof=fit.request.ddof) if fit.request.ddof else Message("n")
     if fit.layout.categories:
         template = "Numeric variables were centred and scaled to unit variance (divisor {divisor})."
@@ -186,7 +186,7 @@ def _treatment(fit: Fit) -> Message | None:
     return Message(_TREATMENTS[fit.request.center, fit.scaling.method], divisor=divisor)
 
 
-def _solver(fit: Fit) -> Message:
+def _solver(fit: FittedState) -> Message:
     if not fit.request.center:
         matrix = Message("second-moment")
     elif fit.is_of_correlations:
@@ -196,7 +196,7 @@ def _solver(fit: Fit) -> Message:
     return Message(_SOLVERS[fit.decomposition.solver], matrix=matrix)
 
 
-def _retained(fit: Fit) -> Message:
+def _retained(fit: FittedState) -> Message:
     kept, target = fit.kept, fit.request.share
     choice = Message("{kept:# component|# components}", kept=kept)
     if target is not None:

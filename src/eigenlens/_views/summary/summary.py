@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, diagnostics_of, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, diagnostics_of, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt_lines, quoting
 from eigenlens._text.wording import aligned, percent, printable, short_labels
@@ -51,7 +51,7 @@ class Summary:
 
 
 def summary(model: Model) -> Summary:
-    fit = fit_of(model)
+    fit = state_of(model)
     components = meanings(model, _SHOWN_COMPONENTS)
     return Summary(
         doubts=doubts(model),
@@ -68,7 +68,7 @@ def summary(model: Model) -> Summary:
     )
 
 
-def _moves(fit: Fit) -> MoveTable:
+def _moves(fit: FittedState) -> MoveTable:
     names, moves = fit.columns, fit.moves[:, : min(fit.kept, _SHOWN_MOVES)] * shown_per_unit(fit)
     room = _MANY_MATURITIES if all(len(str(name)) <= _SHORT_NAME for name in names) else _FEW_MATURITIES
     shown = np.unique(np.linspace(0, len(names) - 1, min(len(names), room)).round().astype(int))

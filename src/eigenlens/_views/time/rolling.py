@@ -8,8 +8,8 @@ import numpy as np
 
 from eigenlens._analysis.rolling.rolling import Rolling, Yields, rolled_again
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, fit_of
-from eigenlens._model.state import Fit
+from eigenlens._model.model import Model, state_of
+from eigenlens._model.state import FittedState
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._views.shared.captions import Caption, Label, captioned
@@ -17,7 +17,7 @@ from eigenlens._views.shared.provenance import left_out_remark
 from eigenlens._views.shared.sample_rows import shown_rows
 from eigenlens._views.shared.select_columns import shown_columns
 from eigenlens._views.shared.terms import shares_remark
-from eigenlens._views.time.time_panels import RollingCourses, rolling
+from eigenlens._views.time.time_panels import RollingPanels, rolling
 
 _SHORTEST_WINDOW, _LONGEST_WINDOW = 20, 250  # about a month and a year of trading days
 _FEWEST_SEPARATE_WINDOWS = 4
@@ -36,14 +36,14 @@ class LatestResiduals:
 
 @dataclass(frozen=True)
 class RollingFit:
-    shares: RollingCourses
+    shares: RollingPanels
     residuals: LatestResiduals
     cautions: Message | None
 
 
 def rolling_fit(model: Model) -> RollingFit | None:
     """None unless every row is at hand and dated, and the table is long and narrow enough."""
-    fit = fit_of(model)
+    fit = state_of(model)
     rows, width = shown_rows(model), len(fit.columns)
     window = min(_LONGEST_WINDOW, len(rows.table) // _FEWEST_SEPARATE_WINDOWS)
     # One dimension must be left over, to hold the residuals.
@@ -64,7 +64,7 @@ def rolling_fit(model: Model) -> RollingFit | None:
     )
 
 
-def _residuals(fit: Fit, rolled: Rolling, count: int, estimated: Array) -> LatestResiduals:
+def _residuals(fit: FittedState, rolled: Rolling, count: int, estimated: Array) -> LatestResiduals:
     shown = shown_columns(fit, _SHOWN_RESIDUALS)
     return LatestResiduals(
         z_scores=np.where(estimated, np.nan, rolled.z_scores.iloc[-1].to_numpy())[shown.positions],
@@ -86,7 +86,7 @@ def _residuals(fit: Fit, rolled: Rolling, count: int, estimated: Array) -> Lates
     )
 
 
-def _cautions(fit: Fit, rolled: Rolling) -> Message | None:
+def _cautions(fit: FittedState, rolled: Rolling) -> Message | None:
     said = [quoting(note) for note in rolled.notes if note.code in ("swap", "sharp_turn")]
     if fit.imputer is not None:
         said.append(

@@ -11,7 +11,7 @@ import pandas as pd
 from eigenlens._analysis.rolling.rolling import Rolling, basis_of, yields_of
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, fit_of
+from eigenlens._model.model import Model, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels
@@ -27,24 +27,24 @@ _Z_REACH = 3
 
 
 @dataclass(frozen=True)
-class Course:
+class TimePanel:
     title: Message
     values: Array  # (rows, lines)
     rules: tuple[float, ...] = ()  # heights to mark
 
 
 @dataclass(frozen=True)
-class Courses:
+class TimePanels:
     """Panels over one axis."""
 
     along: RowAxis
-    panels: list[Course]
+    panels: list[TimePanel]
     caption: Caption
 
 
 @dataclass(frozen=True)
-class RollingCourses:
-    lines: Courses
+class RollingPanels:
+    lines: TimePanels
     labels: list[Message]  # of the components
     judged: Array  # the places of the rows that have z-scores
     z_scores: Array  # (columns, rows)
@@ -55,8 +55,8 @@ class RollingCourses:
 
 def scores_over_time(
     model: Model, n_components: int | None, rows: ShownRows | None = None, most: int = _MOST_SCORES
-) -> Courses:
-    fit, rows = fit_of(model), rows or shown_rows(model)
+) -> TimePanels:
+    fit, rows = state_of(model), rows or shown_rows(model)
     wanted = fit.count(n_components, 1)
     count, incomplete = min(wanted, most), int(rows.incomplete.sum())
     scores = fit.projection(count, fit.whiten).scores(rows.values)
@@ -70,29 +70,31 @@ def scores_over_time(
         Message("{count:# row has|# rows have} estimated cells.", count=incomplete) if incomplete else None,
         rows.remark,
     )
-    return Courses(rows.along, [Course(component_label(fit, k), scores[:, [k]], (0,)) for k in range(count)], caption)
+    return TimePanels(
+        rows.along, [TimePanel(component_label(fit, k), scores[:, [k]], (0,)) for k in range(count)], caption
+    )
 
 
-def history(result: pd.DataFrame) -> Courses:
+def history(result: pd.DataFrame) -> TimePanels:
     if not isinstance(result, pd.DataFrame) or not {"level", "change", "z_score"} <= set(result) or result.empty:
         raise DataError(f"The result of eigenlens.history is needed here, not {type(result).__name__}.")
     in_bp, last = result.attrs.get("unit") == "bp", result.iloc[-1]
     panels = [
-        Course(
+        TimePanel(
             Message("level of the position, bp" if in_bp else "level of the position"), result[["level"]].to_numpy()
         ),
-        Course(Message("change, bp" if in_bp else "change"), result[["change"]].to_numpy(), (0,)),
-        Course(Message("z-score"), result[["z_score"]].to_numpy(), (-USUAL_Z, 0, USUAL_Z)),
+        TimePanel(Message("change, bp" if in_bp else "change"), result[["change"]].to_numpy(), (0,)),
+        TimePanel(Message("z-score"), result[["z_score"]].to_numpy(), (-USUAL_Z, 0, USUAL_Z)),
     ]
     caption = captioned(
         Message("The position through time"),
         Message("The last level, at {date:label}, is {level:rounded}.", date=last.name, level=last["level"]),
         Message("Each z-score sets the level against its mean and standard deviation up to that date."),
     )
-    return Courses(_along(result.index), panels, caption)
+    return TimePanels(_along(result.index), panels, caption)
 
 
-def rolling(result: Rolling) -> RollingCourses:
+def rolling(result: Rolling) -> RollingPanels:
     yields, (n_windows, total) = yields_of(result), result.shares.shape
     if n_windows < 3:
         raise DataError(f"A figure needs at least 3 windows. Lower {option('window')}.")
@@ -109,11 +111,11 @@ def rolling(result: Rolling) -> RollingCourses:
         else None,
     )
     panels = [
-        Course(Message("share, %"), 100 * result.shares.to_numpy()[:, :count]),
-        Course(Message("drift, degrees"), result.drift.to_numpy()[:, :count]),
+        TimePanel(Message("share, %"), 100 * result.shares.to_numpy()[:, :count]),
+        TimePanel(Message("drift, degrees"), result.drift.to_numpy()[:, :count]),
     ]
-    return RollingCourses(
-        lines=Courses(_along(result.shares.index), panels, caption),
+    return RollingPanels(
+        lines=TimePanels(_along(result.shares.index), panels, caption),
         labels=[component_name(k) for k in range(count)],
         judged=_along(result.z_scores.index, first=2).places,
         z_scores=result.z_scores.to_numpy().T[shown],

@@ -29,8 +29,8 @@ from eigenlens._text.wording import quoted, shown_label
 class Pivot(Step):
     """Columns are sorted by name, and dated rows by date. A pair that the long table lacks is a gap."""
 
-    job_on_all_rows = "Pivoting"
-    already_done = Note("not_pivoted", "The new data is already wide, so it was not pivoted.")
+    needs_all_rows = "Pivoting"
+    note_if_already_reshaped = Note("not_pivoted", "The new data is already wide, so it was not pivoted.")
 
     column: Hashable  # whose values become the columns
     value: Hashable  # which holds the numbers

@@ -22,8 +22,8 @@ from eigenlens._text.notes import Note
 
 @dataclass(frozen=True)
 class Transpose(Step):
-    job_on_all_rows = "Transposing"
-    already_done = Note(
+    needs_all_rows = "Transposing"
+    note_if_already_reshaped = Note(
         "not_transposed", "The new data already has the variables in columns, so it was not transposed."
     )
 

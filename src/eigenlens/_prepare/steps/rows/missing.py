@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._prepare.rows.dataset import Dataset
-from eigenlens._prepare.rows.missing_counts import Census, is_finite, usable_rows
+from eigenlens._prepare.rows.missing_counts import MissingCounts, is_finite, usable_rows
 from eigenlens._prepare.steps.base import Constants, Record, RowStep
 from eigenlens._table.column_names import original_column
 from eigenlens._table.table import Table
@@ -40,27 +40,27 @@ class IncompleteRows(RowStep):
             return rows.filtered(usable).knowing(dropped=True) if may_drop else rows.then(usable)
 
         rows = rows.counted()
-        census = rows.missing.counts
-        assert census is not None
-        lost = census.n_empty * may_drop + census.n_incomplete * (self.missing == "drop")
-        rows = self._noted_for_training(rows, census) if rows.training else self._noted_for_new(rows, census, lost)
+        counts = rows.missing.counts
+        assert counts is not None
+        lost = counts.n_empty * may_drop + counts.n_incomplete * (self.missing == "drop")
+        rows = self._noted_for_training(rows, counts) if rows.training else self._noted_for_new(rows, counts, lost)
         operation = partial(usable_rows, missing=self.missing, keep_empty=keep_empty)
         if lost:
             rows = rows.filtered(operation).knowing(dropped=True)
-        elif self.missing == "error" and (census.n_incomplete or census.n_empty):
+        elif self.missing == "error" and (counts.n_incomplete or counts.n_empty):
             rows = rows.then(operation)  # which names the first gap
         if self.missing != "impute":
             return rows.knowing(absent=True, counts=None)
-        left = replace(census, n_empty=0 if lost else census.n_empty)
+        left = replace(counts, n_empty=0 if lost else counts.n_empty)
         return rows.knowing(counts=left, absent=not (left.n_empty or left.n_incomplete))
 
-    def _noted_for_training(self, rows: Dataset, census: Census) -> Dataset:
-        if census.n_empty:
-            rows = rows.noting("empty_rows", "Left out {count:# row|# rows} with no values.", count=census.n_empty)
-        if not census.n_incomplete or self.missing != "drop":
+    def _noted_for_training(self, rows: Dataset, counts: MissingCounts) -> Dataset:
+        if counts.n_empty:
+            rows = rows.noting("empty_rows", "Left out {count:# row|# rows} with no values.", count=counts.n_empty)
+        if not counts.n_incomplete or self.missing != "drop":
             return rows
-        worst = original_column(rows.head.names[int(census.gaps.argmax())])
-        if census.n_rows - census.n_incomplete < 2:
+        worst = original_column(rows.head.names[int(counts.gaps.argmax())])
+        if counts.n_rows - counts.n_incomplete < 2:
             raise DataError(
                 f"{rows.head.origin}: fewer than 2 rows are complete; {worst} has the most gaps.\nEstimate the"
                 f" gaps, or leave out the emptiest columns with {option('exclude')}.",
@@ -69,23 +69,23 @@ class IncompleteRows(RowStep):
         return rows.noting(
             "dropped_rows",
             "Left out {count:# row|# rows} with gaps ({share:percent}); {worst} has the most gaps.",
-            count=census.n_incomplete,
-            share=census.n_incomplete / census.n_rows,
+            count=counts.n_incomplete,
+            share=counts.n_incomplete / counts.n_rows,
             worst=worst,
         )
 
-    def _noted_for_new(self, rows: Dataset, census: Census, lost: int) -> Dataset:
+    def _noted_for_new(self, rows: Dataset, counts: MissingCounts, lost: int) -> Dataset:
         if lost:
             rows = rows.noting(
                 "dropped_rows", "Left out {count:# row|# rows} with {lack}.", count=lost, lack=self._lack
             )
-        if census.n_incomplete and self.missing == "impute":
+        if counts.n_incomplete and self.missing == "impute":
             template = (
                 "{count:# row with gaps was|# rows with gaps were} scored from the cells present; {worst} has the most"
                 " gaps."
             )
-            worst = original_column(rows.head.names[int(census.gaps.argmax())])
-            rows = rows.noting("imputed", template, count=census.n_incomplete, worst=worst)
+            worst = original_column(rows.head.names[int(counts.gaps.argmax())])
+            rows = rows.noting("imputed", template, count=counts.n_incomplete, worst=worst)
         return rows
 
     def _usable_and_noted(self, keep_empty: bool, table: Table) -> Table:
@@ -93,7 +93,7 @@ class IncompleteRows(RowStep):
         usable = usable_rows(table, self.missing, keep_empty)
         if len(usable) < len(table):
             usable = usable.noting("dropped_rows", "Left out the rows with {lack}.", lack=self._lack)
-        if not is_finite(usable.values) and Census.of(usable).n_incomplete:
+        if not is_finite(usable.values) and MissingCounts.of(usable).n_incomplete:
             usable = usable.noting("imputed", "Rows with gaps were scored from the cells present.")
         return usable
 

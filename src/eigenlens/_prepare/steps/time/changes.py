@@ -35,7 +35,7 @@ _COPIES = 4
 class Changes(Step):
     """Of rows that are in order. A change is labelled by its later row."""
 
-    job_on_all_rows = "Taking changes"
+    needs_all_rows = "Taking changes"
 
     kind: Kind
     usual_seconds: float | None = None  # between training rows; None if they had no dates
@@ -49,7 +49,7 @@ class Changes(Step):
         return cls(kind, usual_seconds, supplementary, typical_size(to_host(table.values)))
 
     def apply(self, rows: Dataset) -> Dataset:
-        require_memory(_COPIES * 8 * len(rows.head) * len(rows.head.names), rows.memory, self.job_on_all_rows)
+        require_memory(_COPIES * 8 * len(rows.head) * len(rows.head.names), rows.memory, self.needs_all_rows)
         if rows.training and self.kind == "log" and rows.head.dates is None:
             rows = rows.noting(
                 "undated_log_changes",

@@ -20,7 +20,7 @@ from eigenlens._text.messages import Message
 
 
 @dataclass(frozen=True)
-class Fading(TrainingStep):
+class HalfLifeWeights(TrainingStep):
     """It weighs the training rows, and does nothing to new ones."""
 
     halflife: float
@@ -45,15 +45,15 @@ class Fading(TrainingStep):
     def describe(self) -> Message:
         return Message("Weights decayed exponentially, with a half-life of {halflife:g} rows.", halflife=self.halflife)
 
-    def record(self) -> FadingRecord:
-        return FadingRecord(self.halflife)
+    def record(self) -> HalfLifeRecord:
+        return HalfLifeRecord(self.halflife)
 
 
-class FadingRecord(Record, frozen=True, tag="halflife"):
+class HalfLifeRecord(Record, frozen=True, tag="halflife"):
     halflife: Annotated[float, msgspec.Meta(ge=1)]
 
-    def step(self) -> Fading:
-        return Fading(self.halflife)
+    def step(self) -> HalfLifeWeights:
+        return HalfLifeWeights(self.halflife)
 
 
 def _ages(table: Table) -> Array:

@@ -27,7 +27,7 @@ _A_MONDAY = np.datetime64("1970-01-05")
 class Every(RowStep):
     """Of rows in date order. Weeks run from Monday to Sunday, and a row keeps its own date."""
 
-    job_on_all_rows = "Keeping the last row of each period"
+    needs_all_rows = "Keeping the last row of each period"
 
     period: Period
 

@@ -19,7 +19,7 @@ _PURPOSES = {"changes": Message("changes"), "periods": Message("periods"), "wind
 
 @dataclass(frozen=True)
 class SortByDate(RowStep):
-    job_on_all_rows = "Sorting by date"
+    needs_all_rows = "Sorting by date"
 
     purpose: Purpose  # what needs the order
 
