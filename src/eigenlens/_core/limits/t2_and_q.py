@@ -30,7 +30,7 @@ class ResidualLaw:
     mean: float
     second: float
     third: float | None = None
-    # The parts of θ₁ and θ₂ that the estimates of a row's gaps give back. None in a version 1 model file.
+    # The parts of θ₁ and θ₂ that the estimates of a row's gaps give back. None if they were not measured.
     restored: tuple[float, float] | None = (0.0, 0.0)
 
     @classmethod
