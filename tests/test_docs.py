@@ -60,7 +60,7 @@ def test_shown_output_is_compared_whole():
 
 
 def test_links_lead_somewhere():
-    for page in [*PAGES, ROOT / "CONTRIBUTING.md"]:
+    for page in [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]:
         for target, _, anchor in (
             link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8"))
         ):
@@ -73,9 +73,9 @@ def test_links_lead_somewhere():
 
 def test_the_reference_lists_every_public_name_and_note_code():
     reference = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    source = "".join(
-        path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py") if "_report" not in path.parts
-    )
+    # Pages and workbooks show their own notes as text, without the codes.
+    paths = (path for path in (ROOT / "src").rglob("*.py") if {"_report", "_export"}.isdisjoint(path.parts))
+    source = "".join(path.read_text(encoding="utf-8") for path in paths)
     codes = re.findall(r'(?:Note|noting|doubt|OddRows|OddColumns)\(\s*"(\w+)"', source)
     assert len(codes) > 40
     assert [
