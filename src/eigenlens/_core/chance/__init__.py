@@ -1,0 +1,1 @@
+"""What chance alone would give, when the rows may be weighted, repeated or autocorrelated."""
