@@ -65,6 +65,21 @@ def long_prices(days, seed):
     return wide.melt(ignore_index=False, var_name="ticker", value_name="close").reset_index()
 
 
+def with_subjects():
+    """It keeps more components than it screens with."""
+    rows = table(12, 1).iloc[np.arange(48) // 4].reset_index(drop=True).select_dtypes("number")
+    rows += rows.std().to_numpy() * 0.5 * np.random.default_rng(0).standard_normal(rows.shape)
+    rows.iloc[::7, 1] = np.nan
+    return el.fit(
+        rows.assign(
+            mouse=[f"m{at // 4}" for at in range(48)],
+            diet=np.repeat(["fat", "lean"], 24),
+            age=np.arange(48) // 4 % 5 + 0.5,
+        ),
+        supplementary="age",
+    )
+
+
 def with_sample_sheet():
     rows = sites(60, 1)
     choices = {"where": {"site": ["x", "y"]}, "drop_rows": "S003"}
@@ -123,6 +138,7 @@ KINDS = {
     "robust": (lambda: el.fit(spoiled(80, 1), 3, robust=True), lambda: spoiled(5, 2)),
     "categories": (lambda: el.fit(sites(60, 1), 3, categorical=["site", "batch"], steps="log"), lambda: sites(5, 2)),
     "halflife": (lambda: el.fit(curve(60, 1), 3, changes="diff", halflife=20), lambda: curve(6, 2)),
+    "subjects": (with_subjects, lambda: table(5, 2)),
     "sample_sheet": (with_sample_sheet, lambda: table(5, 2)),
 }
 

@@ -47,7 +47,7 @@ from eigenlens.plots._animation import animate as animate
 
 def fit(
     data: Any,
-    n_components: int | Literal["all"] | None = None,
+    n_components: int | Literal["all", "kaiser", "parallel"] | None = None,
     *,
     variance: float | None = None,
     whiten: bool = False,
@@ -62,6 +62,9 @@ def fit(
     groups: Hashable | Iterable[Any] | None = None,
     supplementary: Hashable | Iterable[Hashable] | None = None,
     weights: Hashable | Iterable[float] | None = None,
+    weighting: Literal["repeats", "relative"] | None = None,
+    subject: Hashable | Iterable[Any] | None = None,
+    independent: bool = False,
     annotations: Any = None,
     where: Mapping[Any, Any] | str | Sequence[str] | None = None,
     drop_rows: Hashable | Iterable[Hashable] | None = None,
@@ -97,7 +100,8 @@ def fit(
     Args:
         data: A path, a glob, a list of paths, an open file, the result of `read`, an array, a data frame, a SciPy
             sparse matrix, an AnnData object or a Dask collection.
-        n_components: How many components to keep. A count or "all"; by default, enough for `variance`.
+        n_components: How many components to keep: a count, all, or the rule kaiser or parallel. By default, enough
+            for `variance`.
         variance: The share of variance to reach; 0.9 by default, with at least two kept.
         whiten: Give the scores unit variance.
         robust: Fit the bulk of the rows, and set up to a quarter aside as outliers.
@@ -111,6 +115,10 @@ def fit(
         groups: Columns of categories to show but not fit. Or one for each row.
         supplementary: Numeric columns to show but not fit.
         weights: The column of row weights; a whole number repeats its row. Or one for each row.
+        weighting: What whole weights are: repeats of their rows, or only relative, as a survey's are.
+        subject: The column that says which rows are repeats of one subject or sample; guessed if it is nested in a
+            group. Or one for each row.
+        independent: Take the rows as independent, and look for neither subjects nor autocorrelation.
         annotations: A sample sheet, matched to the rows by label. It is a file or a frame.
         where: Fit only the rows with these values. As in {"site": ["A", "B"]}.
         drop_rows: Labels of rows to leave out of the fit.
@@ -123,8 +131,8 @@ def fit(
             savgol:WINDOW:DEGREE:DERIVATIVE or top:N. log:1 adds 1 first, and log@A,B treats those columns only.
         changes: Analyse diff, relative or log changes, by date.
         missing: What to do with gaps: impute, drop or error.
-        scale: Give each column equal weight; the default except for images. With auto, only if one standard
-            deviation is over twice another. With pareto, divide by the root of each.
+        scale: Give each column equal weight; the default except for images and spectra. With auto, only if one
+            standard deviation is over twice another. With pareto, divide by the root of each.
         center: Subtract the mean.
         ddof: Variances divide by n - ddof; 1 by default.
         strict: Make a doubt about the table an error.
@@ -147,7 +155,7 @@ def fit(
 def inspect(
     data: Any,
     *,
-    n_components: int | Literal["all"] | None = None,
+    n_components: int | Literal["all", "kaiser", "parallel"] | None = None,
     variance: float | None = None,
     whiten: bool = False,
     robust: bool = False,
@@ -161,6 +169,9 @@ def inspect(
     groups: Hashable | Iterable[Any] | None = None,
     supplementary: Hashable | Iterable[Hashable] | None = None,
     weights: Hashable | Iterable[float] | None = None,
+    weighting: Literal["repeats", "relative"] | None = None,
+    subject: Hashable | Iterable[Any] | None = None,
+    independent: bool = False,
     annotations: Any = None,
     where: Mapping[Any, Any] | str | Sequence[str] | None = None,
     drop_rows: Hashable | Iterable[Hashable] | None = None,

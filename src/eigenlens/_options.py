@@ -37,8 +37,13 @@ class Options:
     """What was asked for. It is checked once, and never edited."""
 
     n_components: Annotated[
-        int | Literal["all"] | None,
-        Option(FIT, "How many components to keep.", "N|all", 'A count or "all"; by default, enough for `variance`.'),
+        int | Literal["all", "kaiser", "parallel"] | None,
+        Option(
+            FIT,
+            "How many components to keep: a count, all, or the rule kaiser or parallel.",
+            "N|all|RULE",
+            "By default, enough for `variance`.",
+        ),
     ] = None
     variance: Annotated[
         float | None, Option(FIT, "The share of variance to reach; 0.9 by default, with at least two kept.", "SHARE")
@@ -68,6 +73,22 @@ class Options:
         Hashable | Iterable[float] | None,
         Option(FIT, "The column of row weights; a whole number repeats its row.", "COLUMN", "Or one for each row."),
     ] = None
+    weighting: Annotated[
+        Literal["repeats", "relative"] | None,
+        Option(FIT, "What whole weights are: repeats of their rows, or only relative, as a survey's are."),
+    ] = None
+    subject: Annotated[
+        Hashable | Iterable[Any] | None,
+        Option(
+            COLUMNS,
+            "The column that says which rows are repeats of one subject or sample; guessed if it is nested in a group.",
+            "COLUMN",
+            "Or one for each row.",
+        ),
+    ] = None
+    independent: Annotated[
+        bool, Option(FIT, "Take the rows as independent, and look for neither subjects nor autocorrelation.")
+    ] = False
     annotations: Annotated[
         Any, Option(COLUMNS, "A sample sheet, matched to the rows by label.", "FILE", "It is a file or a frame.")
     ] = None
@@ -108,8 +129,8 @@ class Options:
         bool | Literal["auto", "pareto"] | None,
         Option(
             FIT,
-            "Give each column equal weight; the default except for images. With auto, only if one standard deviation"
-            " is over twice another. With pareto, divide by the root of each.",
+            "Give each column equal weight; the default except for images and spectra. With auto, only if one standard"
+            " deviation is over twice another. With pareto, divide by the root of each.",
         ),
     ] = None
     center: Annotated[bool, Option(FIT, "Subtract the mean.")] = True
@@ -166,7 +187,8 @@ DECLARED: dict[str, Option] = {field.name: get_args(field.type)[1] for field in 
 OF_FIT = tuple(DECLARED)
 OF_READ = tuple(name for name, option in DECLARED.items() if option.section == READING)
 _NOT_IN_WINDOWS = ("n_components", "variance", "whiten", "robust", "categorical", "align_to", "device")
-OF_ROLLING = tuple(name for name in DECLARED if name not in _NOT_IN_WINDOWS)
+_FOR_TESTS = ("weighting", "subject", "independent")
+OF_ROLLING = tuple(name for name in DECLARED if name not in (*_NOT_IN_WINDOWS, *_FOR_TESTS))
 
 
 def choices_of(name: str) -> tuple[Any, ...]:

@@ -137,13 +137,14 @@ def test_bootstrap_intervals_cover_the_truth():
     assert 0.88 <= np.mean(loadings) < 0.99
 
 
-def test_dated_rows_are_drawn_in_blocks():
+def test_a_series_is_drawn_in_blocks_with_dates_or_without():
     values = np.repeat(factor_data(100, 4), 10, axis=0)
-    plain, dated = (
-        el.stability(el.fit(data, 2), draws=100).shares
-        for data in (values, pd.DataFrame(values, pd.date_range("2020-01-01", periods=1000)))
+    dated = pd.DataFrame(values, pd.date_range("2020-01-01", periods=1000))
+    plain, *in_blocks = (
+        el.stability(model, draws=100).shares.eval("high - low").iloc[0]
+        for model in (el.fit(values, 2, independent=True), el.fit(values, 2), el.fit(dated, 2))
     )
-    assert (dated["high"] - dated["low"]).iloc[0] > 1.8 * (plain["high"] - plain["low"]).iloc[0]
+    assert min(in_blocks) > 1.8 * plain
 
 
 def test_each_columns_fit():

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import eigenlens as el
+from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import Scaling
+from eigenlens._model.evidence import Evidence
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.columns.layout import ColumnLayout
 from eigenlens._prepare.recipe import Recipe
@@ -23,10 +25,12 @@ def fit_by_hand(*steps, whiten=False):
     scaling = Scaling(101, 101.0, 100.0, np.array([170.0, 70.0]), np.zeros(2), np.array([10.0, 5.0]), True, 0.0)
     directions = np.array([[ROOT_HALF, ROOT_HALF], [ROOT_HALF, -ROOT_HALF]])
     decomposition = Decomposition(scaling, np.array([1.6, 0.4]), directions, 1, 2, 0.0, "covariance", 0.0)
+    evidence = Evidence(RowSpectrum.equal(100), n_significant=1)
     return FittedState(
         Recipe((ChooseColumns(["height", "weight"]), *steps)),
         ColumnLayout(["height", "weight"]),
         decomposition,
+        later_evidence=evidence.itself,
         whiten=whiten,
     )
 

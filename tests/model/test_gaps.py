@@ -53,7 +53,7 @@ def test_the_rank_is_the_number_of_factors(shape, factors, scale):
 
 
 def test_noise_has_the_lowest_rank():
-    assert rank_of(el.fit(with_gaps(np.random.default_rng(0).standard_normal((300, 30))))) == 1
+    assert rank_of(el.fit(with_gaps(np.random.default_rng(0).standard_normal((300, 30))))) == 0
 
 
 @pytest.mark.parametrize("k", [None, 3, 6])

@@ -121,10 +121,13 @@ def test_the_strongest_few_of_many_columns_are_listed():
     weak = {f"weak{number}": np.where(rng.random(90) < 0.65, SITES, "north") for number in range(30)}
     idle = {f"idle{number}": rng.choice(list("xy"), 90) for number in range(3)}
     model = el.fit(TABLE.assign(**idle, **weak, site=SITES), 2, groups=[*idle, *weak, "site"], scale=False)
-    *listed, more, none = findings(model)
+    *listed, more, none, confounded = findings(model)
     table = el.associations(model)
-    assert [found.eta2 for found in listed] == pytest.approx(table["strength"].nlargest(5).tolist())
-    assert (listed[0].column, more.count) == ("site", (table["p_adjusted"] < 0.05).sum() - 5)
+    assert [found.eta2 for found in listed] == pytest.approx(
+        table["strength"].groupby("column").max().nlargest(5).tolist()
+    )
+    assert (listed[0].column, more.count) == ("site", (table["p_adjusted"] < 0.05).groupby("column").any().sum() - 5)
+    assert "confounded" in str(confounded.message)
     assert none.columns[:3] == list(idle)
 
 
@@ -147,7 +150,7 @@ def test_the_poles_have_the_largest_loadings_first():
 def test_an_unscaled_fit_names_and_draws_both_poles():
     rng = np.random.default_rng(0)
     values = rng.standard_normal((30, 1)) * np.repeat([4, -1], [280, 220]) + 0.1 * rng.standard_normal((30, 500))
-    model = el.fit(values, 2, scale=False)
+    model = el.fit(values, 2, scale=False, column_names=[f"gene{at + 1}" for at in range(500)])
     first = meanings(model, 1)[0]
     assert sorted(first.low) == list(range(280, 500))
     assert "and 215 more" in model.summary()

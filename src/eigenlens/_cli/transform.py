@@ -135,7 +135,7 @@ def outliers(
                 show(f"{clipped(shown_label(label))}: {printable(reason)}")
 
     job = Job(model, files, output, memory, read, cluster)
-    _apply(judged, state_of(loaded), job, write=None if cluster and output else write)
+    _apply(judged, state_of(loaded).screened, job, write=None if cluster and output else write)
     tell(screen.notes(*counts) if counts[1] else [])
     tell([Message("Wrote {path}.", path=report)] if report else [])
 
@@ -155,7 +155,7 @@ def blame(
     from eigenlens._analysis.outliers.blame import blamed_rows
     from eigenlens._model.model import state_of
 
-    fit = state_of(el.load(model))
+    fit = state_of(el.load(model)).screened
     _apply(partial(blamed_rows, fit, of=of), fit, Job(model, files, output, memory, read, cluster))
 
 

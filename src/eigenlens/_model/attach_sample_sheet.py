@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._prepare.columns.subjects import nested_column
 from eigenlens._prepare.rows.sample_sheet import annotate
 
 
@@ -24,5 +25,8 @@ def with_annotations(model: Model, annotations: Any) -> Model:
         groups=(*found.groups, *(name for name in roles.groups if name in present)),
         supplementary=(*found.numbers, *(name for name in roles.supplementary if name in present)),
     )
+    may_guess = roles.subject is None and not fit.options.get("independent")
+    if may_guess and (nested := nested_column(rows.head, roles_now.groups, [])):
+        roles_now = replace(roles_now, subject=nested[0])
     recipe = fit.recipe.replacing(roles, roles_now)
     return Model(replace(fit, recipe=recipe), rows)

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 _EXAMPLES = 3
 # These act on the cells, so only with one of them is it worth doing what a fit does to those.
-_OF_CELLS = {"steps", "changes", "every", "missing", "halflife", "categorical", "weights"}
+_OF_CELLS = {"steps", "changes", "every", "missing", "halflife", "categorical", "weights", "weighting"}
 _OF_SOLVER = ("n_components", "variance", "whiten", "robust", "align_to", "device", "scale", "center", "ddof")
 _NOT_USED, _ANALYSED = Message("not used"), Message("analysed")
 _LABELS, _DATES, _CLOCK = Message("labels"), Message("dates"), Message("time of day")
@@ -132,6 +132,8 @@ def _inspection(source: Source, options: Options) -> Inspection:
         with suppress(DataError):
             named = RecipeBuilder(options, raw, head).named
             roles = roles or _roles(decide_roles(head, source, named, guess=source.kind == "table")[0])
+    if options.independent:
+        notes.append(Note("subject", "The rows are taken as independent, so no subject was looked for."))
     if unused := [name for name in options.given if name in _OF_SOLVER]:
         template = "Nothing is fitted here, so {names:option names} {names:has|have} no effect."
         notes.append(Note("unused_options", template, names=unused))
@@ -173,6 +175,7 @@ def _roles(chosen: ChooseColumns) -> dict[Hashable, Message]:
         **dict.fromkeys(chosen.supplementary, Message("supplementary")),
         **dict.fromkeys(chosen.groups, Message("group")),
         chosen.weights: Message("weights"),
+        chosen.subject: Message("subject"),
         chosen.date: _DATES,
         chosen.index: _LABELS,
     }

@@ -99,6 +99,15 @@ class Model:
         return self._fit.kept
 
     @property
+    def n_significant(self) -> int:
+        """How many components stand clear of chance; it may be 0.
+
+        Unless a count or a share was given, only these are described, screened with and rotated. A large fit of over
+        200 columns tests only the components that it kept.
+        """
+        return self._fit.evidence.n_significant
+
+    @property
     def mean(self) -> pd.Series:
         """What is subtracted from each column, after any steps; zeros with `center=False`."""
         return self._fit.by_column(self._fit.scaling.centre[:, None]).iloc[:, 0].rename("mean")
@@ -231,6 +240,7 @@ class Model:
             "n_rows": self.n_rows,
             "columns": [str(name) for name in fit.columns],
             "n_components": fit.kept,
+            "n_significant": self.n_significant,
             "scaled": bool(fit.scaling.scaled),
             "scaling": fit.scaling.method,
             "whitened": fit.whiten,
@@ -357,6 +367,12 @@ def rows_for_covariances(model: Model) -> Dataset:
             f"Ask a fresh fit of the data, or save a fit with {option('n_components', 'all')}."
         )
     return rows_of(model)
+
+
+def screened(model: Model) -> Model:
+    """For screening rows. Estimates of their gaps from further components would add to their residuals."""
+    fit = state_of(model).screened
+    return model if fit.kept == model.n_components else Model(fit, model._rows, model._diagnostics)
 
 
 def with_data(model: Model, data: Any) -> Model:

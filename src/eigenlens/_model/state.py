@@ -17,6 +17,7 @@ from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decompositio
 from eigenlens._core.statistics.curve_shapes import Shape
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._errors import DataError
+from eigenlens._model.evidence import Evidence
 from eigenlens._prepare.columns.layout import ColumnLayout
 from eigenlens._prepare.columns.maturities import looks_like_percent, same_maturity
 from eigenlens._prepare.new_data import prepare_new
@@ -31,6 +32,9 @@ from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubts_first
 from eigenlens._text.wording import quoted
+
+# With more components than this allows, a faulty row could hide in one of its own.
+_ROWS_PER_SCREENED = 3
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class FittedState:
     robust_result: RobustResult | None = None  # of a robust fit
     reading: ReadOptions = field(default_factory=ReadOptions)  # for new data
     options: dict[str, Any] = field(default_factory=dict)  # what was asked for
+    count_given: bool = True  # so all the kept components are interpreted, screened with and rotated
+    later_evidence: Callable[[], Evidence] = field(kw_only=True)
     # These two are not saved.
     files: str | list[str] | None = None  # as the user named them
     device: Backend | None = None
@@ -65,6 +71,26 @@ class FittedState:
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         return doubts_first([*self.early_notes, *self.later_notes()], self.options | self.reading.as_options())
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return self.later_evidence()
+
+    @property
+    def interpreted(self) -> int:
+        """How many components are described, screened with and rotated. It may be 0."""
+        return self.kept if self.count_given else min(self.evidence.n_significant, self.kept)
+
+    @cached_property
+    def screened(self) -> FittedState:
+        """With only the components that T² and Q rest on kept. Every fit has at least one."""
+        if self.count_given:
+            return self
+        return self.keeping(max(min(self.interpreted, self.scaling.n_rows // _ROWS_PER_SCREENED), 1))
+
+    def keeping(self, count: int) -> FittedState:
+        """As if this count had been given."""
+        return replace(self, decomposition=replace(self.decomposition, kept=count), count_given=True)
 
     @property
     def columns(self) -> Any:

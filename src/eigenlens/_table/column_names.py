@@ -23,6 +23,9 @@ _COMMA = re.compile("[,，、]")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 Synonym = Callable[[Hashable, Sequence[Hashable]], Hashable | None]
+# No questionnaire has so many items under one letter as this second count.
+_FEWEST_DIMENSIONS, _MANY = 32, 128
+_DIMENSION_STEM = re.compile(r"(?i)pix|px$|emb|dim|feat|vec")
 
 
 class Category(str):
@@ -164,6 +167,15 @@ class Names:
         for item in as_list(wanted):
             is_list = isinstance(item, str) and _COMMA.search(item) and self.get(item) is None
             yield from filter(str.strip, _COMMA.split(item)) if is_list else [item]
+
+
+def are_dimensions(names: Sequence[Hashable]) -> bool:
+    """Whether many columns are numbered as a program numbers pixels or dimensions, and not as people number items."""
+    if len(names) < _FEWEST_DIMENSIONS or not are_numbered(names):
+        return False
+    stem, numbers = re.sub(r"[\W\d_]+", "", str(names[0])), re.findall(r"\d+", str(names[0]))
+    from_zero = not any(map(int, numbers))
+    return not stem or from_zero or _DIMENSION_STEM.match(stem) is not None or (len(stem) == 1 and len(names) >= _MANY)
 
 
 def are_numbered(names: Sequence[Hashable]) -> bool:

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from eigenlens._analysis.covariance import correlation_matrix
+from eigenlens._core.backend import Array
+from eigenlens._core.chance.noise import LEVEL
+from eigenlens._core.chance.sphericity import bartlett_statistic
 from eigenlens._errors import DataError
+from eigenlens._model.evidence import effective_rows_remark
 from eigenlens._model.model import Model, state_of
-from eigenlens._text.messages import Message
+from eigenlens._model.state import FittedState
+from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import Note, note_of, quoting
 
 # KMO compares the correlations with the partial ones. Columns that are correlated only in pairs score low.
 _KMO_VERDICTS = (
@@ -29,19 +36,21 @@ class Adequacy:
     chi_square: float
     df: int
     p_value: float
+    notes: tuple[Note, ...] = ()  # on what the test allows for
 
     def __str__(self) -> str:
         if self.df == 1:
             verdict = Message("it always is for two columns")
+        elif self.p_value >= LEVEL:
+            verdict = Message("it says nothing here, since the correlations may be chance")
         else:
             verdict = next(verdict for least, verdict in _KMO_VERDICTS if self.kmo >= least)
         template = (
             "KMO is {kmo:.2f}: {verdict}. Bartlett's test of no correlation gives χ²({df}) = {chi_square:,.1f},"
             " {p:p value}."
         )
-        return str(
-            Message(template, kmo=self.kmo, verdict=verdict, df=self.df, chi_square=self.chi_square, p=self.p_value)
-        )
+        found = Message(template, kmo=self.kmo, verdict=verdict, df=self.df, chi_square=self.chi_square, p=self.p_value)
+        return str(sentences(found, *map(quoting, self.notes)))
 
 
 def adequacy(model: Model) -> Adequacy:
@@ -72,6 +81,36 @@ def adequacy(model: Model) -> Adequacy:
     both = (plain + partial).sum(axis=0)
     if not both.sum():
         raise DataError("KMO is undefined: the columns are exactly uncorrelated.")
-    chi_square, df = float(-(count - 1 - (2 * width + 5) / 6) * np.log(values).sum()), width * (width - 1) // 2
+    chi_square, df = (
+        bartlett_statistic(_log_determinant(fit, values), width, fit.evidence.rows),
+        width * (width - 1) // 2,
+    )
     by_column = pd.Series(plain.sum(axis=0) / np.where(both > 0, both, np.nan), fit.column_index()[varying], name="kmo")
-    return Adequacy(float(plain.sum() / both.sum()), by_column, chi_square, df, float(chdtrc(df, max(chi_square, 0.0))))
+    return Adequacy(
+        float(plain.sum() / both.sum()),
+        by_column,
+        chi_square,
+        df,
+        float(chdtrc(df, max(chi_square, 0.0))),
+        tuple(_notes(fit)),
+    )
+
+
+def _log_determinant(fit: FittedState, values: Array) -> float:
+    """Of the correlations, which have these eigenvalues unless gaps were estimated."""
+    plain = fit.evidence.mean_filled
+    if plain is None or len(plain.eigenvalues) < len(values):
+        return float(np.log(values).sum())
+    smallest = np.finfo(float).eps * plain.eigenvalues[0]
+    logs = np.log(np.maximum(plain.eigenvalues[: len(values)], smallest))
+    return float(logs.sum() - np.log(plain.variances[plain.variances > 0]).sum())
+
+
+def _notes(fit: FittedState) -> Iterator[Note]:
+    if (remark := effective_rows_remark(fit.evidence, fit.scaling.count)) is not None:
+        yield note_of("effective_rows", remark)
+    plain = fit.evidence.mean_filled
+    if plain is not None and len(plain.eigenvalues) >= np.count_nonzero(fit.scaling.spread):
+        yield Note("mean_filled", "The test puts each gap at its column's mean, since estimates add correlation.")
+    elif fit.imputer is not None:
+        yield Note("estimated_cells", "Estimated cells add correlation, so the p-value is too small.")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from eigenlens._analysis.components.resampling import scheme_for
 from eigenlens._arguments import check_count, check_probability
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
@@ -15,14 +17,16 @@ from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.matching import best_matches
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, rows_of, state_of
-from eigenlens._model.state import component_names
+from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.rows import sampling
-from eigenlens._text.messages import Message
+from eigenlens._table.table import Table
 from eigenlens._text.notes import Note
 
 _MOST_ROWS = 20_000
 _FEWEST_ROWS = 8
 _FEWEST_DRAWS = 20
+_COMPLETIONS = 20
+_NOTABLE_BIAS = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,59 +42,56 @@ def stability(
 ) -> Stability:
     """Bootstrap intervals for the kept shares and loadings.
 
-    Each draw's components are matched to the model's and given their signs. Dated rows are drawn in blocks, which
-    keeps their dependence. Beyond `max_rows`, a sample is resampled and the intervals narrowed to the full size.
+    Each draw's components are matched to the model's and given their signs. A subject's rows are drawn together, and
+    a series in blocks as long as its memory. Beyond `max_rows`, a sample is resampled and the intervals narrowed to
+    the full size.
     """
+    from scipy.special import ndtri, stdtrit
+
     fit, rng = state_of(model), sampling.seeded(seed)
     check_probability(level, "level", 0.95)
     check_count(draws, "draws", _FEWEST_DRAWS)
     check_count(max_rows, "max_rows", _FEWEST_ROWS)
     rows, n_rows = rows_of(model), fit.scaling.n_rows
-    sample = sampling.sample(rows, max_rows)
+    sample = sampling.sample(rows, max_rows).by_date()
     if len(sample) < _FEWEST_ROWS:
         raise DataError(f"Bootstrap intervals are undefined for fewer than {_FEWEST_ROWS} rows.")
-    dated = sample.dates is not None and len(sample) == n_rows
-    sample = sample.by_date() if dated else sample
     weights, count = rows.weights_of(sample), min(fit.kept, fit.rank)
+    scheme, completed = scheme_for(model, sample, weights), _completion(fit, sample, weights, rng)
     # Two spare components, since a kept one may change places with its neighbour.
-    request = fit.refit_options(min(count + 2, *sample.values.shape))
-    reference, block = fit.directions[:, :count], round(len(sample) ** (1 / 3)) if dated else 1
+    request, reference = fit.refit_options(min(count + 2, *sample.values.shape)), fit.directions[:, :count]
 
     def measured(drawn: Array) -> Array:
-        return _matched(solve(Blocks.of(sample.values, drawn), request), reference)
+        return _matched(solve(Blocks.of(completed(), drawn), request), reference)
 
-    def draw() -> Array:
-        if dated or (weights % 1).any():
-            return weights * _repeats(len(sample), block, rng)
-        return rng.multinomial(int(weights.sum()), weights / weights.sum()).astype(
-            np.float64
-        )  # as if rows were repeated
+    estimate, gaps = _matched(fit.decomposition, reference), float(sample.estimated_cells.mean())
+    centre = np.mean([measured(weights) for _ in range(_COMPLETIONS if gaps else 1)], axis=0)
+    results = np.array([measured(scheme.draw(rng)) for _ in range(draws)])
+    tails, mean = [(1 - level) / 2, (1 + level) / 2], results.mean(axis=0)
+    # Percentiles are too close when there are few units, as normal limits are beside Student's (Hesterberg, 2015).
+    widening = scheme.widening * stdtrit(scheme.freedom, tails[1]) / ndtri(tails[1]) / (1 - gaps) ** 0.5
+    # A draw overstates a share about as much as the rows do, so that is taken off. Loadings keep their percentiles.
+    bias = (mean - centre) * scheme.narrowing**2
+    bias[0] *= -1
+    middle = (centre if len(sample) == n_rows else estimate) + bias
+    low, high = middle + (np.quantile(results, tails, axis=0, method="weibull") - mean) * widening * scheme.narrowing
+    low, high = np.minimum(low, estimate), np.maximum(high, estimate)
+    low[0], high[0] = low[0].clip(0, None), high[0].clip(None, max(estimate[0].max(), 1.0))
 
-    estimate = _matched(fit.decomposition, reference)
-    centre = estimate if len(sample) == n_rows else measured(weights)
-    results = np.array([measured(draw()) for _ in range(draws)])
-    low, high = (
-        estimate
-        + (np.quantile(results, [(1 - level) / 2, (1 + level) / 2], axis=0) - centre) * (len(sample) / n_rows) ** 0.5
-    )
-
-    drawn = Message("blocks of {block} consecutive rows", block=block) if dated else Message("single rows")
     template = "{level:exact percent} intervals from {draws:count} draws of {drawn}."
-    notes = [Note("bootstrap", template, level=level, draws=draws, drawn=drawn)]
+    notes = [Note("bootstrap", template, level=level, draws=draws, drawn=scheme.units)]
     if len(sample) < n_rows:
-        notes.append(
-            Note(
-                "sampled",
-                "The draws came from a sample of {sampled:count} rows, taken as independent; the intervals are narrowed"
-                " to all {rows:count}.",
-                sampled=len(sample),
-                rows=n_rows,
-            )
+        template = (
+            "The draws came from a sample of {sampled:count} rows; the intervals are narrowed to all {rows:count}."
         )
-    if fit.imputer is not None:
-        notes.append(
-            Note("estimated_cells", "Estimated cells are drawn as if measured, so the intervals are too narrow.")
-        )
+        notes.append(Note("sampled", template, sampled=len(sample), rows=n_rows))
+    if gaps:
+        notes.append(Note("estimated_cells", "Each draw adds to an estimated cell an error of the usual size."))
+    if -bias[0, 0] > _NOTABLE_BIAS * estimate[0, 0]:
+        notes.append(Note("biased_shares", "So few rows overstate the first shares, and the intervals allow for that."))
+    if (clear := fit.evidence.n_significant) < count and not fit.evidence.at_least:
+        template = "From PC{first} on, the components do not stand clear of chance, and their intervals say little."
+        notes.append(Note("noise_intervals", template, first=clear + 1))
     names = component_names(count)
     index = pd.MultiIndex.from_product([names, fit.column_index().to_flat_index()], names=["component", "column"])
     shares = pd.DataFrame({"share": estimate[0], "low": low[0], "high": high[0]}, names)
@@ -100,10 +101,16 @@ def stability(
     return Stability(shares, loadings, level, tuple(notes))
 
 
-def _repeats(n_rows: int, block: int, rng: np.random.Generator) -> Array:
-    """How often each row is drawn. Blocks wrap round, so that the first and last rows are as likely as any."""
-    rows = (rng.integers(0, n_rows, -(-n_rows // block))[:, None] + np.arange(block)).ravel()[:n_rows] % n_rows
-    return np.bincount(rows, minlength=n_rows).astype(np.float64)
+def _completion(fit: FittedState, sample: Table, weights: Array, rng: np.random.Generator) -> Callable[[], Array]:
+    """It gives the rows with a fresh error in each estimated cell, since bare estimates lie too near the components."""
+    gaps, imputer = sample.estimated_cells, fit.imputer
+    if imputer is None or not gaps.any():
+        return lambda: sample.values
+    standardised, basis = (sample.values - imputer.centre) / imputer.scale, imputer.basis
+    errors = (standardised - standardised @ basis @ basis.T) / np.maximum(1 - (basis**2).sum(axis=1), 1e-6)
+    known = weights[:, None] * ~gaps
+    sizes = imputer.scale * np.sqrt((known * errors**2).sum(axis=0) / np.maximum(known.sum(axis=0), 1e-300))
+    return lambda: sample.values + gaps * sizes * rng.standard_normal(gaps.shape)
 
 
 def _matched(fitted: Decomposition, reference: Array) -> Array:

@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from eigenlens._analysis.components.resampling import folds_of, subjects_of
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.projection import Projection
@@ -79,12 +80,12 @@ def _prediction(model: Model, column: Hashable, rng: np.random.Generator) -> Tas
         raise DataError(f"Predicting {quoted(name)} needs at least {_FEWEST_TO_PREDICT} rows, in which it varies.")
     if is_group and target.max() >= _MOST_GROUPS:
         raise DataError(f"{quoted(name)} has more groups to predict than the limit of {_MOST_GROUPS}.")
-    # Neighbours in time are alike, so dated rows are left out in runs.
-    places = np.arange(len(target)) if table.dates is not None else rng.permutation(len(target))
-    folds = places * _FOLDS // len(target)
+    folds = folds_of(model, table, _FOLDS, rng)
     most = min(max(_USUAL_MOST, fit.kept), fit.scaling.dimensions, len(target) - np.bincount(folds).max() - 2)
+    if most < 1:
+        raise DataError(f"Predicting {quoted(name)} needs more subjects.")
     losses = np.empty((len(target), most + 1))
-    for fold in range(_FOLDS):
+    for fold in np.unique(folds):
         held, taught = folds == fold, folds != fold
         refit = _refit(fit, table.values[taught], weights[taught], most)
         scores = Projection.of(refit, most, whiten=True).scores(table.values)
@@ -95,7 +96,9 @@ def _prediction(model: Model, column: Hashable, rng: np.random.Generator) -> Tas
         losses[held] = guesses != target[held, None] if is_group else (guesses - target[held, None]) ** 2
     means = np.average(losses, axis=0, weights=weights)
     best = int(means.argmin())
-    allowed = means[best] + losses[:, best].std() / len(losses) ** 0.5 + _TIE * means[0]
+    subjects = subjects_of(model, table)
+    own = losses[:, best] if subjects is None else np.bincount(subjects, losses[:, best]) / np.bincount(subjects)
+    allowed = means[best] + own.std() / len(own) ** 0.5 + _TIE * means[0]
     count = int(np.argmax(means <= allowed))
     errors, goal = (means, allowed) if is_group else (np.sqrt(means), allowed**0.5)
     measure = Message("share of {name:clipped} misclassified" if is_group else "RMSE of {name:clipped}", name=name)

@@ -9,12 +9,16 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._analysis.components.choose_by_task import TaskRule, task_rules
+from eigenlens._analysis.components.resampling import folds_of
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
+from eigenlens._core.chance.component_tests import horn_count, independent_variances, kaiser_count
+from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.limits.t2_and_q import spectrum
 from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.minka import minka_rank
+from eigenlens._model.evidence import effective_rows_remark
 from eigenlens._model.model import Model, has_rows, rows_for_covariances, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.columns.maturities import SHAPE_NAMES
@@ -75,10 +79,10 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     fitted, notes = fit.decomposition, []
     values, n_rows, width = spectrum(fitted, fit.request.center), round(fitted.scaling.count), len(fitted.vectors)
     most_rows = 20_000 if width <= 200 else int(np.clip(_SAMPLED_CELLS // width, 200, 1000))
-    rows = None
+    rows = some = None
     if has_rows(model) or values is None:
         every = rows_for_covariances(model)
-        some = sample(every, most_rows)
+        some = sample(every, most_rows).by_date()
         rows = fit.scaling.standardise(some.values) * np.sqrt(every.weights_of(some))[:, None]
     if values is None:
         assert rows is not None
@@ -86,20 +90,25 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
         values = np.linalg.eigvalsh(rows @ rows.T)[::-1].clip(0) / (n_rows - fit.request.ddof)
     if rows is not None and len(rows) < fitted.scaling.n_rows:
         notes.append(Message("Rules that need the rows used a sample of {rows:count}.", rows=len(rows)))
-    variances = fitted.scaling.variances[fitted.scaling.spread > 0]
-    if fit.layout.categories:  # a column of m categories is as m - 1 standardised columns
-        coded = sum(bool(fitted.scaling.spread[span].any()) for span in fit.layout.categories.values())
-        variances = np.ones(len(variances) - coded)
+    variances = independent_variances(fitted.scaling, fitted.scaling.variances)
     values = values[: len(variances)]
     rank = fitted.rank if len(fitted.values) >= len(values) else int(np.count_nonzero(values > 1e-13 * values[0]))
 
     counts = {f"{share} %": SolverOptions(share=share / 100).kept(values, values.sum(), rank) for share in (80, 90, 95)}
-    counts["Kaiser"] = int(np.count_nonzero(values > values.sum() / len(variances) * (1 + 1e-12)))
-    chance = _chance_spectrum(variances, n_rows, fitted.scaling.standardised, rng)
-    counts["parallel analysis"] = int(np.cumprod(values[: len(chance)] > chance[: len(values)] * (1 + 1e-12)).sum())
+    counts["Kaiser"] = kaiser_count(values, variances)
+    worth, plain = fit.evidence.rows, fit.evidence.mean_filled
+    if thinned := round(fitted.scaling.count) > n_rows:
+        worth = RowSpectrum.equal(min(n_rows - 1, worth.freedom))
+    if plain is None or thinned:
+        counts["parallel analysis"] = horn_count(values, variances, worth, rng)
+    else:
+        own = independent_variances(fitted.scaling, plain.variances)
+        counts["parallel analysis"] = horn_count(plain.eigenvalues, own, worth, rng)
+        notes.append(Message("Parallel analysis puts each gap at its column's mean, since estimates add correlation."))
+    notes += filter(None, [effective_rows_remark(fit.evidence, fitted.scaling.count)])
     if fit.layout.categories:
         notes.append(Message("Cross-validation is left out, since one category's cell follows from the others'."))
-    elif rows is None or len(rows) < 5 or len(variances) < 2:
+    elif rows is None or some is None or len(rows) < 5 or len(variances) < 2:
         notes.append(
             Message(
                 "Cross-validation is left out: it needs at least 5 rows and 2 columns, and a loaded model holds no"
@@ -107,12 +116,12 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
             )
         )
     else:
-        counts["cross-validation"] = _cross_validated(rows, fit, rng)
+        counts["cross-validation"] = _cross_validated(rows, fit, folds_of(model, some, _FOLDS, rng))
         if counts["cross-validation"] == _MOST_CROSS_VALIDATED:
             template = "Cross-validation was still improving at {most}, the most that it tries."
             notes.append(Message(template, most=_MOST_CROSS_VALIDATED))
     if n_rows > len(variances) == len(values):
-        counts["Minka"] = minka_rank(values, fitted.scaling.count, rank)
+        counts["Minka"] = minka_rank(values, max(fit.evidence.rows.freedom + fit.request.center, 2.0), rank)
     else:
         notes.append(Message("Minka's rule is left out: it needs every eigenvalue, from more rows than columns."))
 
@@ -124,29 +133,13 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     return frame
 
 
-def _chance_spectrum(variances: Array, n_rows: int, scaled: bool, rng: np.random.Generator) -> Array:
-    """The 95th percentile of each eigenvalue of unrelated normal columns with these variances (Horn, 1965)."""
-    width, freedom = len(variances), n_rows - 1
-    size = min(width, freedom)
-    draws = []
-    for _ in range(int(np.clip(2e10 // (size * size * (width + 10 * size) + 1000 * size * width), 5, 200))):
-        noise = rng.standard_normal((size, width))
-        if freedom > width:
-            # Bartlett's triangle has the cross-product of `freedom` normal rows, however many those are.
-            noise = np.triu(noise, 1) + np.diag(np.sqrt(rng.chisquare(freedom - np.arange(width))))
-        noise *= np.sqrt(variances / ((noise**2).sum(axis=0) if scaled else freedom))
-        draws.append(np.linalg.eigvalsh(noise @ noise.T)[::-1])
-    return np.quantile(draws, 0.95, axis=0)
-
-
-def _cross_validated(rows: Array, fit: FittedState, rng: np.random.Generator) -> int:
+def _cross_validated(rows: Array, fit: FittedState, folds: Array) -> int:
     """Each cell of a left-out row is predicted from the row's other cells (Bro, Kjeldahl, Smilde and Kiers, 2008)."""
-    folds = rng.permutation(len(rows)) % _FOLDS
     most = max(
         1,
         min(
             int(np.count_nonzero(fit.scaling.spread)) - 1,
-            len(rows) * (_FOLDS - 1) // _FOLDS - 2,
+            len(rows) - int(np.bincount(folds).max()) - 2,
             _MOST_CROSS_VALIDATED,
         ),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -14,6 +15,7 @@ from eigenlens._core.statistics import rotations
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._model.row_results import RowResult, score_rows
+from eigenlens._model.state import FittedState
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
@@ -27,17 +29,18 @@ class Rotation:
     """Rotated components RC1, RC2, ..., in order of variance. After promax or oblimin, `loadings` is the pattern."""
 
     def __init__(self, model: Model, method: str, turn: Array, converged: bool) -> None:
-        self._model, self._turn, fit = model, turn, state_of(model)
+        self._model, self._turn, fit = model, turn, state_of(model).keeping(len(turn))
         names = [f"RC{number + 1}" for number in range(len(turn))]
         self.method = method
         self.loadings: pd.DataFrame = fit.by_column(fit.loadings @ turn).set_axis(names, axis=1)
         # Sums of squared loadings, as R reports them. For correlated components they overlap, and need not add up.
         self.variance: pd.Series = (self.loadings**2).sum().rename("variance")
         self.correlations = pd.DataFrame(np.linalg.inv(turn.T @ turn), names, names)
-        # The share of each column's variance that the kept components hold, which no rotation changes.
+        # The share of each column's variance that the rotated components hold, which no rotation changes.
         self.communalities = pd.Series((fit.correlations**2).sum(axis=1), self.loadings.index, name="communality")
         template = "The rotation did not converge in {sweeps:count} sweeps."
-        self.notes = () if converged else (Note("not_converged", template, sweeps=rotations.MOST_SWEEPS),)
+        unsettled = () if converged else (Note("not_converged", template, sweeps=rotations.MOST_SWEEPS),)
+        self.notes: tuple[Note, ...] = (*_count_notes(state_of(model), len(turn)), *unsettled)
 
     def transform(self, data: Any = None) -> Any:
         """Scores of unit variance on the rotated components, for new rows or the fitted ones."""
@@ -61,6 +64,18 @@ class Rotation:
 
     def __repr__(self) -> str:
         return f"{self.method} loadings\n{self.loadings.round(3)}"
+
+
+def _count_notes(fit: FittedState, count: int) -> Iterator[Note]:
+    clear = fit.evidence.n_significant
+    if clear < count:
+        template = (
+            "{count} components were rotated, but {clear:# stands|# stand} clear of chance, so the rest may be noise."
+        )
+        yield Note("rotated_count", template, count=count, clear=clear)
+    elif count < fit.kept:
+        template = "The {count} components that stand clear of chance were rotated; `n_components` sets another count."
+        yield Note("rotated_count", template, count=count)
 
 
 def cutoff_remark(rotation: Rotation, cutoff: float) -> Message:
@@ -96,16 +111,20 @@ def rotation_of(model: Model, rotation: Method | Rotation) -> Rotation:
 
 def rotated_rows(rotation: Rotation, data: Any = None) -> RowResult:
     fit = state_of(rotation._model)
-    turned = fit.projection(fit.kept, whiten=True).turned(rotation._turn)
+    turned = fit.projection(len(rotation._turn), whiten=True).turned(rotation._turn)
     return score_rows(rows_of(rotation._model, data), turned, rotation.loadings.columns)
 
 
 def rotate(model: Model, method: Method = "varimax") -> Rotation:
-    """Rotate the kept loadings, with Kaiser normalisation. Varimax keeps them uncorrelated; the others do not."""
+    """Rotate the loadings, with Kaiser normalisation. Varimax keeps them uncorrelated; the others do not.
+
+    Unless the fit was given a count, the components are those that stand clear of chance, and at least two.
+    """
     check_choice(method, METHODS, "method")
     fit = state_of(model)
     if fit.kept < 2:
         raise DataError(f"Rotation is undefined for one component. Keep at least 2 with {option('n_components')}.")
+    fit = fit.keeping(max(fit.interpreted, 2))
     if fit.rank < fit.kept:
         raise DataError(
             f"Rotation is undefined for components without variance. Keep at most {fit.rank} with"

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._core.chance.share_test import share_p_value
 from eigenlens._errors import DataError
 from eigenlens._model.attach_sample_sheet import with_annotations
-from eigenlens._model.diagnostics.group_statistics import Grouping
+from eigenlens._model.diagnostics.group_statistics import Grouping, Supplementary
 from eigenlens._model.model import Model, state_of, supplementary_of
 from eigenlens._model.state import FittedState, component_names
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
-from eigenlens._text.notes import said
+from eigenlens._text.notes import quoting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +34,9 @@ class Tests:
     strength: Array
     p_value: Array
     p_adjusted: Array
+    spare: Array  # (columns,): the degrees of freedom for error, at the least
     notes: tuple[Message, ...]
+    design: tuple[Message, ...]  # those of the notes that are about subjects, series and confounding
     cautions: tuple[Message, ...]  # those of the notes that weaken the evidence
 
 
@@ -41,7 +44,8 @@ def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
     """By (column, component): the `strength`, its `p_value`, and `p_adjusted` by Holm's method over the whole table.
 
     For a group column the strength is η², tested by one-way analysis of variance. For a numeric one it is the
-    correlation r, tested by t. Each uses the rows where its column has a value.
+    correlation r, tested by t. Each uses the rows where its column has a value, and allows for their weights,
+    subjects and autocorrelation.
 
     Args:
         annotations: A further sample sheet, as for `fit`.
@@ -64,30 +68,27 @@ def association_tests(model: Model) -> Tests:
         raise DataError(
             f"The model has no groups and no supplementary columns. Pass {option('annotations')}, or name some."
         )
-    evidence = found.effective_share
-    tests = {name: _analysis_of_variance(grouping, evidence) for name, grouping in found.groups.items()}
-    tests |= {name: _correlation_test(r, evidence * found.weights[name]) for name, r in found.correlations.items()}
+    strengths = {name: _eta2(grouping) for name, grouping in found.groups.items()} | found.correlations
+    tests = [_test(found, name, strength) for name, strength in strengths.items()]
     # The scores of a null component are rounding, which can line up with anything.
     null = np.arange(fit.kept) >= fit.rank
-    strength, p_value = (np.where(null, np.nan, parts) for parts in zip(*tests.values(), strict=True))
+    strength, p_value = (np.where(null, np.nan, parts) for parts in (list(strengths.values()), [p for p, _ in tests]))
     notes = [Message("The strength is η² for a group column, and the correlation r for a numeric one.")]
     if np.isnan(p_value).any():
         notes.append(Message("A test is undefined where there are too few rows, or where something does not vary."))
-    notes += [Message("{note}", note=said(note)) for note in found.cautions]
     adjusted = _holm(p_value.ravel()).reshape(p_value.shape)
     uneven = [
         name
         for (name, grouping), significant in zip(found.groups.items(), adjusted < SIGNIFICANT, strict=False)
         if (significant & _small_groups_vary_more(grouping)).any()
     ]
-    cautions = tuple(_cautions(fit, evidence, uneven))
-    return Tests(list(tests), strength, p_value, adjusted, (*notes, *cautions), cautions)
+    cautions = tuple(_cautions(fit, found.effective_share, uneven))
+    design, spare = tuple(map(quoting, found.cautions)), np.array([freedom for _, freedom in tests])
+    return Tests(list(strengths), strength, p_value, adjusted, spare, (*notes, *design, *cautions), design, cautions)
 
 
 def _cautions(fit: FittedState, evidence: float, uneven: list[Hashable]) -> Iterator[Message]:
-    if fit.recipe.roles.dated:
-        yield Message("The tests take the rows to be independent; in a series, chance gives smaller p-values.")
-    if evidence < 1:
+    if evidence < 1 - 1e-9:
         template = "With their uneven weights, the rows count as {rows:count} in the tests."
         yield Message(template, rows=round(evidence * fit.scaling.count))
     elif not np.isclose(
@@ -116,26 +117,26 @@ def _small_groups_vary_more(grouping: Grouping) -> Array:
     return own > _UNEVEN_VARIANCES * squares.sum(axis=0) / (weights.sum() - levels)
 
 
-def _analysis_of_variance(grouping: Grouping, evidence: float) -> tuple[Array, Array]:
-    weights, levels = grouping.weights, len(grouping.levels)
-    count = float(weights.sum())
+def _eta2(grouping: Grouping) -> Array:
+    """Among the rows that have a group."""
+    weights = grouping.weights
     with np.errstate(divide="ignore", invalid="ignore"):
-        between = weights @ (grouping.centroids - weights @ grouping.centroids / count) ** 2
-        eta2 = between / (between + grouping.within)
-    return eta2, _p_value(eta2, levels - 1, evidence * count - levels)
+        between = weights @ (grouping.centroids - weights @ grouping.centroids / weights.sum()) ** 2
+        return between / (between + grouping.within)
 
 
-def _correlation_test(r: Array, count: float) -> tuple[Array, Array]:
-    return r, _p_value(r**2, 1, count - 2)
-
-
-def _p_value(share: Array, freedom_between: float, freedom_within: float) -> Array:
-    """The chance of explaining at least this share of a variance. Under normality the share follows a Beta law."""
-    from scipy.special import betaincc
-
-    if freedom_between < 1 or freedom_within < 1:
-        return np.full(len(share), np.nan)
-    return betaincc(freedom_between / 2, freedom_within / 2, np.clip(share, 0, 1))
+def _test(found: Supplementary, name: Hashable, strength: Array) -> tuple[Array, float]:
+    """The p-value by component, and the fewest degrees of freedom for error."""
+    dependence = found.dependence.get(name)
+    if dependence is not None and dependence.p_values is not None:
+        return dependence.p_values, dependence.spare_subjects or 0.0
+    if name in found.groups:
+        share, levels, weight = strength, len(found.groups[name].levels), float(found.groups[name].weights.sum())
+    else:
+        share, levels, weight = strength**2, 2, found.weights[name]
+    effects = np.ones(len(share)) if dependence is None else dependence.design_effects
+    spare = (found.effective_share * weight - 1) / effects - (levels - 1)
+    return share_p_value(share, levels - 1, spare), float(spare.min())
 
 
 def _holm(p_values: Array) -> Array:

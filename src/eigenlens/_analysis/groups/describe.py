@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -56,11 +56,25 @@ def describe_groups(model: Model, by: Hashable | None = None) -> GroupDescriptio
         else pd.Index([level for _, level in keys], name=next(iter(found)))
     )
     names = component_names(fit.kept)
+    measured = supplementary_of(model)
+    dependent = [name for name in found if name in measured.dependence]
+    # Memory in a few components of an ordinary table is no reason to leave the figures that other programs give.
+    corrected = fit.recipe.roles.dated or fit.recipe.roles.subject is not None or fit.evidence.autocorrelation
+    for name in dependent if corrected else ():
+        effects = measured.dependence[name].design_effects
+        found[name] = replace(found[name], v_test=found[name].v_test / np.sqrt(effects))
     centroids, v_test, sizes = (
         np.concatenate([getattr(grouping, part) for grouping in found.values()])
         for part in ("centroids", "v_test", "sizes")
     )
     notes = []
+    if measured.effective_share < 1 - 1e-9:
+        v_test = v_test * measured.effective_share**0.5
+    if dependent and not corrected:
+        template = (
+            "The v-tests of {names:list} take the rows to be independent, and some components are autocorrelated."
+        )
+        notes.append(Note("autocorrelated", template, names=dependent))
     if lone := [level for (_, level), size in zip(keys, sizes, strict=True) if size == 1]:
         notes.append(
             Note(

@@ -11,7 +11,7 @@ import pandas as pd
 from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Array, to_host
 from eigenlens._core.solvers.decomposition import Decomposition
-from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.model import Model, rows_of, screened, state_of
 from eigenlens._model.row_results import RowResult
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
@@ -25,12 +25,12 @@ def blame(model: Model, data: Any = None, of: Statistic = "q") -> pd.DataFrame:
 
     No part is negative. A part in Q is the column's squared residual, after any scaling.
     """
-    return blamed_rows(state_of(model), rows_of(model, data), of).collect()
+    return blamed_rows(state_of(model), rows_of(screened(model), data), of).collect()
 
 
 def blamed_rows(fit: FittedState, rows: Dataset, of: Any) -> RowResult:
     check_choice(of, ("q", "t2"), "of")
-    return RowResult(rows, partial(parts_of, fit.decomposition, of), fit.column_index(), as_frame=True)
+    return RowResult(rows, partial(parts_of, fit.screened.decomposition, of), fit.column_index(), as_frame=True)
 
 
 def parts_of(fitted: Decomposition, of: Statistic, table: Table) -> Array:

@@ -12,7 +12,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.limits.t2_and_q import distances
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import Limits
-from eigenlens._model.model import Model, input_paths, rows_of, state_of
+from eigenlens._model.model import Model, input_paths, rows_of, screened, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.wording import counted
 
@@ -26,13 +26,13 @@ class Calibration:
 
 def calibrated(model: Model, limits: Limits, data: Any) -> Calibration:
     """Q is measured against its usual limit, which allows for gaps. If that is undefined, it stays so."""
-    rows, parts = rows_of(model, data), []
+    rows, parts = rows_of(screened(model), data), []
     if {path.resolve() for path in rows.source.paths} & {path.resolve() for path in input_paths(model)}:
         raise DataError(
             f"{option('calibration')} needs ordinary rows that were not fitted, and this is the fitted file."
         )
     for table in rows.tables(split=True):
-        t2, q = distances(state_of(model).decomposition, table.values)
+        t2, q = distances(state_of(model).screened.decomposition, table.values)
         with np.errstate(divide="ignore", invalid="ignore"):
             parts.append(np.column_stack([t2, np.nan_to_num(q / limits.q_by_row(table))])[~np.isnan(t2)])
     found = np.concatenate(parts)

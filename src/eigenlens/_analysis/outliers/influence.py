@@ -15,8 +15,8 @@ from eigenlens._model.state import FittedState
 
 _JUDGED_COMPONENTS = 3
 _MOST_STEERING_ROWS = 0.25
-# Rows steer a component if they give half of its variance; or a good part of it, and it turns far without them.
-_MOST_OF_IT, _GOOD_PART, _FAR_DEGREES = 0.5, 0.25, 30
+# Rows steer a component if they give half of its variance and it turns without them; or a good part, and it turns far.
+_MOST_OF_IT, _DEGREES, _GOOD_PART, _FAR_DEGREES = 0.5, 15, 0.25, 30
 # In either case they give at least this many times their due.
 _UNDUE = 2.5
 
@@ -33,7 +33,7 @@ class Influence:
 def influence(fit: FittedState, values: Array, weights: Array) -> Influence | None:
     """None if no few rows steer it."""
     values, weights = values[weights > 0], weights[weights > 0]
-    count = min(fit.kept, fit.rank, _JUDGED_COMPONENTS)
+    count = min(fit.screened.kept, fit.rank, _JUDGED_COMPONENTS)
     request = fit.refit_options(fit.kept)
     try:
         trusted = robpca(values, request).holds(values)
@@ -44,7 +44,8 @@ def influence(fit: FittedState, values: Array, weights: Array) -> Influence | No
     parts = squares[~trusted].sum(axis=0) / np.maximum(squares.sum(axis=0), np.finfo(float).tiny)
     cosines = np.abs((robust.vectors[:, :count] * fit.directions[:, :count]).sum(axis=0))
     degrees, due = np.degrees(np.arccos(np.minimum(cosines, 1.0))), weights[~trusted].sum() / weights.sum()
-    steered = ((parts > _MOST_OF_IT) | ((parts > _GOOD_PART) & (degrees > _FAR_DEGREES))) & (parts > _UNDUE * due)
+    turned = np.where(parts > _MOST_OF_IT, degrees > _DEGREES, (parts > _GOOD_PART) & (degrees > _FAR_DEGREES))
+    steered = turned & (parts > _UNDUE * due)
     if not steered.any() or np.mean(~trusted) > _MOST_STEERING_ROWS:
         return None
     k = int(steered.argmax())

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from eigenlens._core.backend import Array, to_host
+from eigenlens._core.limits.cell_faults import CellJudge
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import dead_spread
 from eigenlens._prepare.columns.layout import ColumnLayout
@@ -26,7 +27,7 @@ _MOST_CONSTANTS = 20
 # A cell is quoted if it gives at least this part of what the first gives to T².
 _TELLING_PART = 0.5
 # Below these, a difference is rounding.
-_SAME_VALUE, _NO_RESIDUAL, _ROUNDING = 1e-6, 1e-6, 1e-13
+_SAME_VALUE, _ROUNDING = 1e-6, 1e-13
 
 _EXPECTED = "{column} {found}, expected {other}"
 _MEAN = "{column} {found}, mean {other}"
@@ -43,15 +44,9 @@ class Reasons:
     layout: ColumnLayout
     centred: bool
 
-    def for_row(self, row: Array, estimated: Array, t2_excess: float, q_excess: float, q_limit: float) -> Message:
-        """An excess is a statistic over its limit. The cells of the larger come first."""
-        broken = self._against_the_rest(row, estimated, q_limit) if q_excess > 1 else {}
-        extreme = [at for at in self._extreme(row, estimated) if at not in broken] if t2_excess > 1 else []
-        by_q = [self._cell(_EXPECTED, at, row[at], expected) for at, expected in broken.items()]
-        against_mean = _MEAN if self.recipe.undo is None else _UNDONE_MEAN
-        against_centre = against_mean if self.centred else _UNCENTRED
-        by_t2 = [self._cell(against_centre, at, row[at], self.fitted.scaling.centre[at]) for at in extreme]
-        cells = by_t2 + by_q if t2_excess > q_excess else by_q + by_t2
+    def for_row(self, row: Array, estimated: Array, weight: float, t2_excess: float, q_excess: float) -> Message:
+        """An excess is a statistic over its limit. `weight` is the row's in the fit."""
+        cells = self._at_fault(row, estimated, weight, t2_excess, q_excess) if max(t2_excess, q_excess) > 1 else []
         cells += [self._cell(_CONSTANT, at, row[at], self.fitted.scaling.centre[at]) for at in self._moved(row)]
         reason = Message("{cells:clauses}", cells=cells)
         if self.recipe.changes:
@@ -99,31 +94,46 @@ class Reasons:
     def _vectors(self) -> Array:
         return self.fitted.vectors[:, : min(self.fitted.kept, self.fitted.rank)]
 
-    def _extreme(self, row: Array, estimated: Array) -> list[int]:
-        standardised, vectors = self.fitted.scaling.standardise(row), self._vectors
-        parts = standardised * (vectors @ (standardised @ vectors / self.fitted.values[: vectors.shape[1]]))
-        parts[estimated] = -np.inf
-        first, *others = np.argsort(-parts)[:_MOST_CELLS].tolist()
-        return [first, *(at for at in others if parts[at] >= _TELLING_PART * parts[first])]
+    @cached_property
+    def _judge(self) -> CellJudge:
+        return CellJudge(self.fitted)
 
-    def _against_the_rest(self, row: Array, estimated: Array, q_limit: float) -> dict[int, float]:
-        """Correct the cell that lowers Q most, and go on while the row would still be flagged."""
-        scaling, vectors = self.fitted.scaling, self._vectors
+    def _at_fault(
+        self, row: Array, estimated: Array, weight: float, t2_excess: float, q_excess: float
+    ) -> list[Message]:
+        """First the cells that the rest of the row cannot explain, and then those that still make it extreme."""
+        scaling = self.fitted.scaling
         standardised = scaling.standardise(row)
-        if np.count_nonzero(~estimated) > vectors.shape[1] and estimated.any():
-            # The estimates follow any faulty cell, so the row is judged on the components' measured part alone.
-            vectors, standardised = np.linalg.qr(vectors * ~estimated[:, None])[0], standardised * ~estimated
-        residual = standardised - vectors @ (standardised @ vectors)
-        unexplained = np.maximum(1 - (vectors**2).sum(axis=1), _NO_RESIDUAL)
-        excess: dict[int, float] = {}
-        while not excess or (len(excess) < _MOST_CELLS and residual @ residual > q_limit):
-            column = int(np.where(estimated, -1.0, residual**2 / unexplained).argmax())
-            if column in excess:
-                break
-            excess[column] = residual[column] / unexplained[column]
-            residual += excess[column] * (vectors @ vectors[column])
-            residual[column] -= excess[column]
-        return {column: row[column] - amount * scaling.scale[column] for column, amount in excess.items()}
+        found = self._judge.faults(standardised, estimated, weight, _MOST_CELLS)
+
+        def against_the_rest(cells: dict[int, float]) -> list[Message]:
+            return [self._cell(_EXPECTED, at, row[at], row[at] - by * scaling.scale[at]) for at, by in cells.items()]
+
+        if t2_excess > 1 and not found.sure:
+            return self._extreme(row, standardised, estimated)
+        cells = against_the_rest(found.cells)
+        if not found.sure:
+            return [Message("{cells:clauses} (no one cell explains the row)", cells=cells)] if cells else []
+        if found.rivals:
+            rivals = [Message("or {cell}", cell=cell) for cell in against_the_rest(found.rivals)]
+            cells[0] = Message("{cells:clauses} (the fault cannot be placed)", cells=[cells[0], *rivals])
+        if t2_excess > 1 and t2_excess * self._t2(found.corrected) > self._t2(standardised):
+            quoted = np.isin(np.arange(len(row)), [*found.cells, *found.rivals])
+            cells += self._extreme(row, found.corrected, estimated | quoted)
+        return cells
+
+    def _t2(self, standardised: Array) -> float:
+        return float(((standardised @ self._vectors) ** 2 / self.fitted.values[: self._vectors.shape[1]]).sum())
+
+    def _extreme(self, row: Array, standardised: Array, passed_over: Array) -> list[Message]:
+        vectors = self._vectors
+        parts = standardised * (vectors @ (standardised @ vectors / self.fitted.values[: vectors.shape[1]]))
+        order = [
+            at for at in np.argsort(np.where(passed_over, np.inf, -parts))[:_MOST_CELLS].tolist() if not passed_over[at]
+        ]
+        template = (_MEAN if self.recipe.undo is None else _UNDONE_MEAN) if self.centred else _UNCENTRED
+        telling = [at for at in order if at == order[0] or parts[at] >= _TELLING_PART * parts[order[0]]]
+        return [self._cell(template, at, row[at], self.fitted.scaling.centre[at]) for at in telling]
 
     def _cell(self, template: str, column: int, found: float, other: float) -> Message:
         if (undo := self.recipe.undo) is not None:

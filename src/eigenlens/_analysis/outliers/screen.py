@@ -16,7 +16,7 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.limits.t2_and_q import distances
 from eigenlens._model.diagnostics.outlier_counts import chance_note
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, Limits, has_residuals
-from eigenlens._model.model import Model, diagnostics_of, rows_of, state_of
+from eigenlens._model.model import Model, diagnostics_of, rows_of, screened, state_of
 from eigenlens._model.row_results import RowResult
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
@@ -31,6 +31,7 @@ _ROUGH_LIMITS = Note("rough_limits", "With categories the limits are rough, and 
 def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA, *, calibration: Any = None) -> pd.DataFrame:
     """By row: `t2`, `q`, their limits, whether it is an `outlier` by either, and the `reason`.
 
+    They rest on the components that stand clear of chance, unless the fit was given a count.
     An ordinary, normally distributed row exceeds each limit with probability `alpha`; one with gaps has a lower
     `q_limit`. `.attrs["notes"]` says how many flags chance alone would give, whether a few rows dominate the fit, and
     whether a limit is undefined. For the rows of a robust fit, `trusted` says which had a part in it.
@@ -39,7 +40,7 @@ def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA, *, ca
     exceed it, which suits rows that are not normal or not independent.
     """
     screen = Screen.of(model, alpha, data is not None, calibration)
-    frame = screen.result(rows_of(model, data)).collect()
+    frame = screen.result(rows_of(screened(model), data)).collect()
     if isinstance(frame, pd.DataFrame):
         said = screen.notes(int(frame["outlier"].sum()), len(frame))
         further = dominance_notes(model) if data is None else frame.attrs.get("notes", [])
@@ -78,24 +79,38 @@ class Screen:
     reasons: Reasons
     heavy_tails: bool
     cautions: tuple[Note, ...]  # of limits that are undefined
+    basis: tuple[Note, ...]  # if the limits rest on fewer components than were kept
+    fitted_weight: float  # by which the weights of the rows are multiplied if they were fitted, and otherwise 0
     marks_trust: bool  # the rows are those that a robust fit chose among
     autocorrelation: float | None
     calibration: Calibration | None
 
     @classmethod
     def of(cls, model: Model, alpha: float, new: bool, ordinary: Any = None) -> Screen:
-        fit, diagnostics = state_of(model), diagnostics_of(model)
+        fit, diagnostics = state_of(model).screened, diagnostics_of(model)
         check_probability(alpha, "alpha", 0.01)
-        if not new:
-            rows_of(model)  # which says so, if there are none
+        fitted_weight = 0.0 if new else rows_of(model).weight_factor  # which says so, if there are no rows
         limits = Limits.of(fit, diagnostics.new_row_law if new else diagnostics.fitted_row_law, alpha, new)
         calibration = None if ordinary is None else calibrated(model, limits, ordinary)
         limits = limits if calibration is None else calibration.limits
         cautions = tuple(_undefined(fit, limits, "new_row_law" in diagnostics.lost))
         reasons = Reasons(fit.decomposition, fit.recipe, fit.layout, fit.request.center)
         marks_trust = fit.robust_result is not None and not new
+        template = (
+            "T² and Q rest on {count:# component|# components} of the {kept} kept; `n_components` sets another count."
+        )
+        fewer = fit.kept < model.n_components
+        basis = (Note("screened_with", template, count=fit.kept, kept=model.n_components),) if fewer else ()
         return cls(
-            limits, reasons, diagnostics.heavy_tails, cautions, marks_trust, diagnostics.autocorrelation, calibration
+            limits,
+            reasons,
+            diagnostics.heavy_tails,
+            cautions,
+            basis,
+            fitted_weight,
+            marks_trust,
+            diagnostics.autocorrelation,
+            calibration,
         )
 
     def result(self, rows: Dataset) -> RowResult:
@@ -118,9 +133,15 @@ class Screen:
                 ordinary=self.calibration.n_rows,
                 expected=n_rows * self.calibration.chance,
             )
-            return [count, *self.cautions]
+            return [count, *self.cautions, *self.basis]
         rough = [_ROUGH_LIMITS] if self.reasons.fitted.scaling.categories else []
-        return [chance_note(flagged, n_rows, self.limits, self.heavy_tails), *self.cautions, *rough, *self._in_runs()]
+        return [
+            chance_note(flagged, n_rows, self.limits, self.heavy_tails),
+            *self.cautions,
+            *rough,
+            *self._in_runs(),
+            *self.basis,
+        ]
 
     def _in_runs(self) -> Iterator[Note]:
         if self.autocorrelation is not None:
@@ -143,10 +164,10 @@ class Screen:
     def judge(self, table: Table) -> pd.DataFrame:
         values = np.asarray(to_host(table.values), dtype=np.float64)
         found, estimated = self.measure(replace(table, values=values)), table.estimated_cells
-        reasons = np.full(len(values), "", dtype=object)
+        reasons, weights = np.full(len(values), "", dtype=object), weights_of(table, 1.0) * self.fitted_weight
         for row in np.flatnonzero(found.flagged | self.reasons.moved_constants(values).any(axis=1)):
             excesses = found.t2_excess[row], found.q_excess[row]
-            reasons[row] = str(self.reasons.for_row(values[row], estimated[row], *excesses, found.q_limit[row]))
+            reasons[row] = str(self.reasons.for_row(values[row], estimated[row], weights[row], *excesses))
         t2_limit = np.full(len(values), self.limits.t2)
         columns = [found.t2, found.q, t2_limit, found.q_limit, found.flagged, pd.Series(reasons, dtype=str)]
         frame = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))

@@ -21,6 +21,7 @@ from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 
 _FEWEST_IN_TAIL = 5
+_FAR_FROM_ZERO = 3  # standard deviations
 
 
 def risk(
@@ -69,7 +70,7 @@ def value_at_risk(
         raise DataError(
             f"{option('level')} is the chance that the loss is no greater, such as 0.99, so it cannot be {level:g}."
         )
-    if not fit.recipe.changes and any(note.code == "trending_levels" for note in fit.notes):
+    if not fit.recipe.changes and _are_levels(fit):
         raise DataError(
             f"Value at risk is of moves, and this model is of levels.\nFit again with {option('changes', 'diff')}."
         )
@@ -84,6 +85,13 @@ def value_at_risk(
     stated = Message(template, unit=book.unit, horizon=span, level=level)
     remarks = stated, remark, *_assumptions(model, horizon), _estimates_remark(fit), *book.remarks
     return on_basis(table, fit, *remarks, unit=book.unit, horizon=span)
+
+
+def _are_levels(fit: FittedState) -> bool:
+    """A few weeks are too short to show a trend. But moves lie about zero, and levels many deviations from it."""
+    scaling = fit.scaling
+    far = np.abs(scaling.centre[scaling.spread > 0]) > _FAR_FROM_ZERO * scaling.spread[scaling.spread > 0]
+    return bool(far.mean() > 0.5) or any(note.code == "trending_levels" for note in fit.notes)
 
 
 def _book_at_risk(fit: FittedState, exposures: Holdings | None, dv01: Holdings | None) -> Book:

@@ -14,6 +14,8 @@ _FEWEST_ROWS = 50
 _TENTH, _FARTHEST = 0.1, 0.001
 # The share of such rows must pass the normal one by so many standard errors, and by enough to matter.
 _STANDARD_ERRORS, _LEAST_EXCESS = 2.5, 0.05
+# The power for Student's t with four degrees of freedom. Anything heavier is taken for faults.
+_HEAVIEST = 0.5
 
 
 def has_heavy_tails(statistic: Array, limit: Callable[[float], Array | float]) -> bool:
@@ -26,3 +28,12 @@ def has_heavy_tails(statistic: Array, limit: Callable[[float], Array | float]) -
     expected = 2 * _TENTH - _FARTHEST
     standard_error = (expected * (1 - expected) / len(statistic)) ** 0.5
     return bool(outer.mean() - expected > max(_STANDARD_ERRORS * standard_error, _LEAST_EXCESS))
+
+
+def far_in_own_tail(statistic: Array, alpha: float) -> Array:
+    """Which values a power law through the upper quartile and decile would exceed less often than `alpha`."""
+    quartile, decile = np.quantile(statistic, [0.75, 1 - _TENTH])
+    if quartile <= 0:
+        return np.zeros(len(statistic), bool)
+    power = min(np.log(decile / quartile) / np.log(0.25 / _TENTH), _HEAVIEST)
+    return statistic > decile * (_TENTH / alpha) ** power

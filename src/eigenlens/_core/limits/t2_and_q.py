@@ -16,7 +16,7 @@ from eigenlens._errors import DataError
 
 # With fewer rows per column than this, fitted residuals are much smaller than those of new rows.
 _TALL_FROM = 8
-_HELD_OUT_ROWS = 240
+_HELD_OUT_ROWS, _UNIT_FOLDS = 240, 10
 # A slab stays in the cache, but has enough rows to repay reading the directions.
 _SLAB_CELLS, _MOST_SLAB_ROWS = 1 << 15, 256
 # Multiply-adds that the refits may cost in all, beyond the one that is always made.
@@ -102,25 +102,38 @@ def distances(fitted: Decomposition, rows: Array) -> tuple[Array, Array]:
 
 
 def held_out_folds(
-    weights: Array, width: int, most_rows: int, fits_each: int = 1, most_folds: int = _HELD_OUT_ROWS
+    weights: Array,
+    units: Array | None,
+    width: int,
+    most_rows: int,
+    fits_each: int = 1,
+    most_folds: int = _HELD_OUT_ROWS,
 ) -> list[Array]:
-    """Rows to leave out of refits: one at a time where that is cheap, otherwise a few folds of up to a tenth."""
+    """Rows to leave out of refits: one at a time where that is cheap, otherwise a few folds of up to a tenth.
+
+    Rows with the same number in `units` are alike, and are left out together.
+    """
     n_rows, order = len(weights), np.random.default_rng(0).permutation(np.flatnonzero(weights))[:most_rows]
     size = min(n_rows, width)
     cost = fits_each * size * (4 * n_rows * width + 10 * size**2)
     folds = int(np.clip(_REFIT_BUDGET // cost, 1, min(len(order), most_folds)))
+    if units is not None:
+        parts = np.random.default_rng(0).permutation(units.max() + 1)[units] % _UNIT_FOLDS
+        return [order[parts[order] == part] for part in np.unique(parts[order])][:folds]
     fold_rows = max(1, min(-(-len(order) // folds), n_rows // 10))
     return [order[span] for span in spans(len(order), fold_rows)][:folds]
 
 
-def held_out_law(block: Block, fitted: Decomposition, request: SolverOptions) -> ResidualLaw | None:
+def held_out_law(
+    block: Block, fitted: Decomposition, request: SolverOptions, units: Array | None
+) -> ResidualLaw | None:
     """From rows that were left out of a refit."""
     weights = np.ones(len(block)) if block.weights is None else block.weights
     request = replace(request, count=fitted.kept, share=None, scale=fitted.scaling.scaled)
     residuals = []
-    for fold in held_out_folds(weights, block.width, _HELD_OUT_ROWS):
+    for fold in held_out_folds(weights, units, block.width, _HELD_OUT_ROWS):
         left_in = weights.copy()
-        left_in[fold] = 0.0
+        left_in[fold if units is None else np.isin(units, units[fold])] = 0.0
         try:
             refit = solve(Blocks.of(block.values, left_in, block.backend), request)
         except DataError:  # too few rows remain

@@ -44,7 +44,7 @@ class _Fold:
 
 
 def choose_rank(sample: Block, request: SolverOptions, start: Imputer) -> int:
-    """The lowest rank, from 1, whose error is within a standard error of the least.
+    """The lowest rank whose error is within a standard error of the least.
 
     Gaps filled at too low a rank blur the smaller components, so the choice is made again with the better estimates.
     """
@@ -56,7 +56,7 @@ def choose_rank(sample: Block, request: SolverOptions, start: Imputer) -> int:
     roots = np.sqrt(np.ones(len(values)) if sample.weights is None else sample.weights)
     folds = list(_folds(values, sample.weights, start, request.categories))
     most, rank = min(whole.dimensions - 1, len(values) - 2), 0
-    if most <= 1 or not folds:
+    if most < 1 or not folds:
         return 1
     units = np.outer(roots, whole.multiplier)
     for _ in range(_MOST_STAGES):
@@ -97,7 +97,7 @@ def _squared_errors(folds: list[_Fold], request: SolverOptions, units: Array, mo
     """Of each hidden run, by rank. One decomposition of each fold serves every rank."""
     fits = [solve(fold.blocks.map(fold.imputer.fill), request) for fold in folds]
     errors: dict[int, Array] = {}
-    rank, least, worse = 1, np.inf, 0
+    rank, least, worse = 0, np.inf, 0
     while rank <= most and worse < _PATIENCE:
         errors[rank] = np.concatenate(
             [fold.errors(Imputer.of(fitted, rank), units) for fold, fitted in zip(folds, fits, strict=True)]

@@ -100,6 +100,8 @@ def impute(
     blocks: Blocks, request: SolverOptions, rank: int, start: Imputer, most_rounds: int | None = None
 ) -> Imputation:
     """Refit and refill until a round moves no standardised estimate by more than about the tolerance."""
+    if not rank:
+        return Imputation(column_means(blocks), 0, True)
     request = replace(request, count=rank, share=None)
     probes = np.random.default_rng(0).standard_normal((blocks.n_columns, 4))
     used, before, extrapolator = start, np.inf, _Extrapolator(rank)

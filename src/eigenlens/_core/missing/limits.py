@@ -130,16 +130,16 @@ def understatement(fitted: Decomposition, imputer: Imputer, law: ResidualLaw) ->
 
 
 def held_out_law_with_gaps(
-    values: Array, weights: Array, fitted: Decomposition, imputer: Imputer, request: SolverOptions
+    values: Array, weights: Array, fitted: Decomposition, imputer: Imputer, request: SolverOptions, units: Array | None
 ) -> ResidualLaw | None:
     """Of whole new rows, from rows that were left out of both the estimating and the fit. NaN marks a gap."""
     rank = imputer.basis.shape[1]
     request = replace(request, count=max(rank, fitted.kept), share=None, scale=fitted.scaling.scaled)
-    folds = held_out_folds(weights, values.shape[1], _HELD_OUT_ROWS, _REFILLS, _MOST_FOLDS)
+    folds = held_out_folds(weights, units, values.shape[1], _HELD_OUT_ROWS, _REFILLS, _MOST_FOLDS)
     parts = []
     for fold in folds:
         left_in, refiller = weights.copy(), imputer
-        left_in[fold] = 0.0
+        left_in[fold if units is None else np.isin(units, units[fold])] = 0.0
         try:
             for _ in range(_REFILLS):
                 refit = solve(Blocks.of(refiller.fill(values), left_in), request)

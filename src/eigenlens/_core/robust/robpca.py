@@ -30,6 +30,7 @@ FINAL_ALPHA = 0.001
 _FIRST_ALPHA = 0.025
 _MOST_COMPONENTS, _ROWS_PER_COMPONENT = 100, 3
 _MOST_ROUNDS, _FOLDS = 8, 5
+_FEW_ROWS = 50
 # The rounds stop once they change no more than this share of the rows.
 _SETTLED_SHARE = 0.002
 _IMPUTING_ROUNDS = 10
@@ -145,14 +146,21 @@ def _held_out_residuals(
     rows: Array, trusted: Array, folds: Array, request: SolverOptions, alpha: float
 ) -> tuple[Array, float]:
     """Each row's Q from a fit without it, and their limit. In wide data, a row that was fitted would lie far closer."""
+    from scipy.special import stdtrit
+
     q = np.empty(len(rows))
     for fold in range(_FOLDS):
         others = rows[trusted & (folds != fold)]
         fitted = solve(Blocks.of(others), _keeping(request, min(request.count or 1, len(others) - 1)))
         q[folds == fold] = distances(fitted, rows[folds == fold])[1]
     # The cube root of Q is nearly normal (Wilson and Hilferty, 1931).
-    (centre,), (spread,) = centres_and_spreads(np.cbrt(q[trusted, None]))
-    return q, max(float(centre - NormalDist().inv_cdf(alpha) * spread) ** 3, _NO_RESIDUAL * fitted.total)
+    roots, count = np.cbrt(q[trusted]), int(trusted.sum())
+    if count < _FEW_ROWS:
+        # The median deviation of so few is too unsteady, and Student's t allows for the error of their own.
+        centre, spread, reach = roots.mean(), roots.std(ddof=1), -stdtrit(count - 1, alpha) * (1 + 1 / count) ** 0.5
+    else:
+        (centre,), (spread,), reach = *centres_and_spreads(roots[:, None]), -NormalDist().inv_cdf(alpha)
+    return q, max(float(centre + reach * spread) ** 3, _NO_RESIDUAL * fitted.total)
 
 
 def _concentrated(rows: Array, start: Array, near: Array, request: SolverOptions) -> Array:

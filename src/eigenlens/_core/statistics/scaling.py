@@ -141,6 +141,11 @@ def dead_spread(spread: Array) -> float:
     return floor if high <= _SHARING_SPREADS * low else 0.0
 
 
+def shares_unit(spread: Array) -> bool:
+    """Whether so many columns vary so much alike that they are plainly measured in one unit."""
+    return dead_spread(spread) > 0
+
+
 def dead_columns(spread: Array) -> Array:
     """Their positions."""
     least = spread.min(where=spread > 0, initial=np.inf)

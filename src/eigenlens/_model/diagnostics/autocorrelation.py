@@ -17,7 +17,8 @@ _NOTABLE, _STANDARD_ERRORS = 0.3, 4
 def notable_autocorrelation(fit: FittedState, rows: Dataset) -> float | None:
     """The highest correlation of a leading score with that of the row before. Only the first rows are read."""
     roles, width = fit.recipe.roles, len(fit.columns)
-    if roles.groupings and not roles.dated:  # such rows are usually listed group by group
+    listed_by_group = (roles.groupings or roles.subject is not None) and not roles.dated
+    if listed_by_group or fit.evidence.independent:
         return None
     first = corner(rows, min(_MOST_ROWS, _MOST_CELLS // width), width)
     if len(first) < _FEWEST_ROWS:

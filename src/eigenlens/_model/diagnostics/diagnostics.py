@@ -51,20 +51,20 @@ class Measured:
 
     @cached_property
     def new_row_law(self) -> ResidualLaw | None:
-        return new_row_law(self.fit, self.rows)
+        return new_row_law(self.fit.screened, self.rows)
 
     @cached_property
     def fitted_row_law(self) -> ResidualLaw | None:
-        return fitted_row_law(self.fit, self.rows)
+        return fitted_row_law(self.fit.screened, self.rows)
 
     @cached_property
     def screening(self) -> Screening:
-        return screen_fitted_rows(self.fit, self.rows, lambda: self.fitted_row_law, lambda: self.heavy_tails)
+        return screen_fitted_rows(self.fit.screened, self.rows, lambda: self.fitted_row_law, lambda: self.heavy_tails)
 
     @cached_property
     def heavy_tails(self) -> bool:
         try:
-            return fitted_rows_have_heavy_tails(self.fit, self.rows, lambda: self.fitted_row_law)
+            return fitted_rows_have_heavy_tails(self.fit.screened, self.rows, lambda: self.fitted_row_law)
         except ChangedError:  # new rows can still be judged
             return False
 

@@ -1,4 +1,4 @@
-"""How groups and supplementary columns lie along the kept components. One pass finds both."""
+"""How groups and supplementary columns lie along the kept components."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.blocks import Blocks
 from eigenlens._core.projection import Projection
 from eigenlens._core.statistics.moments import Moments, moments_of
+from eigenlens._model.diagnostics.dependent_rows import Dependence, measure_dependence
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._table.row_names import numbered
@@ -40,6 +41,7 @@ class Supplementary:
     # Uneven weights that are not repeats leave less evidence than their rows would: this share of it (Kish, 1965).
     effective_share: float = 1.0
     cautions: tuple[Note, ...] = ()  # about tests of these
+    dependence: dict[Hashable, Dependence] = field(default_factory=dict)  # where the rows are not independent
 
 
 def measure_supplementary(fit: FittedState, rows: Dataset) -> Supplementary:
@@ -48,11 +50,14 @@ def measure_supplementary(fit: FittedState, rows: Dataset) -> Supplementary:
         return Supplementary()
     step = partial(_Sums.of, fit.projection(fit.kept), roles.groups, roles.supplementary, rows.weight_factor)
     sums = fit.filled(rows).fold(step, _Sums.merge)
+    dependence, cautions = measure_dependence(fit, rows)
     return Supplementary(
         {name: _grouping(sums.scores, levels) for name, levels in sums.groups.items()},
         {name: _correlations(moments) for name, moments in sums.numbers.items()},
         {name: moments.count for name, moments in sums.numbers.items()},
-        1.0 if sums.whole_weights else sums.scores.count / sums.squared_weights,
+        1.0 if rows.weight_spectrum is None else sums.scores.count / sums.squared_weights,
+        cautions,
+        dependence,
     )
 
 
@@ -74,7 +79,6 @@ class _Sums:
     groups: dict[Hashable, dict[Hashable, _Level]]
     numbers: dict[Hashable, Moments]  # of each numeric column beside the scores
     squared_weights: float
-    whole_weights: bool
 
     @classmethod
     def of(
@@ -105,7 +109,6 @@ class _Sums:
             {name: by_level(table.others[name]) for name in groups},
             {name: beside_scores(table.others[name]) for name in numbers},
             float(weights @ weights),
-            not (weights % 1).any(),
         )
 
     def merge(self, other: _Sums) -> _Sums:
@@ -117,7 +120,6 @@ class _Sums:
             {name: added(levels, other.groups[name]) for name, levels in self.groups.items()},
             {name: moments.merge(other.numbers[name]) for name, moments in self.numbers.items()},
             self.squared_weights + other.squared_weights,
-            self.whole_weights and other.whole_weights,
         )
 
 

@@ -11,6 +11,7 @@ from eigenlens._core.blocks import Block
 from eigenlens._core.limits.t2_and_q import ResidualLaw, distances, held_out_law, is_tall, t2_limit, tall_law
 from eigenlens._core.missing.limits import GapEffect, Residuals, held_out_law_with_gaps, understatement
 from eigenlens._model.state import FittedState
+from eigenlens._prepare.columns.subjects import subject_numbers
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.sampling import sample
 from eigenlens._prepare.rows.solver_blocks import blocks_of
@@ -20,6 +21,7 @@ DEFAULT_ALPHA = 0.01
 _SAMPLED_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 20_000_000, 200, 5000
 # With so many rows for each column, leaving rows out changes nothing, even after gaps.
 _VERY_TALL_FROM = 40
+_RUNS = 3
 # It keeps a sample whose weights are all zero from having no average.
 _LEAST_WEIGHT = 1e-300
 
@@ -51,15 +53,28 @@ def new_row_law(fit: FittedState, rows: Dataset) -> ResidualLaw | None:
     if tall or not has_residuals(fit):
         return fitted_row_law(fit, rows)
     if fit.imputer is None and (block := blocks_of(rows).whole) is not None:
-        return held_out_law(block, fit.decomposition, fit.request)
+        return held_out_law(block, fit.decomposition, fit.request, _units(fit, rows.held))
     fits_here = 2 * 8 * n_rows * width <= rows.memory and not rows.distributed
     if not fits_here and n_rows > _sample_size(fit):
         return fitted_row_law(fit, rows)
     every = sample(rows, n_rows)
     weights = rows.weights_of(every)
     if fit.imputer is None:
-        return held_out_law(Block(every.values, weights, HOST), fit.decomposition, fit.request)
-    return held_out_law_with_gaps(every.values, weights, fit.decomposition, fit.imputer, fit.request)
+        return held_out_law(Block(every.values, weights, HOST), fit.decomposition, fit.request, _units(fit, every))
+    return held_out_law_with_gaps(
+        every.values, weights, fit.decomposition, fit.imputer, fit.request, _units(fit, every)
+    )
+
+
+def _units(fit: FittedState, table: Table | None) -> Array | None:
+    """Subjects, or the runs of a series. A row that is left out alone would be predicted by its twins."""
+    evidence, subject = fit.evidence, fit.recipe.roles.subject
+    if table is not None and subject in table.others and evidence.n_subjects > 2:
+        return subject_numbers(table, subject)
+    if table is None or not evidence.autocorrelation:
+        return None
+    places = np.arange(len(table)) if table.dates is None else np.argsort(np.argsort(table.dates, kind="stable"))
+    return places * _RUNS // len(table)
 
 
 def _sample_size(fit: FittedState) -> int:

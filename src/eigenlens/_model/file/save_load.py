@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +14,18 @@ import msgspec
 import numpy as np
 
 from eigenlens._core.backend import Array
+from eigenlens._core.chance.component_tests import significant_count
+from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.limits.t2_and_q import ResidualLaw
 from eigenlens._core.missing.imputation import Imputer
 from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.statistics.scaling import Scaling
 from eigenlens._memory import memory_limit
+from eigenlens._model.diagnostics.dependent_rows import Dependence
 from eigenlens._model.diagnostics.diagnostics import Stored
 from eigenlens._model.diagnostics.group_statistics import Grouping, Supplementary
 from eigenlens._model.diagnostics.outlier_counts import Screening
+from eigenlens._model.evidence import Evidence, MeanFilled
 from eigenlens._model.file import version3 as schema
 from eigenlens._model.file.archive import open_archive, write_archive
 from eigenlens._model.file.arrays import Arrays
@@ -76,6 +82,8 @@ def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
         solver=Solver(fit.decomposition.solver, float(fit.decomposition.error)),
         reading=Reading.of(fit.reading),
         layout=schema.Layout.of(fit.layout),
+        count_given=fit.count_given,
+        evidence=_saved_evidence(fit.evidence),
         options={name: value for name, value in options.items() if value is not None},
         not_saved=[name for name, value in options.items() if value is None],
         steps=[step.record() for step in fit.recipe.steps],
@@ -92,6 +100,7 @@ def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
             lost=[_LOSABLE[part] for part in diagnostics.lost],
             restored=None if law is None else law.restored,
             effective_share=supplementary.effective_share,
+            dependence=[_saved_dependence(*each) for each in supplementary.dependence.items()],
             heavy_tails=diagnostics.heavy_tails,
             autocorrelation=diagnostics.autocorrelation,
         ),
@@ -103,8 +112,29 @@ def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
 
 
 def _saved_group(name: Any, grouping: Grouping) -> schema.Group:
-    within = [None if math.isnan(squares) else squares for squares in grouping.within.tolist()]
-    return schema.Group(label(name), labels(grouping.levels), within)
+    return schema.Group(label(name), labels(grouping.levels), _with_none_for_nan(grouping.within))
+
+
+def _with_none_for_nan(numbers: Array) -> list[float | None]:
+    return [None if math.isnan(number) else number for number in numbers.tolist()]
+
+
+def _saved_dependence(name: Any, found: Dependence) -> schema.Dependence:
+    p_values = None if found.p_values is None else _with_none_for_nan(found.p_values)
+    return schema.Dependence(label(name), found.design_effects.tolist(), p_values, found.spare_subjects)
+
+
+def _saved_evidence(found: Evidence) -> schema.Evidence:
+    return schema.Evidence(
+        row_sizes=found.rows.sizes.tolist(),
+        row_counts=found.rows.counts.tolist(),
+        n_significant=found.n_significant,
+        at_least=found.at_least,
+        autocorrelation=found.autocorrelation,
+        n_subjects=found.n_subjects,
+        intraclass=found.intraclass,
+        n_mean_filled=None if found.mean_filled is None else len(found.mean_filled.eigenvalues),
+    )
 
 
 def _arrays(fit: FittedState, supplementary: Supplementary) -> dict[str, Array]:
@@ -117,6 +147,8 @@ def _arrays(fit: FittedState, supplementary: Supplementary) -> dict[str, Array]:
     }
     if (imputer := fit.imputer) is not None:
         arrays |= {"imputer_centre": imputer.centre, "imputer_scale": imputer.scale, "imputer_basis": imputer.basis}
+    if (plain := fit.evidence.mean_filled) is not None:
+        arrays |= {"mean_filled_eigenvalues": plain.eigenvalues, "mean_filled_variances": plain.variances}
     for number, grouping in enumerate(supplementary.groups.values()):
         arrays |= {
             f"groups{number}_sizes": grouping.sizes,
@@ -154,9 +186,43 @@ def _fit(saved: schema.Document, arrays: Arrays) -> FittedState:
     robust_result = None if robust is None else RobustResult(robust.set_aside, robust.n_components, robust.weighted)
     options = saved.options | dict.fromkeys(saved.not_saved, NotSaved())
     reading = saved.reading.options()
+    evidence = _evidence(saved.evidence, arrays, width)
+    tested = saved.evidence.n_significant is not None
     return FittedState(
-        recipe, layout, decomposition, request, saved.whiten, imputer, notes, tuple, robust_result, reading, options
+        recipe,
+        layout,
+        decomposition,
+        request,
+        saved.whiten,
+        imputer,
+        notes,
+        robust_result=robust_result,
+        reading=reading,
+        options=options,
+        count_given=saved.count_given,
+        later_evidence=evidence.itself if tested else partial(_tested, evidence, decomposition),
     )
+
+
+def _evidence(saved: schema.Evidence, arrays: Arrays, width: int) -> Evidence:
+    mean_filled = None
+    if saved.n_mean_filled is not None:
+        values = arrays.get("mean_filled_eigenvalues", saved.n_mean_filled)
+        mean_filled = MeanFilled(values, arrays.get("mean_filled_variances", width))
+    return Evidence(
+        rows=RowSpectrum(np.array(saved.row_sizes), np.array(saved.row_counts)),
+        n_significant=saved.n_significant or 0,
+        at_least=saved.at_least,
+        autocorrelation=saved.autocorrelation,
+        n_subjects=saved.n_subjects,
+        intraclass=saved.intraclass,
+        mean_filled=mean_filled,
+    )
+
+
+def _tested(evidence: Evidence, fitted: Decomposition) -> Evidence:
+    count = significant_count(fitted, evidence.rows)
+    return replace(evidence, n_significant=count, at_least=count == len(fitted.values) and fitted.next_eigenvalue > 0)
 
 
 def _decomposition(saved: schema.Document, arrays: Arrays, categories: tuple[int, ...]) -> Decomposition:
@@ -217,8 +283,18 @@ def _diagnostics(document: schema.Document, arrays: Arrays) -> Stored:
     correlations = arrays.get("supplementary", len(names), kept, finite=False) if names else ()
     weights: dict[Any, float] = dict(zip(names, saved.supplementary_weights, strict=True))
     cautions = tuple(map(_note, saved.cautions))
+    dependence: dict[Any, Dependence] = {
+        each.name: Dependence(
+            np.array(each.design_effects).reshape(kept),
+            None if each.p_values is None else np.array(each.p_values, float).reshape(kept),
+            each.spare_subjects,
+        )
+        for each in saved.dependence
+    }
     return Stored(
-        Supplementary(groups, dict(zip(names, correlations, strict=True)), weights, saved.effective_share, cautions),
+        Supplementary(
+            groups, dict(zip(names, correlations, strict=True)), weights, saved.effective_share, cautions, dependence
+        ),
         new_row_law=None if saved.residual_law is None else ResidualLaw(*saved.residual_law, saved.restored),
         screening=Screening(
             None if saved.outliers is None else _note(saved.outliers),
@@ -269,7 +345,9 @@ def _saved_options(fit: FittedState) -> dict[str, Any]:
     def is_kept(name: str, value: Any) -> bool:
         if name == "annotations" or (name == "column_names" and isinstance(value, str | os.PathLike)):
             return isinstance(value, str | os.PathLike) and not Path(value).is_absolute()
-        by_row = is_by_row(value) and (name == "weights" or (name == "groups" and len(as_list(value)) > n_groups))
+        by_row = is_by_row(value) and (
+            name in ("weights", "subject") or (name == "groups" and len(as_list(value)) > n_groups)
+        )
         return name != "align_to" and not by_row and not isinstance(value, NotSaved)
 
     return {name: _plain(value) if is_kept(name, value) else None for name, value in fit.options.items()}

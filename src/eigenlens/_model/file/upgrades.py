@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._model.file import version1, version2, version3
 from eigenlens._model.file.arrays import Arrays
 from eigenlens._options import DECLARED, DEFAULTS, TYPES
@@ -39,6 +40,7 @@ _FLAGS_IN_TEMPLATES = {
 }
 _FLAG = re.compile(r'--([a-z-]+)(?: (drop|diff|log|NA|","))?')
 _UNCOUNTED_GAPS = Message("The model file has no counts of gaps in numeric columns, so the tests assume none.")
+_SERIES = Message("The tests take the rows to be independent; in a series, chance gives smaller p-values.")
 
 
 def to_version2(old: version1.Document, _: Arrays) -> version2.Document:
@@ -93,15 +95,18 @@ def _steps(recipe: version1.Recipe, n_columns: int) -> list[Record]:
 def to_version3(old: version2.Document, arrays: Arrays) -> version3.Document:
     recipe, was = Recipe(tuple(record.step() for record in old.steps)), old.diagnostics
     uncounted = None in was.supplementary_weights
-    caution = version2.Note(
-        "uncounted_gaps", in_english(_UNCOUNTED_GAPS), version2.Wording(_UNCOUNTED_GAPS.template, {})
-    )
+    cautions = {"uncounted_gaps": _UNCOUNTED_GAPS} if uncounted else {}
+    cautions |= {"series": _SERIES} if recipe.roles.dated else {}
     diagnostics: dict[str, Any] = _shared_fields(was, version3.Diagnostics) | {
         "groups": [_group(old, arrays, number) for number in range(len(was.groups))],
         "supplementary_weights": [
             old.total_weight if weight is None else weight for weight in was.supplementary_weights
         ],
-        "cautions": [_note(caution)] if uncounted else [],
+        "cautions": [
+            version3.Note(code, in_english(said), version2.Wording(said.template, {}), {})
+            for code, said in cautions.items()
+        ],
+        "dependence": [],
         "outliers": was.outliers and _note(was.outliers),
         "dominance": list(map(_note, was.dominance)),
     }
@@ -114,6 +119,8 @@ def to_version3(old: version2.Document, arrays: Arrays) -> version3.Document:
     changed: dict[str, Any] = {
         "format_version": 3,
         "layout": version3.Layout.of(layout),
+        "count_given": True,  # it screens with all its kept components, as it always has
+        "evidence": _evidence(old, recipe),
         "options": _options(old, recipe),
         "not_saved": ["weights"]
         if unexplained and recipe.roles.weights is None and not recipe.find(HalfLifeWeights)
@@ -122,6 +129,18 @@ def to_version3(old: version2.Document, arrays: Arrays) -> version3.Document:
         "notes": list(map(_note, old.notes)),
     }
     return version3.Document(**_shared_fields(old, version3.Document) | changed)
+
+
+def _evidence(old: version2.Document, recipe: Recipe) -> version3.Evidence:
+    """From what was saved of the weights and the autocorrelation."""
+    rows = RowSpectrum.equal(old.total_weight * (old.diagnostics.effective_share or 1.0))
+    if (fading := recipe.find(HalfLifeWeights)) is not None:
+        ages, step = np.linspace(0, min(old.n_rows, 40 * fading.halflife), 1000, endpoint=False, retstep=True)
+        rows = RowSpectrum.of(0.5 ** (ages / fading.halflife), np.full(len(ages), step))
+    rows = rows.less_one() if old.centered else rows
+    if autocorrelation := min(old.diagnostics.autocorrelation or 0.0, 0.999):
+        rows = rows.times(RowSpectrum.of_series(old.n_rows, autocorrelation, autocorrelation))
+    return version3.Evidence(rows.sizes.tolist(), rows.counts.tolist(), None, autocorrelation=autocorrelation)
 
 
 def _shared_fields(old: Any, new: Any) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from eigenlens._prepare.columns.layout import AlongAxis, ColumnLayout, Kind, OnG
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.steps.reshape.one_hot import Categories
 
+Positive = Annotated[float, msgspec.Meta(gt=0, le=1e300)]
+
 
 class Note(Part, frozen=True):
     code: str
@@ -56,12 +58,37 @@ class Group(Part, frozen=True):
     within: list[Size | None]
 
 
+class Evidence(Part, frozen=True):
+    row_sizes: Annotated[list[Positive], msgspec.Meta(min_length=1, max_length=1000)]
+    row_counts: list[Positive]
+    n_significant: Annotated[int, msgspec.Meta(ge=0)] | None  # None if it is to be found from the held components
+    at_least: bool = False
+    autocorrelation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+    n_subjects: Annotated[int, msgspec.Meta(ge=0)] = 0
+    intraclass: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
+    n_mean_filled: Count | None = None  # eigenvalues
+
+    def __post_init__(self) -> None:
+        if len(self.row_sizes) != len(self.row_counts):
+            raise ValueError("the sizes and counts of the rows do not agree")
+
+
+class Dependence(Part, frozen=True):
+    """Of the test of one group or supplementary column. Each list is by component."""
+
+    name: Label
+    design_effects: list[Positive]
+    p_values: list[Size | None] | None
+    spare_subjects: Size | None
+
+
 class Diagnostics(Part, frozen=True):
     groups: list[Group]
     supplementary: list[Label]
     supplementary_weights: list[Size]
     cautions: list[Note]  # about the tests of those two
     effective_share: Size
+    dependence: list[Dependence]
     residual_law: tuple[float, float, float | None] | None
     restored: tuple[Size, Size] | None
     outliers: Note | None
@@ -75,6 +102,8 @@ class Diagnostics(Part, frozen=True):
 class Document(version2.Numbers, frozen=True):
     format_version: Literal[3]
     layout: Layout
+    count_given: bool
+    evidence: Evidence
     options: dict[str, Any]
     not_saved: list[str]  # options whose values are not in the file
     diagnostics: Diagnostics

@@ -15,10 +15,14 @@ from eigenlens._core.backend import Backend
 from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
+from eigenlens._model.fit.count_rules import kept_by_rule
 from eigenlens._model.fit.detect_changed_data import watched
 from eigenlens._model.fit.notes import fit_notes
+from eigenlens._model.fit.row_dependence import telling_rows
+from eigenlens._model.fit.significance import LazyEvidence
 from eigenlens._model.fit.solve import Solution, solve_rows
-from eigenlens._model.fit.solver_options import checked_fit_options, device_of, solver_options
+from eigenlens._model.fit.solver_options import checked_fit_options, device_of, rule_of, solver_options
+from eigenlens._model.fit.ties import tie_notes
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._options import OF_FIT, copied
@@ -40,7 +44,7 @@ _ROWS_GLANCED_AT = 64
 
 
 @listing_options(OF_FIT)
-def fit(data: Any, n_components: int | Literal["all"] | None = None, **given: Any) -> Model:
+def fit(data: Any, n_components: int | Literal["all", "kaiser", "parallel"] | None = None, **given: Any) -> Model:
     """Find the principal components of `data`, whose rows are observations. Bad input raises DataError.
 
     Args:
@@ -59,7 +63,7 @@ def fit(data: Any, n_components: int | Literal["all"] | None = None, **given: An
                 prepared = process(arranged, assume_complete)
                 request = solver_options(prepared)
                 solution = solve_rows(prepared.rows, request, options.robust, device)
-                return _model(data, prepared, request, solution, device)
+                return _model(data, prepared, _with_count_by_rule(prepared, request, solution), device)
     raise DataError(f"{arranged.rows.head.origin} has values too large to square in float64. Change the units.")
 
 
@@ -71,9 +75,17 @@ def _may_be_complete(arranged: RecipeBuilder) -> bool:
     return not hidden and is_finite(head.values[:glanced, :])
 
 
-def _model(
-    data: Any, prepared: RecipeBuilder, request: SolverOptions, solution: Solution, device: Backend | None
-) -> Model:
+def _with_count_by_rule(prepared: RecipeBuilder, request: SolverOptions, solution: Solution) -> LazyEvidence:
+    options, roles = prepared.options, prepared.recipe.roles
+    found = LazyEvidence(solution, request, roles, None if options.independent else telling_rows(solution.rows, roles))
+    if (rule := rule_of(options.n_components)) is None:
+        return found
+    solution = kept_by_rule(rule, solution, request, found.untested.rows)
+    return replace(found, solution=solution, request=replace(request, count=solution.decomposition.kept, share=None))
+
+
+def _model(data: Any, prepared: RecipeBuilder, found: LazyEvidence, device: Backend | None) -> Model:
+    solution, request = found.solution, found.request
     options, recipe, layout, rows = prepared.options, prepared.recipe, prepared.layout, solution.rows
     source, whiten = rows.source, bool(options.whiten)
     rows.verify()
@@ -84,7 +96,6 @@ def _model(
     advice = partial(fit_notes, decomposition, recipe, layout, rows, request.center, whiten)
     # The caller's array may have changed by the time that the notes are asked for.
     notes = (*rows.all_notes, *(advice() if rows.inputs.may_change else ()))
-    later = partial(_later_notes, None if rows.inputs.may_change else advice, prepared.checked)
     state = FittedState(
         recipe,
         layout,
@@ -93,18 +104,24 @@ def _model(
         whiten,
         solution.imputer,
         notes,
-        later,
-        solution.robust_result,
+        robust_result=solution.robust_result,
         reading=reading.knowing_scales(prepared.original) if reading.levels else reading,
         options=copied(options.given | (source.options.as_options() if isinstance(data, Source) else {})),
         files=named_files(data),
         device=device,
+        count_given=options.n_components is not None or options.variance is not None,
+        later_evidence=found,
     )
-    return Model(state, watched(rows, state))
+    rows = watched(rows, state)
+    state = replace(state, later_evidence=replace(found, solution=replace(solution, rows=rows)))
+    later = partial(_later_notes, None if rows.inputs.may_change else advice, state, prepared.checked)
+    return Model(replace(state, later_notes=later), rows)
 
 
-def _later_notes(advice: Callable[[], Iterable[Note]] | None, checked: Sequence[TableUnderCheck]) -> list[Note]:
-    return [*(advice() if advice else ()), *find_doubts(checked)]
+def _later_notes(
+    advice: Callable[[], Iterable[Note]] | None, state: FittedState, checked: Sequence[TableUnderCheck]
+) -> list[Note]:
+    return [*(advice() if advice else ()), *tie_notes(state), *find_doubts(checked)]
 
 
 def _aligned(fitted: Decomposition, recipe: Recipe, model: Model | None) -> Decomposition:

@@ -19,7 +19,6 @@ from eigenlens._table.table import EXACT_INTEGERS
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 
-_TIED_SETS_NAMED = 3
 # A trend is looked for in so many rows and columns, and needs this many complete rows to show.
 _TREND_ROWS, _TREND_COLUMNS, _FEWEST_TREND_ROWS = 1000, 12, 30
 # By whether the columns were standardised, and whether their spreads are unlike.
@@ -31,6 +30,23 @@ _SCALING_ADVICE = {
     ),
     (False, False): "{spreads} are alike, {extremes}, so the columns do not need scaling.",
 }
+# By whether the columns are a spectrum, and whether they were standardised.
+_SHARED_UNIT = {
+    (
+        True,
+        False,
+    ): "The columns are a spectrum, so they were not scaled; `scale=True` would magnify the baseline's noise.",
+    (
+        True,
+        True,
+    ): "The columns are a spectrum, and standardising magnifies the baseline's noise; `scale=False` does not.",
+    (False, False): "The columns appear to share one unit, as an embedding's do, so they do not need scaling.",
+    (
+        False,
+        True,
+    ): "The columns appear to share one unit, as an embedding's do; `scale=False` keeps it, and the distances.",
+}
+_CURVE_ADVICE = "{spreads} run {extremes}. Each maturity was given equal weight; `scale=False` keeps their one unit."
 _TRENDING_SERIES = Message("These look like levels of trending series, which inflates PC1")
 _SLOW_ROWS = Message(
     "Each row is much like the one before, as in a sorted table or in trending series. A trend would inflate PC1"
@@ -52,7 +68,6 @@ def fit_notes(
         yield _dead_note(fitted.scaling, layout)
     yield from _coarse_values(fitted.scaling, layout)
     yield from _null_components(fitted, whiten)
-    yield from _ties(fitted)
     if fitted.error > tolerance(fitted.scaling.rounding):
         yield Note(
             "accuracy",
@@ -101,6 +116,8 @@ def scaling_advice(scaling: Scaling, layout: ColumnLayout, centred: bool) -> Not
             " do not need scaling."
         )
         return Note("scaling", template, names=list(map(layout.name, dead)))
+    if scaling.method != "pareto" and (layout.is_spectrum or layout.is_embedding(spread)):
+        return Note("scaling", _SHARED_UNIT[layout.is_spectrum, scaling.standardised])
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
     unlike = bool(spread[widest] > UNLIKE_SPREADS * spread[narrowest])
     share = spread[widest] ** 2 / (spread**2).sum()
@@ -121,6 +138,8 @@ def scaling_advice(scaling: Scaling, layout: ColumnLayout, centred: bool) -> Not
         widest=_name(layout, widest),
     )
     template = _PARETO_ADVICE if scaling.method == "pareto" else _SCALING_ADVICE[scaling.standardised, unlike]
+    if unlike and scaling.standardised and layout.maturities is not None:
+        template = _CURVE_ADVICE
     spreads = Message("Standard deviations" if centred else "Root mean squares")
     return Note("scaling", template, spreads=spreads, extremes=extremes)
 
@@ -143,37 +162,6 @@ def _null_components(fitted: Decomposition, whiten: bool) -> Iterator[Note]:
             which=Message("PC{last} has" if first == last else "PC{first} to PC{last} have", first=first, last=last),
             effect=Message("whitened scores there are 0" if whiten else "such directions are arbitrary"),
         )
-
-
-def _ties(fitted: Decomposition) -> Iterator[Note]:
-    kept = min(fitted.kept, fitted.rank)
-    values = np.append(fitted.values[:kept], fitted.value_after(kept))
-    gaps = 1 - values[1:] / values[:-1]
-    cut = gaps[-1] <= max(1e-8, 10 * fitted.error)
-    if cut:
-        yield Note(
-            "tied_cut",
-            "PC{kept} and PC{next} are tied, so keeping {kept} picks an arbitrary direction from the tie. Keep more or"
-            " fewer.",
-            kept=kept,
-            next=kept + 1,
-        )
-    # An eigenvalue's sampling error is about λ·√(2/n) (North, Bell, Cahalan and Moeng, 1982).
-    close = np.flatnonzero(gaps[: kept - cut] < (2 / fitted.scaling.count) ** 0.5) + 1
-    if not len(close):
-        return
-    runs = np.split(close, np.flatnonzero(np.diff(close) > 1) + 1)
-    first, *others = (
-        Message("PC{first} and PC{last}" if len(run) == 1 else "PC{first} to PC{last}", first=run[0], last=run[-1] + 1)
-        for run in runs
-    )
-    template = "{first} are nearly tied: read them {how}."
-    if len(others) > _TIED_SETS_NAMED:
-        template = "{first} are nearly tied: read them {how}. So are {others:clauses} and more."
-    elif others:
-        template = "{first} are nearly tied: read them {how}. So are {others:clauses}."
-    how = Message("as a pair" if len(runs[0]) == 1 else "together")
-    yield Note("close_components", template, first=first, how=how, others=others[:_TIED_SETS_NAMED])
 
 
 def _trending(dataset: Dataset, recipe: Recipe) -> Iterator[Note]:

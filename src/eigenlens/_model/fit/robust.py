@@ -34,9 +34,8 @@ def with_outliers_set_aside(rows: Dataset, request: SolverOptions) -> tuple[Data
     bulk = robpca(some.values[weights_of(some, 1.0) > 0], request, has_gaps=not rows.missing.absent)
     tally = rows.fold(partial(_Tally.of, bulk, bool(rows.source.paths)), _Tally.merge)
     trusting = replace(
-        rows.then(partial(_reweighted, bulk), copies=False),
+        tally.trusted.applied_to(rows.then(partial(_reweighted, bulk), copies=False), rows.weight_spectrum is not None),
         missing=rows.missing,
-        weight_factor=tally.trusted.factor,
         notes=(*rows.notes, _note(tally, len(some) if len(some) == most else None)),
     )
     # A weight that is worked out on each pass would keep the solvers for wide data from reaching the cells.

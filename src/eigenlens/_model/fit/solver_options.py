@@ -10,6 +10,7 @@ from eigenlens._arguments import checked_options, is_count
 from eigenlens._core.backend import Backend, named_backend
 from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._errors import DataError
+from eigenlens._model.fit.count_rules import RULES
 from eigenlens._model.fit.famd import check_options_for_categories
 from eigenlens._model.model import state_of
 from eigenlens._options import OF_FIT, Options
@@ -28,6 +29,10 @@ def checked_fit_options(given: Mapping[str, Any], function: str) -> Options:
     if options.align_to is not None:
         state_of(options.align_to)
     device_of(options)
+    if options.weighting is not None and options.weights is None:
+        raise DataError(f"{option('weighting')} says what the weights are, and needs {option('weights')}.")
+    if options.independent and options.subject is not None:
+        raise DataError(f"Give either {option('subject')} or {option('independent')}, not both.")
     if as_list(options.categorical):
         check_options_for_categories(options)
     return options
@@ -46,13 +51,16 @@ def solver_options(prepared: RecipeBuilder) -> SolverOptions:
             f"{counted(count or 0, 'component')} were asked for, but these numbers and categories have at most"
             f" {dimensions}. Lower {option('n_components')}."
         )
-    # Pixels share a unit, so they are not scaled unasked.
-    scale = rows.source.image_shape is None if options.scale is None else options.scale
+    scale = prepared.scale
     may_be_dead = bool(scale) and not layout.categories and are_numbered(prepared.recipe.roles.columns)
     center = bool(options.center)
     return SolverOptions(
         count, share, fewest, center, scale, options.ddof, rows.memory, may_be_dead, layout.category_counts
     )
+
+
+def rule_of(n_components: Any) -> str | None:
+    return n_components if isinstance(n_components, str) and n_components in RULES else None
 
 
 def how_many(n_components: Any, variance: Any) -> tuple[int | None, float | None, int]:
@@ -65,13 +73,13 @@ def how_many(n_components: Any, variance: Any) -> tuple[int | None, float | None
                 f"{option('variance')} takes a share above 0 and up to 1, such as 0.95, not {quoted(variance)}."
             )
         return None, float(variance), 1
-    if n_components is None:
+    if n_components is None or rule_of(n_components):  # a rule is applied to this first fit
         return None, DEFAULT_SHARE, 2
     if isinstance(n_components, str) and n_components == "all":
         return None, None, 1
     if not is_count(n_components, 1):
         raise DataError(
-            f'{option("n_components")} takes a count from 1 or "all", not {quoted(n_components)}. For a share, use'
-            f" {option('variance')}."
+            f'{option("n_components")} takes a count from 1, "all", "kaiser" or "parallel", not'
+            f" {quoted(n_components)}. For a share, use {option('variance')}."
         )
     return int(n_components), None, 1

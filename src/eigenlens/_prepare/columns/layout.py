@@ -16,12 +16,13 @@ import numpy as np
 
 from eigenlens._core.backend import Array, Matrix, backend_of, to_host
 from eigenlens._core.statistics.curve_shapes import Shape, curve_shapes
-from eigenlens._core.statistics.scaling import original_starts
+from eigenlens._core.statistics.scaling import original_starts, shares_unit
 from eigenlens._errors import DataError
-from eigenlens._prepare.columns.maturities import axis_positions, tenors
+from eigenlens._prepare.columns.maturities import axis_positions, is_spectral_axis, tenors
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.steps.reshape.one_hot import Categories
 from eigenlens._prepare.steps.reshape.transpose import Transpose
+from eigenlens._table.column_names import are_dimensions
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels_among
@@ -78,6 +79,14 @@ class ColumnLayout:
         return None
 
     @property
+    def is_spectrum(self) -> bool:
+        return False
+
+    def is_embedding(self, spread: Array) -> bool:
+        """Whether the columns are dimensions of one thing, whose numbers tell a reader nothing."""
+        return self.kind == "plain" and are_dimensions(self.names) and (shares_unit(spread) or _is_pixel(self.names[0]))
+
+    @property
     def maturities(self) -> Array | None:
         """In years."""
         return None
@@ -127,6 +136,10 @@ class AlongAxis(ColumnLayout):
     @property
     def axis(self) -> Axis:
         return self.positions, self.unit
+
+    @property
+    def is_spectrum(self) -> bool:
+        return self.kind == "axis" and is_spectral_axis(self.positions, self.unit)
 
 
 class YieldCurve(AlongAxis):
@@ -225,6 +238,11 @@ class WithCategories(ColumnLayout):
     def require_numbers(self, what: str) -> None:
         advice = f"Fit the numbers alone, without {option('categorical')}."
         raise DataError(f"{what} undefined for a fit with categories.\n{advice}")
+
+
+def _is_pixel(name: Hashable) -> bool:
+    """The pixels at the edge of a picture hardly vary, so their spreads do not show that they share a unit."""
+    return str(name).lower().startswith(("pix", "px"))
 
 
 def layout_of(recipe: Recipe, image_shape: Sequence[int] | None) -> ColumnLayout:

@@ -106,7 +106,8 @@ def select_fitted(head: Table, wanted: ChooseColumns) -> Selection:
     if positions is None:
         at = {name: position for position, name in enumerate(head.names)}
         positions = [at[name] for name in wanted.columns]
-    groups, supplementary = ({name: name for name in names} for names in (wanted.groupings, wanted.supplementary))
+    labelling = wanted.groupings if wanted.subject is None else (*wanted.groupings, wanted.subject)
+    groups, supplementary = ({name: name for name in names} for names in (labelling, wanted.supplementary))
     return Selection(wanted.columns, positions, wanted.index, wanted.date, groups, supplementary, wanted.weights)
 
 

@@ -20,6 +20,8 @@ _LEAST_PERCENT, _MOST_PERCENT = 0.25, 25
 _SAME = 5e-4
 _MOST_MATURITIES = 2000
 _ON_AXIS = re.compile(r"(\D*)(\d+(?:[.,]\d+)?)\s*(\D*|cm-1)")
+_SPECTRAL_UNIT = re.compile(r"(?i)(?<![a-z])(nm|[µμu]m|cm-1|cm⁻¹|1/cm|ppm|m/z|k?ev|[kmgt]?hz)(?![a-z])")
+_FEWEST_WAVELENGTHS, _LEAST_WAVELENGTH, _YEARS = 30, 100, (1700, 2100)
 # Whole numbers without a unit may be sorted identifiers. So many, or so long, must be evenly spaced to be an axis.
 _MOST_UNEVEN, _LONGEST_UNEVEN, _EVEN_SHARE = 30, 5, 0.8
 
@@ -68,6 +70,16 @@ def axis_positions(names: Sequence[Hashable]) -> tuple[Array, str] | None:
     if not in_order or numbered or (not unit and _are_identifiers([number for _, number, _ in parts], steps)):
         return None
     return positions, unit or before.strip("_ ")
+
+
+def is_spectral_axis(positions: Array, unit: str) -> bool:
+    """By its unit or, failing that, by having many points that are neither years nor a plain count."""
+    if _SPECTRAL_UNIT.search(unit):
+        return True
+    whole = not (positions % 1).any()
+    years = whole and _YEARS[0] <= positions.min() and positions.max() <= _YEARS[1]
+    counted = whole and positions.min() < _LEAST_WAVELENGTH
+    return len(positions) >= _FEWEST_WAVELENGTHS and not years and not counted
 
 
 def _are_identifiers(numbers: list[str], steps: Array) -> bool:

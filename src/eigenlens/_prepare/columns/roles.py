@@ -13,6 +13,7 @@ from eigenlens._errors import DataError
 from eigenlens._prepare.checks.text_columns import numbers_with_units, ratings_in_words
 from eigenlens._prepare.columns.guess_roles import guess_labelling, is_group
 from eigenlens._prepare.columns.maturities import same_maturity, tenors
+from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW, nested_column
 from eigenlens._prepare.rows.read_dates import has_own_dates
 from eigenlens._prepare.rows.sample_sheet import Annotations
 from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
@@ -40,6 +41,7 @@ class NamedColumns:
     supplementary: Any = None
     weights: Any = None
     categorical: Any = None
+    subject: Any = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Roles:
     supplementary: Sequence[Hashable] = ()
     weights: Hashable | None = None
     categorical: Sequence[Hashable] = ()
+    subject: Hashable | None = None
     date: Hashable | None = None
     identifiers: frozenset[Hashable] = field(default_factory=frozenset)
     index_guessed: bool = False
@@ -70,6 +73,7 @@ class RoleHints:
     group: Hashable | None = None  # the name of the groups that were given as one value for each row
     annotations: Annotations = field(default_factory=Annotations)
     identifiers: frozenset[Hashable] = frozenset()
+    independent: bool = False  # no subject is to be guessed
     settled: tuple[Hashable, ...] = ()  # `where` left one value in these, so they group nothing
     late_groups: frozenset[Hashable] = frozenset()  # the first rows have only one of their values
 
@@ -102,13 +106,24 @@ def decide_roles(
     _refuse_text_for_numbers(head, named)
     _refuse_two_roles(named)
     roles = _with_labelling(head, named, hints, every_text, source.options.date_format) if guess else named
-    numbers = [name for name in hints.annotations.numbers if name not in {*roles.taken, roles.index, *hints.settled}]
+    numbers = [
+        name
+        for name in hints.annotations.numbers
+        if name not in {*roles.taken, roles.index, roles.subject, *hints.settled}
+    ]
     roles = replace(roles, supplementary=[*roles.supplementary, *numbers])
     if every_text:
         roles = _with_categories(roles, hints, _text_columns(head, roles, hints))
     spare = _spare_text_columns(head, roles, hints)
     if named.groups is None:
         roles = replace(roles, groups=_guessed_groups(head, spare, hints, of_images=source.image_shape is not None))
+    unused = [name for name in spare if name not in (roles.groups or ())]
+    groups = tuple(dict.fromkeys([*(roles.groups or ()), *filter(None, [hints.group])]))
+    nested = None
+    if roles.subject is None and not hints.independent:
+        labelling = [roles.index] if roles.index in head.others and roles.index != roles.date else []
+        if nested := nested_column(head, groups, [*unused, *labelling]):
+            roles = replace(roles, subject=nested[0])
     columns = _measurements(head, roles, from_file=bool(source.paths))
     dated = roles.date is not None or has_own_dates(head, source.options.date_format)
     ordered = _in_order_of_maturity(columns, dated)
@@ -117,7 +132,8 @@ def decide_roles(
         *(_index_note(roles) if announce_index else ()),
         *_identifier_note(head, roles),
         *(_groups_note(roles) if named.groups is None else ()),
-        *_ignored_text_note(spare, roles),
+        *([nested[1]] if nested else ()),
+        *_ignored_text_note(unused, roles),
         *_lookalike_groups_notes(head, roles),
     ]
     if ordered != columns:
@@ -131,10 +147,11 @@ def decide_roles(
         index=roles.index,
         date=roles.date,
         dated=dated,
-        groups=tuple(dict.fromkeys([*(roles.groups or ()), *filter(None, [hints.group])])),
+        groups=groups,
         supplementary=tuple(roles.supplementary),
         weights=roles.weights,
         categorical=tuple(roles.categorical),
+        subject=roles.subject,
     )
     return step, notes
 
@@ -165,6 +182,7 @@ def _named_roles(names: Names, given: NamedColumns) -> Roles:
         groups=several("groups"),
         supplementary=several("supplementary") or (),
         weights=one("weights"),
+        subject=one("subject"),
     )
 
 
@@ -174,7 +192,9 @@ def _means_every_text(categorical: Any, names: Names) -> bool:
 
 def _text_columns(head: Table, roles: Roles, hints: RoleHints) -> list[Hashable]:
     spare = _spare_text_columns(head, roles, hints)
-    found = [name for name in spare if head.others[name].dtype.kind == "O" and name not in hints.added]
+    found = [
+        name for name in spare if head.others[name].dtype.kind == "O" and name not in {*hints.added, roles.subject}
+    ]
     if not found:
         raise DataError(
             f"{head.origin} has no text column without another role. Name the columns for {option('categorical')}."
@@ -215,6 +235,13 @@ def _refuse_text_for_numbers(head: Table, roles: Roles) -> None:
 
 
 def _refuse_two_roles(roles: Roles) -> None:
+    if roles.subject is not None and roles.subject in (
+        *(roles.columns or ()),
+        *roles.categorical,
+        *roles.supplementary,
+        roles.weights,
+    ):
+        raise DataError(f"{quoted(roles.subject)} has another role, and cannot be the {option('subject')} as well.")
     if both := set(roles.groups or ()) & {*roles.supplementary, roles.weights}:
         raise DataError(f"{listed(both)} cannot be both a group and a number. Leave it out of {option('groups')}.")
 
@@ -237,7 +264,7 @@ def _with_labelling(head: Table, roles: Roles, hints: RoleHints, every_text: boo
 
 def _spare_text_columns(head: Table, roles: Roles, hints: RoleHints) -> list[Hashable]:
     clock = None if roles.date is None else clock_column(head, roles.date)
-    used = roles.taken | {roles.index, roles.date, clock, hints.group, *hints.settled}
+    used = roles.taken | {roles.index, roles.date, clock, hints.group, SUBJECT_BY_ROW, *hints.settled}
     return [name for name in head.others if name not in used]
 
 
@@ -249,7 +276,7 @@ def _guessed_groups(head: Table, spare: list[Hashable], hints: RoleHints, of_ima
 
 
 def _measurements(head: Table, roles: Roles, from_file: bool) -> list[Hashable]:
-    left_out = roles.taken | roles.identifiers | {roles.index, roles.date}
+    left_out = roles.taken | roles.identifiers | {roles.index, roles.date, roles.subject}
     columns = [name for name in (head.names if roles.columns is None else roles.columns) if name not in left_out]
     if not columns and not roles.categorical:
         misread = from_file and not head.names
@@ -300,8 +327,8 @@ def _groups_note(roles: Roles) -> Iterator[Note]:
         yield Note("groups", "Rows are grouped by {names:list}; `groups` chooses other columns.", names=roles.groups)
 
 
-def _ignored_text_note(spare: list[Hashable], roles: Roles) -> Iterator[Note]:
-    ignored = [shown_name(name) for name in spare if name not in (roles.groups or ())]
+def _ignored_text_note(unused: list[Hashable], roles: Roles) -> Iterator[Note]:
+    ignored = [shown_name(name) for name in unused if name != roles.subject]
     if ignored and roles.columns is None:
         template = "{names:list} {names:holds|hold} text or dates, and {names:is|are} not analysed."
         yield Note("text_columns", template, names=ignored)

@@ -13,6 +13,7 @@ import numpy as np
 
 from eigenlens._core.backend import is_host, is_sparse, to_host
 from eigenlens._core.blocks import spans
+from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._prepare.rows.missing_counts import MissingCounts, MissingValues
 from eigenlens._prepare.rows.read_dates import ReadDates
@@ -73,6 +74,7 @@ class Dataset:
     missing: MissingValues = field(default_factory=MissingValues)
     inputs: OutsideInputs = OutsideInputs()
     weight_factor: float = 1.0
+    weight_spectrum: RowSpectrum | None = None  # of weights that are no repeats
     before_changes: Table | None = None  # the levels, if these rows are their changes
     notes: tuple[Note, ...] = ()
     late_notes: dict[Note, None] = field(default_factory=dict)  # what passes met after the head, as a row of totals

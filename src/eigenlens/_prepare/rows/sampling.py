@@ -28,6 +28,11 @@ def sample(rows: Dataset, count: int) -> Table:
     return rows_at(rows, sample_positions(count, rows.n_rows))
 
 
+def first_rows(rows: Dataset, count: int, narrow: Operation) -> Table:
+    """Up to `count`, by date if they have dates. `narrow` makes each batch small before it is gathered."""
+    return rows_at(rows.then(narrow), np.arange(min(count, rows.n_rows))).by_date()
+
+
 def sample_positions(count: int, n_rows: int) -> Array:
     if n_rows <= count:
         return np.arange(n_rows)

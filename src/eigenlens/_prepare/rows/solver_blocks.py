@@ -52,6 +52,19 @@ def corner(rows: Dataset, n_rows: int, n_columns: int) -> Array:
     return to_host(table.values[: min(n_rows, len(table)), : min(n_columns, table.values.shape[1])])
 
 
+def glance(rows: Dataset, n_rows: int, n_columns: int) -> Table:
+    """A copy of the first rows, with up to so many columns from all along them."""
+    table = _addressable(rows) or rows.head
+    first = slice(0, min(n_rows, len(table)))
+    return thinned(replace(table.without_values().take(first), values=table.values[first, :]), n_columns)
+
+
+def thinned(table: Table, n_columns: int) -> Table:
+    """With up to so many evenly spaced columns, which lose their names."""
+    values = np.array(to_host(table.values[:, :: -(-table.values.shape[1] // n_columns)]), np.float64)
+    return replace(table, values=values, names=range(values.shape[1]), estimated=None)
+
+
 def can_be_copied(rows: Dataset) -> bool:
     """As every round of imputation does."""
     return not rows.distributed and 4 * rows.size <= rows.memory

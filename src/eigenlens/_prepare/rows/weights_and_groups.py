@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eigenlens._core.backend import Array, to_host
+from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._errors import DataError
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.loading import loaded
@@ -18,6 +19,9 @@ from eigenlens._text.advice import option
 from eigenlens._text.wording import counted, in_sentence
 
 Attach = Callable[[Table, Array], Table]
+
+# The bits of a float64 above these are its exponent and three more, which makes eight bins to a doubling.
+_BITS_WITHIN_BIN = 49
 
 
 def is_by_row(argument: Any) -> bool:
@@ -35,8 +39,8 @@ def with_weights(rows: Dataset, given: Any) -> Dataset:
     return _attached(rows, given, "weights", _attach_weights)
 
 
-def with_groups(rows: Dataset, name: Hashable, given: Any) -> Dataset:
-    return _attached(rows, given, "groups", partial(_attach_groups, name))
+def with_groups(rows: Dataset, name: Hashable, given: Any, argument: str = "groups") -> Dataset:
+    return _attached(rows, given, argument, partial(_attach_groups, name))
 
 
 @dataclass(frozen=True)
@@ -44,18 +48,37 @@ class WeightTotals:
     total: float = 0.0
     count: int = 0
     fractional: bool = False
+    # By the lower edge of a narrow bin: the sum of its weights and of their squares, in units of that edge.
+    bins: Mapping[float, Array] = field(default_factory=dict)
 
     @classmethod
     def of(cls, weights: Array) -> WeightTotals:
-        return cls(float(weights.sum()), len(weights), bool((weights % 1).any()))
+        positive = weights[weights > np.finfo(float).tiny].astype(np.float64)
+        codes = positive.view(np.int64) >> _BITS_WITHIN_BIN
+        ratios, first = positive / (codes << _BITS_WITHIN_BIN).view(np.float64), int(codes.min(initial=1 << 20))
+        sums = np.column_stack([np.bincount(codes - first, ratios), np.bincount(codes - first, ratios**2)])
+        used = np.flatnonzero(sums[:, 0])
+        bins = dict(zip(((used + first) << _BITS_WITHIN_BIN).view(np.float64).tolist(), sums[used], strict=True))
+        return cls(float(weights.sum()), len(weights), bool((np.floor(weights) != weights).any()), bins)
 
     def merge(self, other: WeightTotals) -> WeightTotals:
-        return WeightTotals(self.total + other.total, self.count + other.count, self.fractional or other.fractional)
+        bins = {**self.bins, **{edge: sums + self.bins.get(edge, 0.0) for edge, sums in other.bins.items()}}
+        fractional = self.fractional or other.fractional
+        return WeightTotals(self.total + other.total, self.count + other.count, fractional, bins)
 
     @property
     def factor(self) -> float:
         """Whole numbers count rows. Other weights are brought to mean 1."""
         return self.count / self.total if self.fractional else 1.0
+
+    def applied_to(self, rows: Dataset, relative: bool) -> Dataset:
+        """`relative` says that even whole weights are no repeats."""
+        if not self.bins or not (relative or self.fractional):
+            return replace(rows, weight_factor=1.0, weight_spectrum=None)
+        edges = sorted(self.bins)
+        sums, squares = np.array([self.bins[edge] for edge in edges]).T
+        spectrum = RowSpectrum.of(edges * (squares / sums), sums**2 / squares)
+        return replace(rows, weight_factor=self.count / self.total, weight_spectrum=spectrum)
 
 
 def weight_totals(rows: Dataset) -> WeightTotals:

@@ -13,6 +13,7 @@ from eigenlens._options import Options
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.columns.guess_roles import JUDGED_ROWS, guess_labelling, late_groups
 from eigenlens._prepare.columns.roles import NamedColumns, decide_roles
+from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW
 from eigenlens._prepare.recipe import run
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.read_dates import period_text
@@ -33,7 +34,8 @@ from eigenlens._text.wording import as_list
 
 def label_columns(options: Options) -> list[Any]:
     groups = options.groups if isinstance(options.groups, str | list | tuple) else None
-    named = options.index, options.pivot, groups, options.categorical, conditions_of(options.where)
+    subject = None if is_by_row(options.subject) else options.subject
+    named = options.index, options.pivot, groups, subject, options.categorical, conditions_of(options.where)
     return [name for names in named for name in as_list(names)]
 
 
@@ -69,6 +71,8 @@ def attach_row_values(builder: RecipeBuilder) -> RecipeBuilder:
         raise DataError(f"{option('weights')} takes a column name, or one weight for each row.")
     if is_by_row(weights):
         builder = replace(builder, rows=with_weights(builder.rows, weights))
+    if is_by_row(subject := builder.options.subject):
+        builder = replace(builder, rows=with_groups(builder.rows, SUBJECT_BY_ROW, subject, "subject"))
     if not is_by_row(groups) or names_columns(groups, builder.original):
         return builder
     name = getattr(groups, "name", None) or "group"
@@ -108,6 +112,7 @@ def choose_columns(builder: RecipeBuilder) -> RecipeBuilder:
         head = rows_at(rows, np.arange(JUDGED_ROWS))
     if guess and named.groups is None:
         hints = replace(hints, late_groups=late_groups(rows, head))
+    hints = replace(hints, independent=builder.options.independent)
     step, notes = decide_roles(head, rows.source, named, guess, hints)
     return replace(builder, as_read=head).then(step).noting(notes)
 
@@ -134,7 +139,10 @@ def keep_for_checks(builder: RecipeBuilder) -> RecipeBuilder:
 
 
 def _under_check(builder: RecipeBuilder, as_read: Table, rows: Dataset, roles: ChooseColumns) -> TableUnderCheck:
-    named, spoken_for = builder.named, {roles.date, *roles.categorical, *builder.hints.added, *builder.hints.settled}
+    named, spoken_for = (
+        builder.named,
+        {roles.date, roles.subject, *roles.categorical, *builder.hints.added, *builder.hints.settled},
+    )
     if as_read.others:
         names = Names(list(as_read.others), as_read.origin)
         spoken_for |= {own for given in (named.exclude, named.groups, named.index) for own in names.split(given)[0]}

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
+from eigenlens._core.statistics.scaling import Scaled
 from eigenlens._options import Options
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.columns.layout import ColumnLayout, layout_of
 from eigenlens._prepare.columns.roles import NamedColumns, RoleHints
+from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.loading import loaded
@@ -54,6 +57,13 @@ class RecipeBuilder:
         return layout_of(self.recipe, self.rows.source.image_shape)
 
     @property
+    def scale(self) -> Scaled | Literal["auto"]:
+        """Scaling would blow up the noise of a dark pixel or an empty baseline, so it is not done unasked."""
+        if self.options.scale is not None:
+            return self.options.scale
+        return self.rows.source.image_shape is None and not self.layout.is_spectrum
+
+    @property
     def examples(self) -> Dataset:
         """The rows to learn from."""
         if self.learning_rows is None:
@@ -77,7 +87,8 @@ class RecipeBuilder:
         groups = options.groups if self.hints.group is None else None
         weights = None if is_by_row(options.weights) else options.weights
         categorical = as_list(options.categorical) or None
-        return NamedColumns(columns, exclude, index, groups, options.supplementary, weights, categorical)
+        subject = SUBJECT_BY_ROW if is_by_row(options.subject) else options.subject
+        return NamedColumns(columns, exclude, index, groups, options.supplementary, weights, categorical, subject)
 
 
 Rule = Callable[[RecipeBuilder], RecipeBuilder]

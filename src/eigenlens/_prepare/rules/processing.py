@@ -25,8 +25,11 @@ from eigenlens._prepare.steps.time.halflife import HalfLifeWeights
 from eigenlens._prepare.steps.time.resample import Every
 from eigenlens._prepare.steps.time.sort import SortByDate
 from eigenlens._text.advice import option
-from eigenlens._text.notes import Note
+from eigenlens._text.notes import Note, doubt
 from eigenlens._text.wording import listed
+
+# From this mean, whole weights are more likely to stand for a population than to count repeats.
+_CENSUS_WEIGHT = 10
 
 
 def may_hide_gaps(options: Options) -> bool:
@@ -131,7 +134,22 @@ def load_if_solver_needs_it(builder: RecipeBuilder) -> RecipeBuilder:
 
 
 def rescale_weights(builder: RecipeBuilder) -> RecipeBuilder:
-    return replace(builder, rows=replace(builder.rows, weight_factor=weight_totals(builder.rows).factor))
+    rows, weighting = builder.rows, builder.options.weighting
+    if rows.head.weights is None:
+        return builder
+    totals = weight_totals(rows)
+    if weighting == "repeats" and totals.fractional:
+        raise DataError(f"{option('weighting', weighting)} needs whole weights, and no {option('halflife')}.")
+    builder = replace(builder, rows=totals.applied_to(rows, weighting == "relative"))
+    if weighting is not None or totals.fractional or totals.total < _CENSUS_WEIGHT * totals.count:
+        return builder
+    template = (
+        "The weights are large whole numbers, so every test takes these {rows:count} rows for {total:count} independent"
+        " ones. That is wrong for a survey's weights or for populations; if they are repeats, `weighting='repeats'`"
+        " says so."
+    )
+    note = doubt("large_weights", {"weighting": "relative"}, template, rows=totals.count, total=round(totals.total))
+    return builder.noting([note])
 
 
 def sort_for_windows(builder: RecipeBuilder) -> RecipeBuilder:

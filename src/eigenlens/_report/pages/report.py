@@ -34,7 +34,7 @@ from eigenlens._views.shared.terms import uncentred_remark
 from eigenlens._views.shared.units import steps_remark
 from eigenlens._views.summary.describe_components import meanings
 from eigenlens._views.summary.group_findings import findings
-from eigenlens._views.summary.headline import describe_data, describe_kept, doubts
+from eigenlens._views.summary.headline import describe_data, describe_kept, describe_significant, doubts
 from eigenlens._views.summary.methods_paragraph import methods_paragraph
 
 _OVERVIEW_COMPONENTS, _OVERVIEW_FINDINGS = 4, 2
@@ -163,12 +163,15 @@ def _sections(context: ReportContext) -> tuple[list[Section], list[Message]]:
 
 def _overview(context: ReportContext) -> dict[str, Any]:
     model = context.model
-    components, found = meanings(model, _OVERVIEW_COMPONENTS), [finding.message for finding in findings(model)]
+    components, found = (
+        meanings(model, min(max(context.fit.interpreted, 2), _OVERVIEW_COMPONENTS)),
+        [finding.message for finding in findings(model)],
+    )
     images = eigenimages(model, len(components)).components if context.fit.layout.grid else []
     more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
     return {
         "headline": describe_kept(model),
-        "described": describe_data(model),
+        "described": sentences(describe_significant(model), describe_data(model)),
         "doubts": [(printable(quoting(note)), spelled(note.options)) for note in doubts(model)],
         "components": [(each.name, percent(each.share), 100 * each.share, each.message) for each in components],
         "component_pictures": [picture_address(image.picture) for image in images],

@@ -112,13 +112,13 @@ def _loading_text(fit: FittedState) -> Callable[[float], str]:
 
 def rotation(context: ReportContext) -> Iterator[Part]:
     fit = context.fit
-    unsuited = fit.layout.ordered or fit.kept > _MOST_ROTATED_UNASKED
+    unsuited = fit.layout.ordered or not 1 < fit.interpreted <= _MOST_ROTATED_UNASKED
     if context.rotation is None and unsuited:
         return
     rotated = rotate(context.model, context.rotation or "varimax")
     context.rotated_by, view = rotated.method, views.rotated_loadings(context.model, rotated)
     reading = Message(
-        "The kept components, turned so that each loads on few columns. They give the same reconstruction, and are"
+        "The first components, turned so that each loads on few columns. They give the same reconstruction, and are"
         " often easier to name."
     )
     yield Figure("rotated-loadings", view.caption, reading, _loading_chart(view))

@@ -14,7 +14,7 @@ from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
-from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.model import Model, rows_of, screened, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.match_labels import as_texts, positions_in, row_labels
@@ -65,7 +65,7 @@ class MonitoredRows:
     def by(cls, model: Model, screen: Screen) -> MonitoredRows:
         if not screen.limits.tests:
             raise DataError(screen.cautions[0].message)
-        rows, shells, parts, n_rows = screen.noting(rows_of(model)), [], [], 0
+        rows, shells, parts, n_rows = screen.noting(rows_of(screened(model))), [], [], 0
         for table in rows.tables(split=True):
             shells.append(table.without_values())
             parts.append(np.array(list(vars(screen.measure(table)).values())))
@@ -276,7 +276,7 @@ def _blame(watched: MonitoredRows, table: Table, title: Message, *remarks: Messa
 
 
 def _bars(watched: MonitoredRows, table: Table, of: Statistic) -> Bars:
-    parts, limits = parts_of(watched.fit.decomposition, of, table).mean(axis=0), watched.screen.limits
+    parts, limits = parts_of(watched.fit.screened.decomposition, of, table).mean(axis=0), watched.screen.limits
     largest, total = np.argsort(-parts, kind="stable")[:_MOST_BARS], float(parts.sum())
     limit = float(limits.q_by_row(table).mean()) if of == "q" else limits.t2
     title = Message(

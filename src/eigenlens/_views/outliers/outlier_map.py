@@ -12,7 +12,7 @@ from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.model import Model, rows_of, screened, state_of
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.shared.captions import Caption, captioned
 from eigenlens._views.shared.provenance import new_rows_remark, shows_new_rows
@@ -45,7 +45,9 @@ class OutlierMap:
 
 
 def outlier_map(model: Model, alpha: float = DEFAULT_ALPHA, calibration: Any = None) -> OutlierMap:
-    return outlier_map_of(model, shown_rows(model), Screen.of(model, alpha, shows_new_rows(model), calibration))
+    return outlier_map_of(
+        model, shown_rows(screened(model)), Screen.of(model, alpha, shows_new_rows(model), calibration)
+    )
 
 
 def outlier_map_of(model: Model, rows: ShownRows, screen: Screen, still: bool = True) -> OutlierMap:

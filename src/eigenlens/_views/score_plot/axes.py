@@ -40,8 +40,8 @@ def rotated_plane(fit: FittedState, components: Sequence[int], turn: Array) -> P
             f"There are {len(turn)} rotated components, so {option('components')} cannot name {max(pair) + 1}."
         )
     across, up = (Message("RC{number}", number=k + 1) for k in pair)
-    from_scores = np.linalg.inv(turn).T / np.sqrt(fit.eigenvalues[: fit.kept, None])
-    return Plane(pair, (across, up), fit.loadings @ turn[:, pair], from_scores[:, pair])
+    from_scores = np.linalg.inv(turn).T / np.sqrt(fit.eigenvalues[: len(turn), None])
+    return Plane(pair, (across, up), fit.loadings[:, : len(turn)] @ turn[:, pair], from_scores[:, pair])
 
 
 def _positions(fit: FittedState, components: Sequence[int]) -> list[int]:

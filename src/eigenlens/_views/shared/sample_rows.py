@@ -139,6 +139,7 @@ def fair_sample(model: Model, most: int = _POOL_ROWS) -> Model:
 
 def _remoteness(fit: FittedState, table: Table) -> Array:
     """T² and Q, each against its usual size."""
+    fit = fit.screened
     t2, q = distances(fit.decomposition, table.values)
     total = fit.decomposition.total
     usual_q = total - fit.eigenvalues[: fit.kept].sum()
@@ -166,7 +167,7 @@ def _pool(fit: FittedState, rows: Dataset, observer: Observer | None) -> ShownRo
     most = int(np.clip(_POOL_CELLS // len(fit.columns), _FEWEST_POOL_ROWS, _POOL_ROWS))
     positions = drawn = sample_positions(most, rows.n_rows)
     if rows.n_rows > most:
-        rank = partial(_distances, fit, None if rows.distributed else observer)
+        rank = partial(_distances, fit.screened, None if rows.distributed else observer)
         table, positions = sample_with_leaders(rows, drawn, LEADERS, rank)
     else:
         table = rows_at(rows, positions)

@@ -29,7 +29,7 @@ class Meaning:
     share: float
     high: Array  # positions of the columns at the positive pole, the largest first
     low: Array  # likewise, negative
-    message: Message | None  # none for images, whose pixels have no names worth listing
+    message: Message | None  # none for pixels and embeddings, which have no names worth listing
 
 
 def meanings(model: Model, most: int) -> list[Meaning]:
@@ -51,10 +51,12 @@ def poles(direction: Array, correlations: Array) -> tuple[Array, Array]:
 
 
 def _worded(fit: FittedState, k: int, high: Array, low: Array) -> Message | None:
-    if not fit.layout.named:
+    if not fit.layout.named or fit.layout.is_embedding(fit.scaling.spread):
         return None
     if k >= fit.rank:
         return Message("no variance")
+    if k >= fit.interpreted and not fit.shapes[k]:
+        return Message("not clear of chance")
     names, ordered, sides = fit.columns, fit.layout.ordered, []
     if len(high):
         sides.append(Message("high {columns}", columns=_columns(names, high, ordered)))

@@ -15,8 +15,8 @@ import numpy as np
 from eigenlens._analysis.groups.associations import SIGNIFICANT, Tests, association_tests
 from eigenlens._analysis.groups.separation import Sides, sides
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, diagnostics_of, state_of
-from eigenlens._text.messages import Message
+from eigenlens._model.model import Model, diagnostics_of
+from eigenlens._text.messages import Message, sentences
 from eigenlens._views.shared.terms import component_name
 
 _MOST_FINDINGS = 5
@@ -42,6 +42,7 @@ class Contrast:
     sides: Sides
     eta2: float  # the share of the component's variance that lies between the groups
     p_adjusted: float
+    others: list[int]  # the further components on which they do
 
     @property
     def message(self) -> Message:
@@ -52,7 +53,8 @@ class Contrast:
             p=self.p_adjusted,
         )
         sides, component = self.sides, component_name(self.component)
-        return Message(_VERDICTS[sides.clear], component=component, high=sides.high, low=sides.low, evidence=evidence)
+        said = Message(_VERDICTS[sides.clear], component=component, high=sides.high, low=sides.low, evidence=evidence)
+        return sentences(said, _also(self.others))
 
 
 @dataclass(frozen=True)
@@ -63,29 +65,36 @@ class Correlation:
     component: int  # from 0
     r: float
     p_adjusted: float
+    others: list[int]
 
     @property
     def message(self) -> Message:
-        return Message(
+        said = Message(
             "{column:clipped} (not fitted) correlates with {component}, r = {r:.2f} (adjusted {p:p value}).",
             column=self.column,
             component=component_name(self.component),
             r=self.r,
             p=self.p_adjusted,
         )
+        return sentences(said, _also(self.others))
+
+
+def _also(components: list[int]) -> Message | None:
+    names = list(map(component_name, components))
+    return Message("It also goes with {names:short list}.", names=names) if names else None
 
 
 @dataclass(frozen=True)
 class More:
-    """The significant associations that are not listed."""
+    """The columns with a significant association that are not listed."""
 
     count: int
 
     @property
     def message(self) -> Message:
         return Message(
-            "{count:# more association has|# more associations have} an adjusted p under {level:g}; the associations"
-            " figure and table show all.",
+            "{count:# more column has|# more columns have} an adjusted p under {level:g}; the associations figure and"
+            " table show all.",
             count=self.count,
             level=SIGNIFICANT,
         )
@@ -156,8 +165,8 @@ Finding: TypeAlias = Contrast | Correlation | More | Negligible | TooFewRows | N
 
 
 def findings(model: Model) -> list[Finding]:
-    """The strongest few significant associations, then a line for each kind of column that has none."""
-    fit, measured = state_of(model), diagnostics_of(model).supplementary
+    """A line for each of the columns that go most with a component, then one for each kind that does not."""
+    measured = diagnostics_of(model).supplementary
     if not measured.groups and not measured.correlations:
         return []
     tests = association_tests(model)
@@ -165,33 +174,25 @@ def findings(model: Model) -> list[Finding]:
     shares = np.where(levels[:, None] > 0, tests.strength, tests.strength**2)
     significant = tests.p_adjusted < SIGNIFICANT
     found: list[Finding] = []
-    for at, k in _strongest(shares, significant & (shares >= _NEGLIGIBLE_SHARE)):
+    telling = np.where(significant & (shares >= _NEGLIGIBLE_SHARE), shares, 0.0)
+    listed = np.argsort(-telling.max(axis=1), kind="stable")[: np.count_nonzero(telling.any(axis=1))]
+    for at in listed[:_MOST_FINDINGS]:
+        k, *others = np.argsort(-telling[at], kind="stable")[: np.count_nonzero(telling[at])].tolist()
         name, strength, p_adjusted = tests.columns[at], float(tests.strength[at, k]), float(tests.p_adjusted[at, k])
         if levels[at]:
-            found.append(Contrast(name, k, sides(measured.groups[name], k), strength, p_adjusted))
+            found.append(Contrast(name, k, sides(measured.groups[name], k), strength, p_adjusted, sorted(others)))
         else:
-            found.append(Correlation(name, k, strength, p_adjusted))
-    slight = significant.any(axis=1) & ~(significant & (shares >= _NEGLIGIBLE_SHARE)).any(axis=1)
-    if more := int(significant[~slight].sum()) - len(found):
+            found.append(Correlation(name, k, strength, p_adjusted, sorted(others)))
+    if more := len(listed) - len(found):
         found.append(More(more))
-    if slight.any():
+    if (slight := significant.any(axis=1) & ~telling.any(axis=1)).any():
         found.append(Negligible([tests.columns[at] for at in np.flatnonzero(slight)]))
-    found += map(Caution, tests.cautions if found else ())
-    spare_rows = measured.effective_share * fit.scaling.count - np.maximum(levels, 2)
-    return [*found, *_undecided(tests, shares, levels, spare_rows)]
+    cautions = (*tests.design, *(tests.cautions if found else ()))
+    return [*found, *_undecided(tests, shares, levels), *([Caution(sentences(*cautions))] if cautions else ())]
 
 
-def _strongest(shares: Array, significant: Array) -> list[tuple[int, int]]:
-    """(column, component) pairs, the strongest first. Each column's best is chosen before any column's second."""
-    strength = np.where(significant, shares, -1.0)
-    rank_in_column = np.argsort(np.argsort(-strength, axis=1, kind="stable"), axis=1)
-    pairs = [(int(at), int(k)) for at, k in np.argwhere(significant)]
-    chosen = sorted(pairs, key=lambda pair: (rank_in_column[pair], -strength[pair]))[:_MOST_FINDINGS]
-    return sorted(chosen, key=lambda pair: -strength[pair])
-
-
-def _undecided(tests: Tests, shares: Array, levels: Array, spare_rows: Array) -> Iterator[Finding]:
-    """`levels` is 0 for a numeric column. `spare_rows` are the degrees of freedom for error."""
+def _undecided(tests: Tests, shares: Array, levels: Array) -> Iterator[Finding]:
+    """`levels` is 0 for a numeric column."""
     undecided = ~(tests.p_adjusted < SIGNIFICANT).any(axis=1) & (levels != 1)
 
     def named(chosen: Array) -> list[Hashable]:
@@ -199,7 +200,7 @@ def _undecided(tests: Tests, shares: Array, levels: Array, spare_rows: Array) ->
 
     tested, known = ~np.isnan(tests.p_value).all(axis=1), np.nan_to_num(shares)
     flat = (levels == 0) & np.isnan(shares).all(axis=1)
-    strong, few = tested & (known.max(axis=1) >= _STRONG_SHARE), spare_rows < _FEWEST_SPARE_ROWS
+    strong, few = tested & (known.max(axis=1) >= _STRONG_SHARE), tests.spare < _FEWEST_SPARE_ROWS
     if columns := named(strong):
         best = known[tests.columns.index(columns[0])]
         yield TooFewRows(columns, float(best.max()), int(best.argmax()))

@@ -1,10 +1,11 @@
-"""The two sentences that open a summary: what was analysed, and how much was kept."""
+"""The sentences that open a summary: what was analysed, how much was kept, and how much stands clear of chance."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 
 from eigenlens._model.diagnostics.group_statistics import Grouping
+from eigenlens._model.evidence import effective_rows_remark
 from eigenlens._model.model import Model, diagnostics_of, is_weighted, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._table.table import UNNAMED
@@ -86,6 +87,22 @@ def describe_kept(model: Model) -> Message:
         units=fit.recipe.units(IN_ORIGINAL_UNITS),
         **values,
     )
+
+
+def describe_significant(model: Model) -> Message:
+    fit = state_of(model)
+    count = fit.evidence.n_significant
+    if not count:
+        template = "No component stands clear of chance: they show no structure beyond what unrelated columns would."
+    elif fit.evidence.at_least:
+        template = "At least {count:# component stands|# components stand} clear of chance."
+    elif fit.screened.kept == fit.interpreted < fit.kept:
+        template = (
+            "Only {count:# stands|# stand} clear of chance, and {count:is|are} interpreted and used to find outliers."
+        )
+    else:
+        template = "{count:# component stands|# components stand} clear of chance."
+    return sentences(Message(template, count=count), effective_rows_remark(fit.evidence, fit.scaling.count))
 
 
 def further_notes(model: Model) -> list[Note]:

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 from eigenlens._analysis.components.bootstrap import Stability
 from eigenlens._core.robust.robpca import CENTRAL_SHARE, FINAL_ALPHA
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
+from eigenlens._model.fit.count_rules import RULES
+from eigenlens._model.fit.solver_options import rule_of
 from eigenlens._model.model import Model, diagnostics_of, is_weighted, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._text.messages import Message, sentences
-from eigenlens._text.notes import quoting
+from eigenlens._text.notes import Note, quoting
 
 _MOST_LISTED_SHARES = 6
 _SIZES = {
@@ -46,17 +48,17 @@ _TREATMENTS = {
     (False, "none"): "Variables were not centred or scaled (divisor {divisor}).",
 }
 _ROTATIONS = {
-    "varimax": Message(
-        "The retained loadings were also rotated by varimax with Kaiser normalisation; the rotated components are named"
-        " RC1, RC2 and so on."
+    "varimax": (
+        "The first {count} components were also rotated by varimax with Kaiser normalisation; the rotated components"
+        " are named RC1, RC2 and so on."
     ),
-    "promax": Message(
-        "The retained loadings were also rotated by promax of power 4, from varimax with Kaiser normalisation; the"
+    "promax": (
+        "The first {count} components were also rotated by promax of power 4, from varimax with Kaiser normalisation;"
+        " the rotated components are named RC1, RC2 and so on."
+    ),
+    "oblimin": (
+        "The first {count} components were also rotated by direct oblimin (delta = 0) with Kaiser normalisation; the"
         " rotated components are named RC1, RC2 and so on."
-    ),
-    "oblimin": Message(
-        "The retained loadings were also rotated by direct oblimin (delta = 0) with Kaiser normalisation; the rotated"
-        " components are named RC1, RC2 and so on."
     ),
 }
 _BELOW_LIMIT = {
@@ -89,9 +91,10 @@ def methods_paragraph(
         _without_weight(fit),
         _solver(fit),
         _retained(fit),
+        _significant(fit),
         Message("Scores were whitened to unit variance.") if fit.whiten else None,
-        None if rotation is None else _ROTATIONS[rotation],
-        *_passive_columns(fit),
+        None if rotation is None else Message(_ROTATIONS[rotation], count=max(fit.interpreted, 2)),
+        *_passive_columns(fit, diagnostics_of(model).supplementary.cautions),
         *further,
         _CONVENTIONS,
     )
@@ -111,7 +114,10 @@ def outlier_method(fit: FittedState) -> Message:
 
 
 def bootstrap_method(intervals: Stability) -> Message:
-    return Message("Sampling error was estimated by the percentile bootstrap: {how}", how=quoting(intervals.notes[0]))
+    return Message(
+        "Sampling error was estimated by the bootstrap, with the shares corrected for bias: {how}",
+        how=quoting(intervals.notes[0]),
+    )
 
 
 def _reading(options: ReadOptions) -> Iterator[Message]:
@@ -134,7 +140,7 @@ def _without_weight(fit: FittedState) -> Message | None:
     return Message(template, count=count) if count else None
 
 
-def _passive_columns(fit: FittedState) -> Iterator[Message]:
+def _passive_columns(fit: FittedState, cautions: Iterable[Note]) -> Iterator[Message]:
     if groups := list(fit.recipe.roles.groups):
         template = "The scores were compared among the groups of {names:list} by one-way analysis of variance."
         yield Message(template, names=groups)
@@ -142,6 +148,7 @@ def _passive_columns(fit: FittedState) -> Iterator[Message]:
         template = "{names:list} took no part in the fit, and {names:was|were} correlated with the scores afterwards."
         yield Message(template, names=numbers)
     if groups or numbers:
+        yield from (quoting(note) for note in cautions if note.code != "confounded")
         yield Message("P-values were adjusted by Holm's method.")
 
 
@@ -159,7 +166,9 @@ def _span(span: tuple[str, str] | None) -> Message | None:
 
 def _preparation(fit: FittedState, weighted: bool) -> Iterator[Message]:
     yield from filter(None, (step.describe() for step in fit.recipe.steps))
-    if fit.imputer is not None:
+    if fit.imputer is not None and not fit.imputer.basis.size:
+        yield Message("Missing values were replaced by the mean of their variable.")
+    elif fit.imputer is not None:
         yield Message(
             "Missing values were imputed by regularised iterative PCA of rank {rank} (Josse and Husson, 2012).",
             rank=fit.imputer.basis.shape[1],
@@ -196,6 +205,16 @@ def _solver(fit: FittedState) -> Message:
     return Message(_SOLVERS[fit.decomposition.solver], matrix=matrix)
 
 
+def _significant(fit: FittedState) -> Message:
+    count = fit.evidence.n_significant
+    found = Message(
+        "Parallel analysis with deflation (after Dobriban and Owen, 2019) found {count} significant at the 5 % level.",
+        count=Message("at least {count}", count=count) if fit.evidence.at_least else count,
+    )
+    screened = Message("Outliers were judged by {count:# component|# components}.", count=fit.screened.kept)
+    return sentences(found, screened if fit.screened.kept < fit.kept else None)
+
+
 def _retained(fit: FittedState) -> Message:
     kept, target = fit.kept, fit.request.share
     choice = Message("{kept:# component|# components}", kept=kept)
@@ -203,6 +222,8 @@ def _retained(fit: FittedState) -> Message:
         choice = Message("{choice}, the fewest to reach {target:exact percent}", choice=choice, target=target)
         if 1 < fit.request.fewest <= kept:
             choice = Message("{choice} with a minimum of two", choice=choice)
+    elif rule := rule_of(fit.options.get("n_components")):
+        choice = Message("{choice} by {rule}", choice=choice, rule=RULES[rule])
     shares = fit.shares[:kept]
     amount = Message("{share:percent} of the {variance}", share=shares.sum(), variance=fit.variance_name)
     if 1 < kept <= _MOST_LISTED_SHARES:

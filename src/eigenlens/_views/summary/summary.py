@@ -10,16 +10,16 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._model.model import Model, diagnostics_of, state_of
 from eigenlens._model.state import FittedState
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note, doubt_lines, quoting
 from eigenlens._text.wording import aligned, percent, printable, short_labels
 from eigenlens._views.shared.terms import component_name
 from eigenlens._views.shared.units import shown_per_unit
 from eigenlens._views.summary.describe_components import Meaning, meanings
 from eigenlens._views.summary.group_findings import findings
-from eigenlens._views.summary.headline import describe_data, describe_kept, doubts, further_notes
+from eigenlens._views.summary.headline import describe_data, describe_kept, describe_significant, doubts, further_notes
 
-_SHOWN_COMPONENTS = 12
+_FEWEST_SHOWN, _SHOWN_COMPONENTS = 3, 12
 _SHARE_DECIMALS = 3
 _SHOWN_MOVES = 4
 # A line has room for many maturities with short names, or a few with long ones.
@@ -41,8 +41,9 @@ class MoveTable:
 @dataclass(frozen=True)
 class Summary:
     doubts: list[Note]
-    headline: tuple[Message, Message]
+    headline: tuple[Message, ...]
     components: list[Meaning]
+    eigenvalues: Array
     cumulative: Array  # of their shares
     more: int  # kept components that are not listed
     moves: MoveTable | None
@@ -52,11 +53,12 @@ class Summary:
 
 def summary(model: Model) -> Summary:
     fit = state_of(model)
-    components = meanings(model, _SHOWN_COMPONENTS)
+    components = meanings(model, min(max(fit.interpreted + 1, _FEWEST_SHOWN), _SHOWN_COMPONENTS))
     return Summary(
         doubts=doubts(model),
-        headline=(describe_data(model), describe_kept(model)),
+        headline=(describe_data(model), sentences(describe_kept(model), describe_significant(model))),
         components=components,
+        eigenvalues=fit.eigenvalues[: len(components)],
         cumulative=fit.shares.cumsum()[: len(components)],
         more=fit.kept - len(components),
         moves=None if fit.layout.maturities is None else _moves(fit),
@@ -121,10 +123,17 @@ def _lines(sentences: Iterable[Message | Note]) -> list[str]:
 
 def _component_lines(view: Summary) -> list[str]:
     rows = [
-        [str(component.name), percent(component.share, _SHARE_DECIMALS), percent(cumulative, _SHARE_DECIMALS)]
-        for component, cumulative in zip(view.components, view.cumulative, strict=True)
+        [
+            str(component.name),
+            _eigenvalue(value),
+            percent(component.share, _SHARE_DECIMALS),
+            percent(cumulative, _SHARE_DECIMALS),
+        ]
+        for component, value, cumulative in zip(view.components, view.eigenvalues, view.cumulative, strict=True)
     ]
-    header, *numbers = aligned([["", str(Message("share")), str(Message("cumulative"))], *rows])
+    header, *numbers = aligned(
+        [["", str(Message("eigenvalue")), str(Message("share")), str(Message("cumulative"))], *rows]
+    )
     lines = [
         line if component.message is None else f"{line}   {component.message}".rstrip()
         for line, component in zip(numbers, view.components, strict=True)
@@ -132,6 +141,10 @@ def _component_lines(view: Summary) -> list[str]:
     if view.more:
         lines.append(str(Message("... and {more:count} more", more=view.more)))
     return [header, *lines]
+
+
+def _eigenvalue(value: float) -> str:
+    return f"{value:.3f}" if 0.01 <= value < 1e5 else f"{value:.3g}"
 
 
 def _move_lines(table: MoveTable) -> list[str]:

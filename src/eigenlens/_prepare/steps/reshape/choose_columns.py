@@ -31,6 +31,7 @@ class ChooseColumns(Step):
     weights: Hashable | None = None
     too_empty: int = 0  # how many columns were left out for their gaps
     categorical: tuple[Hashable, ...] = ()  # they stay beside the numbers until a later step codes them
+    subject: Hashable | None = None  # it matters to the fitted rows alone
     # Columns that new data may lack, with the value to assume. They follow from the fit, and are not saved.
     constants: Constants = field(default_factory=dict)
 
@@ -97,6 +98,7 @@ class ChooseColumns(Step):
             weights=label(self.weights),
             too_empty=self.too_empty,
             categorical=labels(self.categorical),
+            subject=label(self.subject),
         )
 
 
@@ -125,6 +127,7 @@ class ColumnsRecord(Record, frozen=True, tag="columns"):
     weights: Label
     too_empty: int
     categorical: list[Label] = msgspec.field(default_factory=list)
+    subject: Label = None
 
     def __post_init__(self) -> None:
         if self.names is None:
@@ -151,4 +154,5 @@ class ColumnsRecord(Record, frozen=True, tag="columns"):
             weights=self.weights,
             too_empty=self.too_empty,
             categorical=tuple(self.categorical),
+            subject=self.subject,
         )
