@@ -171,7 +171,7 @@ def _overview(context: ReportContext) -> dict[str, Any]:
     more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
     return {
         "headline": describe_kept(model),
-        "described": sentences(describe_significant(model), describe_data(model)),
+        "described": sentences(describe_data(model), describe_significant(model)),
         "doubts": [(printable(quoting(note)), spelled(note.options)) for note in doubts(model)],
         "components": [(each.name, percent(each.share), 100 * each.share, each.message) for each in components],
         "component_pictures": [picture_address(image.picture) for image in images],

@@ -14,6 +14,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.model import Model, rows_of, screened, state_of
 from eigenlens._text.messages import Message, sentences
+from eigenlens._text.notes import quoting
 from eigenlens._views.shared.captions import Caption, captioned
 from eigenlens._views.shared.provenance import new_rows_remark, shows_new_rows
 from eigenlens._views.shared.sample_rows import NamedRows, ShownRows, shown_rows
@@ -86,6 +87,7 @@ def limits_remark(screen: Screen) -> Message:
         return Message(template, alpha=alpha, rows=screen.calibration.n_rows)
     return sentences(
         Message("An ordinary, normally distributed row exceeds each limit with probability {alpha:g}.", alpha=alpha),
+        *map(quoting, screen.basis),
         Message("The fitted rows have heavy tails, so chance flags more.") if screen.heavy_tails else None,
         None
         if screen.autocorrelation is None

@@ -15,7 +15,7 @@ import numpy as np
 from eigenlens._analysis.groups.associations import SIGNIFICANT, Tests, association_tests
 from eigenlens._analysis.groups.separation import Sides, sides
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model, diagnostics_of
+from eigenlens._model.model import Model, diagnostics_of, state_of
 from eigenlens._text.messages import Message, sentences
 from eigenlens._views.shared.terms import component_name
 
@@ -175,7 +175,9 @@ def findings(model: Model) -> list[Finding]:
     significant = tests.p_adjusted < SIGNIFICANT
     found: list[Finding] = []
     telling = np.where(significant & (shares >= _NEGLIGIBLE_SHARE), shares, 0.0)
-    listed = np.argsort(-telling.max(axis=1), kind="stable")[: np.count_nonzero(telling.any(axis=1))]
+    # That subjects differ is no news, so their column comes last.
+    is_subject = np.array([name == state_of(model).recipe.roles.subject for name in tests.columns])
+    listed = [at for at in np.lexsort((-telling.max(axis=1), is_subject)) if telling[at].any()]
     for at in listed[:_MOST_FINDINGS]:
         k, *others = np.argsort(-telling[at], kind="stable")[: np.count_nonzero(telling[at])].tolist()
         name, strength, p_adjusted = tests.columns[at], float(tests.strength[at, k]), float(tests.p_adjusted[at, k])

@@ -98,7 +98,8 @@ def describe_significant(model: Model) -> Message:
         template = "At least {count:# component stands|# components stand} clear of chance."
     elif fit.screened.kept == fit.interpreted < fit.kept:
         template = (
-            "Only {count:# stands|# stand} clear of chance, and {count:is|are} interpreted and used to find outliers."
+            "Only {count:# component stands|# components stand} clear of chance, and {count:is|are} interpreted and"
+            " used to find outliers."
         )
     else:
         template = "{count:# component stands|# components stand} clear of chance."
