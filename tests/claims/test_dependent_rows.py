@@ -156,3 +156,46 @@ def test_value_at_risk_is_refused_for_a_few_weeks_of_levels(days):
     assert el.value_at_risk(el.fit(moves), [100] * 4)["var"]["normal"] > 0
     with pytest.raises(el.DataError, match="of levels"):
         el.value_at_risk(el.fit(4 + moves.cumsum()), [100] * 4)
+
+
+def test_rows_with_no_subject_are_left_out_of_the_tests():
+    table = trial()
+    table.loc[::7, "patient"] = None
+    model = el.fit(table, subject="patient")
+    means = table.assign(score=model.scores["PC1"]).groupby(["arm", "patient"])["score"].mean()
+    assert p_value(model, "arm") == pytest.approx(stats.ttest_ind(means["drug"], means["placebo"]).pvalue)
+    assert "leave out 9 rows with no subject" in model.summary()
+
+
+def test_one_slip_does_not_hide_the_subjects():
+    table = trial()
+    table.loc[0, "arm"] = "placebo"
+    assert "subject" in codes(el.fit(table))
+
+
+def test_changes_do_not_run_from_one_subject_into_the_next():
+    with pytest.raises(el.DataError, match="into the next"):
+        el.fit(trial(), subject="patient", changes="diff")
+
+
+def test_subjects_may_be_a_key_of_a_long_table():
+    wide = trial().assign(visit=list("vwxyz") * 12)
+    long = wide.melt(["patient", "arm", "visit"], var_name="assay")
+    model = el.fit(long, pivot="assay", index=["patient", "visit"], subject="patient")
+    assert p_value(model, "arm") == pytest.approx(p_value(el.fit(wide), "arm"))
+
+
+def test_periods_of_a_wandering_series_do_not_differ():
+    def rejected(seed):
+        walks = pd.DataFrame(np.random.default_rng(seed).standard_normal((200, 6)).cumsum(axis=0))
+        model = el.fit(walks.assign(period=np.repeat(list("abcd"), 50)))
+        return p_value(model, "period") < 0.05, model.n_significant > 0
+
+    assert np.mean([rejected(seed) for seed in range(40)], axis=0).max() <= 0.15
+
+
+@pytest.mark.parametrize(("clusters", "size"), [(2, 50), (6, 40), (10, 20)])
+def test_clusters_that_are_listed_in_turn_are_no_series(clusters, size):
+    rng = np.random.default_rng(0)
+    values = np.repeat(3 * rng.standard_normal((clusters, 8)), size, axis=0) + rng.standard_normal((clusters * size, 8))
+    assert el.fit(values).n_significant == el.fit(rng.permutation(values)).n_significant > 0

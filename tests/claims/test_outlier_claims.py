@@ -94,3 +94,20 @@ def test_a_robust_fit_of_few_samples_keeps_the_good_and_drops_the_spoilt():
 
 def test_a_turn_of_three_degrees_is_not_steering(shared):
     assert "are steering" not in el.report(el.fit(shared / "treasury/fred_2022.csv", changes="relative")).html
+
+
+@pytest.mark.parametrize("n_rows", [12, 16, 30])
+def test_one_gross_cell_in_a_small_table_does_not_widen_the_limit_that_should_catch_it(n_rows):
+    def caught(seed):
+        rng = np.random.default_rng(seed)
+        values = rng.standard_normal((n_rows, 6)) + rng.standard_normal((n_rows, 1))
+        values[5, 3] = 1e6
+        model = el.fit(values)
+        return el.outliers(model)["outlier"].iloc[5], "Row 5 " in model.summary()
+
+    assert np.mean([caught(seed) for seed in range(20)], axis=0).min() >= 0.9
+
+
+def test_skewed_columns_get_no_count_of_outliers():
+    summaries = [el.fit(np.random.default_rng(seed).lognormal(size=(100, 8))).summary() for seed in range(20)]
+    assert sum("rows are outliers" in text for text in summaries) <= 2

@@ -31,7 +31,7 @@ from eigenlens._views.shared.provenance import fitted_statistics_remark
 from eigenlens._views.shared.terms import uncentred_remark
 from eigenlens._views.shared.units import steps_remark
 from eigenlens._views.summary.group_findings import findings
-from eigenlens._views.summary.headline import describe_data, describe_kept, doubts
+from eigenlens._views.summary.headline import describe_data, describe_kept, describe_significant, doubts
 from eigenlens._views.summary.methods_paragraph import bootstrap_method, methods_paragraph, outlier_method
 
 # Two matrices of this side take a few seconds to write.
@@ -101,7 +101,7 @@ def _add_fit(book: _Book, model: Model) -> None:
     }
     book.notes += [
         *doubts(model),
-        note_of("summary", sentences(describe_data(model), describe_kept(model))),
+        note_of("summary", sentences(describe_data(model), describe_kept(model), describe_significant(model))),
         _TERMS,
         *(note for note in model.notes if not note.fix),
         *(note_of("finding", finding.message) for finding in findings(model)),

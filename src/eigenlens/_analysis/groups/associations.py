@@ -88,10 +88,10 @@ def association_tests(model: Model) -> Tests:
 
 
 def _cautions(fit: FittedState, evidence: float, uneven: list[Hashable]) -> Iterator[Message]:
-    if evidence < 1 - 1e-9:
+    if fit.recipe.roles.subject is None and evidence < 1 - 1e-9:
         template = "With their uneven weights, the rows count as {rows:count} in the tests."
         yield Message(template, rows=round(evidence * fit.scaling.count))
-    elif not np.isclose(
+    elif fit.recipe.roles.subject is None and not np.isclose(
         fit.scaling.count, fit.scaling.n_rows - (fit.robust_result.set_aside if fit.robust_result else 0)
     ):
         template = (

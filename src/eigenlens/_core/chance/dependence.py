@@ -13,7 +13,9 @@ _DATED, _UNDATED = (0.1, 2.0), (0.25, 3.0)
 _DECAY_LAGS = 3
 # A slow decay is measured over more lags, up to this part of the rows, until the correlation has fallen so far.
 _LONGEST_LAG, _FALLEN = 0.1, 0.7
-_MOST_BLOCKS, _ROWS_A_BLOCK, _LEFT_BY_BLOCKS = 5, 15, 0.4
+_LONG_BESIDE_GROUP = 0.125
+# The jumps must take most of the memory. Many could follow any series, so the last must also dwarf the next.
+_FEW_BLOCKS, _MOST_BLOCKS, _ROWS_A_BLOCK, _LEFT_BY_BLOCKS, _LAST_JUMP = 5, 30, 15, 0.4, 3
 
 
 def less_level_means(values: Array, levels: Array) -> Array:
@@ -73,6 +75,11 @@ def inflation(found: tuple[float, float]) -> float:
     return 1 + 2 * first**2 / (1 - decay**2)
 
 
+def outlasts_groups(found: tuple[float, float], n_rows: int, means: float) -> bool:
+    """Whether the memory within groups is so long beside them that taking out their means has hidden much of it."""
+    return found[0] > 0 and means / (1 - found[1]) > _LONG_BESIDE_GROUP * n_rows
+
+
 def memory(centred: Array, means: float) -> tuple[float, float]:
     """The columns' mean correlation at a lag of 1, and the factor by which it falls with each further lag.
 
@@ -93,31 +100,36 @@ def memory(centred: Array, means: float) -> tuple[float, float]:
 
 
 def block_levels(centred: Array) -> Array | None:
-    """Each row's block, if a few jumps in level explain the memory, as when kinds of row are listed in turn."""
-    n_rows, starts, rest, places = len(centred), [0, len(centred)], centred, np.arange(len(centred))
-    levels = np.zeros(n_rows, np.intp)
+    """Each row's block, if jumps in level explain the memory, as when kinds of row are listed in turn."""
+    n_rows, places = len(centred), np.arange(len(centred))
+    starts, levels, rest = [0, n_rows], np.zeros(n_rows, np.intp), centred
 
-    def remembered(values: Array, means: int) -> float:
-        return float(unbiased(autocorrelations(values, 1).sum() / max(values.any(axis=0).sum(), 1), n_rows, means))
+    def remembered(means: int) -> float:
+        return float(unbiased(autocorrelations(rest, 1).sum() / max(rest.any(axis=0).sum(), 1), n_rows, means))
 
-    enough = min(_UNDATED[0], _LEFT_BY_BLOCKS * remembered(centred, 1))
-    for means in range(2, min(_MOST_BLOCKS, n_rows // _ROWS_A_BLOCK) + 1):
-        # The cut that takes most from the sum of squares. The running sum is zero at the end of each block.
+    def cut_gains() -> Array:
+        """What a cut after each row takes from the sum of squares. The running sum is zero at the end of a block."""
         before, after = places + 1 - np.take(starts, levels), np.take(starts, levels + 1) - places - 1
-        gains = (rest.cumsum(axis=0) ** 2).sum(axis=1) * (1 / before + 1 / np.maximum(after, 1)) * (after > 0)
+        return (rest.cumsum(axis=0) ** 2).sum(axis=1) * (1 / before + 1 / np.maximum(after, 1)) * (after > 0)
+
+    enough, gains = min(_UNDATED[0], _LEFT_BY_BLOCKS * remembered(1)), cut_gains()
+    for means in range(2, min(_MOST_BLOCKS, n_rows // _ROWS_A_BLOCK) + 1):
         starts = sorted({*starts, int(gains.argmax()) + 1})
         levels = np.searchsorted(starts, places, side="right") - 1
-        rest = less_level_means(centred, levels)
-        if remembered(rest, means) < enough:
+        rest = centred - (np.add.reduceat(centred, starts[:-1]) / np.diff(starts)[:, None])[levels]
+        gained, gains = gains.max(), cut_gains()
+        if remembered(means) < enough and (means <= _FEW_BLOCKS or gained > _LAST_JUMP * gains.max()):
             return levels
     return None
 
 
-def series_design_effect(residuals: Array, predictor: Array, fitted: int, dated: bool, known: bool) -> Array:
+def series_design_effect(
+    scores: Array, residuals: Array, predictor: Array, fitted: int, dated: bool, known: bool
+) -> Array:
     """How many times larger than for independent rows the sum of squares that chance gives `predictor` is.
 
-    This is Bartlett's (1935) formula, by column of `residuals`. `predictor` is centred, and has one column for a
-    number or for each group. `fitted` counts what was fitted to get the residuals. If the rows are
+    This is Bartlett's (1935) formula, by column of `scores`. They and `predictor` are centred. It has one column for a
+    number or for each group. `fitted` counts what was fitted to get their `residuals`. If the rows are
     `known` to be a series, no further evidence of that is needed.
     """
     n_rows = len(residuals)
@@ -134,6 +146,8 @@ def series_design_effect(residuals: Array, predictor: Array, fitted: int, dated:
     between, total = np.ones((2, len(series)))
     for k in np.flatnonzero(series):
         first, decay = memory(residuals[:, [k]], means)
+        if fitted > 2 and outlasts_groups((first, decay), n_rows, means):
+            first, decay = max((first, decay), memory(scores[:, [k]], 1), key=inflation)
         model = first * decay**lags
         between[k] += 2 * own @ model
         total[k] -= 2 * (n_rows - 1 - lags) @ model / (n_rows * (n_rows - 1))

@@ -14,6 +14,7 @@ _FEWEST_ROWS = 50
 _TENTH, _FARTHEST = 0.1, 0.001
 # The share of such rows must pass the normal one by so many standard errors, and by enough to matter.
 _STANDARD_ERRORS, _LEAST_EXCESS = 2.5, 0.05
+_LEAST_SKEW, _SKEW_ROWS, _SKEW_COLUMNS = 0.15, 2000, 100
 # The power for Student's t with four degrees of freedom. Anything heavier is taken for faults.
 _HEAVIEST = 0.5
 
@@ -28,6 +29,16 @@ def has_heavy_tails(statistic: Array, limit: Callable[[float], Array | float]) -
     expected = 2 * _TENTH - _FARTHEST
     standard_error = (expected * (1 - expected) / len(statistic)) ** 0.5
     return bool(outer.mean() - expected > max(_STANDARD_ERRORS * standard_error, _LEAST_EXCESS))
+
+
+def are_skewed(values: Array) -> bool:
+    """Whether the columns are lopsided even within their outer octiles, where a few faulty rows do not reach."""
+    low, middle, high = np.quantile(
+        values[:_SKEW_ROWS, :: -(-values.shape[1] // _SKEW_COLUMNS)], [0.125, 0.5, 0.875], axis=0
+    )
+    skews = np.abs(high + low - 2 * middle)[high > low] / (high - low)[high > low]
+    mostly_one_value = 2 * len(skews) < len(low)
+    return mostly_one_value or bool(skews.mean() > _LEAST_SKEW + min(len(values), _SKEW_ROWS) ** -0.5)
 
 
 def far_in_own_tail(statistic: Array, alpha: float) -> Array:

@@ -17,6 +17,7 @@ from eigenlens._errors import DataError
 # With fewer rows per column than this, fitted residuals are much smaller than those of new rows.
 _TALL_FROM = 8
 _HELD_OUT_ROWS, _UNIT_FOLDS = 240, 10
+_ROWS_PER_SUSPECT, _MOST_SUSPECTS, _FEWEST_IN_BULK, _SUSPECT_ALPHA = 20, 5, 8, 0.001
 # A slab stays in the cache, but has enough rows to repay reading the directions.
 _SLAB_CELLS, _MOST_SLAB_ROWS = 1 << 15, 256
 # Multiply-adds that the refits may cost in all, beyond the one that is always made.
@@ -38,6 +39,17 @@ class ResidualLaw:
         mean = float(np.average(residuals, weights=weights))
         scatter = float(np.average((residuals / (mean or 1.0) - 1) ** 2, weights=weights))
         return cls(mean, scatter * len(residuals) / max(len(residuals) - 1, 1) / 2)
+
+    @classmethod
+    def matching_the_bulk(cls, residuals: Array, weights: Array) -> ResidualLaw:
+        """Without the few that lie far beyond the law of the others, or they would widen it until they fit."""
+        order = np.argsort(residuals)
+        for left in range(len(order) - min(-(-len(order) // _ROWS_PER_SUSPECT), _MOST_SUSPECTS), len(order)):
+            if left >= _FEWEST_IN_BULK:
+                law = cls.matching(residuals[order[:left]], weights[order[:left]])
+                if residuals[order[left]] > law.limit(_SUSPECT_ALPHA / len(order) * (left - 3) / left):
+                    return law
+        return cls.matching(residuals, weights)
 
     def limit(self, alpha: float) -> float:
         """Jackson and Mudholkar's (1979) limit where it applies; otherwise Box's scaled chi-square."""

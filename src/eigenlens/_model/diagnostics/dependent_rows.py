@@ -14,7 +14,7 @@ from eigenlens._core.chance.dependence import less_level_means, level_means, ser
 from eigenlens._core.chance.share_test import share_p_value
 from eigenlens._core.projection import Projection
 from eigenlens._model.state import FittedState
-from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW, subject_numbers
+from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW, subject_numbers, with_known_subject
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._prepare.rows.sampling import first_rows
 from eigenlens._table.row_names import gaps_among, numbered
@@ -46,36 +46,61 @@ def measure_dependence(fit: FittedState, rows: Dataset) -> tuple[dict[Hashable, 
     most = _SERIES_ROWS if roles.subject is None else _SUBJECT_CELLS // fit.kept
     table = first_rows(fit.filled(rows), most, partial(_scored, fit.projection(fit.kept)))
     table = table.take(np.flatnonzero(weights_of(table, 1.0) > 0))
-    found: dict[Hashable, Dependence] = {}
-    # Undated rows may be listed by any of the group columns, which is no memory.
-    for name in roles.groups if roles.subject is None and not roles.dated and not fit.evidence.autocorrelation else ():
-        table = replace(table, values=less_level_means(table.values, numbered(table.others[name])[0] + 1))
-    for name in () if fit.evidence.independent and roles.subject is None else (*roles.groups, *roles.supplementary):
+    found, notes = _of_series(fit, table) if roles.subject is None else _of_subjects(fit, table)
+    if found and roles.subject is not None and rows.n_rows > most:
+        notes.append(Note("subjects", "They use the first {rows:count} rows.", rows=most))
+    return found, (*_confounded(table, [name for name in roles.groups if name != roles.subject]), *notes)
+
+
+def _tested(fit: FittedState, table: Table) -> Iterator[tuple[Hashable, Table, bool]]:
+    """Each column, the rows where it has a value, and whether it holds groups."""
+    roles = fit.recipe.roles
+    for name in (*roles.groups, *roles.supplementary):
         known = table.take(np.flatnonzero(~gaps_among(table.others[name])))
-        if name == roles.subject or len(known) < 2:
-            continue
-        cells, is_group = known.others[name], name in roles.groups
-        if roles.subject is not None:
-            if (tested := _by_subject(known, _predictor(cells, is_group), roles.subject)) is not None:
-                found[name] = tested
-        elif (effects := _in_series(known.values, cells, is_group, fit)).max() > 1:
-            found[name] = Dependence(effects)
-    notes = list(_confounded(table, [name for name in roles.groups if name != roles.subject]))
-    if found and roles.subject is not None:
+        if name != roles.subject and len(known) > 1:
+            yield name, known, name in roles.groups
+
+
+def _of_subjects(fit: FittedState, every: Table) -> tuple[dict[Hashable, Dependence], list[Note]]:
+    subject = fit.recipe.roles.subject
+    table = with_known_subject(every, subject)
+    count = int(subject_numbers(table, subject).max(initial=-1)) + 1
+    if count in (0, len(every)):  # nothing is repeated
+        return {}, []
+    found = {
+        name: _by_subject(known, _predictor(known.others[name], is_group), subject)
+        for name, known, is_group in _tested(fit, table)
+    }
+    notes = []
+    if found and count > 1:
         template = "The tests rest on the {count:count} subjects{column}, not on the rows."
-        column = "" if roles.subject == SUBJECT_BY_ROW else Message(" of {name:clipped}", name=roles.subject)
-        count = int(subject_numbers(table, roles.subject).max()) + 1
+        column = "" if subject == SUBJECT_BY_ROW else Message(" of {name:clipped}", name=subject)
         notes.append(Note("subjects", template, count=count, column=column))
-        if rows.n_rows > most:
-            notes.append(Note("subjects", "They use the first {rows:count} rows.", rows=most))
-    elif found:
-        template = (
-            "The rows are autocorrelated, so in the tests of {names:medium list} they count as fewer: {count:count} at"
-            " the least."
-        )
-        least = 1 + (fit.scaling.count - 1) / max(each.design_effects.max() for each in found.values())
-        notes.append(Note("autocorrelated", template, names=list(found), count=round(least)))
-    return found, tuple(notes)
+    if found and len(table) < len(every):
+        template = "The tests leave out {rows:# row|# rows} with no subject."
+        notes.append(Note("subjects", template, rows=len(every) - len(table)))
+    return found, notes
+
+
+def _of_series(fit: FittedState, table: Table) -> tuple[dict[Hashable, Dependence], list[Note]]:
+    roles = fit.recipe.roles
+    if fit.evidence.independent:
+        return {}, []
+    # Undated rows may be listed by any of the group columns, which is no memory.
+    for name in () if roles.dated or fit.evidence.autocorrelation else roles.groups:
+        table = replace(table, values=less_level_means(table.values, numbered(table.others[name])[0] + 1))
+    effects = {
+        name: _in_series(known.values, known.others[name], is_group, fit)
+        for name, known, is_group in _tested(fit, table)
+    }
+    found = {name: Dependence(own) for name, own in effects.items() if own.max() > 1}
+    if not found:
+        return {}, []
+    template = (
+        "The rows are autocorrelated, so the tests of {names:medium list} count them as fewer, down to {count:count}."
+    )
+    least = 1 + (fit.scaling.count - 1) / max(own.max() for own in effects.values())
+    return found, [Note("autocorrelated", template, names=list(found), count=round(least))]
 
 
 def _scored(projection: Projection, table: Table) -> Table:
@@ -100,17 +125,15 @@ def _in_series(scores: Array, cells: Array, is_group: bool, fit: FittedState) ->
     signs = fit.recipe.roles.dated, fit.evidence.autocorrelation > 0
     if is_group:
         levels, names = numbered(cells)
-        return series_design_effect(less_level_means(scores, levels), predictor, len(names), *signs)
+        return series_design_effect(scores, less_level_means(scores, levels), predictor, len(names), *signs)
     basis = _basis(predictor, float(np.linalg.norm(predictor)))
-    return series_design_effect(scores - basis @ (basis.T @ scores), predictor, 2, *signs)
+    return series_design_effect(scores, scores - basis @ (basis.T @ scores), predictor, 2, *signs)
 
 
-def _by_subject(table: Table, predictor: Array, subject: Hashable) -> Dependence | None:
+def _by_subject(table: Table, predictor: Array, subject: Hashable) -> Dependence:
     """One test compares the subjects' means, and one their rows with those means. A column may allow either or both."""
     subjects, weights = subject_numbers(table, subject), weights_of(table, 1.0)
     totals, size = np.bincount(subjects, weights), float(np.linalg.norm(predictor))
-    if len(totals) == len(table):
-        return None
     scores = table.values - weights @ table.values / weights.sum()
     means, usual = (level_means(values, subjects, weights) for values in (scores, predictor))
     # A subject weighs as its average row does, however many rows it has.

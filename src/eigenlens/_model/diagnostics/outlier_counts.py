@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._core.limits.heavy_tails import far_in_own_tail, has_heavy_tails
+from eigenlens._core.limits.heavy_tails import are_skewed, far_in_own_tail, has_heavy_tails
 from eigenlens._core.limits.t2_and_q import ResidualLaw, distances, tall_law
 from eigenlens._core.missing.limits import GapEffect
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS
@@ -91,7 +91,7 @@ def _beyond_chance(
     rare = _RARELY / (limits.tests * n_rows)
     far, count = excesses(Limits.of(fit, limits.law, rare, new=False)), None
     # The normal law does not say how many such rows chance flags, so they are judged by their own spread.
-    if heavy_tails():
+    if heavy_tails() or are_skewed(table.values):
         far = np.where([far_in_own_tail(each, rare) for each in far], far, 0.0)
     elif _chance_of_so_many(fit, flagged, n_rows, limits) < _RARELY:
         count = quoting(chance_note(flagged, n_rows, limits, heavy_tails=False))
@@ -109,9 +109,8 @@ def _beyond_chance(
 def _chance_of_so_many(fit: FittedState, flagged: int, n_rows: int, limits: Limits) -> float:
     from scipy.special import betainc
 
-    # False alarms among dependent rows come in runs, so each says less.
-    dependent = fit.evidence.autocorrelation or fit.evidence.intraclass
-    worth = min((fit.evidence.rows.freedom + 1) / n_rows, 1.0) if dependent else 1.0
+    # False alarms among dependent rows come in runs, and rows of little weight have some, so each says less.
+    worth = min((fit.evidence.rows.freedom + 1) / n_rows, 1.0)
     return float(betainc(worth * flagged, worth * (n_rows - flagged) + 1, 1 - (1 - limits.alpha) ** limits.tests))
 
 
@@ -149,11 +148,13 @@ def _dominance_notes(fit: FittedState, table: Table, weights: Array) -> Iterator
     of_components = parts * fit.projection(count).scores(table.values) ** 2 / fit.eigenvalues[:count]
     if found := _dominance(table, of_components, component_names(count)):
         yield Note("dominant_rows", "{finding} that component.", finding=found)
-    if fit.layout.named and len(fit.columns) <= HOLD_ALL_COLUMNS and len(table) >= _ROWS_FOR_EACH_DOMINANT:
+    if fit.layout.named and len(fit.columns) <= HOLD_ALL_COLUMNS:
         variances = np.where(fit.scaling.variances > 0, fit.scaling.variances, 1.0)
         measured = np.where(table.estimated_cells, 0.0, fit.scaling.standardise(table.values))
         of_columns = (parts * measured**2 / variances)[:, : fit.layout.n_numeric]
-        if of_columns.size and (found := _dominance(table, of_columns, fit.columns)):
+        if of_columns.size and (
+            found := _dominance(table, of_columns, list(map(fit.layout.name, range(len(fit.columns)))))
+        ):
             yield Note("dominant_cells", "{finding} that column's scale.", finding=found)
 
 

@@ -22,6 +22,7 @@ _SAMPLED_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 20_000_000, 200, 5000
 # With so many rows for each column, leaving rows out changes nothing, even after gaps.
 _VERY_TALL_FROM = 40
 _RUNS = 3
+_FEWEST_JUDGED, _MOST_JUDGED, _GROSS_SHARE = 8, 200, 0.85
 # It keeps a sample whose weights are all zero from having no average.
 _LEAST_WEIGHT = 1e-300
 
@@ -41,9 +42,19 @@ def fitted_row_law(fit: FittedState, rows: Dataset) -> ResidualLaw | None:
     some = sample(fit.filled(rows), _sample_size(fit))
     weights = rows.weights_of(some) + _LEAST_WEIGHT
     if fit.imputer is None:
-        return ResidualLaw.matching(distances(fit.decomposition, some.values)[1], weights)
+        sound = ~_with_gross_cell(fit, some.values)
+        return ResidualLaw.matching_the_bulk(distances(fit.decomposition, some.values)[1][sound], weights[sound])
     residuals = Residuals.of(fit.decomposition, fit.imputer, some.values)
     return residuals.law(GapEffect.of(fit.decomposition, fit.imputer), some.estimated_cells, weights)
+
+
+def _with_gross_cell(fit: FittedState, values: Array) -> Array:
+    """A row that is nearly all of a column's variance. Scaling keeps its Q small, however far out the cell is."""
+    scaling = fit.scaling
+    if not _FEWEST_JUDGED <= len(values) == scaling.n_rows <= _MOST_JUDGED:
+        return np.zeros(len(values), bool)
+    gross = (scaling.standardise(values) ** 2 > _GROSS_SHARE * scaling.divisor * scaling.variances).any(axis=1)
+    return gross & (np.count_nonzero(gross) == 1)
 
 
 def new_row_law(fit: FittedState, rows: Dataset) -> ResidualLaw | None:

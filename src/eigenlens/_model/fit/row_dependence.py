@@ -13,11 +13,12 @@ from eigenlens._core.chance.dependence import (
     inflation,
     intraclass_correlation,
     less_level_means,
+    outlasts_groups,
     slow_means,
 )
 from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._model.evidence import Evidence
-from eigenlens._prepare.columns.subjects import subject_numbers
+from eigenlens._prepare.columns.subjects import subject_numbers, with_known_subject
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.sampling import first_rows
 from eigenlens._prepare.rows.solver_blocks import glance, thinned
@@ -41,6 +42,9 @@ def row_dependence(table: Table, roles: ChooseColumns, n_rows: int) -> Evidence:
     """Of the telling rows, for a fit of `n_rows`. Weights, gaps and the test are left to the caller."""
     if table.weights is not None:
         table = table.take(np.flatnonzero(table.weights > 0))
+    if roles.subject is not None:
+        n_all, table = len(table), with_known_subject(table, roles.subject)
+        n_rows = n_rows if n_rows > _SUBJECT_ROWS else max(n_all, 2)
     if len(table) < 2:
         return Evidence(RowSpectrum.equal(n_rows - 1))
     return _in_order(table.by_date(), roles, n_rows) if roles.subject is None else _repeated(table, roles, n_rows)
@@ -49,10 +53,12 @@ def row_dependence(table: Table, roles: ChooseColumns, n_rows: int) -> Evidence:
 def _repeated(table: Table, roles: ChooseColumns, n_rows: int) -> Evidence:
     centred, subjects = _centred(table.values), subject_numbers(table, roles.subject)
     intraclass = max(intraclass_correlation(each, subjects) for each in (centred, _less_first_component(centred)))
-    repeats, scale = np.bincount(subjects), n_rows / len(table) if n_rows > _SUBJECT_ROWS else 1
-    rows = RowSpectrum.of_subjects(repeats, intraclass)
-    rows = RowSpectrum.of(rows.sizes, rows.counts * scale)
-    return Evidence(rows, n_subjects=round(len(repeats) * scale), intraclass=intraclass)
+    repeats, scale = np.bincount(subjects), n_rows / len(table)
+    # Rows that were not seen are of further subjects, and rows with no subject are more repeats of the known ones.
+    more, longer = (scale, 1.0) if n_rows > _SUBJECT_ROWS else (1.0, scale)
+    rows = RowSpectrum.of_subjects(repeats * longer, intraclass)
+    rows = RowSpectrum.of(rows.sizes, rows.counts * more)
+    return Evidence(rows, n_subjects=round(len(repeats) * more), intraclass=intraclass)
 
 
 def _in_order(table: Table, roles: ChooseColumns, n_rows: int) -> Evidence:
@@ -72,6 +78,9 @@ def _in_order(table: Table, roles: ChooseColumns, n_rows: int) -> Evidence:
         if not any(common_memory(rest * (rest.std(axis=0) > 0.1 * centred.std(axis=0)), False, means)):
             return Evidence(RowSpectrum.equal(n_rows - 1), independent=True)
     found = (0.0, 0.0) if roles.categorical and not roles.dated else common_memory(centred, roles.dated, means)
+    if means > 1 and outlasts_groups(found, len(table), means):
+        centred, means = _centred(table.values), 1.0
+        found = max(found, common_memory(centred, True), key=inflation)
     if any(found):
         found = max(found, common_memory(_less_first_component(centred), True, means), key=inflation)
     return Evidence(RowSpectrum.of_series(n_rows, *found), autocorrelation=found[0])

@@ -31,6 +31,11 @@ def checked_fit_options(given: Mapping[str, Any], function: str) -> Options:
     device_of(options)
     if options.weighting is not None and options.weights is None:
         raise DataError(f"{option('weighting')} says what the weights are, and needs {option('weights')}.")
+    if options.changes is not None and options.subject is not None:
+        raise DataError(
+            f"{option('changes')} compares each row with the one before, and would run from one {option('subject')}"
+            f" into the next.\nWork out each subject's changes first, or fit one subject with {option('where')}."
+        )
     if options.independent and options.subject is not None:
         raise DataError(f"Give either {option('subject')} or {option('independent')}, not both.")
     if as_list(options.categorical):

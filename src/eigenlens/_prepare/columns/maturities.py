@@ -21,7 +21,7 @@ _SAME = 5e-4
 _MOST_MATURITIES = 2000
 _ON_AXIS = re.compile(r"(\D*)(\d+(?:[.,]\d+)?)\s*(\D*|cm-1)")
 _SPECTRAL_UNIT = re.compile(r"(?i)(?<![a-z])(nm|[µμu]m|cm-1|cm⁻¹|1/cm|ppm|m/z|k?ev|[kmgt]?hz)(?![a-z])")
-_FEWEST_WAVELENGTHS, _LEAST_WAVELENGTH, _YEARS = 30, 100, (1700, 2100)
+_FEWEST_WAVELENGTHS, _LONGEST_COUNT, _LEAST_WAVELENGTH, _YEARS = 30, 150, 100, (1700, 2100)
 # Whole numbers without a unit may be sorted identifiers. So many, or so long, must be evenly spaced to be an axis.
 _MOST_UNEVEN, _LONGEST_UNEVEN, _EVEN_SHARE = 30, 5, 0.8
 
@@ -78,7 +78,8 @@ def is_spectral_axis(positions: Array, unit: str) -> bool:
         return True
     whole = not (positions % 1).any()
     years = whole and _YEARS[0] <= positions.min() and positions.max() <= _YEARS[1]
-    counted = whole and positions.min() < _LEAST_WAVELENGTH
+    short_run = len(positions) < _LONGEST_COUNT and (np.abs(np.diff(positions)) == 1).all()
+    counted = whole and (positions.min() < _LEAST_WAVELENGTH or short_run)
     return len(positions) >= _FEWEST_WAVELENGTHS and not years and not counted
 
 

@@ -112,7 +112,7 @@ def choose_columns(builder: RecipeBuilder) -> RecipeBuilder:
         head = rows_at(rows, np.arange(JUDGED_ROWS))
     if guess and named.groups is None:
         hints = replace(hints, late_groups=late_groups(rows, head))
-    hints = replace(hints, independent=builder.options.independent)
+    hints = replace(hints, independent=builder.options.independent or builder.options.changes is not None)
     step, notes = decide_roles(head, rows.source, named, guess, hints)
     return replace(builder, as_read=head).then(step).noting(notes)
 

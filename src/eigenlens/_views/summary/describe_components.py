@@ -51,12 +51,12 @@ def poles(direction: Array, correlations: Array) -> tuple[Array, Array]:
 
 
 def _worded(fit: FittedState, k: int, high: Array, low: Array) -> Message | None:
-    if not fit.layout.named or fit.layout.is_embedding(fit.scaling.spread):
-        return None
     if k >= fit.rank:
         return Message("no variance")
     if k >= fit.interpreted and not fit.shapes[k]:
         return Message("not clear of chance")
+    if not fit.layout.named or fit.layout.is_embedding(fit.scaling.spread):
+        return None
     names, ordered, sides = fit.columns, fit.layout.ordered, []
     if len(high):
         sides.append(Message("high {columns}", columns=_columns(names, high, ordered)))

@@ -8,6 +8,7 @@ from eigenlens._model.diagnostics.group_statistics import Grouping
 from eigenlens._model.evidence import effective_rows_remark
 from eigenlens._model.model import Model, diagnostics_of, is_weighted, state_of
 from eigenlens._model.state import FittedState
+from eigenlens._prepare.steps.time.halflife import HalfLifeWeights
 from eigenlens._table.table import UNNAMED
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note
@@ -89,8 +90,10 @@ def describe_kept(model: Model) -> Message:
     )
 
 
-def describe_significant(model: Model) -> Message:
+def describe_significant(model: Model) -> Message | None:
     fit = state_of(model)
+    if fit.scaling.dimensions < 2:
+        return None
     count = fit.evidence.n_significant
     if not count:
         template = "No component stands clear of chance: they show no structure beyond what unrelated columns would."
@@ -103,7 +106,15 @@ def describe_significant(model: Model) -> Message:
         )
     else:
         template = "{count:# component stands|# components stand} clear of chance."
-    return sentences(Message(template, count=count), effective_rows_remark(fit.evidence, fit.scaling.count))
+    means = (
+        Message("Without centring, the columns' means count as structure.")
+        if count and not fit.request.center
+        else None
+    )
+    # The note on a half-life has its effective count already.
+    told = fit.recipe.find(HalfLifeWeights) is not None and not fit.evidence.autocorrelation
+    rows = None if told else effective_rows_remark(fit.evidence, fit.scaling.count)
+    return sentences(Message(template, count=count), means, rows)
 
 
 def further_notes(model: Model) -> list[Note]:

@@ -31,7 +31,9 @@ def plan_pivot(table: Table, options: Options, date_format: str | None) -> tuple
         )
     excluded = names.split(options.exclude)[0]
     with_roles = [
-        name for given in (options.supplementary, options.weights, options.groups) for name in _named(names, given)
+        name
+        for given in (options.supplementary, options.weights, options.groups, options.subject)
+        for name in _named(names, given)
     ]
     free = [name for name in table.all_names if name not in {column, *asked, *excluded, *with_roles}]
 
