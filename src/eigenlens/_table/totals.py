@@ -157,7 +157,9 @@ def _sums_of_all_smaller_rows(values: Array, share: float) -> tuple[list[int], l
     # The other sums are the next largest rows, or else one or two among the large ones.
     choices = [largest[1:count] for count in range(1, len(largest) + 1)]
     choices += [list(rows) for count in (1, 2) for rows in combinations(largest[1:], count)]
-    rests = total - values[top] - np.array([values[others].sum(axis=0) for others in choices])
+    pairs = np.array(choices[2 * len(largest) - 1 :], np.intp).reshape(-1, 2)
+    sums = [values[others].sum(axis=0) for others in choices[: len(choices) - len(pairs)]]
+    rests = total - values[top] - np.vstack([*sums, values[pairs[:, 0]] + values[pairs[:, 1]]])
     matches = np.flatnonzero(_adds_up(values[top], rests, values, len(choices), share))
     return ([top], choices[matches[0]]) if len(matches) else ([], [])
 

@@ -112,8 +112,8 @@ def _model(data: Any, prepared: RecipeBuilder, found: LazyEvidence, device: Back
         count_given=options.n_components is not None or options.variance is not None,
         later_evidence=found,
     )
-    rows = watched(rows, state)
-    state = replace(state, later_evidence=replace(found, solution=replace(solution, rows=rows)))
+    if (rows := watched(rows, state)) is not solution.rows:
+        state = replace(state, later_evidence=replace(found, solution=replace(solution, rows=rows)))
     later = partial(_later_notes, None if rows.inputs.may_change else advice, state, prepared.checked)
     return Model(replace(state, later_notes=later), rows)
 

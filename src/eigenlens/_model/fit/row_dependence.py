@@ -33,9 +33,13 @@ _FEWEST_SORTED_STEPS = 10
 
 def telling_rows(rows: Dataset, roles: ChooseColumns) -> Table:
     """Those that show it. They are taken at once, since the data may change."""
-    if roles.subject is None:
-        return glance(rows, _GLANCED_ROWS, _GLANCED_COLUMNS)
-    return first_rows(rows, _SUBJECT_ROWS, partial(thinned, n_columns=_GLANCED_COLUMNS))
+    if roles.subject is not None:
+        return first_rows(rows, _SUBJECT_ROWS, partial(thinned, n_columns=_GLANCED_COLUMNS))
+    table, ours = rows.table, not rows.inputs.may_change
+    small = table is not None and len(table) <= _GLANCED_ROWS and len(table.names) <= _GLANCED_COLUMNS
+    if table is not None and small and ours and isinstance(table.values, np.ndarray) and table.values.dtype == float:
+        return table  # a copy would be a tenth of so small a fit
+    return glance(rows, _GLANCED_ROWS, _GLANCED_COLUMNS)
 
 
 def row_dependence(table: Table, roles: ChooseColumns, n_rows: int) -> Evidence:
