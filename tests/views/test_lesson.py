@@ -115,3 +115,8 @@ def test_the_notebook_is_the_lesson_and_runs(tmp_path):
     shown = [kind for cell in notebook.cells for output in cell.get("outputs", ()) for kind in output.get("data", ())]
     assert shown.count("image/gif") == 7
     assert shown.count("image/png") == 8
+
+
+def test_the_lesson_describes_a_component_that_the_summary_does_not(tmp_path):
+    noise = np.random.default_rng(0).standard_normal((100, 40))
+    assert "PC1 reads: high columns" in el.tutorial(el.fit(noise), tmp_path / "t.html").read_text(encoding="utf-8")

@@ -12,7 +12,7 @@ import numpy as np
 
 from eigenlens._arguments import listing_options
 from eigenlens._core.backend import Backend
-from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
+from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
 from eigenlens._model.fit.count_rules import kept_by_rule
@@ -20,12 +20,12 @@ from eigenlens._model.fit.detect_changed_data import watched
 from eigenlens._model.fit.notes import fit_notes
 from eigenlens._model.fit.row_dependence import telling_rows
 from eigenlens._model.fit.significance import LazyEvidence
-from eigenlens._model.fit.solve import Solution, solve_rows
+from eigenlens._model.fit.solve import solve_rows
 from eigenlens._model.fit.solver_options import checked_fit_options, device_of, rule_of, solver_options
 from eigenlens._model.fit.ties import tie_notes
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import FittedState
-from eigenlens._options import OF_FIT, copied
+from eigenlens._options import OF_FIT, Options, copied
 from eigenlens._prepare.checks.run import find_doubts, refuse_doubts
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.learn import advising, arrange, process
@@ -63,7 +63,9 @@ def fit(data: Any, n_components: int | Literal["all", "kaiser", "parallel"] | No
                 prepared = process(arranged, assume_complete)
                 request = solver_options(prepared)
                 solution = solve_rows(prepared.rows, request, options.robust, device)
-                return _model(data, prepared, _with_count_by_rule(prepared, request, solution), device)
+                telling = None if options.independent else telling_rows(solution.rows, prepared.recipe.roles)
+                found = LazyEvidence(solution, request, prepared.recipe.roles, telling)
+                return _model(data, prepared, _kept_by_any_rule(found, options), device)
     raise DataError(f"{arranged.rows.head.origin} has values too large to square in float64. Change the units.")
 
 
@@ -75,11 +77,10 @@ def _may_be_complete(arranged: RecipeBuilder) -> bool:
     return not hidden and is_finite(head.values[:glanced, :])
 
 
-def _with_count_by_rule(prepared: RecipeBuilder, request: SolverOptions, solution: Solution) -> LazyEvidence:
-    options, roles = prepared.options, prepared.recipe.roles
-    found = LazyEvidence(solution, request, roles, None if options.independent else telling_rows(solution.rows, roles))
+def _kept_by_any_rule(found: LazyEvidence, options: Options) -> LazyEvidence:
     if (rule := rule_of(options.n_components)) is None:
         return found
+    solution, request = found.solution, found.request
     solution = kept_by_rule(rule, solution, request, found.untested.rows)
     return replace(found, solution=solution, request=replace(request, count=solution.decomposition.kept, share=None))
 
