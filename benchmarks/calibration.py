@@ -164,7 +164,7 @@ def misses(name: str, rate: float) -> bool:
 def shown(found: pd.Series, name: str, beside: str | None) -> str:
     if np.isnan(found[name]):
         return "undefined"
-    rate = f"{100 * found[name]:.{0 if name in INTERVALS else 1}f}"
+    rate = f"{100 * found[name]:.1f}"
     rate = f"**{rate}**" if misses(name, found[name]) else rate
     return rate if beside is None else f"{rate} / {100 * found[beside]:.0f}"
 

@@ -57,16 +57,16 @@ def unbiased(correlation: Array, n_rows: int, means: float) -> Array:
     return np.clip((correlation + means / n_rows) / max(1 - (2 * means + 2) / n_rows, 0.5), 0, 1 - 1 / n_rows)
 
 
-def common_memory(centred: Array, dated: bool, means: float = 1.0) -> tuple[float, float]:
-    """The `memory` of the columns on average; zeros if it is slight."""
+def common_memory(centred: Array, dated: bool, means: float = 1.0, known: float = 1.0) -> tuple[float, float]:
+    """The `memory` of the columns on average; zeros if it is slight. Only the share `known` of the cells is no gap."""
     n_rows, lengths = len(centred), np.linalg.norm(centred, axis=0)
     unit = centred[:, lengths > 0] / lengths[lengths > 0]
     if n_rows < _FEWEST_DATED or not unit.size:
         return 0.0, 0.0
     standard_error = float(np.linalg.norm(unit.T @ unit)) / unit.shape[1] / n_rows**0.5
-    if not is_series(autocorrelations(unit, 1).mean() + means / n_rows, standard_error, n_rows, dated):
+    if not is_series(autocorrelations(unit, 1).mean() / known + means / n_rows, standard_error / known, n_rows, dated):
         return 0.0, 0.0
-    return memory(unit, means)
+    return memory(unit, means, known)
 
 
 def inflation(found: tuple[float, float]) -> float:
@@ -80,13 +80,13 @@ def outlasts_groups(found: tuple[float, float], n_rows: int, means: float) -> bo
     return found[0] > 0 and means / (1 - found[1]) > _LONG_BESIDE_GROUP * n_rows
 
 
-def memory(centred: Array, means: float) -> tuple[float, float]:
+def memory(centred: Array, means: float, known: float = 1.0) -> tuple[float, float]:
     """The columns' mean correlation at a lag of 1, and the factor by which it falls with each further lag.
 
     The two are equal in a first-order series. Noise on top of one lowers the first alone.
     """
     n_rows, span = len(centred), _DECAY_LAGS
-    by_lag = autocorrelations(centred, max(int(_LONGEST_LAG * n_rows), span + 1)).mean(axis=1)
+    by_lag = autocorrelations(centred, max(int(_LONGEST_LAG * n_rows), span + 1)).mean(axis=1) / known
 
     def fall(span: int, shift: int) -> float:
         earlier = by_lag[:span].sum()

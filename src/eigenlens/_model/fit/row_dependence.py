@@ -29,6 +29,7 @@ from eigenlens._table.table import Table
 _GLANCED_ROWS, _SUBJECT_ROWS, _GLANCED_COLUMNS = 1000, 200_000, 64
 # With fewer steps, a column may run one way by chance.
 _FEWEST_SORTED_STEPS = 10
+_LEAST_KNOWN = 0.5
 
 
 def telling_rows(rows: Dataset, roles: ChooseColumns) -> Table:
@@ -81,13 +82,15 @@ def _in_order(table: Table, roles: ChooseColumns, n_rows: int) -> Evidence:
         rest = centred - key @ np.linalg.lstsq(key, centred)[0]
         if not any(common_memory(rest * (rest.std(axis=0) > 0.1 * centred.std(axis=0)), False, means)):
             return Evidence(RowSpectrum.equal(n_rows - 1), independent=True)
-    found = (0.0, 0.0) if roles.categorical and not roles.dated else common_memory(centred, roles.dated, means)
+    # A gap is at its column's mean here, and so hides its part of the memory.
+    known = max(float(np.isfinite(table.values).mean()), _LEAST_KNOWN)
+    found = (0.0, 0.0) if roles.categorical and not roles.dated else common_memory(centred, roles.dated, means, known)
     if means > 1 and outlasts_groups(found, len(table), means):
         centred, means = _centred(table.values), 1.0
-        found = max(found, common_memory(centred, True), key=inflation)
+        found = max(found, common_memory(centred, True, means, known), key=inflation)
     if any(found):
-        found = max(found, common_memory(_less_first_component(centred), True, means), key=inflation)
-    return Evidence(RowSpectrum.of_series(n_rows, *found), autocorrelation=found[0])
+        found = max(found, common_memory(_less_first_component(centred), True, means, known), key=inflation)
+    return Evidence(RowSpectrum.of_series(n_rows, found[0] * known, found[1]), autocorrelation=found[0])
 
 
 def _sorting_column(table: Table, roles: ChooseColumns, within: Array) -> Array | None:
