@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 _EXAMPLES = 3
 # These act on the cells, so only with one of them is it worth doing what a fit does to those.
-_OF_CELLS = {"steps", "changes", "every", "missing", "halflife", "categorical", "weights", "weighting"}
+_OF_CELLS = {"steps", "changes", "every", "missing", "halflife", "categorical", "weights"}
 _OF_SOLVER = ("n_components", "variance", "whiten", "robust", "align_to", "device", "scale", "center", "ddof")
 _NOT_USED, _ANALYSED = Message("not used"), Message("analysed")
 _LABELS, _DATES, _CLOCK = Message("labels"), Message("dates"), Message("time of day")

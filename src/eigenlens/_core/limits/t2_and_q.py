@@ -136,6 +136,13 @@ def held_out_folds(
     return [order[span] for span in spans(len(order), fold_rows)][:folds]
 
 
+def weights_without(fold: Array, weights: Array, units: Array | None) -> Array:
+    """With zeros for these rows, and for the others of their units."""
+    left_in = weights.copy()
+    left_in[fold if units is None else np.isin(units, units[fold])] = 0.0
+    return left_in
+
+
 def held_out_law(
     block: Block, fitted: Decomposition, request: SolverOptions, units: Array | None
 ) -> ResidualLaw | None:
@@ -144,8 +151,7 @@ def held_out_law(
     request = replace(request, count=fitted.kept, share=None, scale=fitted.scaling.scaled)
     residuals = []
     for fold in held_out_folds(weights, units, block.width, _HELD_OUT_ROWS):
-        left_in = weights.copy()
-        left_in[fold if units is None else np.isin(units, units[fold])] = 0.0
+        left_in = weights_without(fold, weights, units)
         try:
             refit = solve(Blocks.of(block.values, left_in, block.backend), request)
         except DataError:  # too few rows remain

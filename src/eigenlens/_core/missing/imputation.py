@@ -99,9 +99,12 @@ def column_means(blocks: Blocks) -> Imputer:
 def impute(
     blocks: Blocks, request: SolverOptions, rank: int, start: Imputer, most_rounds: int | None = None
 ) -> Imputation:
-    """Refit and refill until a round moves no standardised estimate by more than about the tolerance."""
+    """Refit and refill until a round moves no standardised estimate by more than about the tolerance.
+
+    At rank 0 there is nothing to refit, and `start` must be the columns' means.
+    """
     if not rank:
-        return Imputation(column_means(blocks), 0, True)
+        return Imputation(start, 0, True)
     request = replace(request, count=rank, share=None)
     probes = np.random.default_rng(0).standard_normal((blocks.n_columns, 4))
     used, before, extrapolator = start, np.inf, _Extrapolator(rank)

@@ -14,7 +14,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks
-from eigenlens._core.limits.t2_and_q import ResidualLaw, held_out_folds
+from eigenlens._core.limits.t2_and_q import ResidualLaw, held_out_folds, weights_without
 from eigenlens._core.missing.imputation import Imputer
 from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
 from eigenlens._core.solvers.solve import solve
@@ -138,8 +138,7 @@ def held_out_law_with_gaps(
     folds = held_out_folds(weights, units, values.shape[1], _HELD_OUT_ROWS, _REFILLS, _MOST_FOLDS)
     parts = []
     for fold in folds:
-        left_in, refiller = weights.copy(), imputer
-        left_in[fold if units is None else np.isin(units, units[fold])] = 0.0
+        left_in, refiller = weights_without(fold, weights, units), imputer
         try:
             for _ in range(_REFILLS):
                 refit = solve(Blocks.of(refiller.fill(values), left_in), request)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
-
+from eigenlens._core.chance.dependence import autocorrelations
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.solver_blocks import corner
@@ -24,7 +23,5 @@ def notable_autocorrelation(fit: FittedState, rows: Dataset) -> float | None:
     if len(first) < _FEWEST_ROWS:
         return None
     scores = fit.projection(min(fit.kept, fit.rank, _COMPONENTS)).scores(fit.filler.fill(first))
-    scores = scores - scores.mean(axis=0)
-    squares = (scores**2).sum(axis=0)
-    highest = float(((scores[1:] * scores[:-1]).sum(axis=0) / np.where(squares > 0, squares, np.inf)).max())
+    highest = float(autocorrelations(scores - scores.mean(axis=0), 1).max())
     return highest if highest > max(_NOTABLE, _STANDARD_ERRORS / len(first) ** 0.5) else None

@@ -30,21 +30,14 @@ _SCALING_ADVICE = {
     ),
     (False, False): "{spreads} are alike, {extremes}, so the columns do not need scaling.",
 }
-# By whether the columns are a spectrum, and whether they were standardised.
-_SHARED_UNIT = {
-    (
-        True,
-        False,
-    ): "The columns are a spectrum, so they were not scaled; `scale=True` would magnify the baseline's noise.",
-    (
-        True,
-        True,
-    ): "The columns are a spectrum, and standardising magnifies the baseline's noise; `scale=False` does not.",
-    (False, False): "The columns appear to share one unit, as an embedding's do, so they do not need scaling.",
-    (
-        False,
-        True,
-    ): "The columns appear to share one unit, as an embedding's do; `scale=False` keeps it, and the distances.",
+# By whether the columns were standardised.
+_SPECTRUM_ADVICE = {
+    False: "The columns are a spectrum, so they were not scaled; `scale=True` would magnify the baseline's noise.",
+    True: "The columns are a spectrum, and standardising magnifies the baseline's noise; `scale=False` does not.",
+}
+_EMBEDDING_ADVICE = {
+    False: "The columns appear to share one unit, as an embedding's do, so they do not need scaling.",
+    True: "The columns appear to share one unit, as an embedding's do; `scale=False` keeps it, and the distances.",
 }
 _CURVE_ADVICE = "{spreads} run {extremes}. Each maturity was given equal weight; `scale=False` keeps their one unit."
 _TRENDING_SERIES = Message("These look like levels of trending series, which inflates PC1")
@@ -117,7 +110,7 @@ def scaling_advice(scaling: Scaling, layout: ColumnLayout, centred: bool) -> Not
         )
         return Note("scaling", template, names=list(map(layout.name, dead)))
     if scaling.method != "pareto" and (layout.is_spectrum or layout.is_embedding(spread)):
-        return Note("scaling", _SHARED_UNIT[layout.is_spectrum, scaling.standardised])
+        return Note("scaling", (_SPECTRUM_ADVICE if layout.is_spectrum else _EMBEDDING_ADVICE)[scaling.standardised])
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
     unlike = bool(spread[widest] > UNLIKE_SPREADS * spread[narrowest])
     share = spread[widest] ** 2 / (spread**2).sum()

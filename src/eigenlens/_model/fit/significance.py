@@ -11,12 +11,10 @@ from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.limits.t2_and_q import spectrum
 from eigenlens._core.missing.imputation import Imputer
 from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
-from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
 from eigenlens._model.evidence import Evidence, MeanFilled
 from eigenlens._model.fit.row_dependence import row_dependence
 from eigenlens._model.fit.solve import Solution
-from eigenlens._prepare.rows.solver_blocks import blocks_of
 from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
 from eigenlens._table.table import Table
 
@@ -69,9 +67,7 @@ class LazyEvidence:
         cost = most * (scaling.n_rows * scaling.dimensions + 10 * most**2)
         if count == len(fitted.values) < most and cost <= _FURTHER_BUDGET:
             with suppress(DataError):  # the rows may have changed, or need more memory than is allowed
-                blocks = blocks_of(self.solution.rows)
-                request = replace(self.request, count=min(count + _FURTHER_COMPONENTS, most), share=None)
-                fitted = solve(blocks if imputer is None else blocks.map(imputer.fill), request)
+                fitted = self.solution.refit(self.request, min(count + _FURTHER_COMPONENTS, most), imputer)
                 count = significant_count(fitted, rows)
         return count, count == len(fitted.values) < most
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,6 +55,11 @@ class Solution:
     imputer: Imputer | None
     robust_result: RobustResult | None
     gaps: Gaps | None
+
+    def refit(self, request: SolverOptions, count: int | None, imputer: Imputer | None) -> Decomposition:
+        """The same rows, solved for this many components, with their gaps filled by `imputer`."""
+        blocks = blocks_of(self.rows)
+        return solve(blocks if imputer is None else blocks.map(imputer.fill), replace(request, count=count, share=None))
 
 
 def solve_rows(rows: Dataset, request: SolverOptions, robust: bool, device: Backend | None) -> Solution:

@@ -18,7 +18,7 @@ from eigenlens._views.components.scree import scree
 from eigenlens._views.shared.select_columns import column_labels
 from eigenlens._views.shared.terms import component_name
 from eigenlens._views.shared.units import scaling_explained
-from eigenlens._views.summary.describe_components import by_its_columns
+from eigenlens._views.summary.describe_components import by_its_columns, meanings
 from eigenlens._views.summary.headline import describe_data, doubts, further_notes
 
 # How many components have their numbers listed, and how many are rebuilt from.
@@ -204,7 +204,7 @@ def _decomposition(table: _Table) -> Topic:
 
 
 def _scores(table: _Table) -> Topic:
-    fit = table.fit
+    fit, (first,) = table.fit, meanings(table.model, 1)
     at = int(np.abs(fit.directions[:, 0]).argmax())
     (name,) = column_labels(fit, [at])
     text = [
@@ -216,8 +216,8 @@ def _scores(table: _Table) -> Topic:
         Message(
             "Applying the recipes to the rows gives the scores Y. The sign of a whole component is arbitrary, and"
             " programs differ in it. Here {component} reads: {meaning}.",
-            component=component_name(0),
-            meaning=by_its_columns(fit, 0),
+            component=first.name,
+            meaning=by_its_columns(fit, 0, first.high, first.low),
         ),
     ]
     numbers = [

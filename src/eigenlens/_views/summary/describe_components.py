@@ -38,7 +38,7 @@ def meanings(model: Model, most: int) -> list[Meaning]:
     correlations, found = fit.correlations, []
     for k in range(min(fit.kept, most)):
         high, low = poles(fit.directions[:, k], correlations[:, k])
-        found.append(Meaning(component_name(k), fit.shares[k], high, low, _worded(fit, k)))
+        found.append(Meaning(component_name(k), fit.shares[k], high, low, _worded(fit, k, high, low)))
     return found
 
 
@@ -50,16 +50,17 @@ def poles(direction: Array, correlations: Array) -> tuple[Array, Array]:
     return large[direction[large] > 0], large[direction[large] < 0]
 
 
-def _worded(fit: FittedState, k: int) -> Message | None:
+def _worded(fit: FittedState, k: int, high: Array, low: Array) -> Message | None:
     if k >= fit.rank:
         return Message("no variance")
     if k >= fit.interpreted and not fit.shapes[k]:
         return Message("not clear of chance")
-    return None if not fit.layout.named or fit.layout.is_embedding(fit.scaling.spread) else by_its_columns(fit, k)
+    if not fit.layout.named or fit.layout.is_embedding(fit.scaling.spread):
+        return None
+    return by_its_columns(fit, k, high, low)
 
 
-def by_its_columns(fit: FittedState, k: int) -> Message:
-    high, low = poles(fit.directions[:, k], fit.correlations[:, k])
+def by_its_columns(fit: FittedState, k: int, high: Array, low: Array) -> Message:
     names, ordered, sides = fit.columns, fit.layout.ordered, []
     if len(high):
         sides.append(Message("high {columns}", columns=_columns(names, high, ordered)))
