@@ -112,6 +112,8 @@ def test_samples_and_the_bootstrap_do_not_depend_on_the_route(tmp_path, max_rows
     models = dated_routes(tmp_path, np.repeat(factor_data(60, 6), 10, axis=0))
     first, *others = (el.stability(model, draws=20, max_rows=max_rows) for model in models)
     assert "blocks of" in first.notes[0].message
+    if max_rows == 1000:  # each row stands ten times over, and a block must span that
+        assert int(first.notes[0].message.split("blocks of ")[1].split()[0]) >= 10
     for other in others:
         np.testing.assert_allclose(other.loadings, first.loadings, atol=1e-9)
         assert other.notes == first.notes
