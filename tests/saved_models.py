@@ -149,10 +149,12 @@ def numbers_of(rows):
 
 def answers(model, new):
     judged = el.outliers(model, new)
+    scored = judged["t2"].notna().to_numpy()  # the releases left out the other rows, which are now empty
+    judged = judged[scored]
     found = {
         "eigenvalues": model.variance["eigenvalue"],
-        "scores": model.transform(new),
-        "first_rebuilt_row": np.asarray(numbers_of(model.reconstruct(new)))[0].ravel()[:12],
+        "scores": np.asarray(model.transform(new))[scored],
+        "first_rebuilt_row": np.asarray(numbers_of(model.reconstruct(new)))[scored][0].ravel()[:12],
         "t2_and_q": judged[["t2", "q"]],
         "limits": judged[["t2_limit", "q_limit"]].iloc[0],
     }

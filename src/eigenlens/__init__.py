@@ -14,6 +14,7 @@ _HOMES = {
     "Model": "_model.model",
     "Note": "_text.notes",
     "PCA": "_estimator",
+    "Portfolio": "_analysis.rates.portfolio_files",
     "Report": "_report.pages.report",
     "Rolling": "_analysis.rolling.rolling",
     "Rotation": "_analysis.components.rotation",

@@ -25,6 +25,7 @@ from eigenlens._analysis.outliers.blame import blame as blame
 from eigenlens._analysis.outliers.screen import outliers as outliers
 from eigenlens._analysis.rates.hedging import hedge as hedge
 from eigenlens._analysis.rates.history import history as history
+from eigenlens._analysis.rates.portfolio_files import Portfolio as Portfolio
 from eigenlens._analysis.rates.risk import risk as risk
 from eigenlens._analysis.rates.risk import value_at_risk as value_at_risk
 from eigenlens._analysis.rates.shocks import shock as shock
@@ -92,6 +93,7 @@ def fit(
     below_limit: Literal["half", "limit", "zero"] | None = None,
     strip_suffixes: bool = False,
     date_format: str | None = None,
+    multiply: float | None = None,
     resize: str | int | tuple[int, int] | None = None,
     column_names: Iterable[Hashable] | str | os.PathLike[str] | None = None,
 ) -> Model:
@@ -148,6 +150,7 @@ def fit(
         below_limit: Read <0.01 as half the limit, the limit or zero.
         strip_suffixes: Drop a unit or flag after a number, as in 30 mg.
         date_format: As for strptime, such as %d/%m/%Y.
+        multiply: Multiply the analysed columns by this, as by 0.01 for basis points; 1 vouches for their unit.
         resize: Bring images to this size, such as 64x48; stretched by default.
         column_names: Names for the columns of an array, or a file with one on each line.
     """
@@ -199,6 +202,7 @@ def inspect(
     below_limit: Literal["half", "limit", "zero"] | None = None,
     strip_suffixes: bool = False,
     date_format: str | None = None,
+    multiply: float | None = None,
     resize: str | int | tuple[int, int] | None = None,
     column_names: Iterable[Hashable] | str | os.PathLike[str] | None = None,
 ) -> Inspection:
@@ -221,6 +225,7 @@ def read(
     below_limit: Literal["half", "limit", "zero"] | None = None,
     strip_suffixes: bool = False,
     date_format: str | None = None,
+    multiply: float | None = None,
     resize: str | int | tuple[int, int] | None = None,
     column_names: Iterable[Hashable] | str | os.PathLike[str] | None = None,
 ) -> Source:
@@ -240,6 +245,7 @@ def read(
         below_limit: Read <0.01 as half the limit, the limit or zero.
         strip_suffixes: Drop a unit or flag after a number, as in 30 mg.
         date_format: As for strptime, such as %d/%m/%Y.
+        multiply: Multiply the analysed columns by this, as by 0.01 for basis points; 1 vouches for their unit.
         resize: Bring images to this size, such as 64x48; stretched by default.
         column_names: Names for the columns of an array, or a file with one on each line.
     """
@@ -284,6 +290,7 @@ def rolling(
     below_limit: Literal["half", "limit", "zero"] | None = None,
     strip_suffixes: bool = False,
     date_format: str | None = None,
+    multiply: float | None = None,
     resize: str | int | tuple[int, int] | None = None,
     column_names: Iterable[Hashable] | str | os.PathLike[str] | None = None,
 ) -> Rolling:

@@ -164,6 +164,14 @@ class Options:
     ] = None
     strip_suffixes: Annotated[bool, Option(READING, "Drop a unit or flag after a number, as in 30 mg.")] = False
     date_format: Annotated[str | None, Option(READING, "As for strptime, such as %d/%m/%Y.", "FORMAT")] = None
+    multiply: Annotated[
+        float | None,
+        Option(
+            READING,
+            "Multiply the analysed columns by this, as by 0.01 for basis points; 1 vouches for their unit.",
+            "FACTOR",
+        ),
+    ] = None
     resize: Annotated[
         str | int | tuple[int, int] | None,
         Option(READING, "Bring images to this size, such as 64x48; stretched by default.", "WxH[:crop|:pad]"),

@@ -131,7 +131,14 @@ def test_basis_points_and_key_rates(model):
         "2Y,5Y,10Y\n-2000,4500,1200\n",
         "years,DV01\n2,-2000\n5,4500\n10,1200\n",
         "Maturity;PV01\n2 Yr;-2000,0\n5 Yr;4500,0\n10 Yr;1200,0\n",
-        'Rates book\n\nDesk,Bucket,Notional,DV01\nA,2y,10,"-2,000"\nA,5y,9,"4,000"\nB,5y,1,500\nB,10y,2,"1,200"\n',
+        'Rates book\n\nBucket,DV01\n2y,"-2,000"\n5y,"4,000"\n5y,500\n10y,"1,200"\n',
+        "Maturity (months),dv01\n24,-2000\n60,4500\n120,1200\n",
+        "dv01,tenor\n-2000,2Y\n4500,5Y\n1200,10Y\n3700,Gesamtbuch\n",
+        "As of,tenor,dv01\n2024-12-30,2Y,-2000\n2024-12-30,5Y,4500\n2024-12-30,10Y,1200\n",
+        ",2Y,5Y,10Y,Net\nDV01,-2000,4500,1200,3700\n",
+        "desk,2Y,5Y,10Y\nA,-2500,4000,1000\nB,500,500,200\n,-2000,4500,1200\n",
+        "desk,2Y,5Y,10Y\nFirm,-2000,4500,1200\nA,-2500,4000,1000\nB,500,500,200\n",
+        "desk,2Y,5Y,10Y\nA,-2500,4000,1000\nB,500,500,200\nTotal,-2000,4500,1200\n",
         "tenor,dv01\n2Y,-2000\n5Y,4500\n10Y,1200\nTotal,3700\n",
     ],
 )
@@ -221,31 +228,46 @@ def test_levels_are_rich_and_changes_richen(cli, saved, flags, words):
     assert float(table["10Y"][0]) == pytest.approx((100 * MOVES if flags else CURVE)["10Y"].iloc[-1], abs=0.05)
 
 
+DESKS = "Desk,Tenor,DV01\nA,2Y,-2000\nTotal Return Swaps,5Y,2000\nB,5Y,2500\n"
+
+
 @pytest.mark.parametrize(
-    "text",
+    ("text", "told"),
     [
-        "Desk,Tenor,DV01\nA,2Y,-2000\nA,5Y,2000\nB,5Y,2500\nTotal,2Y,-2000\nTotal,5Y,4500\n",
-        "Desk,Tenor,DV01\nA,2Y,-2000\nA Total,,-2000\nB,5Y,4500\nB Total,,4500\nGrand Total,,2500\n",
-        "Tenor,DV01\n2Y,-2000\n5Y,4500\n,2500\n",
-        "Desk,2Y,5Y,Total\nA,-2000,2000,0\nB,0,2500,2500\n",
-        "Tenor,Swaps,Cash,Total\n2Y,-1000,-1000,-2000\n5Y,4000,500,4500\n",
-        "Tenor,Risk,DV01 limit\n2y,-2000,9000\n4Y12M,4500,9000\n",
-        "Tenor,Notional,Market DV01\n2Y,-1e7,-2000\n5Y,1e7,4500\n",
-        'Tenor,DV01\n2Y,"$(2,000)"\n5Y,"$4,500"\n',
-        "Date,Tenor,Side,DV01\n2024-12-30,2Y,Short,-2000\n2024-12-30,5Y,Long,4500\n",
+        (DESKS, {"exclude": "desk"}),
+        (DESKS + "All,2Y,-2000\nAll,5Y,4500\n", {"exclude": "desk"}),
+        (DESKS + "Everything,,2500\n", {"exclude": "desk"}),
+        (DESKS + "C,2Y,70\n", {"where": "desk=A,B,Total Return Swaps"}),
+        ("Desk,2Y,5Y,Total\nA,-2000,2000,0\nB,0,2500,2500\n", {"where": {"Desk": ["A", "B"]}}),
+        ("Date,2Y,5Y\n2024-12-27,-1,2\n2024-12-30,-2000,4500\n", {"where": "date=2024-12-30"}),
+        ("Tenor,Swaps,Cash,Total\n2Y,-1000,-1000,-2000\n5Y,4000,500,4500\n", {"amounts": "total"}),
+        ("Tenor,Risk,DV01 limit\n2y,-2000,9000\n4Y12M,4500,9000\n", {"amounts": "Risk"}),
+        ("Tenor,Notional\n2Y,-2000\n5Y,4500\n", {"amounts": "Notional"}),
+        ("Ccy,Tenor,DV01\nUSD,2Y,-2000\nEUR,2Y,30\nUSD,5Y,4500\n", {"where": {"ccy": "usd"}}),
     ],
 )
-def test_a_book_as_a_desk_keeps_it(model, write, text):
+def test_a_further_column_is_refused_until_the_user_says_what_to_do(model, write, text, told):
+    with pytest.raises(el.DataError, match=r"eigenlens.Portfolio"):
+        el.risk(model, dv01=write(text))
     profits = -100 * (CURVE.diff()[["2Y", "5Y"]] @ [-2000, 4500])
-    assert el.risk(model, dv01=write(text))["variance"].sum() == pytest.approx(profits.var())
+    for data in (write(text), pd.read_csv(write(text))):
+        assert el.risk(model, dv01=el.Portfolio(data, **told))["variance"].sum() == pytest.approx(profits.var())
+
+
+def test_a_position_that_happens_to_sum_the_others_stays(model, write):
+    found = el.shock(model, {"level": 1}, dv01=write("tenor,dv01\n2Y,100\n5Y,200\n10Y,300\n"))
+    assert found["exposure"][["2Y", "5Y", "10Y"]].tolist() == [-10_000, -20_000, -30_000]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("Date,Tenor,DV01\n2024-12-27,2Y,-2000\n2024-12-30,2Y,-2000\n", "several dates"),
-        ("Tenor,Side,DV01\n2Y,Short,2000\n5Y,Long,4500\n", "no amount is negative"),
-        ("Tenor,Notional\n2Y,-10000000\n5Y,10000000\n", "one column for `dv01`"),
+        ("Tenor,Side,DV01\n2Y,Short,2000\n5Y,Short,4500\n", 'further column "Side"'),
+        ("2Y,5Y\n1,2\n3,5\n", "nothing says that they add up"),
+        ("day,2Y,5Y\nMon,1,2\nTue,5,6\nAverage,3,4\n", 'further column "day"'),
+        ("Tenor,DV01\n12,100\n24,200\n", "in no unit"),
+        ("Tenor,DV01\n2Y,100\n5Y,200\n,50\n", "without a name"),
+        ("Tenor,DV01\n2Y,100\n5Y,200\nTotal,900\n", '"Total"'),
         ("Tenor,DV01\n2Y,-2000\n5Y,#REF!\n10Y,300\n", "#REF!"),
         ("Tenor;DV01\n2Y;-2.000\n5Y;4.500\n", "portfolio's file with `decimal="),
     ],
@@ -253,6 +275,12 @@ def test_a_book_as_a_desk_keeps_it(model, write, text):
 def test_a_book_that_could_mislead_is_refused(model, write, text, cause):
     with pytest.raises(el.DataError, match=cause):
         el.risk(model, dv01=write(text))
+
+
+def test_the_flags_for_a_book(cli, saved, write):
+    assert "--book-exclude Desk" in cli("risk", saved[0], "--dv01", write(DESKS)).err
+    found = json.loads(cli("risk", saved[0], "--dv01", write(DESKS), "--book-where", "desk=B", "--json").out)
+    assert sum(found["variance"].values()) == pytest.approx((250_000 * CURVE["5Y"].diff()).var())
 
 
 def test_a_book_on_one_of_several_sheets(model, cli, tmp_path):
@@ -263,16 +291,6 @@ def test_a_book_on_one_of_several_sheets(model, cli, tmp_path):
     assert '"Cash" too; --book-sheet chooses' in cli("risk", saved, "--dv01", path).out
     found = json.loads(cli("risk", saved, "--dv01", path, "--book-sheet", "Cash", "--json").out)
     assert sum(found["variance"].values()) == pytest.approx((50_000 * CURVE["5Y"].diff()).var())
-
-
-def test_rows_in_another_unit_are_pointed_out(model):
-    for rows, expected in ((CURVE, False), (CURVE / 100, True), (CURVE * 100, True)):
-        results = (
-            el.value_at_risk(model, dv01={"5Y": 1}, data=rows),
-            el.history(model, {"5Y": 1}, rows),
-            el.shock(model, replay=CURVE.index[5], data=rows),
-        )
-        assert ["another unit" in " ".join(result.attrs["notes"]) for result in results] == [expected] * 3
 
 
 def test_one_publisher_continues_another(shared):

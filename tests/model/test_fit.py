@@ -208,8 +208,9 @@ def test_a_mask_means_gaps_and_the_input_is_unchanged():
 
 @pytest.mark.parametrize("memory", [None, "8kB"])
 def test_an_array_that_loses_rows_warns(memory):
+    model = el.fit(np.where(np.eye(60, 5), np.nan, X), missing="drop", memory=memory)
     with pytest.warns(UserWarning, match="fewer rows"):
-        assert len(el.fit(X, missing="drop", memory=memory).transform(np.where(np.eye(60, 5), np.nan, X))) == 55
+        assert len(model.scores) == 55
 
 
 def changed(row, column, value):

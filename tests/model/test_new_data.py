@@ -26,7 +26,7 @@ def test_the_decimal_mark_is_remembered(write, tmp_path):
     )
     scores = reloaded(el.fit(el.read(german, decimal=","), 2), tmp_path).transform(german)
     np.testing.assert_allclose(scores, el.fit(WHOLE, 2).scores, atol=1e-10)
-    assert "read with the model's `decimal`" in said(scores)
+    assert "read with the model's decimal mark" in said(scores)
 
 
 def test_the_date_format_is_remembered(write, tmp_path):
@@ -86,7 +86,7 @@ def test_the_usual_interval_is_that_of_the_fit(tmp_path):
     levels = pd.DataFrame(factor_data(400, 4).cumsum(axis=0), pd.date_range("2020-01-01", periods=400))
     model = reloaded(el.fit(levels, 2, changes="diff"), tmp_path)
     assert list(model.transform(levels.iloc[[0, 100, 200, 300, 301]]).index) == [levels.index[301]]
-    with pytest.raises(el.DataError, match=r"at least 365 days apart.*about 1 day\."):
+    with pytest.raises(el.DataError, match=r"about 365 days apart.*about 1 day apart"):
         model.transform(levels.iloc[[20, 385]])
 
 
@@ -101,12 +101,12 @@ def test_a_constant_column_may_be_absent(tmp_path, options):
         model.transform(table.drop(columns="b"))
 
 
-def test_rows_dropped_from_a_stream_are_noted(write):
+def test_rows_that_a_stream_cannot_score_stay_in_line(write):
     table = pd.DataFrame(factor_data(3000, 3), columns=list("abc"))
     model = el.fit(table, 2, missing="drop", memory="400kB")
     scores = model.transform(write(table.mask(table > 5).to_csv(index=False)))
-    assert len(scores) == (table <= 5).all(axis=1).sum() < 3000
-    assert "Left out the rows with gaps" in said(scores)
+    assert scores["PC1"].isna().tolist() == (table > 5).any(axis=1).tolist()
+    assert "no result for the rows with gaps" in said(scores)
 
 
 WIDE = factor_data(300, 210)

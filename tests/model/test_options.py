@@ -235,10 +235,11 @@ SOUND = {
     "below_limit": "half",
     "strip_suffixes": True,
     "date_format": "%Y",
+    "multiply": 0.5,
     "resize": 4,
     "column_names": "w,x,y,z",
 }
-CELLS = {"decimal", "missing_values", "levels", "below_limit", "strip_suffixes", "date_format"}
+CELLS = {"decimal", "missing_values", "levels", "below_limit", "strip_suffixes", "date_format", "multiply"}
 
 
 @pytest.mark.parametrize(
@@ -248,7 +249,7 @@ CELLS = {"decimal", "missing_values", "levels", "below_limit", "strip_suffixes",
         ("xlsx", CELLS | {"sheet", "header_row", "skip_rows"}),
         ("parquet", CELLS),
         ("frame", CELLS),
-        ("array", {"missing_values", "column_names"}),
+        ("array", {"missing_values", "column_names", "multiply"}),
     ],
 )
 @pytest.mark.parametrize("name", OF_READ)

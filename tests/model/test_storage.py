@@ -98,7 +98,7 @@ def array_claiming(shape, descr="<f8"):
         (lambda: rewritten({"format_version": 4}), "newer"),
         (lambda: rewritten(mean=bytes(60_000_000)), "claims to unpack"),
         (lambda: rewritten(mean=array_claiming((10**12,))), "size of mean"),
-        (lambda: rewritten({"n_columns": 10**12}, mean=array_claiming((10**12,))), "do not give the columns"),
+        (lambda: rewritten({"n_columns": 10**12}, mean=array_claiming((10**12,))), "size of mean"),
         (lambda: rewritten(mean=array_claiming((4,), "|O")), "damaged"),
         (lambda: rewritten({"n_components": 99}), "damaged"),
     ],

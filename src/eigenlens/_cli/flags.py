@@ -41,6 +41,9 @@ IRREGULAR = {
     "rotation": "--rotate",
     "book.sheet": "--book-sheet",
     "book.decimal": "--book-decimal",
+    "book.amounts": "--book-amounts",
+    "book.where": "--book-where",
+    "book.exclude": "--book-exclude",
     "figure.columns": "--show",
     "kind": "plot",
     "scene": "animate",
@@ -119,7 +122,13 @@ def count(text: str | None) -> Any:
     return int(text) if text and re.fullmatch(r"-?\d{1,18}", text) else text
 
 
-_KINDS = {"variance": float | None, "halflife": float | None, "ddof": int | None, "align_to": Path | None}
+_KINDS = {
+    "variance": float | None,
+    "halflife": float | None,
+    "multiply": float | None,
+    "ddof": int | None,
+    "align_to": Path | None,
+}
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     "n_components": count,
     "header_row": lambda text: [count(part.strip()) for part in text.split(",")],
@@ -161,16 +170,20 @@ def holding(
     ] = None,
     book_sheet: Annotated[Text, Option(metavar="SHEET", help="The sheet of the portfolio's file.")] = None,
     book_decimal: Annotated[Text, Option(metavar="MARK", help="The decimal mark of the portfolio's file.")] = None,
+    book_amounts: Annotated[Text, Option(metavar="COLUMN", help="The column of amounts in that file.")] = None,
+    book_where: Annotated[List, Option(metavar="COLUMN=A,B", help="The rows of that file to add up.")] = None,
+    book_exclude: Annotated[List, Option(metavar="A,B", help="Columns of that file that make no difference.")] = None,
 ) -> Values:
-    reading, book = (
-        _given({"sheet": book_sheet, "decimal": book_decimal}),
-        _given({"exposures": exposures, "dv01": dv01}),
-    )
+    reading = _given({"sheet": book_sheet, "decimal": book_decimal})
+    form = _given({"amounts": book_amounts, "where": book_where, "exclude": book_exclude})
+    book = _given({"exposures": exposures, "dv01": dv01})
     files = [name for name, given in book.items() if len(given) == 1 and "=" not in given[0]]
     with options_of("book"):
-        refuse_unused(() if files else reading, "on a portfolio that is not in a file")
+        refuse_unused(() if files else reading | form, "on a portfolio that is not in a file")
         return {
-            name: eigenlens.read(given[0], **reading) if name in files else amounts(given, f"--{name}")
+            name: eigenlens.Portfolio(eigenlens.read(given[0], **reading), **form)
+            if name in files
+            else amounts(given, f"--{name}")
             for name, given in book.items()
         }
 

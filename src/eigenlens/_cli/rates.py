@@ -173,7 +173,7 @@ def history(
     if (target is None) != (not using) or (target is None) != bool(book):
         raise DataError("Give the position either as --exposures, as --dv01, or as --target with --using.")
     loaded, position = el.load(model), None
-    books = [path for given in book.values() for path in getattr(given, "paths", ())]
+    books = [path for given in book.values() if isinstance(given, el.Portfolio) for path in given.data.paths]
     in_bp = target is not None and state_of(loaded).in_percent
     if target is not None and using:
         weights = _hedged(loaded, target, using)

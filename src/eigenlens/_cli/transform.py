@@ -123,7 +123,7 @@ def outliers(
 
     def tallied(frames: Iterator[Any]) -> Iterator[Any]:
         for frame in frames:
-            counts[:] = counts[0] + int(frame["outlier"].sum()), counts[1] + len(frame)
+            counts[:] = counts[0] + int(frame["outlier"].sum()), counts[1] + int(frame["t2"].count())
             yield frame
 
     def write(result: Any, path: Path | None, inputs: list[Path]) -> None:

@@ -26,7 +26,7 @@ from eigenlens._prepare.rules.processing import leave_out_empty_columns
 from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
 from eigenlens._prepare.steps.reshape.pivot import Pivot
 from eigenlens._prepare.steps.reshape.transpose import Transpose
-from eigenlens._sources.dates import clock_column, is_date_column
+from eigenlens._sources.dates.date_column import clock_column, is_date_column
 from eigenlens._sources.read import open_data
 from eigenlens._sources.source import Source
 from eigenlens._table.table import Table

@@ -28,8 +28,8 @@ from eigenlens._model.state import FittedState, component_names
 from eigenlens._model.to_matrix import as_matrix
 from eigenlens._options import copied
 from eigenlens._output import PathLike
-from eigenlens._prepare.recipe import run_on_array
 from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.missing_counts import without_empty_rows
 from eigenlens._prepare.steps.time.halflife import HalfLifeWeights
 from eigenlens._sources.formats.arrays import is_lazy, numeric_array
 from eigenlens._sources.formats.dataframes import frame_table, is_frame
@@ -175,7 +175,7 @@ class Model:
         """
         fit, single = self._fit, wants_float32(dtype)
         few = type(data) is np.ndarray and data.dtype.kind == "f" and data.ndim in (1, 2) and data.size <= _FEW_CELLS
-        if few and not fit.reading.missing_values and (values := run_on_array(fit.recipe, data)) is not None:
+        if few and (values := fit.few_rows_prepared(data)) is not None:
             return fit.scoring.scores(values).astype(np.float32 if single else np.float64, copy=False)
         scores = score_rows(rows_of(self, data), fit.scoring, single=single, device=fit.device).collect()
         is_array = hasattr(scores, "__dlpack__") and not is_frame(scores)
@@ -376,8 +376,10 @@ def screened(model: Model) -> Model:
 
 
 def with_data(model: Model, data: Any) -> Model:
-    """Over new rows, or as it is for None."""
-    return model if data is None else with_rows(model, state_of(model).prepare(data))
+    """Over the new rows that can be scored, or as it is for None."""
+    if data is None:
+        return model
+    return with_rows(model, state_of(model).prepare(data).filtered(without_empty_rows))
 
 
 def with_rows(model: Model, rows: Dataset) -> Model:

@@ -60,7 +60,7 @@ class RowResult:
         parts = list(self._within_memory(_computed(self.compute, table) for table in dataset.tables()))
         result = parts[0] if len(parts) == 1 else np.concatenate(parts)
         if dataset.missing.dropped and result.shape[0] < (dataset.source.n_rows or 0):
-            warnings.warn("Rows with gaps were left out, so the result has fewer rows than the array.", stacklevel=3)
+            warnings.warn("Some rows were left out, so the result has fewer rows than the array.", stacklevel=3)
         if is_host(result) and not home_of(dataset).on_host:
             result = home_of(dataset).put(result)
         return result if self.grid is None else self.grid.fold(result)
@@ -84,7 +84,7 @@ class RowResult:
         parts = list(self._within_memory(self.frames()))
         frame = parts[0] if len(parts) == 1 else pd.concat(parts)
         if dataset.pending.dating is not None and frame.index.dtype.kind == "O":
-            frame.index = dated_labels(frame.index, dataset.source.options.date_format)
+            frame.index = dated_labels(frame.index, dataset.source.options.date_format, dataset.source.options.habits)
         if not frame.index.is_unique and dataset.head.labels is None:
             frame.index = pd.RangeIndex(1, len(frame) + 1, name="row")  # stacked files repeat their row numbers
         if dataset.all_notes:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._arguments import is_count
-from eigenlens._core.backend import Array, Backend, to_host
+from eigenlens._core.backend import Array, Backend, is_sparse, to_host
 from eigenlens._core.missing.imputation import Imputer
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Decomposition, SolverOptions
@@ -20,8 +20,9 @@ from eigenlens._errors import DataError
 from eigenlens._model.evidence import Evidence
 from eigenlens._prepare.columns.layout import ColumnLayout
 from eigenlens._prepare.columns.maturities import looks_like_percent, same_maturity
-from eigenlens._prepare.new_data import prepare_new
-from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.new_rows.prepare import prepare_new
+from eigenlens._prepare.new_rows.settled import Settled
+from eigenlens._prepare.recipe import Recipe, run_on_array
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.missing_counts import is_finite
 from eigenlens._prepare.steps.time.changes import Changes
@@ -64,6 +65,7 @@ class FittedState:
     options: dict[str, Any] = field(default_factory=dict)  # what was asked for
     count_given: bool = True  # so all the kept components are interpreted, screened with and rotated
     later_evidence: Callable[[], Evidence] = field(kw_only=True)
+    later_settled: Callable[[], Settled] = Settled  # for new rows
     # These two are not saved.
     files: str | list[str] | None = None  # as the user named them
     device: Backend | None = None
@@ -75,6 +77,10 @@ class FittedState:
     @cached_property
     def evidence(self) -> Evidence:
         return self.later_evidence()
+
+    @cached_property
+    def settled(self) -> Settled:
+        return self.later_settled()
 
     @property
     def interpreted(self) -> int:
@@ -210,8 +216,28 @@ class FittedState:
             recipe.keeping_gaps() if keep_gaps else recipe,
             self.reading,
             self.layout,
+            self.settled,
             memory or self.request.memory,
         )
+
+    def few_rows_prepared(self, values: Array) -> Array | None:
+        """The short path for a small array; None if it needs the general one, as rows of an unusual size do."""
+        if self.reading.missing_values or self.reading.multiply is not None:
+            return None
+        least, most = self._usual_squares
+        return (
+            run_on_array(self.recipe, values)
+            if least <= np.vdot(values, values) / max(values.size, 1) <= most
+            else None
+        )
+
+    @cached_property
+    def _usual_squares(self) -> tuple[float, float]:
+        ranges = self.settled.ranges
+        if ranges is None or self.recipe.ignores_unit or not np.isfinite(ranges.typical).any():
+            return 0.0, np.inf
+        square = float(np.nanmean(ranges.typical**2))
+        return square / 100, square * 100
 
     def filled(self, rows: Dataset) -> Dataset:
         """With each gap estimated from the rest of its row."""
@@ -247,6 +273,9 @@ class FittedState:
     def position(self, name: Hashable) -> int:
         """Of a column, by its name or, on a curve, by any spelling of its maturity."""
         return self.columns.index(self._names.find(name, "was asked for"))
+
+    def has_column(self, name: Hashable) -> bool:
+        return self._names.get(name) is not None
 
     def positions(self, names: Any) -> list[int]:
         if isinstance(names, str) and self._names.get(names) is None:
@@ -284,7 +313,7 @@ def component_names(count: int) -> list[Hashable]:
 
 
 def _filled(imputer: Imputer, table: Table) -> Table:
-    if is_finite(table.values):
+    if is_sparse(table.values) or is_finite(table.values):
         return table
     values, gaps = imputer.fill(table.values), np.isnan(to_host(table.values))
     values[gaps.all(axis=1)] = np.nan

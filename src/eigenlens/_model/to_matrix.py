@@ -24,6 +24,7 @@ def as_matrix(fit: FittedState) -> tuple[Array, Array]:
                 " prepare the rows yourself and fit those."
             )
         weights = before
+    weights = weights * (fit.reading.multiply or 1.0)
     if roles.width is None or roles.positions is None:
         return weights, offset
     of_whole_array = np.zeros((roles.width, fit.kept))

@@ -33,6 +33,7 @@ _ARRANGING: tuple[Rule, ...] = (
 )
 # What is done to the cells. Last come the rules that ready the rows for the solver.
 _PROCESSING: tuple[Rule, ...] = (
+    processing.multiply,
     processing.leave_out_empty_columns,
     processing.code_categories,
     processing.settle_incomplete_rows,
@@ -47,6 +48,7 @@ _PROCESSING: tuple[Rule, ...] = (
 )
 # The same for a rolling fit, in which each window deals with its own missing values and weights.
 _PROCESSING_FOR_WINDOWS: tuple[Rule, ...] = (
+    processing.multiply,
     processing.sort_for_windows,
     processing.leave_out_empty_columns,
     processing.settle_incomplete_rows_for_windows,

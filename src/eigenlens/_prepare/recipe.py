@@ -102,6 +102,16 @@ class Recipe:
         """Whether the analysed numbers are the data's own or their differences."""
         return not self.changes_units and self.changes in (None, "diff")
 
+    @property
+    def analyses_cells_as_read(self) -> bool:
+        return not (self.transforms or self.changes or self.roles.categorical)
+
+    @property
+    def ignores_unit(self) -> bool:
+        """Whether the result is the same if every cell is multiplied by one number."""
+        steps = [step for step in self.steps if isinstance(step, ValueTransform)]
+        return steps[0].ignores_unit if steps else self.changes in ("relative", "log")
+
     @cached_property
     def undo(self) -> Undo | None:
         """What takes analysed rows back to the data's units. None if they never left them, or if a step is one-way."""

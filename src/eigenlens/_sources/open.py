@@ -97,7 +97,7 @@ def _files(patterns: Sequence[str | os.PathLike[str]], options: ReadOptions) -> 
         raise DataError(f"{printable(os.fspath(patterns[0]))} holds no images and no tables.")
     if len(parts) == 1 and not aside:
         return parts[0]
-    from eigenlens._sources.files.stack_and_join import Combined
+    from eigenlens._sources.files.combined import Combined
 
     template = "Skipped {count:# file|# files} in folders whose names start with _, as work in progress does."
     return Combined(parts, (Note("stray_files", template, count=len(aside)),) if aside else ())

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Hashable, Iterable
+from numbers import Real
 from pathlib import Path
 from typing import Any, cast
 
@@ -68,10 +70,19 @@ def _parsed(options: Options) -> ReadOptions:
         below_limit=options.below_limit,
         strip_suffixes=bool(options.strip_suffixes) or None,
         date_format=options.date_format,
+        multiply=_factor(options.multiply),
         resize=size,
         resize_by=resize_by,
         column_names=_names(options.column_names),
     )
+
+
+def _factor(given: Any) -> float | None:
+    if given is not None and (
+        isinstance(given, bool) or not isinstance(given, Real) or not 0 < float(given) < math.inf
+    ):
+        raise DataError(f"{option('multiply')} takes a number above zero, such as 0.01, not {quoted(given)}.")
+    return None if given is None else float(given)
 
 
 def _header_rows(given: Any) -> int | tuple[int, ...] | None:

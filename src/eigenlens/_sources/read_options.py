@@ -8,16 +8,19 @@ from typing import Any, Literal, NamedTuple
 
 from eigenlens._options import OF_READ
 from eigenlens._table.column_names import loosely
+from eigenlens._table.habits import Habits
 from eigenlens._table.table import Table
 
 BelowLimit = Literal["half", "limit", "zero"]
 ResizeBy = Literal["stretch", "crop", "pad"]
 Scale = tuple[str, ...]  # words from the lowest
 
-_PART_OF = {"resize_by": "resize", "column_scales": "levels"}
+_PART_OF = {"resize_by": "resize", "column_scales": "levels", "habits": "decimal"}
 # The options that any table of cells takes.
-FOR_CELLS = frozenset(["decimal", "missing_values", "levels", "below_limit", "strip_suffixes", "date_format"])
-FOR_ARRAYS = frozenset(["missing_values", "column_names"])
+FOR_CELLS = frozenset(
+    ["decimal", "missing_values", "levels", "below_limit", "strip_suffixes", "date_format", "multiply"]
+)
+FOR_ARRAYS = frozenset(["missing_values", "column_names", "multiply"])
 
 
 class Skip(NamedTuple):
@@ -50,6 +53,9 @@ class ReadOptions:
     resize: tuple[int, int] | None = None  # (width, height)
     resize_by: ResizeBy | None = None  # for an image of another shape; it is stretched by default
     column_names: tuple[Hashable, ...] | None = None  # for an array
+    multiply: float | None = None  # the analysed columns
+    habits: Habits | None = None  # of the fitted table, if this one is new
+    keeps_summaries: bool | None = None  # rows of totals and means are left for the caller to judge. Not saved.
     # Columns that will serve as labels, whose cells must be kept as typed even if they are numbers. Not saved.
     label_columns: frozenset[str] | None = field(default=None, compare=False)
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens._errors import Fault
+from eigenlens._table.habits import NO_HABITS, Habits
 from eigenlens._table.row_names import RowNames
 from eigenlens._table.row_places import RowPlaces
 from eigenlens._text.notes import Note
@@ -34,6 +35,14 @@ class LabelRow:
     under_header: bool
 
 
+class OtherReading(NamedTuple):
+    """Of a cell such as 2.100, which only a habit of the fitted table decided."""
+
+    taken: float
+    other: float
+    fault: Fault
+
+
 @dataclass(frozen=True)
 class ColumnFindings:
     """What the reader found out about the columns, which matters until their roles are settled."""
@@ -47,9 +56,24 @@ class ColumnFindings:
     index_names: tuple[Hashable, ...] = ()  # the columns that the file itself declares to be its index
     label_rows: tuple[LabelRow, ...] = ()
     scales: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)  # of the columns that were read as levels
+    utc_offsets: Mapping[Hashable, Array] = field(default_factory=dict)  # of the datetime columns that have a zone
+    # For a column of percentages, the number that stands for 100 %: 1 in a workbook, and 100 in text.
+    percents: Mapping[Hashable, float] = field(default_factory=dict)
+    habits: Habits = NO_HABITS
+    other_readings: Mapping[Hashable, OtherReading] = field(default_factory=dict)
 
     def take(self, rows: Array | slice) -> ColumnFindings:
-        return replace(self, typed={name: cells[rows] for name, cells in self.typed.items()}) if self.typed else self
+        if not (self.typed or self.utc_offsets):
+            return self
+        typed, offsets = (
+            {name: cells[rows] for name, cells in each.items()} for each in (self.typed, self.utc_offsets)
+        )
+        return replace(self, typed=typed, utc_offsets=offsets)
+
+    def for_reshaped(self, columns: Iterable[Hashable], made_from: Iterable[Hashable]) -> ColumnFindings:
+        """What still holds of the columns that a pivot or a transposition made from the cells of others."""
+        whole, *more = {self.percents.get(name) for name in made_from}
+        return ColumnFindings(percents=dict.fromkeys(columns, whole) if whole and not more else {}, habits=self.habits)
 
 
 @dataclass(frozen=True)
@@ -64,7 +88,8 @@ class Table:
     row_names: Any = None  # RowNames or a pandas Index, once the rows have labels
     weights: Array | None = None  # (rows,)
     estimated: Array | None = None  # (rows, numeric columns): the gaps that have been filled, if there were any
-    dates: Array | None = None  # (rows,) datetime64, once the rows' dates have been read
+    dates: Array | None = None  # (rows,) datetime64 as the clock on the wall showed them, once they have been read
+    utc_offsets: Array | None = None  # (rows,) of the dates, if they have a zone
     date_fault: Fault | None = None  # why the dates could not be read; raised only by a step that needs them
 
     def __len__(self) -> int:
@@ -96,6 +121,11 @@ class Table:
     @property
     def line_numbers(self) -> Array:
         return self.places.line_numbers(len(self))
+
+    @property
+    def instants(self) -> Array | None:
+        """The dates on one clock, for their order and the time between them."""
+        return self.dates if self.dates is None or self.utc_offsets is None else self.dates - self.utc_offsets
 
     @property
     def estimated_cells(self) -> Array:
@@ -134,6 +164,7 @@ class Table:
             weights=None if self.weights is None else self.weights[rows],
             estimated=None if self.estimated is None else self.estimated[rows],
             dates=None if self.dates is None else self.dates[rows],
+            utc_offsets=None if self.utc_offsets is None else self.utc_offsets[rows],
         )
 
     def details(self, taken: Sequence[Hashable], without: Hashable | None = None) -> dict[Hashable, Array]:
@@ -147,7 +178,7 @@ class Table:
 
     def by_date(self) -> Table:
         """Oldest first, if the rows have dates."""
-        return self if self.dates is None else self.take(np.argsort(self.dates, kind="stable"))
+        return self if self.instants is None else self.take(np.argsort(self.instants, kind="stable"))
 
     def noting(self, code: str, template: str, /, **values: Any) -> Table:
         return replace(self, notes=(*self.notes, Note(code, template, **values)))
@@ -170,6 +201,11 @@ def concatenate(tables: Sequence[Table]) -> Table:
         first.findings,
         typed={name: np.concatenate([as_labels(table.label_column(name)) for table in tables]) for name in typed},
         faults={name: fault for table in reversed(tables) for name, fault in table.findings.faults.items()},
+        utc_offsets={
+            name: offsets
+            for name in first.findings.utc_offsets
+            if (offsets := _if_all([table.findings.utc_offsets.get(name) for table in tables])) is not None
+        },
     )
     return replace(
         first,
@@ -179,9 +215,10 @@ def concatenate(tables: Sequence[Table]) -> Table:
         others={name: _joined([table.others[name] for table in tables]) for name in first.others},
         row_names=None if first.labels is None else first.labels.append([table.labels for table in tables[1:]]),
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
-        weights=None if first.weights is None else np.concatenate([table.weights for table in tables]),
+        weights=_if_all([table.weights for table in tables]),
         estimated=np.concatenate([table.estimated_cells for table in tables]) if any_estimated else None,
-        dates=None if first.dates is None else np.concatenate([table.dates for table in tables]),
+        dates=_if_all([table.dates for table in tables]),
+        utc_offsets=_if_all([table.utc_offsets for table in tables]),
     )
 
 
@@ -205,6 +242,10 @@ def runs_one_way(numbers: Array) -> bool:
     with np.errstate(all="ignore"):
         steps = np.diff(numbers)
     return bool((steps > 0).all() or (steps < 0).all())
+
+
+def _if_all(pieces: list[Any]) -> Array | None:
+    return None if any(piece is None for piece in pieces) else np.concatenate(pieces)
 
 
 def _joined(pieces: list[Array]) -> Array:

@@ -42,7 +42,7 @@ def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA, *, ca
     screen = Screen.of(model, alpha, data is not None, calibration)
     frame = screen.result(rows_of(screened(model), data)).collect()
     if isinstance(frame, pd.DataFrame):
-        said = screen.notes(int(frame["outlier"].sum()), len(frame))
+        said = screen.notes(int(frame["outlier"].sum()), int(frame["t2"].count()))
         further = dominance_notes(model) if data is None else frame.attrs.get("notes", [])
         frame.attrs["notes"] = [str(note) for note in (*said, *further)]
     return frame
@@ -118,6 +118,8 @@ class Screen:
 
     def noting(self, rows: Dataset) -> Dataset:
         """With notes on what the limits cannot see."""
+        if self.calibration is not None:
+            self.calibration.check_monitored(rows)
         return rows.then(self.reasons.noting_moved_constants, copies=False)
 
     def notes(self, flagged: int, n_rows: int) -> list[Note]:

@@ -1,192 +1,190 @@
-"""A portfolio in a file or a frame: a column of names beside one of amounts, or rows of amounts under the names."""
+"""A portfolio in a file or a frame: names beside signed amounts, or amounts under a header of names."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable
-from functools import partial
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.state import FittedState
+from eigenlens._prepare.recipe import run
+from eigenlens._prepare.rows.dataset import Dataset
+from eigenlens._prepare.rows.loading import loaded
 from eigenlens._prepare.rows.match_labels import as_texts
+from eigenlens._prepare.rows.multiply import multiplied
+from eigenlens._prepare.steps.rows.filter import Where, conditions_of
+from eigenlens._sources.dates.spellings import looks_like_date
 from eigenlens._sources.open import open_source
-from eigenlens._table.column_names import loosely
+from eigenlens._table.column_names import Names
 from eigenlens._table.maturity_names import tenor
 from eigenlens._table.table import Table
-from eigenlens._table.totals import bears_out, statistic_mentioned
-from eigenlens._text.advice import option, options_of
+from eigenlens._text.advice import option, options_of, spells_flags
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import listed, quoted
 
-_AMOUNTS = {
-    "dv01": re.compile(r"[dp]v ?01|bpv", re.IGNORECASE),
-    "exposures": re.compile(r"exposure|weight", re.IGNORECASE),
+# A heading that declares another quantity than the argument's.
+_OTHER_QUANTITY = {
+    "dv01": re.compile(r"(?i)^(?!.*v ?01).*(notional|nominal|exposure)"),
+    "exposures": re.compile(r"(?i)[dp]v ?01"),
 }
-_ANY_AMOUNT = re.compile(r"amount|risk|delta|position|total|金额", re.IGNORECASE)
-_NOT_A_DV01 = re.compile(r"notional|nominal|face|market|price|duration|yield|coupon", re.IGNORECASE)
-_NAMES = re.compile(r"tenor|maturit|term|key.?rate|bucket|years|column|期限", re.IGNORECASE)
-_SIDE = re.compile(r"long|short|buy|sell|bought|sold|pay(er)?|rec(eiver?)?|[lsb]|多|空", re.IGNORECASE)
-_AS_OF = re.compile(r"((as.?of|cob|valuation|position|report|risk).?)?date|as.?of|cob|日期", re.IGNORECASE)
+_ROUNDING = 1e-3  # of a total
+_ADDED_UP = Message("Amounts under one name were added up.")
 
-IsTotal = Callable[[object], bool]
+
+@dataclass(frozen=True)
+class Portfolio:
+    """A table that holds more than names and signed amounts, and what to do with the rest. Pass it as a portfolio.
+
+    Args:
+        data: A file, a frame or the result of `read`.
+        amounts: The column that holds them. Other columns of numbers are then ignored.
+        where: The rows to add up, such as {"desk": ["Rates", "Swaps"]}.
+        exclude: Columns that make no difference, so that rows are added up whatever they hold there.
+    """
+
+    data: Any
+    amounts: Hashable | None = None
+    where: Mapping[Hashable, Any] | str | Iterable[str] | None = None
+    exclude: Hashable | Iterable[Hashable] | None = None
+
+    __module__ = "eigenlens"
 
 
 @options_of("book")
-def read_book(book: Any, fit: FittedState, argument: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
+def read_book(book: Portfolio, fit: FittedState, argument: str) -> tuple[list[tuple[Hashable, float]], list[Message]]:
     """The names with their amounts, and how they were read."""
     try:
-        table = open_source(book).load(fit.request.memory, "Reading the portfolio")
-        _refuse_several_days(table)
-        is_total = partial(_is_total, set(map(loosely, fit.columns)))
-        if _has_names_in_header(table):
-            pairs, remarks = _under_names(table, is_total)
-        else:
-            pairs, remarks = _beside_names(table, argument, is_total)
-    except DataError as error:
-        raise _with_advice_for_a_book(error) from None
-    if empty := [name for name, amount in pairs if np.isnan(amount)]:
-        remarks.append(Message("Left out of the portfolio, as empty: {names:list}.", names=list(dict.fromkeys(empty))))
-    held = [(name, amount) for name, amount in pairs if not np.isnan(amount)]
-    if not held:
-        raise DataError(f"{table.origin} holds no amounts.")
-    if len(dict(held)) < len(held):
-        remarks.append(Message("Amounts under one name were added up."))
-    return held, [*map(quoting, table.notes), *remarks]
+        table, told = _chosen_rows(book, fit)
+        wide = book.amounts is None and table.findings.headed and any(_is_position(fit, name) for name in table.names)
+        amounts, remarks = (
+            _under_names(table, told) if wide else _beside_names(table, told, fit, book.amounts, argument)
+        )
+    except DataError as error:  # its advice on reading would be taken for the rows, and not for the portfolio
+        mend = option("decimal", error.options["decimal"]) if "decimal" in error.options else None
+        advice = f"Read the portfolio's file with {mend}." if mend else "Correct the portfolio's file."
+        raise DataError(f"{str(error).splitlines()[0]}\n{advice}") if error.options else error from None
+    if empty := [name for name in amounts if name != "" and amounts[name].isna().all()]:
+        remarks.append(Message("Left out of the portfolio, as empty: {names:list}.", names=empty))
+    amounts = amounts.dropna(axis=1, how="all").fillna(0)
+    held = amounts[[name for name in amounts if _is_position(fit, name)]]
+    totals = [name for name in amounts if name not in held and _agree(amounts[name].sum(), held.sum().sum())]
+    amounts = amounts.drop(columns=totals)
+    if (row := _total_row(amounts)) is not None:
+        amounts, totals = amounts.drop(index=row), [*totals, row]
+    if amounts.empty or "" in amounts:
+        raise DataError(f"{table.origin} has no amounts, or one without a name that is no total of the others.")
+    if shown := [name or Message("a row without a name") for name in totals]:
+        remarks.append(Message("Left out of the portfolio, as {names:a total|totals}: {names:list}.", names=shown))
+    return list(amounts.sum().items()), [*map(quoting, table.notes), *remarks]
 
 
-def _with_advice_for_a_book(error: DataError) -> DataError:
-    """Advice on reading would be taken for the rows, and not for the portfolio."""
-    cause = str(error).partition("\n")[0]
-    if "decimal" in error.options:
-        return DataError(f"{cause}\nRead the portfolio's file with {option('decimal', error.options['decimal'])}.")
-    return DataError(f"{cause}\nCorrect the portfolio's file.") if error.options else error
+def _chosen_rows(book: Portfolio, fit: FittedState) -> tuple[Table, list[Hashable]]:
+    """With the columns that the user has spoken for."""
+    source, conditions = open_source(book.data), conditions_of(book.where)
+    source = source.reopened(replace(source.options, keeps_summaries=True)) if source.has_lines else source
+    rows = multiplied(loaded(Dataset.of(source, fit.request.memory, training=True), "Reading the portfolio"))
+    table = rows.head
+    if table.labels is not None and (table.labels.dtype.kind not in "iu" or len(table.all_names) == 1):
+        index = {table.labels.name or "index": as_texts(table.labels)}
+        table = replace(table, others=index | dict(table.others), order=[*index, *table.all_names], row_names=None)
+    names, rows = Names(table.all_names, table.origin), rows.only(table)
+    columns = [names.find(typed, f"{option('where')} names") for typed in conditions]
+    chosen = run([Where.learned_from(rows, *pair) for pair in zip(columns, conditions.values(), strict=True)], rows)
+    return chosen.head, [*columns, *names.find_all(book.exclude, "exclude")]
 
 
-def _has_names_in_header(table: Table) -> bool:
-    headings = any(pattern.search(str(name)) for pattern in _AMOUNTS.values() for name in table.names)
-    names = [name for name in table.names if not _says_total(name)]
-    of_maturities = all(tenor(name, bare=False) for name in names)
-    return table.findings.headed and len(names) > 1 and not headings and (len(table) == 1 or of_maturities)
+def _under_names(table: Table, told: list[Hashable]) -> tuple[pd.DataFrame, list[Message]]:
+    """Several rows are added up if the user says so, or if a further row is their total."""
+    untold, labels = _untold(table, told), _row_labels(table, table.others)
+    rows = labels if labels.is_unique else [f"row {line}" for line in table.line_numbers]
+    amounts = pd.DataFrame({name: table.column(name) for name in table.names if name not in told}, rows)
+    settled = len(table) == 1 or _total_row(amounts.fillna(0)) is not None
+    _refuse_further(table, untold[settled:])
+    if not (settled or told):
+        raise DataError(f"{table.origin} has several rows of amounts, and nothing says that they add up.\nKeep one.")
+    alone = [Message("The portfolio is the row {name:quoted}, as it stands.", name=labels[0])] if untold else []
+    return amounts, [_ADDED_UP] if len(table) > 1 else alone
 
 
-def _under_names(table: Table, is_total: IsTotal) -> tuple[list[tuple[Hashable, float]], list[Message]]:
-    totals = _called_totals(table, is_total)
-    totals &= not totals.all()  # a row of totals alone is the book
-    names = [name for name in table.names if not is_total(name)]
-    pairs = [(name, float(amount)) for name in names for amount in _amounts(table, name)[~totals]]
-    return pairs, _totals_remark(table, totals)
-
-
-def _beside_names(table: Table, argument: str, is_total: IsTotal) -> tuple[list[tuple[Hashable, float]], list[Message]]:
-    column = _column_of_amounts(table, argument)
-    names, amounts = _names(table, column), _amounts(table, column)
-    totals, nameless = _called_totals(table, is_total), (names == "") & ~np.isnan(amounts)
-    for row in np.flatnonzero(nameless & ~totals).tolist():
-        if not bears_out("total", amounts[[row]], [amounts[:row][~totals[:row], None]]):
-            raise DataError(f"{table.place(row)} has an amount but no name.\nName it, or remove the row.")
-        totals[row] = True
-    held = ~totals & (names != "")
-    _refuse_unsigned(table, amounts[held])
-    remarks = _totals_remark(table, totals)
+def _beside_names(
+    table: Table, told: list[Hashable], fit: FittedState, named: Hashable | None, argument: str
+) -> tuple[pd.DataFrame, list[Message]]:
+    """Turned to the other form, with a row for each value of the columns that the user spoke for."""
+    column = None if named is None else Names(table.names, table.origin).find(named, f"{option('amounts')} names")
+    free = [name for name in (*table.others, *table.names) if name != column and name not in told]
+    key = max(free, key=lambda name: any(_is_position(fit, cell) for cell in _names(table, name, fit)), default=None)
+    numeric = [name for name in free if name != key and name not in table.others]
+    how = f"{option('amounts')}.{_in_python()}"
+    if key is None or (column is None and len(numeric) != 1):
+        cause = f"should have one column of names and one of amounts, but has {listed(map(quoted, table.all_names))}"
+        raise DataError(f"{table.origin} {cause}.\nName the column of amounts with {how}")
+    if _is_position(fit, key):  # a row with a faulty amount can pass for the header
+        raise DataError(f"{table.origin} has {listed(map(quoted, table.names))} beside {quoted(key)}, for an amount.")
+    _refuse_further(table, _untold(table, [key, *told]))
+    if column is None and _OTHER_QUANTITY[argument].search(str(column := numeric[0])):
+        cause = f"has the column {quoted(column)}, which {option(argument)} would read in the wrong units"
+        raise DataError(f"{table.origin} {cause}.\nIf they are right, name it with {how}")
+    names = pd.Index(_names(table, key, fit), dtype=object)
+    bare = [name for name in names if tenor(name, bare=True) and not _is_position(fit, name)]
+    if bare and fit.layout.maturities is not None:
+        raise DataError(f"{table.origin} has the maturity {quoted(bare[0])}, in no unit.\nWrite it as in 2Y or 24M.")
+    remarks = [] if names.is_unique else [_ADDED_UP]
     if table.findings.headed and str(column).casefold() != argument:
         remarks.insert(0, Message("The portfolio is the column {name:quoted}, as it stands.", name=column))
-    return list(zip(names[held], amounts[held].tolist(), strict=True)), remarks
+    cells = pd.Series(table.column(column), [_row_labels(table, told), names])
+    return cells.groupby(level=[0, 1]).sum(min_count=1).unstack()[names.unique()], remarks
 
 
-def _amounts(table: Table, column: Hashable) -> Array:
-    if column in table.findings.faults:
-        raise table.findings.faults[column].error()
-    return table.column(column)
+def _names(table: Table, column: Hashable, fit: FittedState) -> list[str]:
+    """Bare numbers take the unit that their heading states, as in "maturity (months)"."""
+    cells = [] if column in table.findings.faults else list(as_texts(table.label_column(column)))
+    units = [word for word in re.findall(r"[^\W\d_]+", str(column)) if tenor(f"1{word}", bare=False)]
+    stated = fit.layout.maturities is not None and len(units) == 1
+    return [f"{cell} {units[0]}" if stated and re.fullmatch(r"[\d.]+", cell) else cell for cell in cells]
 
 
-def _is_total(columns: set[str], name: object) -> bool:
-    """A column of the model, such as Total phenols, is none."""
-    return _says_total(name) and loosely(str(name)) not in columns
+def _is_position(fit: FittedState, name: Hashable) -> bool:
+    return fit.has_column(name) or (fit.layout.maturities is not None and bool(tenor(name, bare=False)))
 
 
-def _says_total(name: object) -> bool:
-    return statistic_mentioned(str(name)) == "total" or loosely(str(name)) == "net"
+def _untold(table: Table, told: list[Hashable]) -> list[Hashable]:
+    """The columns of text that could change the meaning of an amount. One date throughout cannot."""
+    values = {name: set(as_texts(cells)) - {""} for name, cells in table.others.items() if name not in told}
+    return [name for name, cells in values.items() if len(cells) > 1 or not all(map(looks_like_date, cells))]
 
 
-def _called_totals(table: Table, is_total: IsTotal) -> Array:
-    texts = [*table.others.values(), *([] if table.labels is None else [table.labels])]
-    return np.array([any(is_total(cells[row]) for cells in texts) for row in range(len(table))], bool)
-
-
-def _totals_remark(table: Table, totals: Array) -> list[Message]:
-    lines = table.line_numbers[totals].tolist()
-    template = "Left out of the portfolio, as {lines:a total|totals}: {lines:row|rows} {lines:list}."
-    return [Message(template, lines=lines)] if lines else []
-
-
-def _refuse_several_days(table: Table) -> None:
-    for name in table.all_names:
-        if _AS_OF.fullmatch(str(name)) and len(set(as_texts(table.label_column(name))) - {""}) > 1:
-            raise DataError(
-                f"{table.origin} has several dates under {quoted(name)}, so it may hold the books of several days.\n"
-                "Keep one day's rows, or rename the column if all the rows are held together."
-            )
-
-
-def _refuse_unsigned(table: Table, amounts: Array) -> None:
-    for name, cells in table.others.items():
-        sides = set(as_texts(cells)) - {""}
-        if len(sides) > 1 and all(map(_SIDE.fullmatch, sides)) and not (amounts < 0).any():
-            raise DataError(
-                f"{table.origin} has {listed(map(quoted, sorted(sides)))} under {quoted(name)}, but no amount is"
-                " negative.\nGive each amount its sign: a short position has a negative DV01."
-            )
-
-
-def _column_of_amounts(table: Table, argument: str) -> Hashable:
-    usable = [name for name in table.names if "limit" not in str(name).casefold()]
-    named = [name for name in usable if _AMOUNTS[argument].search(str(name))]
-    others = [name for name in usable if not _NAMES.search(str(name))]
-    if argument == "dv01":
-        others = [name for name in others if not _NOT_A_DV01.search(str(name))]
-    if not table.findings.headed and not table.others and len(others) == 2:  # years, and then amounts
-        others = others[1:]
-    found = named or others
-    if len(found) > 1:  # as of several desks
-        found = [name for name in found if _says_total(name)]
-    if len(found) != 1:
+def _refuse_further(table: Table, columns: list[Hashable]) -> None:
+    if columns:
+        values = listed(map(quoted, filter(None, dict.fromkeys(as_texts(table.others[columns[0]])))))
         raise DataError(
-            f"{table.origin} should have one column for {option(argument)}, but its columns are"
-            f" {listed(map(quoted, table.all_names))}.\n"
-            f"Call just one of them {argument}, or add a column Total."
+            f"{table.origin} has the further column {quoted(columns[0])}, with {values}. That could change what the"
+            " amounts mean, as days, currencies or sides would.\nThe amounts must carry their own signs. Choose the"
+            f" rows to add up with {option('where')}, or add them all with"
+            f" {option('exclude', columns[0])}.{_in_python()}"
         )
-    for other_argument, pattern in _AMOUNTS.items():
-        if not named and other_argument != argument and pattern.search(str(found[0])):
-            raise DataError(
-                f"{table.origin} has the column {quoted(found[0])}, which {option(argument)} would read in the wrong"
-                f" units.\nPass it to {option(other_argument)}, or call the column {argument}."
-            )
-    # In a table of one numeric column, a row with a faulty amount can pass for the header.
-    below_other_rows = table.findings.headed and table.line_numbers[0] > 2
-    if below_other_rows and not named and not _ANY_AMOUNT.search(str(found[0])):
-        raise DataError(
-            f"{table.origin} has {quoted(found[0])} above its amounts, which is neither a number nor a usual heading.\n"
-            f"Correct the cell, or call the column {argument}."
-        )
-    return found[0]
 
 
-def _names(table: Table, amounts: Hashable) -> Any:
-    columns = {name: as_texts(table.label_column(name)) for name in table.all_names if name != amounts}
-    if not columns and table.labels is not None:
-        return as_texts(table.labels)
-    texts = [name for name in columns if name in table.others]
-    for found in (
-        [name for name in columns if _NAMES.search(str(name))],
-        [name for name in texts if tenor(columns[name][0], bare=False)],
-        texts,
-        list(columns),
-    ):
-        if len(found) == 1:
-            return columns[found[0]]
-    raise DataError(f"{table.origin} should have one column of names beside its amounts.\nCall it maturity or column.")
+def _row_labels(table: Table, columns: Iterable[Hashable]) -> pd.Index:
+    texts = [as_texts(table.others[name]) for name in columns if name in table.others]
+    return pd.Index([" ".join(cells[row] for cells in texts).strip() for row in range(len(table))], dtype=object)
+
+
+def _total_row(amounts: pd.DataFrame) -> Hashable | None:
+    """The one that sums the others, whatever it is called."""
+    sums, rows = amounts.sum().to_numpy(), amounts.to_numpy()
+    found = [at for at, row in enumerate(rows) if row.any() and _agree(row, sums - row)]
+    return amounts.index[found[-1]] if found else None
+
+
+def _agree(total: Any, sums: Any) -> bool:
+    return bool(np.all(np.abs(total - sums) <= _ROUNDING * np.abs(total).max()))
+
+
+def _in_python() -> str:
+    return "" if spells_flags() else " Such options go to eigenlens.Portfolio(data, ...)."

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from eigenlens._analysis.rates.portfolio_files import read_book
+from eigenlens._analysis.rates.portfolio_files import Portfolio, read_book
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.state import FittedState
@@ -27,7 +27,7 @@ from eigenlens._text.notes import in_english
 from eigenlens._text.wording import counted, quoted
 
 Amounts: TypeAlias = Mapping[Any, float | str] | pd.Series | Sequence[float] | Array
-Holdings: TypeAlias = Amounts | pd.DataFrame | PathLike | Source
+Holdings: TypeAlias = Amounts | pd.DataFrame | PathLike | Source | Portfolio
 
 _IN_BP = re.compile(r"(.*?)\s*bps?\s*", re.IGNORECASE)
 _UNLIKELY_MOVE = 5  # percentage points
@@ -63,8 +63,8 @@ def book_of(fit: FittedState, exposures: Holdings | None, dv01: Holdings | None)
     given: Any = exposures if dv01 is None else dv01
     argument, per_unit = ("exposures", 1) if dv01 is None else ("dv01", -BP_IN_PERCENT)
     cautions = () if dv01 is None else percent_cautions(fit, option(argument))
-    if isinstance(given, str | os.PathLike | Source) or is_frame(given):
-        pairs, said = read_book(given, fit, argument)
+    if isinstance(given, str | os.PathLike | Source | Portfolio) or is_frame(given):
+        pairs, said = read_book(given if isinstance(given, Portfolio) else Portfolio(given), fit, argument)
     elif hasattr(given, "items"):
         pairs, said = list(given.items()), []
     else:

@@ -17,11 +17,13 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, has_rows, is_weighted, rows_of, state_of
 from eigenlens._model.state import FittedState, component_names
+from eigenlens._prepare.new_rows.checks import at_fitted_interval
+from eigenlens._prepare.new_rows.settled import are_levels, dense_rows
+from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message, sentences
 
 _FEWEST_IN_TAIL = 5
-_FAR_FROM_ZERO = 3  # standard deviations
 
 
 def risk(
@@ -70,7 +72,7 @@ def value_at_risk(
         raise DataError(
             f"{option('level')} is the chance that the loss is no greater, such as 0.99, so it cannot be {level:g}."
         )
-    if not fit.recipe.changes and _are_levels(fit):
+    if not fit.recipe.changes and fit.settled.levels:
         raise DataError(
             f"Value at risk is of moves, and this model is of levels.\nFit again with {option('changes', 'diff')}."
         )
@@ -85,13 +87,6 @@ def value_at_risk(
     stated = Message(template, unit=book.unit, horizon=span, level=level)
     remarks = stated, remark, *_assumptions(model, horizon), _estimates_remark(fit), *book.remarks
     return on_basis(table, fit, *remarks, unit=book.unit, horizon=span)
-
-
-def _are_levels(fit: FittedState) -> bool:
-    """A few weeks are too short to show a trend. But moves lie about zero, and levels many deviations from it."""
-    scaling = fit.scaling
-    far = np.abs(scaling.centre[scaling.spread > 0]) > _FAR_FROM_ZERO * scaling.spread[scaling.spread > 0]
-    return bool(far.mean() > 0.5) or any(note.code == "trending_levels" for note in fit.notes)
 
 
 def _book_at_risk(fit: FittedState, exposures: Holdings | None, dv01: Holdings | None) -> Book:
@@ -132,6 +127,8 @@ def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list
     if data is None and not has_rows(model):
         return [np.nan, np.nan], Message("A saved model holds no rows, so the historical figures need the data too.")
     rows, held, parts, estimated = rows_of(model, data), book.exposures != 0, [], 0
+    if data is not None and not state_of(model).recipe.changes:
+        _check_moves(state_of(model), rows)
     for table in rows.tables(split=True):
         parts.append(-to_host(table.values) @ book.exposures)
         estimated += int(table.estimated_cells[:, held].any(axis=1).sum())
@@ -150,6 +147,13 @@ def _historical(model: Model, book: Book, level: float, data: Any) -> tuple[list
         Message("{count:# row has|# rows have} estimated cells.", count=estimated) if estimated else None,
         *(() if data is None else remarks_on_rows(rows)),
     )
+
+
+def _check_moves(fit: FittedState, rows: Dataset) -> None:
+    """For a model whose rows were moves already."""
+    at_fitted_interval(rows, fit.settled.habits.interval, fit.recipe)
+    if (some := dense_rows(rows.head)) is not None and are_levels(some.by_date().values):
+        raise DataError(f"{rows.head.origin} holds levels, and this model was fitted on moves.\nPass their moves.")
 
 
 def _span(dates: Array) -> Message:

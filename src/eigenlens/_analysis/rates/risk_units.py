@@ -16,7 +16,18 @@ from eigenlens._text.messages import Message
 Labelled = TypeVar("Labelled", pd.Series, pd.DataFrame)
 
 _DAY, _HOUR = 86_400, 3600
-_TELLING_NOTES = ("unlike_size", "same_maturity", "every", "dropped_rows", "long_steps", "levels", "unused_levels")
+_TELLING_NOTES = (
+    "unlike_size",
+    "multiplied",
+    "percent_cells",
+    "date_order",
+    "same_maturity",
+    "every",
+    "dropped_rows",
+    "long_steps",
+    "levels",
+    "unused_levels",
+)
 _PERIODS = {
     "week": "{count:# week|# weeks}",
     "month": "{count:# month|# months}",

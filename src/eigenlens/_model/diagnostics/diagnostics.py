@@ -12,6 +12,7 @@ from eigenlens._model.diagnostics.autocorrelation import notable_autocorrelation
 from eigenlens._model.diagnostics.group_statistics import Supplementary, measure_supplementary
 from eigenlens._model.diagnostics.outlier_counts import Screening, fitted_rows_have_heavy_tails, screen_fitted_rows
 from eigenlens._model.diagnostics.outlier_limits import fitted_row_law, new_row_law
+from eigenlens._model.diagnostics.row_checksums import sampled_checksums
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.row_dates import date_span
@@ -28,6 +29,7 @@ class Stored:
     lost: tuple[Part, ...] = ()  # those that were never measured, since the rows had changed or gone
     heavy_tails: bool = False
     autocorrelation: float | None = None  # of the fitted rows, if it is notable
+    row_checksums: tuple[int, ...] = ()  # of a sample of the fitted rows
 
     @property
     def fitted_row_law(self) -> None:
@@ -76,6 +78,13 @@ class Measured:
             return None
 
     @cached_property
+    def row_checksums(self) -> tuple[int, ...]:
+        try:
+            return sampled_checksums(self.rows)
+        except ChangedError:
+            return ()
+
+    @cached_property
     def span(self) -> tuple[str, str] | None:
         return date_span(self.rows) if self.fit.recipe.roles.dated else None
 
@@ -88,7 +97,13 @@ class Measured:
                 parts[part] = getattr(self, part)
             except ChangedError:
                 lost.append(part)
-        return Stored(**parts, lost=tuple(lost), heavy_tails=self.heavy_tails, autocorrelation=self.autocorrelation)
+        return Stored(
+            **parts,
+            lost=tuple(lost),
+            heavy_tails=self.heavy_tails,
+            autocorrelation=self.autocorrelation,
+            row_checksums=self.row_checksums,
+        )
 
 
 Diagnostics = Stored | Measured

@@ -84,7 +84,7 @@ def _units(fit: FittedState, table: Table | None) -> Array | None:
         return subject_numbers(table, subject)
     if table is None or not evidence.autocorrelation:
         return None
-    places = np.arange(len(table)) if table.dates is None else np.argsort(np.argsort(table.dates, kind="stable"))
+    places = np.arange(len(table)) if table.instants is None else np.argsort(np.argsort(table.instants, kind="stable"))
     return places * _RUNS // len(table)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,14 +30,17 @@ from eigenlens._model.file import version3 as schema
 from eigenlens._model.file.archive import open_archive, write_archive
 from eigenlens._model.file.arrays import Arrays
 from eigenlens._model.file.version1 import Solver
-from eigenlens._model.file.version2 import Reading, Robust, Wording
+from eigenlens._model.file.version2 import Robust, Wording
 from eigenlens._model.state import FittedState, RobustResult
 from eigenlens._options import NotSaved
 from eigenlens._output import PathLike
+from eigenlens._prepare.new_rows.settled import Settled
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.rows.weights_and_groups import is_by_row
 from eigenlens._prepare.steps.base import label, labels
 from eigenlens._prepare.steps.reshape.one_hot import Categories
+from eigenlens._table.column_ranges import ColumnRanges
+from eigenlens._table.habits import Habits
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, in_keywords, worded_note, wording_of
 from eigenlens._text.wording import as_list
@@ -80,8 +83,9 @@ def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
         target_share=fit.request.share,
         rounding=scaling.rounding,
         solver=Solver(fit.decomposition.solver, float(fit.decomposition.error)),
-        reading=Reading.of(fit.reading),
+        reading=schema.Reading.of(fit.reading),
         layout=schema.Layout.of(fit.layout),
+        settled=_saved_settled(fit.settled),
         count_given=fit.count_given,
         evidence=_saved_evidence(fit.evidence),
         options={name: value for name, value in options.items() if value is not None},
@@ -103,6 +107,7 @@ def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
             dependence=[_saved_dependence(*each) for each in supplementary.dependence.items()],
             heavy_tails=diagnostics.heavy_tails,
             autocorrelation=diagnostics.autocorrelation,
+            row_checksums=list(diagnostics.row_checksums),
         ),
         notes=[_saved_note(note) for note in fit.notes],
         robust=None
@@ -122,6 +127,11 @@ def _with_none_for_nan(numbers: Array) -> list[float | None]:
 def _saved_dependence(name: Any, found: Dependence) -> schema.Dependence:
     p_values = None if found.p_values is None else _with_none_for_nan(found.p_values)
     return schema.Dependence(label(name), found.design_effects.tolist(), p_values, found.spare_subjects)
+
+
+def _saved_settled(settled: Settled) -> schema.Settled:
+    n_ranges = None if settled.ranges is None else len(settled.ranges.low)
+    return schema.Settled(**asdict(settled.habits), n_ranges=n_ranges, levels=settled.levels)
 
 
 def _saved_evidence(found: Evidence) -> schema.Evidence:
@@ -147,6 +157,8 @@ def _arrays(fit: FittedState, supplementary: Supplementary) -> dict[str, Array]:
     }
     if (imputer := fit.imputer) is not None:
         arrays |= {"imputer_centre": imputer.centre, "imputer_scale": imputer.scale, "imputer_basis": imputer.basis}
+    if (ranges := fit.settled.ranges) is not None:
+        arrays["ranges"] = np.stack([ranges.low, ranges.high, ranges.typical, ranges.percents])
     if (plain := fit.evidence.mean_filled) is not None:
         arrays |= {"mean_filled_eigenvalues": plain.eigenvalues, "mean_filled_variances": plain.variances}
     for number, grouping in enumerate(supplementary.groups.values()):
@@ -200,8 +212,19 @@ def _fit(saved: schema.Document, arrays: Arrays) -> FittedState:
         reading=reading,
         options=options,
         count_given=saved.count_given,
+        later_settled=_settled(saved.settled, arrays, recipe, layout.maturities is not None).itself,
         later_evidence=evidence.itself if tested else partial(_tested, evidence, decomposition),
     )
+
+
+def _settled(saved: schema.Settled, arrays: Arrays, recipe: Recipe, one_unit: bool) -> Settled:
+    habits = Habits(saved.decimal, saved.separator, saved.date_order, saved.utc_offset, saved.interval)
+    if saved.n_ranges is None:
+        return Settled(habits, None, saved.levels)
+    low, high, typical, percents = arrays.get("ranges", 4, len(recipe.roles.columns), finite=False)
+    if not np.isin(percents, (0, 1, 100)).all():
+        raise ValueError("the ranges are not valid")
+    return Settled(habits, ColumnRanges(low, high, typical, percents, one_unit), saved.levels)
 
 
 def _evidence(saved: schema.Evidence, arrays: Arrays, width: int) -> Evidence:
@@ -303,6 +326,7 @@ def _diagnostics(document: schema.Document, arrays: Arrays) -> Stored:
         span=saved.span,
         heavy_tails=saved.heavy_tails,
         autocorrelation=saved.autocorrelation,
+        row_checksums=tuple(saved.row_checksums),
         lost=tuple(part for part, name in _LOSABLE.items() if name in saved.lost),
     )
 

@@ -22,10 +22,11 @@ from eigenlens._prepare.steps.reshape.pivot import Pivot
 from eigenlens._prepare.steps.reshape.transpose import Transpose, TransposeRecord
 from eigenlens._prepare.steps.rows.filter import Between, DropRows, Where
 from eigenlens._prepare.steps.rows.missing import IncompleteRecord, IncompleteRows
-from eigenlens._prepare.steps.time.changes import ChangesRecord
+from eigenlens._prepare.steps.time.changes import Changes, ChangesRecord
 from eigenlens._prepare.steps.time.halflife import HalfLifeWeights
 from eigenlens._prepare.steps.time.resample import Every
 from eigenlens._prepare.steps.time.sort import SortRecord
+from eigenlens._table.intervals import DAY
 from eigenlens._text.advice import combined, option, spelled_as_keywords, split_list
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import in_english
@@ -118,6 +119,8 @@ def to_version3(old: version2.Document, arrays: Arrays) -> version3.Document:
     unexplained = not math.isclose(old.total_weight, old.n_rows - set_aside) or bool(old.robust and old.robust.weighted)
     changed: dict[str, Any] = {
         "format_version": 3,
+        "reading": version3.Reading(**msgspec.structs.asdict(old.reading)),
+        "settled": _settled(old, arrays, recipe, layout.maturities is not None),
         "layout": version3.Layout.of(layout),
         "count_given": True,  # it screens with all its kept components, as it always has
         "evidence": _evidence(old, recipe),
@@ -129,6 +132,30 @@ def to_version3(old: version2.Document, arrays: Arrays) -> version3.Document:
         "notes": list(map(_note, old.notes)),
     }
     return version3.Document(**_shared_fields(old, version3.Document) | changed)
+
+
+def _settled(old: version2.Document, arrays: Arrays, recipe: Recipe, is_curve: bool) -> version3.Settled:
+    """From the options that were given, the means and spreads, and what the step `changes` kept of the levels."""
+    centre, spread = arrays.get("mean", old.n_columns), arrays.get("spread", old.n_columns)
+    changes, width, ranges = recipe.find(Changes), len(recipe.roles.columns), None
+    if recipe.analyses_cells_as_read and old.centered:
+        ranges = [centre - 3 * spread, centre + 3 * spread, np.hypot(centre, spread / 2), np.zeros(width)]
+    elif changes is not None and changes.size and not recipe.changes_units:
+        least, typical = (changes.size / 4, changes.size) if is_curve else (-4 * changes.size, np.nan)
+        ranges = [np.full(width, value) for value in (least, 4 * changes.size, typical, 0.0)]
+    if ranges is not None:
+        arrays.added["ranges"] = np.stack(ranges)
+    usual = None if changes is None else changes.usual_seconds
+    days = (usual or 0) / DAY
+    is_even = any(abs(days / length - 1) < 0.05 for length in (1 / 1440, 1 / 24, 1, 7, 30.5, 91.5, 365))
+    far = np.abs(centre[spread > 0]) > 3 * spread[spread > 0]
+    return version3.Settled(
+        decimal=old.reading.decimal,
+        separator=old.reading.separator,
+        interval=usual if is_even else None,
+        n_ranges=None if ranges is None else width,
+        levels=bool(2 * far.sum() > len(far)) or any(note.code == "trending_levels" for note in old.notes),
+    )
 
 
 def _evidence(old: version2.Document, recipe: Recipe) -> version3.Evidence:

@@ -52,6 +52,20 @@ class Layout(Part, frozen=True, omit_defaults=True):
         return found
 
 
+class Reading(version2.Reading, frozen=True):
+    multiply: Positive | None = None
+
+
+class Settled(Part, frozen=True):
+    decimal: Literal[".", ","] | None = None
+    separator: str | None = None
+    date_order: str | None = None
+    utc_offset: Annotated[int, msgspec.Meta(ge=-86_400, le=86_400)] | None = None
+    interval: Positive | None = None
+    n_ranges: Count | None = None  # columns of the array `ranges`
+    levels: bool = False
+
+
 class Group(Part, frozen=True):
     name: Label
     levels: list[Label]
@@ -97,10 +111,12 @@ class Diagnostics(Part, frozen=True):
     autocorrelation: Size | None
     span: tuple[str, str] | None
     lost: list[Literal["supplementary", "residual_law", "screening", "span"]]
+    row_checksums: list[Annotated[int, msgspec.Meta(ge=0, lt=2**32)]] = msgspec.field(default_factory=list)
 
 
 class Document(version2.Numbers, frozen=True):
     format_version: Literal[3]
+    reading: Reading
     layout: Layout
     count_given: bool
     evidence: Evidence
@@ -109,3 +125,4 @@ class Document(version2.Numbers, frozen=True):
     diagnostics: Diagnostics
     notes: list[Note]
     robust: version2.Robust | None
+    settled: Settled = Settled()

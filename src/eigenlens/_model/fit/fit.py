@@ -97,6 +97,7 @@ def _model(data: Any, prepared: RecipeBuilder, found: LazyEvidence, device: Back
     advice = partial(fit_notes, decomposition, recipe, layout, rows, request.center, whiten)
     # The caller's array may have changed by the time that the notes are asked for.
     notes = (*rows.all_notes, *(advice() if rows.inputs.may_change else ()))
+    assert prepared.unsettled is not None
     state = FittedState(
         recipe,
         layout,
@@ -112,6 +113,9 @@ def _model(data: Any, prepared: RecipeBuilder, found: LazyEvidence, device: Back
         device=device,
         count_given=options.n_components is not None or options.variance is not None,
         later_evidence=found,
+        later_settled=partial(
+            prepared.unsettled.measured, recipe, decomposition.scaling, layout.maturities is not None
+        ),
     )
     if (rows := watched(rows, state)) is not solution.rows:
         state = replace(state, later_evidence=replace(found, solution=replace(solution, rows=rows)))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
-from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.dates.spellings import looks_like_date
 from eigenlens._table.row_names import cells_of, gaps_among
 from eigenlens._table.totals import is_mean_of, statistic_named, sums_among
 from eigenlens._text.messages import Message

@@ -13,7 +13,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.read_dates import has_own_dates
-from eigenlens._sources.dates import is_date_column
+from eigenlens._sources.dates.date_column import is_date_column
 from eigenlens._table.table import UNNAMED, Table, runs_one_way
 
 # The same rows decide whether a file is loaded or streamed.

@@ -16,7 +16,7 @@ from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.read_dates import ReadDates
 from eigenlens._prepare.rows.row_dates import with_dates
 from eigenlens._prepare.rows.take_columns import TakeColumns, with_columns
-from eigenlens._sources.dates import clock_column, is_date_column
+from eigenlens._sources.dates.date_column import clock_column, is_date_column
 from eigenlens._table.column_names import Names
 from eigenlens._table.row_names import RowNames
 from eigenlens._table.table import UNNAMED, Table, as_labels
@@ -41,7 +41,8 @@ class Selection:
     respelled: Mapping[Hashable, Hashable] = field(default_factory=dict)  # the table's names for the model's maturities
 
     def apply(self, rows: Dataset) -> Dataset:
-        dating = ReadDates(self.date, rows.source.options.date_format, as_labels=self.index == self.date)
+        options = rows.source.options
+        dating = ReadDates(self.date, options.date_format, self.index == self.date, options.habits)
         if self.date is None and self.index is not None:  # a frame's own index may hold dates, and is about to go
             rows = rows.then(dating, copies=False).then(self.labelled, copies=False)
         else:
@@ -79,8 +80,15 @@ class Selection:
             order=order or None,
             row_names=table.row_names if self.index is None else _index(table, self.index),
             weights=table.weights if self.weights is None else table.column(self.weights).astype(np.float64),
-            findings=replace(table.findings, faults={}, typed={}),
+            findings=replace(table.findings, faults={}, typed={}, percents=self._percents(table)),
         )
+
+    def _percents(self, table: Table) -> dict[Hashable, float]:
+        """Under the model's names."""
+        percents = table.findings.percents
+        pairs = zip(self.columns, self.positions, strict=True) if percents else ()
+        own = {name: table.names[at] for name, at in pairs if at < len(table.names)}
+        return {name: percents[found] for name, found in own.items() if found in percents}
 
     def _with_assumed(self, table: Table) -> Table:
         constants = np.tile(list(self.assumed.values()), (len(table), 1))

@@ -17,7 +17,7 @@ from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW, nested_column
 from eigenlens._prepare.rows.read_dates import has_own_dates
 from eigenlens._prepare.rows.sample_sheet import Annotations
 from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
-from eigenlens._sources.dates import clock_column
+from eigenlens._sources.dates.date_column import clock_column
 from eigenlens._sources.source import Source
 from eigenlens._table.column_names import Names, loosely
 from eigenlens._table.table import UNNAMED, Table

@@ -94,14 +94,17 @@ def refuse_infinity(table: Table) -> None:
         )
 
 
-def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
-    """Without empty rows, and without incomplete ones or with an error for them, as `missing` says."""
+def usable_rows(table: Table, missing: str, in_line: bool = False) -> Table:
+    """Without empty rows, and without incomplete ones or with an error for them, as `missing` says.
+
+    `in_line` leaves such rows in their places, empty.
+    """
     if is_finite(table.values):
         return table
     refuse_infinity(table)
     table = replace(table, values=to_host(table.values))
     gaps = np.isnan(table.values)
-    empty = gaps.all(axis=1) & (not keep_empty)
+    empty = gaps.all(axis=1)
     if missing == "error" and (gaps := gaps & ~empty[:, None]).any():
         row, column = divmod(int(gaps.argmax()), gaps.shape[1])
         raise DataError(
@@ -110,4 +113,16 @@ def usable_rows(table: Table, missing: str, keep_empty: bool = False) -> Table:
             options={"missing": "impute"},
         )
     dropped = gaps.any(axis=1) if missing == "drop" else empty
-    return table.take(np.flatnonzero(~dropped)) if dropped.any() else table
+    if not dropped.any():
+        return table
+    return (
+        replace(table, values=np.where(dropped[:, None], np.nan, table.values))
+        if in_line
+        else table.take(np.flatnonzero(~dropped))
+    )
+
+
+def without_empty_rows(table: Table) -> Table:
+    if not is_sparse(table.values):
+        return usable_rows(table, "impute")
+    return table if is_finite(table.values) else table.take(np.flatnonzero(~np.isnan(table.values.sum(axis=1))))

@@ -11,7 +11,11 @@ from typing import Any
 import numpy as np
 
 from eigenlens._errors import DataError, OrderError
-from eigenlens._sources.dates import Dates, is_date_column, looks_like_date, read_dates
+from eigenlens._sources.dates.date_column import is_date_column, read_dates
+from eigenlens._sources.dates.day_and_month import Dates
+from eigenlens._sources.dates.spellings import looks_like_date
+from eigenlens._sources.dates.time_zones import belongs_in_zone, clock_and_offsets, moved_to_zone, zone_of
+from eigenlens._table.habits import Habits
 from eigenlens._table.row_names import RowNames, cells_of
 from eigenlens._table.table import Array, Table
 from eigenlens._text.advice import option
@@ -39,6 +43,7 @@ class ReadDates:
     column: Hashable | None
     date_format: str | None
     as_labels: bool = True  # the labels are these dates, and become a DatetimeIndex
+    habits: Habits | None = None  # of the fitted rows, if these are new
 
     def __call__(self, table: Table) -> Table:
         dates = self.found_in(table)
@@ -48,12 +53,21 @@ class ReadDates:
             table = replace(table, date_fault=dates.fault)
             cause = dates.fault.message.replace("\n", " ")
             return table.noting("dates_as_text", "The dates are kept as text. {cause}", cause=cause)
-        labels = table.row_names
+        labels, zone, moves = table.row_names, self.habits and self.habits.utc_offset, False
+        if zone and dates.offsets is not None and (moves := belongs_in_zone(dates.values, dates.offsets, zone)):
+            values, offsets = moved_to_zone(dates.values, dates.offsets, zone)
+            dates = replace(dates, values=values, offsets=offsets)
+            template = "The times were moved to the zone of the fitted ones, which is UTC{hours:+g}."
+            table = table.noting("time_zone", template, hours=zone / 3600)
         are_years = self.as_labels and labels.dtype.kind == "i" and cells_of(labels).max() <= _LAST_YEAR
-        if self.as_labels and not are_years and not _are_dates(labels):
+        if self.as_labels and not are_years and (not _are_dates(labels) or (moves and self.column is not None)):
             labels = RowNames(dates.values, labels.name)
         notes = (*table.notes, dates.guess) if dates.guess and not are_years else table.notes
-        return replace(table, dates=dates.values, row_names=labels, notes=notes)
+        habits = replace(table.findings.habits, date_order=dates.order, utc_offset=zone_of(dates.values, dates.offsets))
+        findings = replace(table.findings, habits=habits)
+        return replace(
+            table, dates=dates.values, utc_offsets=dates.offsets, row_names=labels, notes=notes, findings=findings
+        )
 
     def suits_batches(self, head: Table) -> bool:
         """Whether each batch can be read on its own: the cells are dates already, or start with their year."""
@@ -66,32 +80,31 @@ class ReadDates:
     def found_in(self, table: Table) -> Dates | None:
         unlabelled = replace(table, row_names=None)  # an error names the cell, which may itself be the label
         if self.column is not None:
-            return read_dates(unlabelled, self.column, self.date_format)
+            return read_dates(unlabelled, self.column, self.date_format, self.habits)
         if not has_own_dates(table, self.date_format):
             return None
         labels = table.labels.to_timestamp() if hasattr(table.labels, "to_timestamp") else table.labels
         if labels.dtype.kind == "M":
-            return Dates((labels.tz_convert(None) if getattr(labels, "tz", None) else labels).to_numpy())
+            clock, offsets = clock_and_offsets(labels)
+            return Dates(clock, offsets=offsets)
         name = labels.name or "index"
         cells = {name: labels.to_numpy(object, na_value=None)}
-        return read_dates(replace(unlabelled, others=cells, order=[name]), name, self.date_format)
+        return read_dates(replace(unlabelled, others=cells, order=[name]), name, self.date_format, self.habits)
 
 
-def dated_labels(labels: Any, date_format: str | None) -> Any:
+def dated_labels(labels: Any, date_format: str | None, habits: Habits | None = None) -> Any:
     """Row labels as a DatetimeIndex if they are dates, and otherwise as they are."""
-    return ReadDates(None, date_format)(Table(np.empty((len(labels), 0)), [], row_names=labels)).labels
+    return ReadDates(None, date_format, habits=habits)(Table(np.empty((len(labels), 0)), [], row_names=labels)).labels
 
 
 def calendar_dates(table: Table, needed_by: str) -> Array:
-    """The rows' dates as a clock on the wall shows them, since the end of a day or a week is local."""
+    """The rows' dates, or the reason that they have none."""
     if table.date_fault:
         raise table.date_fault.error(OrderError)
     if table.dates is None:
         raise DataError(
             f"{table.origin} has no dates, which {needed_by}.\nIf a column holds them, pass {option('date_format')}."
         )
-    if getattr(table.row_names, "tz", None) is not None:
-        return table.labels.tz_localize(None).to_numpy()
     return table.dates
 
 

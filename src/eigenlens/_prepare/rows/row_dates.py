@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.loading import gathered, loaded
-from eigenlens._prepare.rows.read_dates import ReadDates, calendar_dates
+from eigenlens._prepare.rows.read_dates import ReadDates
 from eigenlens._table.table import Table
 from eigenlens._text.wording import shown_label
 
@@ -53,7 +53,7 @@ def date_span(rows: Dataset) -> tuple[str, str] | None:
 
 
 def _ends(table: Table) -> Array:
-    dates = np.array([], "M8[us]") if table.dates is None else calendar_dates(table, "")
+    dates = np.array([], "M8[us]") if table.dates is None else table.dates
     return _outer_ends(dates[~np.isnat(dates)], dates[:0])
 
 

@@ -28,6 +28,14 @@ def sample(rows: Dataset, count: int) -> Table:
     return rows_at(rows, sample_positions(count, rows.n_rows))
 
 
+def quick_sample(rows: Dataset, count: int) -> Table:
+    """As `sample`, but without a pass: unless the rows are in an array, they are the first ones."""
+    if rows.held is None or not isinstance(rows.held.values, np.ndarray):
+        return rows.head.take(slice(0, min(count, len(rows.head))))
+    some = rows.held if len(rows.held) <= count else rows.held.take(sample_positions(count, len(rows.held)))
+    return prepared(rows.pending.operations, some)
+
+
 def first_rows(rows: Dataset, count: int, narrow: Operation) -> Table:
     """Up to `count`, by date if they have dates. `narrow` makes each batch small before it is gathered."""
     return rows_at(rows.then(narrow), np.arange(min(count, rows.n_rows))).by_date()

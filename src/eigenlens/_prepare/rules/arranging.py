@@ -14,6 +14,7 @@ from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.columns.guess_roles import JUDGED_ROWS, guess_labelling, late_groups
 from eigenlens._prepare.columns.roles import NamedColumns, decide_roles
 from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW
+from eigenlens._prepare.new_rows.settled import Unsettled
 from eigenlens._prepare.recipe import run
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.read_dates import period_text
@@ -132,9 +133,10 @@ def between_dates(builder: RecipeBuilder) -> RecipeBuilder:
 
 def keep_for_checks(builder: RecipeBuilder) -> RecipeBuilder:
     assert builder.as_read is not None
+    checked = _under_check(builder, builder.as_read, builder.rows, builder.recipe.roles)
+    builder = replace(builder, unsettled=Unsettled.of(checked, builder.rows))
     if builder.rows.source.image_shape is not None or not builder.recipe.roles.columns:
         return builder
-    checked = _under_check(builder, builder.as_read, builder.rows, builder.recipe.roles)
     return replace(builder, checked=(*builder.checked, replace(checked, was_turned=bool(builder.checked))))
 
 

@@ -13,6 +13,7 @@ from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.columns.layout import ColumnLayout, layout_of
 from eigenlens._prepare.columns.roles import NamedColumns, RoleHints
 from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW
+from eigenlens._prepare.new_rows.settled import Unsettled
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.loading import loaded
@@ -39,9 +40,9 @@ class RecipeBuilder:
     hints: RoleHints = field(default_factory=RoleHints)
     before_where: Dataset | None = None  # the rows as they were, if `where` has left some out
     as_read: Table | None = None  # the first rows, before the columns were chosen
-    checked: tuple[
-        TableUnderCheck, ...
-    ] = ()  # the table as it is to be searched for doubts; twice if it was transposed
+    # The table as it is to be searched for doubts; twice if it was transposed.
+    checked: tuple[TableUnderCheck, ...] = ()
+    unsettled: Unsettled | None = None
 
     def then(self, step: Step) -> RecipeBuilder:
         return replace(self, recipe=Recipe((*self.recipe.steps, step)), rows=run([step], self.rows))

@@ -13,6 +13,7 @@ from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.loading import loaded
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._prepare.rows.missing_counts import MissingCounts
+from eigenlens._prepare.rows.multiply import multiplied
 from eigenlens._prepare.rows.solver_blocks import within_solvers_reach
 from eigenlens._prepare.rows.take_columns import with_columns
 from eigenlens._prepare.rows.weights_and_groups import weight_totals
@@ -35,6 +36,10 @@ _CENSUS_WEIGHT = 10
 def may_hide_gaps(options: Options) -> bool:
     """Whether a step could keep a gap from reaching the fit's sums, or trip over a row that is to be dropped."""
     return _in_sequence(options) or options.steps is not None
+
+
+def multiply(builder: RecipeBuilder) -> RecipeBuilder:
+    return builder if builder.rows.source.options.multiply is None else replace(builder, rows=multiplied(builder.rows))
 
 
 def leave_out_empty_columns(builder: RecipeBuilder) -> RecipeBuilder:

@@ -30,7 +30,8 @@ class Overlap:
         """Files about different places share their dates too, but agree only in a few common rows, such as zeros."""
         if self._date in table.findings.faults or not isinstance(table.values, np.ndarray):
             return table
-        dates = _hashed(table.column(self._date))
+        cells, offsets = table.column(self._date), table.findings.utc_offsets.get(self._date)
+        dates = _hashed(cells if offsets is None else cells - offsets)
         contents = np.zeros(len(table), np.uint64)
         for name, cells in (*zip(table.names, table.values.T, strict=True), *table.others.items()):
             contents = contents if name == self._date else contents * _MIXER + _hashed(cells)
@@ -54,7 +55,7 @@ def _hashed(cells: Array) -> Array:
     from pandas.util import hash_array
 
     if cells.dtype.kind == "f":
-        return hash_array(np.where(np.isnan(cells), np.inf, cells.astype(np.float64)))
+        return hash_array(np.where(np.isnan(cells), np.inf, cells.astype(np.float64) + 0.0))
     return hash_array(cells.astype("M8[ns]") if cells.dtype.kind == "M" else cells)
 
 

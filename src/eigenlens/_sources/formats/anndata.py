@@ -57,7 +57,7 @@ def _source(matrix: Any, obs: Any, names: Any, options: ReadOptions, origin: str
     if matrix is None or is_lazy(matrix):
         raise DataError(f"{origin} has no X in memory to analyse. Set X to the layer that you want.")
     source = InMemory(partial(_table, matrix, obs, list(names), origin), options)
-    source.kind, source.annotated, source.takes = "array", True, frozenset(["missing_values"])
+    source.kind, source.annotated, source.takes = "array", True, frozenset(["missing_values", "multiply"])
     return source
 
 

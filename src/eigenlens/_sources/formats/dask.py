@@ -13,6 +13,7 @@ import dask
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._sources.files.stack import Stack, with_partition_columns
 from eigenlens._sources.formats.arrays import column_names, numeric_array, without_missing
 from eigenlens._sources.formats.dataframes import frame_table
 from eigenlens._sources.read_options import FOR_ARRAYS, FOR_CELLS, ReadOptions
@@ -236,21 +237,21 @@ def _frame_tables(options: ReadOptions, like: Table | None, frame: Any, number: 
 
 def on_cluster(files: Source) -> Partitioned:
     """The same files, each read by a worker with the readers that a single machine uses."""
+    from eigenlens._sources.files.combined import Combined
     from eigenlens._sources.files.file_source import FileSource
-    from eigenlens._sources.files.stack_and_join import Combined
 
     parts = files.parts if isinstance(files, Combined) else [files]
     tables = files.kind == "table" and all(isinstance(part, FileSource) for part in parts)
     if not tables or (isinstance(files, Combined) and files.is_join):
         raise DataError("A cluster reads tables with the same columns. Do without one for images, arrays and joins.")
     fresh = [dask.delayed(type(part))(part.paths[0], part.options, cast(FileSource, part).origin) for part in parts]
-    source = Partitioned(fresh, partial(_file_tables, files.head.take(np.arange(0)), isinstance(files, Combined)))
+    source = Partitioned(
+        fresh, partial(_file_tables, Stack.under(files.head, files.options), isinstance(files, Combined))
+    )
     source.files, source.options, source.paths, source.head = files, files.options, files.paths, files.head
     return source
 
 
-def _file_tables(first: Table, partitioned: bool, file: Source, number: int) -> Iterator[Table]:
-    from eigenlens._sources.files.stack_and_join import stackable, with_partition_columns
-
+def _file_tables(stack: Stack, partitioned: bool, file: Source, number: int) -> Iterator[Table]:
     tables = (with_partition_columns(table, file) if partitioned else table for table in file.tables())
-    return (stackable(table, first) for table in tables)
+    return stack.alike(tables)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._sources.dates.time_zones import clock_and_offsets
 from eigenlens._table.table import Array
 
 Column = tuple[Hashable, Array]
@@ -15,6 +16,12 @@ Column = tuple[Hashable, Array]
 
 class Categories(np.ndarray):
     """Marks cells that are categories even if they look like numbers."""
+
+
+class Zoned(np.ndarray):
+    """Times as the clock on the wall showed them, with its offsets from UTC."""
+
+    offsets: Any
 
 
 def pandas_columns(name: Hashable, column: Any) -> Iterator[Column]:
@@ -36,9 +43,12 @@ def pandas_columns(name: Hashable, column: Any) -> Iterator[Column]:
 
 
 def _clock_times(column: Any) -> Array:
-    """As the clock on the wall shows them; in UTC if the clock went back among them, which would shuffle the rows."""
-    local, universal = column.dt.tz_localize(None), column.dt.tz_convert(None)
-    return (local if local.rank().equals(universal.rank()) else universal).to_numpy()
+    import pandas as pd
+
+    clock, offsets = clock_and_offsets(pd.DatetimeIndex(column))
+    zoned = clock.view(Zoned)
+    zoned.offsets = offsets
+    return zoned
 
 
 def arrow_columns(name: Hashable, column: Any, metadata: dict[bytes, bytes] | None = None) -> Iterator[Column]:

@@ -13,9 +13,10 @@ import numpy as np
 
 from eigenlens._errors import DataError, Fault
 from eigenlens._sources.formats.arrays import has_large_integers, inexact_integers, numeric_array, without_missing
-from eigenlens._sources.formats.dataframe_columns import Categories, Column, arrow_columns, pandas_columns
+from eigenlens._sources.formats.dataframe_columns import Categories, Column, Zoned, arrow_columns, pandas_columns
 from eigenlens._sources.read_options import ReadOptions, Scale
 from eigenlens._table.column_names import made_distinct
+from eigenlens._table.habits import NO_HABITS, Habits
 from eigenlens._table.row_places import RowPlaces
 from eigenlens._table.table import NATIVE, UNNAMED, Array, ColumnFindings, Table
 from eigenlens._text.notes import Note
@@ -140,6 +141,9 @@ class _Builder:
     typed: dict[Hashable, Array] = field(default_factory=dict)
     faults: dict[Hashable, Fault] = field(default_factory=dict)
     scales: dict[Hashable, Scale] = field(default_factory=dict)
+    offsets: dict[Hashable, Array] = field(default_factory=dict)
+    percents: dict[Hashable, float] = field(default_factory=dict)
+    habits: Habits = NO_HABITS
 
     def add(self, name: Hashable, cells: Array) -> None:
         self.order.append(name)
@@ -156,6 +160,7 @@ class _Builder:
                     self.faults[name] = self._fault(name, cause)
         elif kind == "M" or (isinstance(cells, Categories) and not self.options.levels):
             self.others[name] = np.asarray(cells)
+            self.offsets |= {name: cells.offsets} if isinstance(cells, Zoned) else {}
         else:
             self._add_objects(name, cells)
 
@@ -191,6 +196,8 @@ class _Builder:
             read = reader.read([[text] for text in texts], np.arange(len(texts)) + self.first_line)
             values = self.numbers[name] = read.values[:, 0]
             self.faults |= read.faults
+            self.percents |= read.percents
+            self.habits = reader.habits if reader.habits.decimal else self.habits
             self.notes += [note for note in read.notes if note not in self.notes]
             if scales:
                 self.scales[name] = scales[0]
@@ -208,7 +215,14 @@ class _Builder:
             self.others,
             self.order,
             notes=tuple(self.notes),
-            findings=ColumnFindings(faults=self.faults, typed=self.typed, scales=self.scales),
+            findings=ColumnFindings(
+                faults=self.faults,
+                typed=self.typed,
+                scales=self.scales,
+                utc_offsets=self.offsets,
+                percents=self.percents,
+                habits=self.habits,
+            ),
         )
 
 

@@ -13,6 +13,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from eigenlens._errors import DataError, NoSuchSheetError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files.file_source import GridSource
@@ -97,7 +99,9 @@ class Workbook(GridSource):
         layout = find_layout(rows, lines, origin, self.options)
         reader = GridReader(layout, origin, self.options)
         table = reader.read(rows[layout.first_row :], lines[layout.first_row :], first=True, last=True)
-        return replace(table, notes=(*table.notes, *self.skipper.notes, *sheet.notes, *_notes(sheet, layout)))
+        findings = replace(table.findings, percents={**table.findings.percents, **_in_percent(sheet, layout, table)})
+        notes = (*table.notes, *self.skipper.notes, *sheet.notes, *_notes(sheet, layout))
+        return replace(table, notes=notes, findings=findings)
 
     def _chosen_sheet(self, package: Package | None) -> _Sheet:
         """The one asked for, or the first that holds a table. Only one sheet is in memory at a time."""
@@ -112,7 +116,9 @@ class Workbook(GridSource):
             job = f"{self.origin}, sheet {quoted(name)}, with {empty:,} empty cells among its others,"
             advice = "delete the cells that lie far from the table"
             require_memory(_BYTES_PER_EMPTY_CELL * empty, memory_limit(self._memory), job, advice)
-            return (book if trimmed is None else CalamineWorkbook.from_filelike(trimmed)).get_sheet_by_name(name)
+            return (book if trimmed is None else CalamineWorkbook.from_filelike(trimmed)).get_sheet_by_name(
+                name, load_merged_cells=True
+            )
 
         if self.options.sheet is not None:
             names = [self._named_sheet(book.sheet_names)]
@@ -189,6 +195,13 @@ def _fill_merged_cells(sheet: _Sheet, ranges: list[tuple[Place, Place]]) -> None
         for row in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
             for column in range(left, right + 1 if spreads else left + 1):
                 sheet.put((row, column), text)
+
+
+def _in_percent(sheet: _Sheet, layout: Layout, table: Table) -> dict[Hashable, float]:
+    """The columns in which most numbers are shown in percent."""
+    counts, filled = Counter(column for _, column in sheet.marks.percents), (~np.isnan(table.values)).sum(axis=0)
+    columns = (layout.positions[layout.numeric] + sheet.first_column).tolist()
+    return {name: 1.0 for name, at, count in zip(table.names, columns, filled, strict=True) if 2 * counts[at] > count}
 
 
 def _notes(sheet: _Sheet, layout: Layout) -> Iterator[Note]:

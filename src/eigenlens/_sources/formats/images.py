@@ -32,7 +32,7 @@ _DEEP_MODES = ("I", "I;16", "I;16L", "I;16B", "I;16N", "F")
 
 
 class ImageFiles(Source):
-    kind, takes = "array", frozenset(["resize"])
+    kind, takes = "array", frozenset(["resize", "multiply"])
 
     def __init__(
         self, files: Sequence[Path], strays: Sequence[Path], options: ReadOptions, colour: bool | None = None

@@ -48,16 +48,18 @@ class GridReader:
             body.drop_footnotes(footer.footnotes)
         second_table = body.check_for_second_table()
         body.even_out()
-        numbers = self._without_summaries(body, footer.summaries, earlier) if footer else self._numbers(body)
+        summaries = {} if footer is None or self._options.keeps_summaries else footer.summaries
+        numbers = self._without_summaries(body, summaries, earlier)
         if first:
             self._decide_on_labels(body.rows, numbers.values)
             self._summaries.see_first(numbers.values)
         texts = {at: [row[at] for row in body.rows] for at in (*self.text_positions, *self.typed)}
         table = self.table(numbers.values, texts, np.array(body.lines, dtype=np.int64))
         faults = numbers.faults if second_table is None else dict.fromkeys(numbers.faults, second_table)
-        return replace(
-            table, notes=(*body.notes, *numbers.notes, *table.notes), findings=replace(table.findings, faults=faults)
+        findings = replace(
+            table.findings, faults=faults, percents=numbers.percents, other_readings=numbers.other_readings
         )
+        return replace(table, notes=(*body.notes, *numbers.notes, *table.notes), findings=findings)
 
     def table(self, values: Array, texts: Mapping[int, Any], lines: Array | int) -> Table:
         """`texts` has the cells of the text columns and of the `typed` ones."""
@@ -82,6 +84,7 @@ class GridReader:
                 typed=typed,
                 label_rows=self.layout.label_rows,
                 scales={self.numbers.names[column]: scale for column, scale in self.numbers.scales.items()},
+                habits=self.numbers.habits,
                 names_in_doubt=self.layout.names_in_doubt,
             ),
         )

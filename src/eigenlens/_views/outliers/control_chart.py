@@ -75,8 +75,8 @@ class MonitoredRows:
         shell, found = concatenate(shells), np.hstack(parts)
         shell = rows.pending.with_dates_read(shell)
         dates = _complete_dates(shell)
-        order = np.arange(len(shell)) if dates is None else np.argsort(dates, kind="stable")
-        order = order[~np.isnan(found[0, order])]  # the empty rows of a new array
+        order = np.arange(len(shell)) if dates is None else np.argsort(np.asarray(shell.instants), kind="stable")
+        order = order[~np.isnan(found[0, order])]  # new rows that are empty
         if not len(order):
             raise DataError(f"{rows.head.origin} has no rows with values.")
         return cls(state_of(model), rows, screen, shell.take(order), order, Distances(*found[:, order]))

@@ -171,6 +171,6 @@ def _pool(fit: FittedState, rows: Dataset, observer: Observer | None) -> ShownRo
         table, positions = sample_with_leaders(rows, drawn, LEADERS, rank)
     else:
         table = rows_at(rows, positions)
-    order = np.arange(len(table)) if table.dates is None else np.argsort(table.dates, kind="stable")
+    order = np.arange(len(table)) if table.instants is None else np.argsort(table.instants, kind="stable")
     order = order[~np.isnan(table.values).any(axis=1)[order]]  # the empty rows of a new array
     return ShownRows(table.take(order), rows.n_rows, np.isin(positions, drawn)[order])

@@ -15,10 +15,13 @@ from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.match_labels import as_texts
 from eigenlens._prepare.rows.read_dates import ReadDates
 from eigenlens._prepare.steps.base import Label, Record, Step, label, labels
-from eigenlens._sources.dates import is_date_column
-from eigenlens._table.column_names import Names
+from eigenlens._sources.dates.date_column import is_date_column
+from eigenlens._sources.dates.time_zones import BY_DAY, matching_dates
+from eigenlens._sources.read_options import ReadOptions
+from eigenlens._table.column_names import Names, loosely
+from eigenlens._table.maturity_names import tenor
 from eigenlens._table.row_places import RowPlaces
-from eigenlens._table.table import Array, Table, as_labels
+from eigenlens._table.table import Array, Table, as_labels, picked
 from eigenlens._text.advice import Advice, option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
@@ -58,9 +61,15 @@ class Pivot(Step):
         cells = table.column(self.value)
         if cells.dtype.kind not in "biuf":
             raise DataError(f"{table.origin}: {quoted(self.value)} holds text, and {option('pivot')} spreads numbers.")
-        keys, notes = self._keys(table, rows.source.options.date_format)
         names = as_labels(table.label_column(self.column))
+        keys, table = self._keys(table, rows.source.options, pd.factorize(names)[0])
         placed = self._placed_rows(table, cells, pd.isna(keys), pd.isna(names))
+        names, respelled = _in_one_spelling(names, pd.factorize(keys)[0], by_maturity=True)
+        if keys.dtype.kind == "O" and self.key is not None:
+            merged, more = _in_one_spelling(keys.to_numpy(object, na_value=None), pd.factorize(names)[0])
+            keys, respelled = pd.Index(merged, name=keys.name) if more else keys, respelled + more
+        if respelled:
+            table = table.noting("same_name", "Spellings of one name were put together: {pairs:list}.", pairs=respelled)
         row_codes, row_keys = pd.factorize(keys[placed], sort=keys.dtype.kind == "M")
         columns = sorted(set(names[placed]), key=lambda name: (isinstance(name, str), name))
         column_codes = pd.Index(columns, dtype=object).get_indexer(names[placed])
@@ -88,29 +97,36 @@ class Pivot(Step):
             RowPlaces((origin,), lines=1),
             others,
             [*columns, *others],
-            row_names=row_labels,
-            notes=(*notes, note),
+            table.findings.for_reshaped(columns, [self.value]),
+            (*table.notes, note),
+            row_labels,
         )
 
-    def _keys(self, table: Table, date_format: str | None) -> tuple[Any, tuple[Note, ...]]:
-        """Each row's key, as a date if it is one, and the table's notes with any on reading the dates."""
+    def _keys(self, table: Table, options: ReadOptions, series: Array) -> tuple[Any, Table]:
+        """Each row's key, as a date if it is one, and the table with what reading the dates found."""
         import pandas as pd
 
+        dating = ReadDates(self.key, options.date_format, habits=options.habits)
         if self.key is None:
             if table.labels is None:
                 raise DataError(f"{table.origin} has no index to tell its rows by, as the fitted frame had.")
-            dated = ReadDates(None, date_format)(table)
-            return dated.labels.to_flat_index(), dated.notes
-        if self.further_keys:
-            return _joined_keys(table, (self.key, *self.further_keys)), table.notes
-        cells = table.label_column(self.key)
-        keys = pd.Index(cells if cells.dtype.kind == "M" else as_labels(cells).tolist(), name=self.key)
-        if not is_date_column(pd.unique(cells), self.key, date_format):
-            return keys, table.notes
-        dated = ReadDates(self.key, date_format)(replace(table, row_names=keys))
+            dated = dating(table)
+            if dated.dates is None or dated.row_names is table.row_names:
+                return dated.labels.to_flat_index(), replace(table, notes=dated.notes)
+        elif self.further_keys:
+            return _joined_keys(table, (self.key, *self.further_keys)), table
+        else:
+            cells = table.label_column(self.key)
+            keys = pd.Index(cells if cells.dtype.kind == "M" else as_labels(cells).tolist(), name=self.key)
+            if not is_date_column(pd.unique(cells), self.key, options.date_format):
+                return keys, table
+            dated = dating(replace(table, row_names=keys))
         if dated.date_fault:
             raise dated.date_fault.error()
-        return pd.DatetimeIndex(dated.dates, name=self.key), dated.notes
+        assert dated.dates is not None
+        dates, by_day = matching_dates(dated.dates, dated.utc_offsets, series)
+        notes = (*dated.notes, BY_DAY) if by_day else dated.notes
+        return pd.DatetimeIndex(dates, name=dated.labels.name), replace(table, notes=notes, findings=dated.findings)
 
     def _placed_rows(self, table: Table, cells: Array, no_key: Array, no_name: Array) -> Array:
         for name, empty in ((self.key, no_key), (self.column, no_name)):
@@ -176,6 +192,29 @@ class PivotRecord(Record, frozen=True, tag="pivot"):
 
     def step(self) -> Pivot:
         return Pivot(self.column, self.value, self.key, tuple(self.carried), self.further_keys)
+
+
+def _in_one_spelling(names: Array, others: Array, by_maturity: bool = False) -> tuple[Array, list[Message]]:
+    """10y becomes 10Y, unless both stand beside one of the `others`, as the genes Cat and CAT may."""
+    import pandas as pd
+
+    codes, distinct = pd.factorize(names)
+    firsts: dict[Hashable, int] = {}
+    kinds = [_maturity_or_name(name) if by_maturity else loosely(name) for name in distinct]
+    merged = np.array([*(firsts.setdefault(kind, code) for code, kind in enumerate(kinds)), -1])
+    if len(firsts) == len(distinct):
+        return names, []
+    cells = pd.DataFrame({"name": codes, "merged": merged[codes], "other": others}).drop_duplicates()
+    clashing = cells.loc[cells.duplicated(["merged", "other"]), "merged"]
+    merged = np.where(np.isin(merged, clashing), np.append(np.arange(len(distinct)), -1), merged)
+    changed = np.flatnonzero(merged[:-1] != np.arange(len(distinct)))
+    pairs = [Message("{own} as {name}", own=distinct[code], name=distinct[merged[code]]) for code in changed]
+    return picked(distinct, merged[codes]), pairs
+
+
+def _maturity_or_name(name: Hashable) -> Hashable:
+    """US10Y and DE10Y are two series, so only a bare maturity counts as one."""
+    return (str(name).strip()[:1].isdigit() and tenor(name, bare=False)) or loosely(name)
 
 
 def _joined_keys(table: Table, keys: Sequence[Hashable]) -> Any:

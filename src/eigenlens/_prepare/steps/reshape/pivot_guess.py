@@ -12,7 +12,7 @@ from eigenlens._errors import DataError
 from eigenlens._options import Options
 from eigenlens._prepare.rows.read_dates import has_own_dates
 from eigenlens._prepare.steps.reshape.pivot import Pivot
-from eigenlens._sources.dates import clock_column, is_date_column
+from eigenlens._sources.dates.date_column import clock_column, is_date_column
 from eigenlens._table.column_names import Names
 from eigenlens._table.table import UNNAMED, Table
 from eigenlens._text.advice import option

@@ -92,4 +92,5 @@ def _transposed(selection: Selection, table: Table) -> Table:
         for name, row in zip(group_names, table.findings.label_rows, strict=True)
     }
     order = [*names, *groups] if groups else None
-    return Table(values, names, RowPlaces((origin,)), groups, order, row_names=row_labels, notes=(*table.notes, *notes))
+    findings = chosen.findings.for_reshaped(names, chosen.names)
+    return Table(values, names, RowPlaces((origin,)), groups, order, findings, (*table.notes, *notes), row_labels)

@@ -23,7 +23,7 @@ Missing = Literal["impute", "drop", "error"]
 
 @dataclass(frozen=True)
 class IncompleteRows(RowStep):
-    """Rows that are empty throughout are left out under every rule."""
+    """Rows that are empty throughout are left out of a fit under every rule. Among new rows, they stay empty."""
 
     missing: Missing
     in_sequence: bool = False  # a later step compares each row with its neighbours
@@ -32,26 +32,24 @@ class IncompleteRows(RowStep):
     def apply(self, rows: Dataset) -> Dataset:
         if rows.missing.absent:
             return rows
-        # An array has no labels to show which rows went, so the empty rows of a new one stay, and score NaN.
-        keep_empty = rows.source.returns_arrays and not rows.training and not self.in_sequence
-        may_drop = self.missing == "drop" or not keep_empty
+        in_line = not rows.training and not self.in_sequence
         if rows.held is None and not rows.training:  # counting first would read the file twice
-            usable = partial(self._usable_and_noted, keep_empty)
-            return rows.filtered(usable).knowing(dropped=True) if may_drop else rows.then(usable)
+            usable = partial(self._usable_and_noted, in_line)
+            return rows.then(usable) if in_line else rows.filtered(usable).knowing(dropped=True)
 
         rows = rows.counted()
         counts = rows.missing.counts
         assert counts is not None
-        lost = counts.n_empty * may_drop + counts.n_incomplete * (self.missing == "drop")
+        lost = counts.n_empty + counts.n_incomplete * (self.missing == "drop")
         rows = self._noted_for_training(rows, counts) if rows.training else self._noted_for_new(rows, counts, lost)
-        operation = partial(usable_rows, missing=self.missing, keep_empty=keep_empty)
-        if lost:
+        operation = partial(usable_rows, missing=self.missing, in_line=in_line)
+        if lost and not in_line:
             rows = rows.filtered(operation).knowing(dropped=True)
-        elif self.missing == "error" and (counts.n_incomplete or counts.n_empty):
-            rows = rows.then(operation)  # which names the first gap
+        elif self.missing != "impute" and counts.n_incomplete:
+            rows = rows.then(operation)  # which empties the rows, or names the first gap
         if self.missing != "impute":
-            return rows.knowing(absent=True, counts=None)
-        left = replace(counts, n_empty=0 if lost else counts.n_empty)
+            return rows.knowing(absent=not (lost and in_line), counts=None)
+        left = replace(counts, n_empty=counts.n_empty if in_line else 0)
         return rows.knowing(counts=left, absent=not (left.n_empty or left.n_incomplete))
 
     def _noted_for_training(self, rows: Dataset, counts: MissingCounts) -> Dataset:
@@ -76,9 +74,12 @@ class IncompleteRows(RowStep):
 
     def _noted_for_new(self, rows: Dataset, counts: MissingCounts, lost: int) -> Dataset:
         if lost:
-            rows = rows.noting(
-                "dropped_rows", "Left out {count:# row|# rows} with {lack}.", count=lost, lack=self._lack
+            template = (
+                "Left out {count:# row|# rows} with {lack}."
+                if self.in_sequence
+                else "There is no result for {count:# row|# rows} with {lack}."
             )
+            rows = rows.noting("dropped_rows", template, count=lost, lack=self._lack)
         if counts.n_incomplete and self.missing == "impute":
             template = (
                 "{count:# row with gaps was|# rows with gaps were} scored from the cells present; {worst} has the most"
@@ -88,12 +89,17 @@ class IncompleteRows(RowStep):
             rows = rows.noting("imputed", template, count=counts.n_incomplete, worst=worst)
         return rows
 
-    def _usable_and_noted(self, keep_empty: bool, table: Table) -> Table:
+    def _usable_and_noted(self, in_line: bool, table: Table) -> Table:
         """For a batch of a stream, whose notes can have no counts."""
-        usable = usable_rows(table, self.missing, keep_empty)
+        usable = usable_rows(table, self.missing, in_line)
         if len(usable) < len(table):
             usable = usable.noting("dropped_rows", "Left out the rows with {lack}.", lack=self._lack)
-        if not is_finite(usable.values) and MissingCounts.of(usable).n_incomplete:
+        if is_finite(usable.values):
+            return usable
+        counts = MissingCounts.of(usable)
+        if counts.n_empty:
+            usable = usable.noting("dropped_rows", "There is no result for the rows with {lack}.", lack=self._lack)
+        if counts.n_incomplete:
             usable = usable.noting("imputed", "Rows with gaps were scored from the cells present.")
         return usable
 

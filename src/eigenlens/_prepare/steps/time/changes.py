@@ -15,6 +15,7 @@ from eigenlens._memory import require_memory
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.missing_counts import usable_rows
 from eigenlens._prepare.steps.base import Constants, Label, Record, Step, labels
+from eigenlens._table.intervals import spelled_interval
 from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, in_sentence
@@ -24,8 +25,6 @@ Kind = Literal["diff", "relative", "log"]
 BASES = {"diff": Message("differences"), "relative": Message("relative changes"), "log": Message("log changes")}
 # A change over more than this many usual intervals is a break in the series.
 LONGEST_STEP = 10
-# Fractions, percent and basis points differ a hundredfold, while a level seldom moves this many times over.
-_ANOTHER_UNIT = 25
 _STEP_HINT = Message("To analyse the logs of the values themselves, use `steps='log'`.")
 # The levels, the rows before and after, and the changes.
 _COPIES = 4
@@ -56,14 +55,6 @@ class Changes(Step):
                 ("`changes='log'` compares each row with the one before it. {hint}"),
                 hint=_STEP_HINT,
             )
-        if not rows.training and self.kind == "diff" and self.size:
-            size = typical_size(to_host(rows.head.values))
-            if size and max(size / self.size, self.size / size) > _ANOTHER_UNIT:
-                template = (
-                    "The values reach about {size:rounded}, where the fitted ones reached {fitted:rounded}. If they are"
-                    " in another unit, the results are wrong."
-                )
-                rows = rows.noting("unlike_size", template, size=size, fitted=self.size)
         return replace(rows.then(self._changes, copies=False), before_changes=rows.head)
 
     def _changes(self, table: Table) -> Table:
@@ -97,8 +88,8 @@ class Changes(Step):
         usual = float(np.median(seconds)) if self.usual_seconds is None else self.usual_seconds
         if seconds.min() > LONGEST_STEP * usual:
             raise DataError(
-                f"The rows of {in_sentence(table.origin)} are at least {_interval(seconds.min())} apart, but the"
-                f" model is of changes over about {_interval(usual)}.\nPass rows as frequent as the fitted ones."
+                f"The rows of {in_sentence(table.origin)} are at least {spelled_interval(seconds.min())} apart, but the"
+                f" model is of changes over about {spelled_interval(usual)}.\nPass rows as frequent as the fitted ones."
             )
         return later[seconds <= LONGEST_STEP * usual]
 
@@ -154,14 +145,8 @@ def typical_size(levels: Array) -> float:
 
 
 def _seconds_between(table: Table) -> Array:
-    assert table.dates is not None
-    return np.diff(table.dates) / np.timedelta64(1, "s")
-
-
-def _interval(seconds: float) -> str:
-    units = (("day", 86_400), ("hour", 3600), ("minute", 60))
-    unit, length = next(((unit, length) for unit, length in units if seconds >= length), ("second", 1))
-    return f"{seconds / length:.4g} {unit}{'' if seconds == length else 's'}"
+    assert table.instants is not None
+    return np.diff(table.instants) / np.timedelta64(1, "s")
 
 
 def _finite_or_gap(values: Array) -> Array:

@@ -60,11 +60,11 @@ def _ages(table: Table) -> Array:
     """How many rows are later than each."""
     if table.date_fault:
         raise table.date_fault.error(OrderError)
-    if table.dates is None:
+    if (dates := table.instants) is None:
         return np.arange(len(table))[::-1]
-    if (undated := np.isnat(table.dates)).any():
+    if (undated := np.isnat(dates)).any():
         raise OrderError(
             f"{table.place(int(undated.argmax()))} has no date, which {option('halflife')} needs.\nAdd the date or"
             " remove the row."
         )
-    return len(table) - np.searchsorted(np.sort(table.dates), table.dates, side="right")
+    return len(table) - np.searchsorted(np.sort(dates), dates, side="right")

@@ -27,7 +27,7 @@ class SortByDate(RowStep):
         return rows.then(self._sorted, copies=False)
 
     def _sorted(self, table: Table) -> Table:
-        dates, purpose = table.dates, self.purpose
+        dates, purpose = table.instants, self.purpose
         if table.date_fault:
             raise table.date_fault.error(OrderError)
         if dates is None:

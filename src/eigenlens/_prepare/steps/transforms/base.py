@@ -67,9 +67,6 @@ class Transform(Step):
 class ValueTransform(Transform):
     """Changes each row's values by that row alone, in float64. A gap stays a gap."""
 
-    # Whether a gap affects what becomes of the row's other cells.
-    uses_whole_row: ClassVar[bool] = True
-
     @abstractmethod
     def changed(self, values: Matrix) -> Matrix:
         """A new matrix. Where the step is undefined it holds infinity or NaN, which `refuse` then explains."""
@@ -82,18 +79,28 @@ class ValueTransform(Transform):
     def keeps_sparse(self) -> bool:
         return False
 
+    @property
+    def ignores_unit(self) -> bool:
+        """Whether a row comes out the same if all its cells are multiplied by one number."""
+        return False
+
+    @property
+    def uses_partial_rows(self) -> bool:
+        """Whether a gap alters what becomes of the row's other cells."""
+        return False
+
     def apply(self, rows: Dataset) -> Dataset:
+        return replace(self._checked(rows).then(self._on_table), missing=rows.missing)
+
+    def _checked(self, rows: Dataset) -> Dataset:
         head = rows.head
         if is_sparse(head.values) and not self.keeps_sparse and rows.held is not None:
             job = f"The step {self.spelling} fills in the zeros of a sparse matrix, which"
             require_memory(8 * len(rows.held) * len(head.names), rows.memory, job, "use steps that keep them")
-        if self.uses_whole_row and rows.missing.found:
-            rows = rows.noting(
-                "step_with_gaps",
-                "In rows with gaps, the step {step} works from the cells that are present.",
-                step=self.spelling,
-            )
-        return replace(rows.then(self._on_table), missing=rows.missing)
+        if not (self.uses_partial_rows and rows.missing.found):
+            return rows
+        template = "In rows with gaps, the step {step} works from the cells that are present."
+        return rows.noting("step_with_gaps", template, step=self.spelling)
 
     def on_array(self, values: Array) -> Array | None:
         with np.errstate(all="ignore"):
@@ -130,7 +137,8 @@ def _first_lost_cell(before: Matrix, after: Matrix) -> tuple[int, int] | None:
     if is_finite(after):
         return None
     if is_sparse(after):
-        at = int(np.argmin(np.isfinite(after.data)))
-        return int(np.searchsorted(after.indptr, at, side="right")) - 1, int(after.indices[at])
+        rows = np.repeat(np.arange(after.shape[0]), np.diff(after.indptr))
+        lost = np.flatnonzero(~np.isfinite(after.data) & ~np.isnan(before @ np.zeros(before.shape[1]))[rows])
+        return (int(rows[lost[0]]), int(after.indices[lost[0]])) if len(lost) else None
     lost = ~np.isfinite(after) & ~np.isnan(to_host(before))
     return divmod(int(lost.argmax()), lost.shape[1]) if lost.any() else None

@@ -33,7 +33,6 @@ class LogOrRoot(ValueTransform):
     """function(x + offset)."""
 
     names = ("log", "log2", "log10", "sqrt")
-    uses_whole_row = False
     suits_categories = True
 
     function: Function

@@ -13,13 +13,14 @@ import numpy as np
 from eigenlens._core.backend import Array, Matrix, is_sparse, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.steps.base import Constants, Record
-from eigenlens._prepare.steps.transforms.base import Learner, Spelling, ValueTransform, with_cells, without_row
-from eigenlens._prepare.steps.transforms.row_sums import row_sums
+from eigenlens._prepare.steps.transforms.base import Learner, Spelling, with_cells, without_row
+from eigenlens._prepare.steps.transforms.row_sums import has_values, row_sums
+from eigenlens._prepare.steps.transforms.whole_row import UsualRecord, WholeRow, usual_rows
 from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 
 
-class RowDivision(ValueTransform):
+class RowDivision(WholeRow):
     """Divides each row by a positive number of its own."""
 
     @abstractmethod
@@ -30,12 +31,15 @@ class RowDivision(ValueTransform):
     def keeps_sparse(self) -> bool:
         return True
 
-    def changed(self, values: Matrix) -> Matrix:
+    def undefined(self, values: Matrix) -> Array:
+        return (self.divisors(values) == 0) & has_values(values)
+
+    def normalised(self, values: Matrix) -> Matrix:
         divisors = self.divisors(values)
         divisors = np.where(divisors > 0, divisors, np.nan)
         if not is_sparse(values):
             return values / divisors[:, None]
-        if np.isnan(divisors).any():  # a row may store no cell in which to show that
+        if (np.isnan(divisors) & has_values(values)).any():  # a row may store no cell in which to show that
             from scipy.sparse import csr_array
 
             return csr_array(divisors[:, None])
@@ -46,9 +50,10 @@ class RowDivision(ValueTransform):
         return {name: 0.0 for name, value in constants.items() if value == 0}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Total(RowDivision):
     names = ("total",)
+    when_undefined = Message("sums to zero")
 
     total: float
 
@@ -58,7 +63,7 @@ class Total(RowDivision):
         (total,) = spelling.settings(usage, 1.0)
         if total <= 0:
             spelling.refuse(usage)
-        return lambda _: cls(total)
+        return cls(total).learned_from
 
     @property
     def spelling(self) -> str:
@@ -78,17 +83,18 @@ class Total(RowDivision):
         return Message("Each observation was scaled to a total of {total:,.15g}.", total=self.total)
 
     def record(self) -> TotalRecord:
-        return TotalRecord(self.total)
+        return TotalRecord(self.total, UsualRecord.of(self.usual))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Length(RowDivision):
     names = ("length",)
+    when_undefined = Message("is zero throughout")
 
     @classmethod
     def planned(cls, spelling: Spelling) -> Learner:
         spelling.settings("Write length, with nothing after it.")
-        return lambda _: cls()
+        return cls().learned_from
 
     @property
     def spelling(self) -> str:
@@ -108,16 +114,19 @@ class Length(RowDivision):
         return Message("Each observation was scaled to unit Euclidean length.")
 
     def record(self) -> LengthRecord:
-        return LengthRecord()
+        return LengthRecord(UsualRecord.of(self.usual))
 
 
 class TotalRecord(Record, frozen=True, tag="total"):
     total: Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
+    usual: UsualRecord | None = None
 
     def step(self) -> Total:
-        return Total(self.total)
+        return Total(self.total, usual=usual_rows(self.usual))
 
 
 class LengthRecord(Record, frozen=True, tag="length"):
+    usual: UsualRecord | None = None
+
     def step(self) -> Length:
-        return Length()
+        return Length(usual=usual_rows(self.usual))

@@ -18,3 +18,7 @@ def row_sums(values: Matrix) -> Array:
 
 def row_counts(values: Array) -> Array:
     return values.shape[1] - np.count_nonzero(np.isnan(values), axis=1)
+
+
+def has_values(values: Matrix) -> Array:
+    return ~np.isnan(row_sums(values)) if is_sparse(values) else row_counts(values) > 0

@@ -57,6 +57,10 @@ class SavitzkyGolay(ValueTransform):
     def spelling(self) -> str:
         return f"savgol:{self.window}:{self.degree}:{self.derivative}"
 
+    @property
+    def uses_partial_rows(self) -> bool:
+        return True
+
     def changed(self, values: Array) -> Array:
         from scipy.signal import savgol_filter
 

@@ -16,6 +16,7 @@ from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._prepare.steps.base import Record
 from eigenlens._prepare.steps.transforms.base import Learner, Spelling, without_row
 from eigenlens._prepare.steps.transforms.normalise_rows import RowDivision
+from eigenlens._prepare.steps.transforms.row_sums import has_values
 from eigenlens._table.table import Table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
@@ -27,6 +28,7 @@ class SizeFactors(RowDivision):
 
     names = ("size-factors",)
     learns_from_rows = True
+    when_undefined = Message("has no count in the columns that are compared")
 
     references: Array  # positions of the columns that were above zero in every training row
     log_means: Array  # of those columns
@@ -59,6 +61,13 @@ class SizeFactors(RowDivision):
         return np.exp(
             [np.median(row[known]) if known.any() else np.nan for row, known in zip(ratios, usable, strict=True)]
         )
+
+    @property
+    def uses_partial_rows(self) -> bool:
+        return False  # any of the ratios estimate their median
+
+    def undefined(self, values: Matrix) -> Array:
+        return np.isnan(self.divisors(values)) & has_values(values)
 
     def refuse(self, table: Table, row: int, column: int) -> NoReturn:
         raise DataError(

@@ -6,7 +6,6 @@ The general rules read the first and last rows, and any piece with something unu
 from __future__ import annotations
 
 import codecs
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -47,20 +46,12 @@ class DelimitedFile(GridSource):
         with suppress(DataError):
             if options.encoding and detect_encoding(self.path, self.origin, for_ascii="ascii").startswith("utf"):
                 options = replace(options, encoding=None)
-            # Under a decimal comma 10.123 is a number too, and a thousand times too large.
-            if options.decimal == "," and self._rules_out_decimal_commas():
-                options = replace(options, decimal=None)
         return super().applicable(options)
 
     @property
     def size(self) -> int:
         self.verify()
         return self.path.stat().st_size * (_USUAL_COMPRESSION if is_gzipped(self.path) else 1)
-
-    def _rules_out_decimal_commas(self) -> bool:
-        start = next(pieces(self.path, self.origin, "latin-1", _PIECE_BYTES))[0].decode()
-        separator = self._given_separator or guess_separator(start, self.origin)
-        return separator == "," and re.search(r'"[^",\n]*\d[.,]\d[^"\n]*"', start) is None
 
     @cached_property
     def _encoding(self) -> str:

@@ -29,9 +29,11 @@ class DecimalMarks:
     given: str | None
     # What `1,234` and `1.234` mean when nothing else in the table says; None where either is likely.
     customary: Mapping[str, str | None]
+    habit: str | None = None  # the mark of the fitted table, which goes before custom
     commas: Array | None = None  # by column, once settled
     proved: bool = False  # some cell could be read only in the way that it was
-    # The first cell of each column that reads two ways, where custom decided and where nothing did.
+    # The first cell of each column that reads two ways: where habit decided, where custom did, and where nothing did.
+    by_habit: dict[int, int] = field(default_factory=dict)
     by_custom: dict[int, int] = field(default_factory=dict)
     undecided: dict[int, int] = field(default_factory=dict)
 
@@ -45,7 +47,7 @@ class DecimalMarks:
     def values(self, readings: Readings, rows: list[Row]) -> Array:
         by_point, by_comma = ~np.isnan(readings.point), ~np.isnan(readings.comma)
         points, commas = (by_point & ~by_comma).sum(axis=0), (by_comma & ~by_point).sum(axis=0)
-        self.by_custom, self.undecided = {}, {}
+        self.by_habit, self.by_custom, self.undecided = {}, {}, {}
         if self.commas is None:
             two_ways = by_point & by_comma & (readings.point != readings.comma)
             self._settle(points, commas, two_ways, readings, rows)
@@ -66,6 +68,11 @@ class DecimalMarks:
                 mark = "," if "," in rows[row][column] else "."
                 # Among 864 and 924, custom does not make 1.019 a decimal.
                 against_custom = self.customary[","] is None and thousands_fit(readings[:, column])
-                (self.by_custom if self.customary[mark] and not against_custom else self.undecided)[column] = row
-        if self.by_custom or not silent.all():
-            self.commas = np.where(silent, commas.any() and not points.any(), commas > points)
+                custom = None if against_custom else self.customary[mark]
+                if self.habit is not None and self.habit != custom:
+                    self.by_habit[column] = row
+                else:
+                    (self.by_custom if custom else self.undecided)[column] = row
+        if self.by_habit or self.by_custom or not silent.all():
+            usual = self.habit == "," if points.any() == commas.any() else commas.any()
+            self.commas = np.where(silent, usual, commas > points)

@@ -56,7 +56,7 @@ def _fault(cause: str, steps: dict[str, Advice]) -> Fault:
 
 def faults_in(batch: Batch, marks: DecimalMarks) -> dict[Hashable, Fault]:
     """Each fault carries the remedy for all the columns, so that one more try is enough."""
-    faults = {batch.names[column]: _either_way(batch, row, column) for column, row in marks.undecided.items()}
+    faults = {batch.names[column]: either_way(batch, row, column) for column, row in marks.undecided.items()}
     unread = np.isnan(batch.values) & ~batch.readings.gap
     if not unread.any():
         return faults
@@ -75,7 +75,7 @@ def faults_in(batch: Batch, marks: DecimalMarks) -> dict[Hashable, Fault]:
     return faults
 
 
-def _either_way(batch: Batch, row: int, column: int) -> Fault:
+def either_way(batch: Batch, row: int, column: int) -> Fault:
     mark = "," if "," in batch.rows[row][column] else "."
     if thousands_fit(batch.readings[:, column]):
         mark = "." if mark == "," else ","

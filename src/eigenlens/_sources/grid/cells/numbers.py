@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenlens._errors import Fault
 from eigenlens._sources.grid.cells.classify import Readings, Row, missing_numbers, read_cells, read_grid, shown
 from eigenlens._sources.grid.cells.decimal_mark import DecimalMarks
-from eigenlens._sources.grid.cells.errors import Batch, faults_in
+from eigenlens._sources.grid.cells.errors import Batch, either_way, faults_in
 from eigenlens._sources.grid.cells.ordered_words import read_levels
 from eigenlens._sources.grid.cells.units_and_limits import clashing_suffixes, quantity
 from eigenlens._sources.read_options import ReadOptions, Scale
-from eigenlens._table.table import Array
+from eigenlens._table.habits import Habits
+from eigenlens._table.table import Array, OtherReading
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
 
-_JUDGED_TEXTS = 200
+_JUDGED_TEXTS, _JUDGED_PERCENTS = 200, 50
+_PERCENT = re.compile("[%％]")
 _BELOW_LIMIT = {"half": Message("half the limit"), "limit": Message("the limit"), "zero": Message("zero")}
 
 
@@ -46,11 +49,28 @@ def numeric_columns(readings: Readings, rows: Sequence[Row], options: ReadOption
     return numeric
 
 
+def _in_percent(numbers: Array, rows: list[Row]) -> list[int]:
+    """The columns in which every number has a percent sign, but for bare zeros."""
+    marked = [
+        at for at, cell in enumerate(zip(*rows[:_JUDGED_PERCENTS], strict=True)) if _PERCENT.search("".join(cell))
+    ]
+    return [
+        column
+        for column in marked
+        if all(
+            _PERCENT.search(cell := rows[row][column]) or not cell.strip("0., ")
+            for row in np.flatnonzero(numbers[:, column]).tolist()
+        )
+    ]
+
+
 @dataclass(frozen=True)
 class Numbers:
     values: Array
     faults: Mapping[Hashable, Fault]
     notes: list[Note]
+    percents: dict[Hashable, float]  # as in ColumnFindings
+    other_readings: dict[Hashable, OtherReading]
 
 
 class NumberReader:
@@ -68,9 +88,16 @@ class NumberReader:
         self.origin, self.names, self._options, self.scales = origin, names, options, scales
         # A comma between cells rules out bare decimal commas; a semicolon is the usual sign of them.
         customary = {",": "." if separator == "," else None, ".": None if separator == ";" else "."}
-        self.marks = DecimalMarks(options.decimal, customary)
+        habits, self._separator = options.habits or Habits(), separator
+        ruled_out = habits.decimal == separator != habits.separator
+        self.marks = DecimalMarks(options.decimal, customary, None if ruled_out else habits.decimal)
         self._has_lines, self._missing = has_lines, missing_numbers(options.missing_values)
         self._suffixes: dict[int, set[str]] = defaultdict(set)
+
+    @property
+    def habits(self) -> Habits:
+        mark = self.marks.shared or None
+        return Habits(mark, self._separator if mark else None)
 
     def without_missing(self, values: Array) -> Array:
         return np.where(np.isin(values, self._missing), np.nan, values) if self._missing else values
@@ -82,7 +109,16 @@ class NumberReader:
         values = self.marks.values(readings, rows)
         batch = Batch(self.origin, self.names, rows, lines, readings, values, self._has_lines)
         faults = faults_in(batch, self.marks) | self._unit_faults()
-        return Numbers(self.without_missing(values), faults, [*notes, *self._notes(batch)])
+        others = {
+            self.names[column]: self._other_reading(batch, row, column) for column, row in self.marks.by_habit.items()
+        }
+        percents: dict[Hashable, float] = {self.names[column]: 100.0 for column in _in_percent(readings.number, rows)}
+        return Numbers(self.without_missing(values), faults, [*notes, *self._notes(batch)], percents, others)
+
+    def _other_reading(self, batch: Batch, row: int, column: int) -> OtherReading:
+        mark, other = (".", batch.readings.point) if self.marks.habit == "," else (",", batch.readings.comma)
+        fault = replace(either_way(batch, row, column), options={"decimal": mark})
+        return OtherReading(float(batch.values[row, column]), float(other[row, column]), fault)
 
     def _read_quantities(self, readings: Readings, rows: list[Row]) -> Iterator[Note]:
         """Put into the readings the cells with bounds and suffixes, as far as the options allow."""
@@ -123,7 +159,10 @@ class NumberReader:
 
     def _notes(self, batch: Batch) -> Iterator[Note]:
         thousands = [(row, column) for column, row in self.marks.by_custom.items() if "," in batch.rows[row][column]]
-        for row, column in thousands[:1]:
+        for column, row in list(self.marks.by_habit.items())[:1]:
+            template = "Numbers such as {cell:quoted} were read with the model's decimal mark, as {value:.15g}."
+            yield Note("saved_options", template, cell=shown(batch.rows[row][column]), value=batch.values[row, column])
+        for row, column in thousands[:1] if self.marks.habit is None else ():
             yield Note(
                 "thousands",
                 "{origin}, row {line}, column {name:quoted}: {cell:quoted} could be {by_point:g} or {by_comma:g}. The"
@@ -135,7 +174,8 @@ class NumberReader:
                 by_point=batch.readings.point[row, column],
                 by_comma=batch.readings.comma[row, column],
             )
-        if not self._options.decimal and self.marks.commas is not None and self.marks.commas.any():
+        guessed = not self._options.decimal and self.marks.habit != ","
+        if guessed and self.marks.commas is not None and self.marks.commas.any():
             yield Note("decimal_comma", "Numbers were read with decimal commas; `decimal` overrides that.")
         if self.scales:
             template = "The words in {names:list} were read as 1, 2 and so on, in the order given."

@@ -59,7 +59,9 @@ class Body:
         header = [row[:needed] for row in self.layout.header]
         corners = {row[0] for row in header}
         repeats = {at for at, row in enumerate(self.rows) if row[0] in corners and row[:needed] in header}
-        comments = {at for at, row in enumerate(self.rows) if len(row) < needed and row[0].startswith("#")}
+        hashed = {at for at, row in enumerate(self.rows) if row[0].startswith("#")}
+        are_labels = 2 * sum(len(self.rows[at]) >= needed for at in hashed) > len(self.rows)
+        comments = set() if are_labels else {at for at in hashed if len(self.rows[at]) < needed}
         if repeats:
             template = "{origin} repeats its header further down, and the repeats were skipped."
             self.notes.append(Note("repeated_header", template, origin=self.origin))

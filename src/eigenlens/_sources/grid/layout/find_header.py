@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.dates.spellings import looks_like_date
 from eigenlens._sources.grid.cells.classify import Readings, Row, read_cells, shown
 from eigenlens._sources.grid.cells.units_and_limits import quantity
 from eigenlens._sources.grid.layout.header_rows import (

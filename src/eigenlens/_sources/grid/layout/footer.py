@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.dates.spellings import looks_like_date
 from eigenlens._sources.grid.cells.classify import Row, padded, read_grid, shown
 from eigenlens._sources.grid.cells.errors import UNCALCULATED
 from eigenlens._sources.grid.layout.data_rows import Body
@@ -47,11 +47,31 @@ def find_footer(body: Body, missing_values: tuple[str, ...], whole: bool) -> Foo
             summaries[lines[at]] = kind
             if not kind:
                 break
+        elif (
+            not kind
+            and (numbers or (len(row) == layout.width and not apart))
+            and _continues(row, rows[max(at - _MOST_FOOTER_ROWS, 0) : at], layout)
+        ):
+            break
         elif (kind and UNCALCULATED in row) or _is_footnote(row, words, numbers, apart, layout, aligned):
             footnotes.append(at)
         else:
             break
     return Footer(footnotes[::-1], dict(reversed(summaries.items())))
+
+
+def _continues(row: Row, above: list[Row], layout: Layout) -> bool:
+    """Whether a row is labelled as most of those above it are, and so is data however many gaps it has."""
+    labels = layout.positions[~layout.numeric]
+    if not len(labels) or not (label := shown(padded(row, layout.width)[labels[0]])):
+        return False
+    alike = sum(_form(shown(padded(other, layout.width)[labels[0]])) == _form(label) for other in above)
+    return 2 * alike > len(above)
+
+
+def _form(label: str) -> str:
+    """S12 and T3 have one form, and #3 another."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", label))
 
 
 def _is_footnote(row: Row, words: list[str], numbers: int, apart: bool, layout: Layout, aligned: bool) -> bool:
@@ -62,7 +82,8 @@ def _is_footnote(row: Row, words: list[str], numbers: int, apart: bool, layout: 
     if aligned:  # a sentence is split into words
         return lead_in or (len(row) != layout.width and len(words) > numbers)
     if numbers:
-        return (filled < len(layout.names) and (apart or lead_in)) or (apart and lead_in)
+        mostly_numbers = 2 * numbers > np.count_nonzero(layout.numeric) and len(row) == layout.width
+        return (apart and lead_in) or (filled < len(layout.names) and (apart or lead_in) and not mostly_numbers)
     # A row that has words in place of its numbers is a fault, not a note.
     return lead_in or apart or filled == 1 or len(row) != layout.width
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens._sources.dates import looks_like_date
+from eigenlens._sources.dates.spellings import looks_like_date
 from eigenlens._sources.grid.cells.classify import Readings, Row, shown
 from eigenlens._sources.grid.cells.units_and_limits import UNIT
 from eigenlens._table.column_names import NAME_DIGITS

@@ -1,18 +1,16 @@
-"""New rows, read as the fitted ones were and put through the recipe."""
+"""The saved reading of a new file, and then one fresh guess."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
-from functools import partial
-from itertools import combinations
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from eigenlens._errors import DataError, NoSuchSheetError
-from eigenlens._prepare.columns.layout import ColumnLayout
+from eigenlens._prepare.new_rows.checks import check_image_shape
+from eigenlens._prepare.new_rows.settled import Settled
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.match_labels import keeping_labels
@@ -22,26 +20,13 @@ from eigenlens._sources.formats.images import ImageFiles
 from eigenlens._sources.open import open_source
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._sources.source import Source
-from eigenlens._table.column_names import loosely
+from eigenlens._table.column_names import Names, loosely
 
-# Options about one file's layout, which the next file need not share. Those listed last are given up first.
-_LAYOUT = ("decimal", "date_format", "encoding", "separator", "header_row")
-
-
-def prepare_new(data: Any, recipe: Recipe, reading: ReadOptions, layout: ColumnLayout, memory: int) -> Dataset:
-    source = _opened(data, recipe, layout.shape)
-    saved = source.applicable(reading)
-    arranged = partial(_arranged, recipe=recipe, shape=layout.shape, memory=memory)
-    try:
-        rows = _by_first_reading_that_works(source, saved, arranged)
-    except NoSuchSheetError:
-        if source.options.sheet is not None:
-            raise
-        rows = _by_first_reading_that_works(source, replace(saved, sheet=None), arranged)
-    return run(recipe.cleaning, _with_reading_notes(rows, saved, source.options))
+# Options about one file's layout, which the next file need not share.
+_LAYOUT = ("date_format", "encoding", "separator", "header_row")
 
 
-def _opened(data: Any, recipe: Recipe, shape: tuple[int, ...]) -> Source:
+def opened(data: Any, recipe: Recipe, shape: tuple[int, ...], settled: Settled) -> Source:
     if isinstance(data, list | tuple) and data and isinstance(data[0], int | float):
         data = np.asarray(data)
     if (
@@ -51,39 +36,41 @@ def _opened(data: Any, recipe: Recipe, shape: tuple[int, ...]) -> Source:
         and (data.ndim == 1 or (data.shape == shape and data.shape[1:] != (math.prod(shape),)))
     ):
         data = data[None, ...]
-    source = open_source(data)
+    source = open_source(data, ReadOptions(habits=settled.habits) if is_frame(data) else None)
     if isinstance(source, ImageFiles) and len(shape) > 1:
         return source.in_form(colour=len(shape) == 3)
     return keeping_labels(source, (name for step in recipe.steps for name in step.label_columns))
 
 
-def _by_first_reading_that_works(source: Source, saved: ReadOptions, arranged: Callable[[Source], Dataset]) -> Dataset:
-    """If none does, the error is that of the first, which follows all the user's instructions."""
-    first_error = None
-    for reading in _readings(saved, source.options):
+def arranged(
+    source: Source, recipe: Recipe, shape: tuple[int, ...], reading: ReadOptions, settled: Settled, memory: int
+) -> Dataset:
+    """With the model's columns found. If neither reading works, the error is that of the saved one."""
+    given, habits = source.options, settled.habits
+    # The fitted table's decimal mark is only a habit, since a cell of this one may prove the other.
+    saved = source.applicable(replace(reading, decimal=None, habits=habits))
+    unset: dict[str, Any] = dict.fromkeys(_LAYOUT)
+    fresh = replace(saved, **unset, habits=saved.habits and replace(habits, decimal=None))
+    errors = []
+    for options in dict.fromkeys([given.over(saved), replace(given, habits=None).over(fresh)]):
         try:
-            return arranged(source if reading == source.options else source.reopened(reading))
+            reopened = source if options == given else source.reopened(options)
+            check_image_shape(reopened, shape)
+            rows = _reshaped_if_need_be(Dataset.of(reopened, memory, training=False), recipe)
+            _check_reading(rows, recipe, settled, inherited_format=options.date_format != given.date_format)
+            return _with_reading_notes(rows, saved, given)
         except NoSuchSheetError:
-            raise
+            if given.sheet is not None:
+                raise
+            rows = arranged(source, recipe, shape, replace(reading, sheet=None), settled, memory)
+            return _with_reading_notes(rows, ReadOptions(sheet=reading.sheet), given)
         except DataError as error:
-            first_error = first_error or error
-    assert first_error is not None
-    raise first_error
+            errors.append(error)
+    raise errors[0]
 
 
-def _readings(saved: ReadOptions, given: ReadOptions) -> Iterator[ReadOptions]:
-    """The saved options under those given for this data; then without more and more of those about layout."""
-    optional = [name for name in reversed(_LAYOUT) if getattr(saved, name) is not None and getattr(given, name) is None]
-    for count in range(len(optional) + 1):
-        for given_up in combinations(optional, count):
-            unset: dict[str, Any] = dict.fromkeys(given_up)
-            yield given.over(replace(saved, **unset))
-
-
-def _arranged(source: Source, recipe: Recipe, shape: tuple[int, ...], memory: int) -> Dataset:
-    """Reshaped as the fitted data was or, if only that fits the model, as it stands."""
-    _check_image_shape(source, shape)
-    rows = Dataset.of(source, memory, training=False)
+def _reshaped_if_need_be(rows: Dataset, recipe: Recipe) -> Dataset:
+    """As the fitted data was or, if only that fits the model, as it stands."""
     try:
         return _first_batch_checked(run(recipe.arranging, rows))
     except DataError as error:
@@ -111,27 +98,27 @@ def _lists_columns_downwards(rows: Dataset, recipe: Recipe) -> bool:
 
 def _first_batch_checked(rows: Dataset) -> Dataset:
     """Streamed rows would otherwise show their faults only in the first pass."""
-    head = rows.head
-    if rows.pending.dating is not None and rows.source.options.date_format is not None:
-        rows.pending.dating(head)
+    rows.head  # noqa: B018
     return rows
 
 
-def _check_image_shape(source: Source, shape: tuple[int, ...]) -> None:
-    if len(shape) > 1 and source.image_shape not in (None, shape):
-        raise DataError(
-            f"The images have the shape {source.image_shape}, but the model was fitted on {shape}.",
-            options={"resize": f"{shape[1]}x{shape[0]}"},
-        )
+def _check_reading(rows: Dataset, recipe: Recipe, settled: Settled, inherited_format: bool) -> None:
+    """Raise where the file itself speaks against what the fit settled."""
+    if inherited_format and (fault := rows.pending.with_dates_read(rows.head).date_fault):
+        raise fault.error()
+    if settled.ranges is None or not (readings := rows.head.findings.other_readings):
+        return
+    names, factor = Names(recipe.roles.columns, "The model"), rows.source.options.multiply or 1.0
+    for name, (taken, other, fault) in readings.items():
+        if (own := names.get(name)) is not None:
+            near = settled.ranges.near(factor * np.array([[taken], [other]]))[:, recipe.roles.columns.index(own)]
+            if near[1] and not near[0]:
+                raise fault.error()
 
 
 def _with_reading_notes(rows: Dataset, saved: ReadOptions, given: ReadOptions) -> Dataset:
     inherited = [
-        option.name
-        for option in fields(saved)
-        if option.name in (*_LAYOUT, "sheet")
-        and getattr(saved, option.name) is not None
-        and getattr(given, option.name) is None
+        name for name in (*_LAYOUT, "sheet") if getattr(saved, name) is not None and getattr(given, name) is None
     ]
     used = [name for name in inherited if getattr(rows.source.options, name) is not None]
     if used and rows.source.paths:

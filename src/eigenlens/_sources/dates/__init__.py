@@ -1,0 +1,1 @@
+"""Dates: their spellings, the order of day and month, and time zones."""
