@@ -9,7 +9,18 @@ from workloads import WORKLOADS
 from eigenlens._core import kernels
 
 ARRAYS, USUAL_SUITES = tuple(WORKLOADS), ("files", "tasks", "gaps", "report")
-SUITES = (*USUAL_SUITES, "alarms", "calibration", "specialists", "robust", "cells", "retrieval", "cluster", "gpu")
+SUITES = (
+    *USUAL_SUITES,
+    "alarms",
+    "calibration",
+    "doubts",
+    "specialists",
+    "robust",
+    "cells",
+    "retrieval",
+    "cluster",
+    "gpu",
+)
 
 
 def main() -> None:

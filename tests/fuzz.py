@@ -3,6 +3,7 @@
 Usage: python tests/fuzz.py SECONDS [SEED]
 """
 
+import gzip
 import io
 import json
 import random
@@ -14,9 +15,11 @@ import warnings
 import zipfile
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pyreadstat
+import safetensors.numpy
 import scipy.io
 import scipy.sparse
 
@@ -30,6 +33,9 @@ TEXTS = [
     b"2024-01-03,5,3,1,2\n\nMore\nT,x\n1,2\n2,3\n",
     b"id,Year,lat,k,q1,q2\nLabel,a,a,b,b,b\n"
     + b"".join(b"r%d,19%d0,%d.5,%d,low,-99\n" % (n, n, n * n % 7, n % 2) for n in range(9)),
+    b",a,b,c\na,1\nb,.5,1\nc,-.2,.3,1\n",
+    b"North\nid,a,b\nr1,1,2\nr2,3,1\n\nSouth\nid,a,b\nr3,2,5\nr4,0,1\n",
+    b"t,a,b\n2024-03-31T01:00+01:00,1%,2\n2024-03-31T03:00+02:00,3%,1\n2024-03-31T04:00Z,2%,5\n",
     b"  1.0e0  2.0  3\n  4.5  1  6\n  2  2  2\n  7  0  1\n",
 ]
 TOKENS = [
@@ -62,6 +68,7 @@ READINGS = [
     {},
     {"skip_rows": "2,7-"},
     {"header_row": [1, 2]},
+    {"sections": True, "multiply": 10},
     {"levels": "low,high", "below_limit": "half", "strip_suffixes": True},
 ]
 
@@ -116,6 +123,11 @@ def binary_seeds(folder):
         "@relation r\n@attribute a real\n@attribute b real\n@attribute c {x,y}\n@data\n1,2,x\n3,1,y\n4,?,x\n"
     )
     np.save(folder / "t.npy", frame)
+    scipy.io.savemat(folder / "t.mat", {"X": frame.to_numpy()})
+    safetensors.numpy.save_file({"X": frame.to_numpy()}, folder / "t.safetensors")
+    with h5py.File(folder / "t.h5", "w") as file:
+        file["X"] = frame.to_numpy()
+    (folder / "t.rds").write_bytes(gzip.decompress((MODELS[0].parents[1] / "r/tibble.rds").read_bytes()))
     return frame, {path.suffix: path.read_bytes() for path in folder.iterdir()}
 
 

@@ -53,6 +53,8 @@ def fit(
     variance: float | None = None,
     whiten: bool = False,
     robust: bool = False,
+    matrix: bool | None = None,
+    n_observations: int | None = None,
     categorical: Hashable | Iterable[Hashable] | None = None,
     halflife: float | None = None,
     align_to: Model | None = None,
@@ -83,6 +85,8 @@ def fit(
     strict: bool = False,
     memory: str | int | None = None,
     sheet: str | int | None = None,
+    variable: str | None = None,
+    sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
@@ -107,6 +111,8 @@ def fit(
         variance: The share of variance to reach; 0.9 by default, with at least two kept.
         whiten: Give the scores unit variance.
         robust: Fit the bulk of the rows, and set up to a quarter aside as outliers.
+        matrix: The table is a correlation or covariance matrix; recognised by default.
+        n_observations: The number of rows behind such a matrix, which its tests need.
         categorical: Columns of categories to analyse (FAMD or MCA); text means all.
         halflife: Halve a row's weight every so many rows, back from the latest.
         align_to: Follow this model's signs.
@@ -140,6 +146,8 @@ def fit(
         strict: Make a doubt about the table an error.
         memory: Working memory, such as 2GB; half the machine's by default.
         sheet: A workbook's sheet, by name or from 1.
+        variable: Which table or array to take from a file that holds several.
+        sections: Stack sections that repeat one header, with their titles as a group.
         separator: One character, tab or space.
         decimal: The decimal mark: a point or a comma.
         encoding: Such as utf-8, cp1252, gbk or big5.
@@ -162,6 +170,8 @@ def inspect(
     variance: float | None = None,
     whiten: bool = False,
     robust: bool = False,
+    matrix: bool | None = None,
+    n_observations: int | None = None,
     categorical: Hashable | Iterable[Hashable] | None = None,
     halflife: float | None = None,
     align_to: Model | None = None,
@@ -192,6 +202,8 @@ def inspect(
     strict: bool = False,
     memory: str | int | None = None,
     sheet: str | int | None = None,
+    variable: str | None = None,
+    sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
@@ -215,6 +227,8 @@ def read(
     path: Any,
     *,
     sheet: str | int | None = None,
+    variable: str | None = None,
+    sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
@@ -235,6 +249,8 @@ def read(
         path: A file, a folder, a glob, several of those, an open file, or "-" for standard input. Also data in
             memory.
         sheet: A workbook's sheet, by name or from 1.
+        variable: Which table or array to take from a file that holds several.
+        sections: Stack sections that repeat one header, with their titles as a group.
         separator: One character, tab or space.
         decimal: The decimal mark: a point or a comma.
         encoding: Such as utf-8, cp1252, gbk or big5.
@@ -280,6 +296,8 @@ def rolling(
     strict: bool = False,
     memory: str | int | None = None,
     sheet: str | int | None = None,
+    variable: str | None = None,
+    sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,

@@ -1,11 +1,11 @@
 """The exception that bad input raises."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from eigenlens._text.advice import NO_ADVICE, Advice, command_line, spelled, words_of
-from eigenlens._text.wording import printable
+from eigenlens._text.advice import NO_ADVICE, Advice, combined, command_line, spelled, words_of
+from eigenlens._text.wording import listed, printable, quoted
 
 
 class DataError(ValueError):
@@ -31,8 +31,8 @@ class DataError(ValueError):
         return f"{super().__str__()}\nTry: {advice}" if advice else super().__str__()
 
 
-class NoSuchSheetError(DataError):
-    """A workbook lacks the sheet that was asked for."""
+class NoSuchTableError(DataError):
+    """A file lacks the sheet or the variable that was asked for."""
 
 
 class ChangedError(DataError):
@@ -52,3 +52,16 @@ class Fault:
 
     def error(self, kind: type[DataError] = DataError) -> DataError:
         return kind(self.message, options=self.options)
+
+
+def error_for(faults: Mapping[Hashable, Fault]) -> DataError | None:
+    """One error for all the columns, with the first one's cause and the advice for each."""
+    if not faults:
+        return None
+    (_, first), *others = faults.items()
+    cause, _, advice = first.message.partition("\n")
+    if more := [quoted(name) for name, fault in others if fault is not first]:
+        cause += f" {listed(more, 20)} cannot be read either."
+    options = combined(*(fault.options for fault in faults.values()))
+    options |= {name: value for name, value in first.options.items() if not isinstance(value, list)}
+    return DataError(f"{cause}\n{advice}".rstrip(), options=options)

@@ -50,6 +50,12 @@ class Options:
     ] = None
     whiten: Annotated[bool, Option(FIT, "Give the scores unit variance.")] = False
     robust: Annotated[bool, Option(FIT, "Fit the bulk of the rows, and set up to a quarter aside as outliers.")] = False
+    matrix: Annotated[
+        bool | None, Option(FIT, "The table is a correlation or covariance matrix; recognised by default.")
+    ] = None
+    n_observations: Annotated[
+        int | None, Option(FIT, "The number of rows behind such a matrix, which its tests need.", "N", least=2)
+    ] = None
     categorical: Annotated[
         Columns,
         Option(COLUMNS, "Columns of categories to analyse (FAMD or MCA); text means all.", "A,B|text", several=True),
@@ -140,6 +146,12 @@ class Options:
         str | int | None, Option(LARGE_DATA, "Working memory, such as 2GB; half the machine's by default.", "SIZE")
     ] = None
     sheet: Annotated[str | int | None, Option(READING, "A workbook's sheet, by name or from 1.", "SHEET")] = None
+    variable: Annotated[
+        str | None, Option(READING, "Which table or array to take from a file that holds several.", "NAME")
+    ] = None
+    sections: Annotated[
+        bool, Option(READING, "Stack sections that repeat one header, with their titles as a group.")
+    ] = False
     separator: Annotated[str | None, Option(READING, "One character, tab or space.", "MARK")] = None
     decimal: Annotated[Literal[".", ","] | None, Option(READING, "The decimal mark: a point or a comma.")] = None
     encoding: Annotated[str | None, Option(READING, "Such as utf-8, cp1252, gbk or big5.", "NAME")] = None
@@ -194,7 +206,17 @@ DECLARED: dict[str, Option] = {field.name: get_args(field.type)[1] for field in 
 # The options that each function takes.
 OF_FIT = tuple(DECLARED)
 OF_READ = tuple(name for name, option in DECLARED.items() if option.section == READING)
-_NOT_IN_WINDOWS = ("n_components", "variance", "whiten", "robust", "categorical", "align_to", "device")
+_NOT_IN_WINDOWS = (
+    "n_components",
+    "variance",
+    "whiten",
+    "robust",
+    "categorical",
+    "align_to",
+    "device",
+    "matrix",
+    "n_observations",
+)
 _FOR_TESTS = ("weighting", "subject", "independent")
 OF_ROLLING = tuple(name for name in DECLARED if name not in (*_NOT_IN_WINDOWS, *_FOR_TESTS))
 

@@ -137,6 +137,8 @@ def test_basis_points_and_key_rates(model):
         "As of,tenor,dv01\n2024-12-30,2Y,-2000\n2024-12-30,5Y,4500\n2024-12-30,10Y,1200\n",
         ",2Y,5Y,10Y,Net\nDV01,-2000,4500,1200,3700\n",
         "desk,2Y,5Y,10Y\nA,-2500,4000,1000\nB,500,500,200\n,-2000,4500,1200\n",
+        "tenor,dv01\n2Y,-2000\n5Y,4500\n10Y,1200\nTotal,3701\n",
+        "desk,2Y,5Y,10Y\nA,-2500,4000,1000\nB,500,500,200\nAll,-2001,4500,1200\n",
         "desk,2Y,5Y,10Y\nFirm,-2000,4500,1200\nA,-2500,4000,1000\nB,500,500,200\n",
         "desk,2Y,5Y,10Y\nA,-2500,4000,1000\nB,500,500,200\nTotal,-2000,4500,1200\n",
         "tenor,dv01\n2Y,-2000\n5Y,4500\n10Y,1200\nTotal,3700\n",
@@ -254,6 +256,21 @@ def test_a_further_column_is_refused_until_the_user_says_what_to_do(model, write
         assert el.risk(model, dv01=el.Portfolio(data, **told))["variance"].sum() == pytest.approx(profits.var())
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "desk,t,dv01\nA,5Y,100\nB,5Y,150\nC,5Y,250\n",
+        "desk,2Y,5Y\nA,1,250\nB,1,250\n",
+        "desk,2Y,5Y\nA,1,100\nB,2,150\nAB,3,250\nC,7,250\nAll,10,500\n",
+    ],
+)
+def test_a_row_that_may_be_a_total_is_added_only_when_named(model, write, text):
+    with pytest.raises(el.DataError, match="may be a total"):
+        el.risk(model, dv01=el.Portfolio(write(text), exclude="desk"))
+    named = el.Portfolio(write(text), where={"desk": [desk for desk in "ABC" if f"\n{desk}," in text]})
+    assert el.shock(model, {"level": 1}, dv01=named)["exposure"]["5Y"] == -50_000
+
+
 def test_a_position_that_happens_to_sum_the_others_stays(model, write):
     found = el.shock(model, {"level": 1}, dv01=write("tenor,dv01\n2Y,100\n5Y,200\n10Y,300\n"))
     assert found["exposure"][["2Y", "5Y", "10Y"]].tolist() == [-10_000, -20_000, -30_000]
@@ -263,6 +280,8 @@ def test_a_position_that_happens_to_sum_the_others_stays(model, write):
     ("text", "cause"),
     [
         ("Tenor,Side,DV01\n2Y,Short,2000\n5Y,Short,4500\n", 'further column "Side"'),
+        ("Tenor,DV01\nUSD,\n2Y,100\nEUR,\n2Y,30\n", "may head a section"),
+        ("Tenor,DV01\n2Y,$100\n5Y,€30\n", "mixes"),
         ("2Y,5Y\n1,2\n3,5\n", "nothing says that they add up"),
         ("day,2Y,5Y\nMon,1,2\nTue,5,6\nAverage,3,4\n", 'further column "day"'),
         ("Tenor,DV01\n12,100\n24,200\n", "in no unit"),

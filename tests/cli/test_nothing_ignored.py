@@ -44,7 +44,7 @@ TYPED = """
     --show 7Y,10Y --view panels --color 2Y --shape 2Y --labels none --palette Set2 --rows 1 --count 2 --thumbnails .
     --row 1 --frames 3 --target 7Y --using 10Y --dv01 5 --exposures 5Y=2 --book-sheet 2 --book-decimal , --level 0.9
     --horizon 4 --given 2Y=1 --replay 2020-01-05 --plot new.png --weighting relative --subject desk
-    --multiply 2 --book-amounts a --book-where a=b --book-exclude a
+    --multiply 2 --book-amounts a --book-where a=b --book-exclude a --variable a --n-observations 50
 """
 VALUES = dict(zip(TYPED.split()[::2], TYPED.split()[1::2], strict=True))
 # These matter only for a cell such as <0.01 or 30 mg, without which the file below would not be read at all.

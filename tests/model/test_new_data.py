@@ -26,7 +26,7 @@ def test_the_decimal_mark_is_remembered(write, tmp_path):
     )
     scores = reloaded(el.fit(el.read(german, decimal=","), 2), tmp_path).transform(german)
     np.testing.assert_allclose(scores, el.fit(WHOLE, 2).scores, atol=1e-10)
-    assert "read with the model's decimal mark" in said(scores)
+    assert "read with the decimal mark of the earlier rows" in said(scores)
 
 
 def test_the_date_format_is_remembered(write, tmp_path):

@@ -236,6 +236,8 @@ SOUND = {
     "strip_suffixes": True,
     "date_format": "%Y",
     "multiply": 0.5,
+    "variable": "x",
+    "sections": True,
     "resize": 4,
     "column_names": "w,x,y,z",
 }
@@ -245,8 +247,8 @@ CELLS = {"decimal", "missing_values", "levels", "below_limit", "strip_suffixes",
 @pytest.mark.parametrize(
     ("kind", "taken"),
     [
-        ("csv", CELLS | {"separator", "encoding", "header_row", "skip_rows"}),
-        ("xlsx", CELLS | {"sheet", "header_row", "skip_rows"}),
+        ("csv", CELLS | {"separator", "encoding", "header_row", "skip_rows", "sections"}),
+        ("xlsx", CELLS | {"sheet", "header_row", "skip_rows", "sections"}),
         ("parquet", CELLS),
         ("frame", CELLS),
         ("array", {"missing_values", "column_names", "multiply"}),

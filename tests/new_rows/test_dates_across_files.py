@@ -102,3 +102,19 @@ def test_a_name_that_goes_on_in_another_spelling_is_one_column(later):
 def test_names_that_stand_side_by_side_stay_apart():
     long = TABLE.set_axis(["Cat", "CAT", "US10Y", "DE10Y"], axis=1).reset_index().melt("date", var_name="name")
     assert sorted(el.fit(long, pivot="name").columns) == ["CAT", "Cat", "DE10Y", "US10Y"]
+
+
+def test_a_pivoted_model_keeps_the_order_of_day_and_month(write):
+    long = TABLE.melt(ignore_index=False, var_name="tenor")
+    model = el.fit(write(long.to_csv(date_format="%d/%m/%Y")), pivot="tenor")
+    new = write(long.loc[["2024-04-03"]].to_csv(date_format="%d/%m/%Y"), "new.csv")
+    assert list(model.transform(new).index) == [pd.Timestamp("2024-04-03")]
+
+
+def test_a_stacked_file_is_read_by_the_interval_and_marks_of_the_first(write):
+    table = (2000 + 10 * TABLE[:42]).round(0).assign(x=0.5)
+    cells = table.map(lambda cell: f"{cell:,g}".translate(str.maketrans(",.", ".,"))).assign(x=["0,5"] * 37 + ["1"] * 5)
+    first = write(cells[:40].to_csv(sep=";", date_format="%m/%d/%Y"), "a.csv")
+    found = el.fit([first, write(cells[37:].to_csv(sep=";", date_format="%d/%m/%Y"), "b.csv")]).prepared()
+    assert list(found.index) == list(table.index)
+    np.testing.assert_allclose(found["2Y"], table["2Y"])

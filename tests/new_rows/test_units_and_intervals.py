@@ -1,12 +1,14 @@
 """New rows in another unit or at another interval are converted or refused, and true faults still raise alarms."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, factor_data
+from support import ROOT, factor_data, small_batches
 
 import eigenlens as el
 from eigenlens._datasets import simulated_curve
@@ -88,6 +90,37 @@ def test_fitted_rows_are_never_refused(seed, count, skew, width):
     ordered, model = values[np.argsort(np.abs(values).sum(axis=1))], el.fit(values, 1)
     for rows in (ordered[: min(count, 9)], ordered[-count:]):
         assert np.isfinite(model.transform(rows)).all()
+
+
+def test_a_shut_valve_and_a_tripped_pump_are_alarms(write):
+    valve = PLANT[:200].round(1).assign(s0=PLANT["s0"].round(1).astype(str) + "%")
+    assert el.outliers(el.fit(write(valve.to_csv(index=False)), 3), PLANT[200:212].assign(s0=0.5))["outlier"].all()
+    flows = pd.DataFrame(100 + NOISE[:200, :4])
+    for count in (1, 50):
+        assert el.outliers(el.fit(flows, 2), 1 + 0.2 * NOISE[200 : 200 + count, :4])["outlier"].all()
+
+
+def test_short_rates_of_three_years_stack(shared, write):
+    files = [shared / f"treasury/fred_2015_2025/DGS{name}.csv" for name in ("6MO", "1", "2")]
+    rates = el.fit(files, missing="drop").prepared()
+    years = [write(rates.loc[year].to_csv(), f"{year}.csv") for year in ("2021", "2023")]
+    assert el.fit(years).n_rows == len(el.fit(years[0]).transform(years[1])) + len(rates.loc["2021"])
+
+
+@pytest.mark.parametrize("start", [100, 550])
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_change_of_unit_partway_is_refused(write, start, streamed):
+    model, rows = el.fit(CURVE, 3), CURVE.copy()
+    rows.iloc[start:] *= 100
+    with small_batches() if streamed else nullcontext(), pytest.raises(el.DataError, match="partway") as refusal:
+        model.transform(write(rows.round(3).to_csv()))
+    assert not refusal.value.options
+
+
+def test_changes_in_place_of_levels_are_not_told_to_multiply():
+    with pytest.raises(el.DataError, match="as changes do") as refusal:
+        el.fit(CURVE, 3, changes="diff").transform(CURVE.diff().dropna())
+    assert not refusal.value.options
 
 
 def test_a_step_that_removes_the_unit_takes_any():

@@ -28,15 +28,16 @@ def assert_is_tidy(fit, values=TIDY):
     np.testing.assert_allclose(fit["eigenvalues"][:3], expected[:3], rtol=1e-9)
 
 
-def test_every_known_layout_is_right_or_becomes_so(shared, following_advice):
+@pytest.mark.parametrize("kind", ["files", "columns"])
+def test_every_known_layout_is_right_or_becomes_so(shared, following_advice, kind):
     faults = shared.parent / "faults"
-    for name, case in json.loads((faults / "files.json").read_text()).items():
+    for name, case in json.loads((faults / f"{kind}.json").read_text()).items():
 
         def is_right(fit, case=case):
             size = (fit["n_rows"], len(fit["columns"]))
             return size == (case["n_rows"], case["n_columns"]) and np.allclose(fit["shares"][:3], case["shares"])
 
-        fit, _ = following_advice(faults / "files" / case["files"][0], *case["options"], done=is_right)
+        fit, _ = following_advice(faults / kind / case["files"][0], *case["options"], done=is_right)
         assert is_right(fit), name
 
 
@@ -90,11 +91,12 @@ def test_a_gap_code(write, following_advice, code):
 
 
 def test_two_gap_codes_and_one_that_is_a_value_elsewhere():
-    ratings = pd.DataFrame(RNG.integers(1, 6, (60, 3)), columns=list("abc")).assign(age=np.arange(41, 101)[::-1] ** 1.0)
-    ratings["age"] = RNG.permutation(ratings["age"])
+    ratings = pd.DataFrame(RNG.integers(1, 6, (60, 3)), columns=list("abc")).assign(
+        age=[99, *RNG.integers(60, 101, 59)]
+    )
     ratings.loc[[1, 2], "a"], ratings.loc[5, "a"] = 99, 98
     model = el.fit(ratings)
-    assert doubts(model) == {"gap_code": ["--missing-values", "99,98"]}
+    assert doubts(model) == {"gap_code": ["--missing-values", "98,99"]}
     assert "would empty cells of age too" in note(model, "gap_code")
 
 
@@ -131,7 +133,7 @@ def test_an_undated_row_among_dates_is_named_also_where_it_stops_the_fit(write, 
 
 
 ODD_COLUMNS = {
-    "class": {"kind": RNG.integers(1, 4, 40)},
+    "class": {"kind": np.sort(RNG.integers(1, 4, 40))},
     "yes or no": {"treated": RNG.integers(0, 2, 40)},
     "year": {"SurveyYear": RNG.integers(1990, 2020, 40)},
     "place": {"lat": RNG.uniform(40, 50, 40), "long": RNG.uniform(0, 9, 40)},
@@ -140,7 +142,7 @@ ODD_COLUMNS = {
     "sum": {"all, together": TIDY.sum(axis=1).round(2)},
     "mean": {"Average": TIDY.mean(axis=1).round(2)},
     "calendar": {"YEAR": RNG.integers(2000, 2003, 40), "MO": RNG.integers(1, 13, 40), "DY": RNG.integers(1, 29, 40)},
-    "several": {"Year": RNG.integers(1990, 2020, 40), "batch": RNG.integers(0, 3, 40), "site": ["x", "y"] * 20},
+    "several": {"Year": RNG.integers(1990, 2020, 40), "batch": np.arange(40) % 3, "site": ["x", "y"] * 20},
 }
 
 

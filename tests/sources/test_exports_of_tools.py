@@ -61,7 +61,9 @@ def test_a_form_with_ticked_answers_and_a_grid(tmp_path, quoting):
 def test_sorted_gene_names_are_no_axis():
     numbers = np.sort(np.random.default_rng(0).choice(250_000, 200, replace=False))
     genes = pd.DataFrame(factor_data(10, 200), columns=[f"ENSG{number:011}" for number in numbers])
-    assert el.fit(genes, 2).summary() == el.fit(genes.sample(frac=1, axis=1, random_state=0), 2).summary()
+    shuffled = genes.sample(frac=1, axis=1, random_state=0)
+    sorted_lines, shuffled_lines = (el.fit(table, 2).summary().splitlines() for table in (genes, shuffled))
+    assert [line for line in sorted_lines if line not in shuffled_lines] == [sorted_lines[1]]  # which names the ends
 
 
 @pytest.mark.parametrize(

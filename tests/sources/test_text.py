@@ -42,7 +42,7 @@ FORMS = {
     .replace("-1.75", "(1.75)")
     .replace("980.0", "$980.0")
     .replace(",30", ",30 %")
-    .replace("410.5", "410.5 €"),
+    .replace("410.5", "410.5 $"),
     "full-width digits": CLEAN.replace("4.5", "４.５"),
     "title": "Survey, spring round\n\nExported:,2024-05-01\nRows,5\n" + CLEAN,
     "sep line": "sep=;\n" + SEMICOLONS,
@@ -86,7 +86,10 @@ def test_untidy_forms(write, form):
         ("cp1252", ["T °C", "Cu µg/l", "Débit"]),
         ("cp1252", ["año", "m²", "Größe"]),
         ("utf-8", ["€", "£", "½"]),
-        ("utf-16-le", ["a", "b", "c"]),
+        ("utf-32", ["温度", "b", "c"]),
+        ("cp1250", ["Długość", "Szerokość", "Głębokość"]),
+        ("cp1254", ["Ağırlık", "Yükseklik", "Genişlik"]),
+        ("cp1253", ["Βάρος", "Ύψος", "Ηλικία"]),
         ("shift-jis", ["データ", "b", "c"]),
         ("cp1252", ["Température", "Humidité", "Durée €"]),
     ],
@@ -150,7 +153,7 @@ def test_gzip_and_standard_input(write, monkeypatch):
         ("a,b\n", "no rows"),
         ("\n\n", "is empty"),
         (b"", "is empty"),
-        (bytes(range(32)) * 9, "neither text nor.*\n.*`encoding`"),
+        (bytes(range(32)) * 9, "neither text nor.*\nSave its table as CSV, in UTF-8, or as a workbook or Parquet.$"),
         (gzip.compress(CLEAN.encode())[:-20], "Cannot read"),
         ("1," * 1_000_001 + "\n", "limit of 1,000,000"),
     ],

@@ -72,6 +72,10 @@ def fit(
         outputs += [(export, (".xlsx",)), (report, (".html", ".htm"))]
         check_outputs(outputs, input_files(source, options))
         model = fitted(source, options)
+        if scores or rotated_scores:
+            from eigenlens._model.model import state_of
+
+            state_of(model).require_means()  # before any file is written
         rules, tasks = _rules(model, predict, recall) if choose or (predict, recall) != (None, None) else (None, [])
         extras: dict[str, Any] = {
             "rules": rules,
@@ -84,7 +88,7 @@ def fit(
             model.save(save)
         if scores:
             from eigenlens._export.row_writers import write_result
-            from eigenlens._model.model import rows_of, state_of
+            from eigenlens._model.model import rows_of
             from eigenlens._model.row_results import score_rows
 
             write_result(score_rows(rows_of(model), state_of(model).scoring), scores, source.paths)

@@ -127,6 +127,7 @@ _KINDS = {
     "halflife": float | None,
     "multiply": float | None,
     "ddof": int | None,
+    "n_observations": int | None,
     "align_to": Path | None,
 }
 _PARSERS: dict[str, Callable[[Any], Any]] = {

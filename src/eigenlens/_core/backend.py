@@ -155,7 +155,7 @@ def to_host(values: Matrix) -> Array:
     if is_sparse(values):
         return values.toarray()
     if hasattr(values, "cpu"):  # PyTorch
-        return values.detach().cpu().numpy()
+        return (values.float() if "bfloat" in str(values.dtype) else values).detach().cpu().numpy()
     if hasattr(values, "get"):  # CuPy
         return values.get()
     # Some libraries lend their memory read-only, and the summaries that come back are changed in place.

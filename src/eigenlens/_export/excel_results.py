@@ -20,7 +20,7 @@ from eigenlens._analysis.outliers.screen import Screen
 from eigenlens._errors import DataError
 from eigenlens._export.excel_writer import MOST_ROWS, notes_sheet, write_sheets
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
-from eigenlens._model.model import Model, diagnostics_of, input_paths, rows_of, state_of
+from eigenlens._model.model import Model, diagnostics_of, has_rows, input_paths, rows_of, state_of
 from eigenlens._model.row_results import score_rows, undone
 from eigenlens._output import PathLike, replacing
 from eigenlens._prepare.rows.match_labels import row_labels
@@ -57,7 +57,8 @@ def export_workbook(
     intervals: Stability | None = None,
     cutoff: float = DEFAULT_CUTOFF,
 ) -> None:
-    if max(model.n_rows, len(model.columns)) > MOST_ROWS:
+    with_rows = has_rows(model)
+    if max(state_of(model).scaling.n_rows * with_rows, len(model.columns)) > MOST_ROWS:
         raise DataError(f"A sheet holds at most {MOST_ROWS:,} rows. Write the scores to CSV or Parquet.")
     book = _Book()
     for add in (_add_fit, _add_matrices, _add_estimates, _add_passive_columns):
@@ -70,14 +71,17 @@ def export_workbook(
     if rotation is not None:
         book.sheets[f"{rotation.method} loadings"] = [rotation.loadings]
         book.sheets[f"{rotation.method} table"] = [rotation.table(cutoff)]
-        book.sheets[f"{rotation.method} scores"] = rotated_rows(rotation).frames()
+        if with_rows:
+            book.sheets[f"{rotation.method} scores"] = rotated_rows(rotation).frames()
+            book.notes.append(
+                Note("rotation", "The sheet of scores is unrotated. Rotated scores have a mean square of 1.")
+            )
         book.sheets[f"{rotation.method} correlations"] = [rotation.correlations]
         book.notes += [
-            Note("rotation", "The sheet of scores is unrotated. Rotated scores have a mean square of 1."),
             note_of("rotation", cutoff_remark(rotation, cutoff)),
             *rotation.notes,
         ]
-    further = [outlier_method(state_of(model))]
+    further = [outlier_method(state_of(model))] if with_rows else []
     if intervals is not None:
         book.sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
         book.notes += intervals.notes
@@ -90,15 +94,13 @@ def export_workbook(
 
 
 def _add_fit(book: _Book, model: Model) -> None:
-    judged = Screen.of(model, DEFAULT_ALPHA, new=False).result(rows_of(model)).frames()
-    book.sheets |= {
-        "variance": [model.variance],
-        "loadings": [model.loadings],
-        "scores": score_rows(rows_of(model), state_of(model).scoring).frames(),
-        "directions": [model.directions],
-        "contributions": [contributions(model)],
-        "outliers": (frame[frame["outlier"]].drop(columns="outlier") for frame in judged),
-    }
+    book.sheets |= {"variance": [model.variance], "loadings": [model.loadings]}
+    if has_rows(model):
+        book.sheets["scores"] = score_rows(rows_of(model), state_of(model).scoring).frames()
+    book.sheets |= {"directions": [model.directions], "contributions": [contributions(model)]}
+    if has_rows(model):
+        judged = Screen.of(model, DEFAULT_ALPHA, new=False).result(rows_of(model)).frames()
+        book.sheets["outliers"] = (frame[frame["outlier"]].drop(columns="outlier") for frame in judged)
     book.notes += [
         *doubts(model),
         note_of("summary", sentences(describe_data(model), describe_kept(model), describe_significant(model))),
@@ -116,8 +118,11 @@ def _add_matrices(book: _Book, model: Model) -> None:
         book.notes.append(Note("matrices", template, most=_LARGEST_MATRIX))
         return
     names, every = fit.column_index(), np.arange(width)
-    book.sheets["covariance"] = [pd.DataFrame(covariance_matrix(model, every), names, names)]
+    if not fit.is_of_given_correlations:
+        book.sheets["covariance"] = [pd.DataFrame(covariance_matrix(model, every), names, names)]
     book.sheets["correlation"] = [pd.DataFrame(defined_correlations(model, every), names, names)]
+    if fit.matrix is not None:
+        return
     basis = Message("The covariance and correlation matrices are of {basis}, before scaling.", basis=fit.recipe.basis)
     said = sentences(basis, steps_remark(fit), uncentred_remark(fit), fitted_statistics_remark(model))
     book.notes.append(note_of("matrices", said))

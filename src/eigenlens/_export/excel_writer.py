@@ -15,6 +15,7 @@ from eigenlens._errors import DataError
 from eigenlens._text.notes import Note
 
 MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
+_MOST_DIGITS = 10**15  # Excel keeps no more, so a longer id is written as text
 _NARROWEST_LABEL, _WIDEST_LABEL, _MEASURED_LABELS = 22, 110, 500
 
 
@@ -76,7 +77,7 @@ def _write_sheet(sheet: Any, frames: Iterable[pd.DataFrame], styles: dict[str, A
             for column, cell in enumerate([*(label if levels > 1 else [label]), *cells]):
                 if isinstance(cell, bool):
                     sheet.write_boolean(line, column, cell)
-                elif isinstance(cell, int | float):
+                elif isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < _MOST_DIGITS):
                     if math.isfinite(cell):
                         sheet.write_number(line, column, cell, styles["number"])
                 elif isinstance(cell, pd.Timestamp) and cell.year >= 1900:

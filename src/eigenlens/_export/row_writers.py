@@ -35,7 +35,16 @@ def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -
         with replacing(path, inputs, folder=True) as draft:
             _write_images(result, draft)
     else:
-        write_frames(frames_for(result, path), path, inputs, result.grid)
+        write_frames(frames_for(result, path), path, inputs, result.grid, _vector_name(result))
+
+
+def _vector_name(result: RowResult) -> str | None:
+    """That of the one column of vectors that was analysed, if the result is a vector too."""
+    names = result.dataset.head.names
+    stem = str(names[0]).removesuffix("[0]")
+    if result.as_frame or stem == str(names[0]) or any(name != f"{stem}[{at}]" for at, name in enumerate(names)):
+        return None
+    return stem
 
 
 def frames_for(result: RowResult, path: Path | None) -> Iterator[pd.DataFrame]:
@@ -48,8 +57,13 @@ def frames_for(result: RowResult, path: Path | None) -> Iterator[pd.DataFrame]:
 
 
 def write_frames(
-    frames: Iterable[pd.DataFrame], path: Path | None, inputs: Iterable[Path], grid: OnGrid | None = None
+    frames: Iterable[pd.DataFrame],
+    path: Path | None,
+    inputs: Iterable[Path],
+    grid: OnGrid | None = None,
+    vector: str | None = None,
 ) -> None:
+    """`vector` names the one column in which Parquet is to hold all the numbers of a row."""
     if path is None:
         sys.stdout.flush()
         _write_text(frames, lambda text: sys.stdout.buffer.write(text.encode()), ",", on_terminal=True)
@@ -62,7 +76,7 @@ def write_frames(
             write_sheets(draft, {"rows": frames})
         elif suffix == ".parquet":
             with tempfile.TemporaryDirectory(dir=draft.parent, prefix=".eigenlens-") as scratch:
-                _write_parquet(frames, draft, Path(scratch))
+                _write_parquet(frames, draft, Path(scratch), vector)
         else:
             with draft.open("wb") as file:
                 if suffix == ".npy":
@@ -116,11 +130,10 @@ def _write_text(
         )
 
 
-def _write_parquet(frames: Iterable[pd.DataFrame], path: Path, scratch: Path) -> None:
-    import pyarrow as pa
+def _write_parquet(frames: Iterable[pd.DataFrame], path: Path, scratch: Path, vector: str | None) -> None:
     import pyarrow.parquet as pq
 
-    tables: Iterator[Any] = (pa.Table.from_pandas(_flat(frame), preserve_index=False) for frame in frames)
+    tables: Iterator[Any] = (_arrow_table(frame, vector) for frame in frames)
     first = next(tables)
     writer = pq.ParquetWriter(path, first.schema, use_dictionary=False)
     try:
@@ -132,6 +145,15 @@ def _write_parquet(frames: Iterable[pd.DataFrame], path: Path, scratch: Path) ->
             writer.write_table(table.cast(writer.schema))
     finally:
         writer.close()
+
+
+def _arrow_table(frame: pd.DataFrame, vector: str | None) -> Any:
+    import pyarrow as pa
+
+    table = pa.Table.from_pandas(_flat(frame if vector is None else frame.iloc[:, :0]), preserve_index=False)
+    if vector is None:
+        return table
+    return table.append_column(vector, pa.FixedSizeListArray.from_arrays(frame.to_numpy().ravel(), frame.shape[1]))
 
 
 def _rewritten(path: Path, schema: Any, scratch: Path) -> Any:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenlens._arguments import listing_options
-from eigenlens._errors import DataError
+from eigenlens._errors import DataError, error_for
 from eigenlens._memory import memory_limit
 from eigenlens._model.fit.solver_options import checked_fit_options
 from eigenlens._options import OF_FIT, Options
@@ -122,7 +122,14 @@ def _inspection(source: Source, options: Options) -> Inspection:
     try:
         builder = arrange(source, options)
         roles = _roles_in(builder)
-        notes = [*builder.rows.all_notes, *notes, *find_doubts(builder.checked)]
+        if (matrix := builder.square_matrix()) is None:
+            notes = [*builder.rows.all_notes, *notes, *find_doubts(builder.checked)]
+        else:
+            template = (
+                "The table is a matrix of correlations or covariances, and is decomposed as one; `matrix=False` fits"
+                " its rows."
+            )
+            notes += [Note("matrix", template), *matrix.notes]
         if not _OF_CELLS.isdisjoint(options.given):
             prepared = process(builder)
             described = filter(None, (step.describe() for step in prepared.recipe.transforms))
@@ -137,8 +144,7 @@ def _inspection(source: Source, options: Options) -> Inspection:
     if unused := [name for name in options.given if name in _OF_SOLVER]:
         template = "Nothing is fitted here, so {names:option names} {names:has|have} no effect."
         notes.append(Note("unused_options", template, names=unused))
-    used = (fault for name, fault in facts.faults.items() if roles.get(name) is _ANALYSED)
-    error = error or next((fault.error() for fault in used), None)
+    error = error or error_for({name: fault for name, fault in facts.faults.items() if roles.get(name) is _ANALYSED})
     if builder is not None and builder.recipe.find(Pivot) is None and not options.transpose:
         with suppress(DataError):
             kept = set(leave_out_empty_columns(builder).recipe.roles.columns)

@@ -84,9 +84,9 @@ class Model:
         raise AttributeError("A Model is immutable. Fit again with other arguments.")
 
     @property
-    def n_rows(self) -> int:
-        """How many rows were analysed."""
-        return self._fit.scaling.n_rows
+    def n_rows(self) -> int | None:
+        """How many rows were analysed. For a correlation or covariance matrix it is `n_observations`, or else None."""
+        return self._fit.n_rows
 
     @property
     def columns(self) -> list[Hashable]:
@@ -99,18 +99,19 @@ class Model:
         return self._fit.kept
 
     @property
-    def n_significant(self) -> int:
-        """How many components stand clear of chance; it may be 0.
+    def n_significant(self) -> int | None:
+        """How many components stand clear of chance; it may be 0. It is None if `n_rows` is.
 
         Unless a count or a share was given, only these are described, screened with and rotated. A large fit of over
         200 columns tests only the components that it kept.
         """
-        return self._fit.evidence.n_significant
+        return None if self.n_rows is None else self._fit.evidence.n_significant
 
     @property
     def mean(self) -> pd.Series:
-        """What is subtracted from each column, after any steps; zeros with `center=False`."""
-        return self._fit.by_column(self._fit.scaling.centre[:, None]).iloc[:, 0].rename("mean")
+        """What is subtracted from each column, after any steps; zeros with `center=False`, and NaN for a matrix."""
+        centre = self._fit.scaling.centre * (1.0 if self._fit.matrix is None else np.nan)
+        return self._fit.by_column(centre[:, None]).iloc[:, 0].rename("mean")
 
     @property
     def scale(self) -> pd.Series:
@@ -276,7 +277,8 @@ class Model:
     @speaking(ENGLISH)
     def __repr__(self) -> str:
         fit = self._fit
-        size = f"{counted(self.n_rows, 'row')} x {counted(len(fit.columns), 'column')}"
+        source = f"{counted(fit.scaling.n_rows, 'row')} x" if fit.matrix is None else f"a {fit.matrix.kind} matrix of"
+        size = f"{source} {counted(len(fit.columns), 'column')}"
         return (
             f"<Model of {size}: {counted(fit.kept, 'component')}, {percent(fit.shares[: fit.kept].sum())} of the"
             f" {fit.variance_name}>"
@@ -337,7 +339,8 @@ def is_weighted(model: Model) -> bool:
 
 def input_paths(model: Model) -> tuple[Path, ...]:
     """The files that no output may replace."""
-    state_of(model)
+    if (matrix := state_of(model).matrix) is not None:
+        return matrix.paths
     return (
         ()
         if model._rows is None
@@ -348,6 +351,7 @@ def input_paths(model: Model) -> tuple[Path, ...]:
 def rows_of(model: Model, data: Any = None) -> Dataset:
     """The model's own rows or new ones: prepared, and with their gaps estimated."""
     fit, own = state_of(model), model._rows
+    fit.require_means()
     if data is not None:
         return fit.filled(fit.prepare(data))
     if own is None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,6 +35,8 @@ from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubts_first
 from eigenlens._text.wording import quoted
 
+MatrixKind = Literal["correlation", "covariance"]
+
 # With more components than this allows, a faulty row could hide in one of its own.
 _ROWS_PER_SCREENED = 3
 
@@ -45,6 +48,25 @@ class RobustResult:
     set_aside: int
     n_components: int  # by which the rows were judged
     weighted: bool  # the rows had weights of their own
+
+
+@dataclass(frozen=True)
+class GivenMatrix:
+    """What was fitted in place of rows."""
+
+    kind: MatrixKind
+    counted: bool  # the number of rows behind it is known
+    paths: tuple[Path, ...] = ()  # not saved
+
+    @property
+    def name(self) -> Message:
+        return Message("correlation") if self.kind == "correlation" else Message("covariance")
+
+    def refusal(self) -> DataError:
+        return DataError(
+            f"The model was fitted to a {self.kind} matrix, so it has no rows, and no means to score any by.\nFit the"
+            " rows themselves for this."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +88,7 @@ class FittedState:
     count_given: bool = True  # so all the kept components are interpreted, screened with and rotated
     later_evidence: Callable[[], Evidence] = field(kw_only=True)
     later_settled: Callable[[], Settled] = Settled  # for new rows
+    matrix: GivenMatrix | None = None
     # These two are not saved.
     files: str | list[str] | None = None  # as the user named them
     device: Backend | None = None
@@ -81,6 +104,19 @@ class FittedState:
     @cached_property
     def settled(self) -> Settled:
         return self.later_settled()
+
+    @property
+    def n_rows(self) -> int | None:
+        return self.scaling.n_rows if self.matrix is None or self.matrix.counted else None
+
+    @property
+    def is_of_given_correlations(self) -> bool:
+        """Whether the columns' own units are unknown."""
+        return self.matrix is not None and self.matrix.kind == "correlation"
+
+    def require_means(self) -> None:
+        if self.matrix is not None:
+            raise self.matrix.refusal()
 
     @property
     def interpreted(self) -> int:
@@ -197,6 +233,7 @@ class FittedState:
 
     def projection(self, count: int, whiten: bool = False) -> Projection:
         """Rows to their scores on the first components, and back."""
+        self.require_means()
         return Projection.of(self.decomposition, count, whiten)
 
     def refit_options(self, count: int | None) -> SolverOptions:
@@ -210,6 +247,7 @@ class FittedState:
 
     def prepare(self, data: Any, memory: int | None = None, keep_gaps: bool = False) -> Dataset:
         """New rows, through the recipe. `keep_gaps` overrides a rule to drop or refuse incomplete rows."""
+        self.require_means()
         recipe = self._recipe_for_new_data
         return prepare_new(
             data,

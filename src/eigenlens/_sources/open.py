@@ -16,13 +16,16 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._sources.files.globs import distinct_names, find_files, named_files
+from eigenlens._sources.files.opening import explaining, require_extra
 from eigenlens._sources.formats.anndata import anndata_source, h5ad_file
 from eigenlens._sources.formats.arrays import array_source, is_anndata, is_lazy
 from eigenlens._sources.formats.dataframes import frame_table, is_frame
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, ImageFiles
 from eigenlens._sources.formats.matrix_market import matrix_market_file
-from eigenlens._sources.formats.npy import array_file
-from eigenlens._sources.formats.spss_arff_json import WHOLE_FILE_SUFFIXES, WholeFile
+from eigenlens._sources.formats.npy import NpyFile
+from eigenlens._sources.formats.ten_x import ten_x_files, ten_x_hdf5
+from eigenlens._sources.formats.variables.source import VARIABLE_SUFFIXES, VariableFile
+from eigenlens._sources.formats.whole_files.source import WHOLE_FILE_SUFFIXES, WholeFile
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._sources.source import InMemory, Source
 from eigenlens._text.notes import Note
@@ -30,10 +33,11 @@ from eigenlens._text.wording import as_list, printable
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _COLUMNAR = (".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows")
+_HDF5 = (".h5", ".hdf5")
 _COPIED_AT_ONCE = 1 << 20
 _TABLES = (*_WORKBOOKS, *_COLUMNAR, ".csv", ".tsv", ".dat", ".gz", ".npy", ".npz", ".h5ad")
 # These are read from a folder only if it has none of the above, beside which they are usually logs or copies.
-_OTHER_TABLES = {*WHOLE_FILE_SUFFIXES, ".mtx"} - {".json"}
+_OTHER_TABLES = {*WHOLE_FILE_SUFFIXES, *VARIABLE_SUFFIXES, ".mtx"} - {".json"}
 
 
 def open_source(data: Any, options: ReadOptions | None = None) -> Source:
@@ -86,6 +90,9 @@ def _files(patterns: Sequence[str | os.PathLike[str]], options: ReadOptions) -> 
     def ending_in(suffixes: Any) -> list[Path]:
         return [path for path in found.files if path.suffix.lower() in suffixes]
 
+    if matrices := [path for path in found.files if ten_x_files(path)]:
+        spoken_for = {file for path in matrices for file in ten_x_files(path)}
+        found.files, found.named = [path for path in found.files if path not in spoken_for], {*found.named, *matrices}
     images, tables = ending_in(IMAGE_SUFFIXES), ending_in(_TABLES)
     if images and len(images) >= len(tables):
         return ImageFiles(images, [path for path in found.files if path.suffix.lower() not in IMAGE_SUFFIXES], options)
@@ -109,13 +116,20 @@ def _file(path: Path, options: ReadOptions, origin: str | None = None) -> Source
             magic = file.read(8)
     except OSError as error:
         raise DataError(f"Cannot read {printable(path)}: {error.strerror}.") from None
-    suffix = path.suffix.lower()
+    suffix, origin = path.suffix.lower(), origin or printable(path.name)
     if not magic:
-        raise DataError(f"{origin or printable(path.name)} is empty.")
+        raise DataError(f"{origin} is empty.")
     if suffix == ".pca":
         raise DataError(f"{printable(path.name)} is a saved model, where data was expected.")
-    if suffix in (".npy", ".npz") or magic.startswith(b"\x93NUMPY"):
-        return array_file(path, options, origin)
+    if suffix in _HDF5:
+        require_extra("formats", origin, "h5py")
+        with explaining(origin, "HDF5"):
+            if (counts := ten_x_hdf5(path, options, origin)) is not None:
+                return counts
+    if magic.startswith(b"\x93NUMPY") or (suffix == ".npy" and not magic.startswith(b"PK")):
+        return NpyFile(path, options, origin)
+    if suffix in (*VARIABLE_SUFFIXES, ".npy") and not (suffix == ".mat" and _is_text(path)):
+        return VariableFile(path, options, origin)
     if suffix == ".h5ad":
         return h5ad_file(path, options, origin)
     plain_suffix = Path(path.name.lower().removesuffix(".gz")).suffix
@@ -135,6 +149,12 @@ def _file(path: Path, options: ReadOptions, origin: str | None = None) -> Source
     from eigenlens._sources.formats.csv.source import DelimitedFile
 
     return DelimitedFile(path, options, origin)
+
+
+def _is_text(path: Path) -> bool:
+    """Other programs also call their files .mat."""
+    with path.open("rb") as file:
+        return b"\0" not in file.read(_COPIED_AT_ONCE)
 
 
 def _open_file(file: Any, origin: str, options: ReadOptions) -> Source:

@@ -22,11 +22,12 @@ from eigenlens._text.wording import as_list, printable, quoted
 
 _MEANT_FOR = {
     "sheet": "workbooks",
+    "variable": "R, MATLAB, HDF5, safetensors and .npz files",
     "resize": "image files",
     "column_names": "arrays and sparse matrices",
     "missing_values": "tables and arrays",
     **dict.fromkeys(["separator", "encoding"], "text files"),
-    **dict.fromkeys(["header_row", "skip_rows"], "text files and workbooks"),
+    **dict.fromkeys(["header_row", "skip_rows", "sections"], "text files and workbooks"),
 }
 
 
@@ -55,11 +56,13 @@ def open_data(data: Any, options: Options) -> Source:
 
 
 def _parsed(options: Options) -> ReadOptions:
-    for name in ("separator", "encoding", "date_format", *([] if is_count(options.sheet) else ["sheet"])):
+    for name in ("separator", "encoding", "date_format", "variable", *([] if is_count(options.sheet) else ["sheet"])):
         check_text(getattr(options, name), name)
     size, resize_by = _resizing(options.resize)
     return ReadOptions(
         sheet=options.sheet,
+        variable=options.variable,
+        sections=bool(options.sections) or None,
         separator=options.separator,
         decimal=options.decimal,
         encoding=options.encoding,

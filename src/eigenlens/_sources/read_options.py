@@ -37,6 +37,8 @@ class ReadOptions:
     """Overrides of what would be guessed about a file."""
 
     sheet: str | int | None = None
+    variable: str | None = None
+    sections: bool | None = None
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None

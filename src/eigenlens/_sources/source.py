@@ -32,7 +32,7 @@ class Source:
     options = ReadOptions()
     takes = FOR_CELLS  # the options of `read` that can act on it
     paths: tuple[Path, ...] = ()
-    opened_from: tuple[Path, ...] = ()  # the file behind an open one, of which `paths` has a copy
+    opened_from: tuple[Path, ...] = ()  # further files that it rests on, such as the one behind an open file
     image_shape: tuple[int, ...] | None = None
     # True where results should come back as the array that the data was.
     returns_arrays = False

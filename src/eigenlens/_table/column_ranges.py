@@ -42,5 +42,5 @@ class ColumnRanges:
 
     def near(self, values: Array) -> Array:
         """Which cells lie within the ranges, widened for drift."""
-        margin = np.fmax(self.high - self.low, self.typical / 2)
+        margin = np.fmax(self.high - self.low, self.typical / 10)
         return (values >= self.low - margin) & (values <= self.high + margin)

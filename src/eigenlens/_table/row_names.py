@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +40,11 @@ def cells_of(names: Any) -> NDArray[Any]:
         return names.cells
     flat = names.to_flat_index()
     return flat.to_numpy(object, na_value=None) if flat.dtype.kind == "O" else flat.to_numpy()
+
+
+def label_form(label: str) -> str:
+    """S12 and T3 have one form, and #3 another."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", label))
 
 
 def gaps_among(cells: NDArray[Any]) -> NDArray[np.bool_]:

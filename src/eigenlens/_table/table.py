@@ -54,6 +54,7 @@ class ColumnFindings:
     headed: bool = True  # false where the names were made up, for a file without a header
     names_in_doubt: bool = False  # another row may be the header, so no advice should rest on these names
     index_names: tuple[Hashable, ...] = ()  # the columns that the file itself declares to be its index
+    weights_name: Hashable | None = None  # the column that the file declares to be its weights
     label_rows: tuple[LabelRow, ...] = ()
     scales: Mapping[Hashable, tuple[str, ...]] = field(default_factory=dict)  # of the columns that were read as levels
     utc_offsets: Mapping[Hashable, Array] = field(default_factory=dict)  # of the datetime columns that have a zone

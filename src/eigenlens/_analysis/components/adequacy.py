@@ -39,6 +39,13 @@ class Adequacy:
     notes: tuple[Note, ...] = ()  # on what the test allows for
 
     def __str__(self) -> str:
+        if np.isnan(self.p_value):
+            verdict = next(verdict for least, verdict in _KMO_VERDICTS if self.kmo >= least)
+            return str(
+                sentences(
+                    Message("KMO is {kmo:.2f}: {verdict}.", kmo=self.kmo, verdict=verdict), *map(quoting, self.notes)
+                )
+            )
         if self.df == 1:
             verdict = Message("it always is for two columns")
         elif self.p_value >= LEVEL:
@@ -85,13 +92,14 @@ def adequacy(model: Model) -> Adequacy:
         bartlett_statistic(_log_determinant(fit, values), width, fit.evidence.rows),
         width * (width - 1) // 2,
     )
+    chi_square = np.nan if fit.n_rows is None else chi_square
     by_column = pd.Series(plain.sum(axis=0) / np.where(both > 0, both, np.nan), fit.column_index()[varying], name="kmo")
     return Adequacy(
         float(plain.sum() / both.sum()),
         by_column,
         chi_square,
         df,
-        float(chdtrc(df, max(chi_square, 0.0))),
+        float(chdtrc(df, np.maximum(chi_square, 0.0))),
         tuple(_notes(fit)),
     )
 
@@ -107,6 +115,8 @@ def _log_determinant(fit: FittedState, values: Array) -> float:
 
 
 def _notes(fit: FittedState) -> Iterator[Note]:
+    if fit.n_rows is None:
+        yield Note("matrix", "Bartlett's test needs the number of rows behind the matrix, as `n_observations`.")
     if (remark := effective_rows_remark(fit.evidence, fit.scaling.count)) is not None:
         yield note_of("effective_rows", remark)
     plain = fit.evidence.mean_filled

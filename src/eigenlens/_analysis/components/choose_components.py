@@ -96,6 +96,10 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
 
     counts = {f"{share} %": SolverOptions(share=share / 100).kept(values, values.sum(), rank) for share in (80, 90, 95)}
     counts["Kaiser"] = kaiser_count(values, variances)
+    if fit.n_rows is None:
+        return _table(
+            counts, fit, [Message("The other rules need the number of rows behind the matrix, as `n_observations`.")]
+        )
     worth, plain = fit.evidence.rows, fit.evidence.mean_filled
     if thinned := round(fitted.scaling.count) > n_rows:
         worth = RowSpectrum.equal(min(n_rows - 1, worth.freedom))
@@ -108,6 +112,8 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     notes += filter(None, [effective_rows_remark(fit.evidence, fitted.scaling.count)])
     if fit.layout.categories:
         notes.append(Message("Cross-validation is left out, since one category's cell follows from the others'."))
+    elif fit.matrix is not None:
+        notes.append(Message("Cross-validation is left out, since a matrix has no rows."))
     elif rows is None or some is None or len(rows) < 5 or len(variances) < 2:
         notes.append(
             Message(
@@ -125,6 +131,10 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     else:
         notes.append(Message("Minka's rule is left out: it needs every eigenvalue, from more rows than columns."))
 
+    return _table(counts, fit, notes)
+
+
+def _table(counts: dict[str, int], fit: FittedState, notes: list[Message]) -> pd.DataFrame:
     purposes = [str(Message(_PURPOSES[rule], variance=fit.variance_name)) for rule in counts]
     frame = pd.DataFrame(
         {"n_components": list(counts.values()), "purpose": purposes}, pd.Index(list(counts), name="rule")
@@ -161,6 +171,8 @@ def _disagreements(counts: dict[str, int], fit: FittedState) -> list[Message]:
         return [Message("Every rule keeps {count:# component|# components}.", count=most)]
     template = "The rules keep from {fewest} to {most} components, because they ask different questions."
     said = [Message(template, fewest=fewest, most=most)]
+    if "parallel analysis" not in counts:
+        return said
     strict, looser = (
         counts["parallel analysis"],
         [rule for rule in ("Kaiser", "90 %") if counts[rule] > counts["parallel analysis"]],

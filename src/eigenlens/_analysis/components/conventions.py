@@ -53,6 +53,10 @@ def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "fac
     check_choice(str(to).lower(), list(_CONVENTIONS), "to")
     fit, convention = state_of(model), _CONVENTIONS[to.lower()]
     fit.layout.require_numbers("Another tool's PCA is")
+    if fit.n_rows is None:
+        raise DataError(
+            f"Other tools' numbers depend on the count of rows. Fit the matrix with {option('n_observations')}."
+        )
     if not fit.request.center and to.lower() in ("sklearn", "factominer"):
         raise DataError(f"{to} always centres the data, so it has no numbers for a fit with {option('center', False)}.")
     fitted, scaling, kept = fit.decomposition, fit.scaling, fit.kept

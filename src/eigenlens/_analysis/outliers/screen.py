@@ -170,6 +170,7 @@ class Screen:
         for row in np.flatnonzero(found.flagged | self.reasons.moved_constants(values).any(axis=1)):
             excesses = found.t2_excess[row], found.q_excess[row]
             reasons[row] = str(self.reasons.for_row(values[row], estimated[row], weights[row], *excesses))
+        reasons[np.isnan(found.t2)] = str(Message("not scored"))
         t2_limit = np.full(len(values), self.limits.t2)
         columns = [found.t2, found.q, t2_limit, found.q_limit, found.flagged, pd.Series(reasons, dtype=str)]
         frame = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))

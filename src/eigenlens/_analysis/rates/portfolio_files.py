@@ -21,20 +21,21 @@ from eigenlens._prepare.steps.rows.filter import Where, conditions_of
 from eigenlens._sources.dates.spellings import looks_like_date
 from eigenlens._sources.open import open_source
 from eigenlens._table.column_names import Names
+from eigenlens._table.last_digit import last_digit
 from eigenlens._table.maturity_names import tenor
-from eigenlens._table.table import Table
+from eigenlens._table.table import Array, Table
 from eigenlens._text.advice import option, options_of, spells_flags
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
-from eigenlens._text.wording import listed, quoted
+from eigenlens._text.wording import in_sentence, listed, quoted
 
 # A heading that declares another quantity than the argument's.
 _OTHER_QUANTITY = {
     "dv01": re.compile(r"(?i)^(?!.*v ?01).*(notional|nominal|exposure)"),
     "exposures": re.compile(r"(?i)[dp]v ?01"),
 }
-_ROUNDING = 1e-3  # of a total
-_ADDED_UP = Message("Amounts under one name were added up.")
+_MOST_ROUNDING = 0.01  # of a total
+_MOST_ROWS = 100  # among which a total is sought anywhere, and not only at the end
 
 
 @dataclass(frozen=True)
@@ -69,16 +70,25 @@ def read_book(book: Portfolio, fit: FittedState, argument: str) -> tuple[list[tu
         mend = option("decimal", error.options["decimal"]) if "decimal" in error.options else None
         advice = f"Read the portfolio's file with {mend}." if mend else "Correct the portfolio's file."
         raise DataError(f"{str(error).splitlines()[0]}\n{advice}") if error.options else error from None
-    if empty := [name for name in amounts if name != "" and amounts[name].isna().all()]:
-        remarks.append(Message("Left out of the portfolio, as empty: {names:list}.", names=empty))
+    empty, others = amounts.columns[amounts.isna().all()], [name for name in amounts if not _is_position(fit, name)]
+    if headings := [name for name in empty if name and name in others]:
+        raise DataError(
+            f"{table.origin} has {quoted(headings[0])} without an amount, which may head a section.\nRemove it."
+        )
+    if len(empty := empty.difference([""], sort=False)):
+        remarks.append(Message("Left out of the portfolio, as empty: {names:list}.", names=list(empty)))
     amounts = amounts.dropna(axis=1, how="all").fillna(0)
-    held = amounts[[name for name in amounts if _is_position(fit, name)]]
-    totals = [name for name in amounts if name not in held and _agree(amounts[name].sum(), held.sum().sum())]
+    held = amounts.drop(columns=others, errors="ignore").to_numpy()
+    totals = [
+        name for name in amounts if name in others and _sums(amounts[[name]].sum().to_numpy(), held[held != 0][:, None])
+    ]
     amounts = amounts.drop(columns=totals)
-    if (row := _total_row(amounts)) is not None:
+    if not book.where and (row := _total_row(amounts, table.origin)) is not None:
         amounts, totals = amounts.drop(index=row), [*totals, row]
     if amounts.empty or "" in amounts:
         raise DataError(f"{table.origin} has no amounts, or one without a name that is no total of the others.")
+    if len(amounts) > 1:
+        remarks.append(Message("The portfolio is the sum of {rows:list}.", rows=list(amounts.index)))
     if shown := [name or Message("a row without a name") for name in totals]:
         remarks.append(Message("Left out of the portfolio, as {names:a total|totals}: {names:list}.", names=shown))
     return list(amounts.sum().items()), [*map(quoting, table.notes), *remarks]
@@ -95,6 +105,12 @@ def _chosen_rows(book: Portfolio, fit: FittedState) -> tuple[Table, list[Hashabl
         table = replace(table, others=index | dict(table.others), order=[*index, *table.all_names], row_names=None)
     names, rows = Names(table.all_names, table.origin), rows.only(table)
     columns = [names.find(typed, f"{option('where')} names") for typed in conditions]
+    for name in (
+        name
+        for name in columns
+        if ((as_texts(table.label_column(name)) == "") & ~np.isnan(table.values).all(axis=1)).any()
+    ):
+        raise DataError(f"{table.origin} has amounts with nothing under {quoted(name)}.\nFill it in every row.")
     chosen = run([Where.learned_from(rows, *pair) for pair in zip(columns, conditions.values(), strict=True)], rows)
     return chosen.head, [*columns, *names.find_all(book.exclude, "exclude")]
 
@@ -104,12 +120,12 @@ def _under_names(table: Table, told: list[Hashable]) -> tuple[pd.DataFrame, list
     untold, labels = _untold(table, told), _row_labels(table, table.others)
     rows = labels if labels.is_unique else [f"row {line}" for line in table.line_numbers]
     amounts = pd.DataFrame({name: table.column(name) for name in table.names if name not in told}, rows)
-    settled = len(table) == 1 or _total_row(amounts.fillna(0)) is not None
+    settled = len(table) == 1 or (not told and _total_row(amounts.fillna(0), table.origin) is not None)
     _refuse_further(table, untold[settled:])
     if not (settled or told):
         raise DataError(f"{table.origin} has several rows of amounts, and nothing says that they add up.\nKeep one.")
     alone = [Message("The portfolio is the row {name:quoted}, as it stands.", name=labels[0])] if untold else []
-    return amounts, [_ADDED_UP] if len(table) > 1 else alone
+    return amounts, [] if len(table) > 1 else alone
 
 
 def _beside_names(
@@ -134,7 +150,7 @@ def _beside_names(
     bare = [name for name in names if tenor(name, bare=True) and not _is_position(fit, name)]
     if bare and fit.layout.maturities is not None:
         raise DataError(f"{table.origin} has the maturity {quoted(bare[0])}, in no unit.\nWrite it as in 2Y or 24M.")
-    remarks = [] if names.is_unique else [_ADDED_UP]
+    remarks = [] if names.is_unique else [Message("Amounts under one name were added up.")]
     if table.findings.headed and str(column).casefold() != argument:
         remarks.insert(0, Message("The portfolio is the column {name:quoted}, as it stands.", name=column))
     cells = pd.Series(table.column(column), [_row_labels(table, told), names])
@@ -175,15 +191,27 @@ def _row_labels(table: Table, columns: Iterable[Hashable]) -> pd.Index:
     return pd.Index([" ".join(cells[row] for cells in texts).strip() for row in range(len(table))], dtype=object)
 
 
-def _total_row(amounts: pd.DataFrame) -> Hashable | None:
-    """The one that sums the others, whatever it is called."""
-    sums, rows = amounts.sum().to_numpy(), amounts.to_numpy()
-    found = [at for at, row in enumerate(rows) if row.any() and _agree(row, sums - row)]
-    return amounts.index[found[-1]] if found else None
+def _total_row(amounts: pd.DataFrame, origin: str) -> Hashable | None:
+    """The one that sums the others, whatever it is called. A subtotal, or a sum that chance could give, is refused."""
+    rows, total = amounts.to_numpy(), None
+    for at in np.flatnonzero(rows.any(axis=1)).tolist() if len(rows) <= _MOST_ROWS else [len(rows) - 1]:
+        whole, telling = _sums(rows[at], np.delete(rows, at, axis=0)), np.count_nonzero(rows[at]) > 1
+        if whole and telling and len(rows) > 2:
+            total = amounts.index[at]
+        elif whole or (telling and any(_sums(rows[at], rows[start:at]) for start in range(at - 1))):
+            raise DataError(
+                f"In {in_sentence(origin)}, {quoted(amounts.index[at])} may be a total of other rows.\nName the rows to"
+                f" add up with {option('where')}.{_in_python()}"
+            )
+    return total
 
 
-def _agree(total: Any, sums: Any) -> bool:
-    return bool(np.all(np.abs(total - sums) <= _ROUNDING * np.abs(total).max()))
+def _sums(total: Array, parts: Array) -> bool:
+    """Each part may have been rounded to its last digit."""
+    rounding = np.minimum(
+        len(parts) / 2 * last_digit(np.append(parts, total)).min(), _MOST_ROUNDING * np.abs(total).max()
+    )
+    return bool(len(parts) and (np.abs(total - parts.sum(axis=0)) <= rounding + 1e-9 * np.abs(total)).all())
 
 
 def _in_python() -> str:

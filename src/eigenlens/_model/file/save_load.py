@@ -31,7 +31,7 @@ from eigenlens._model.file.archive import open_archive, write_archive
 from eigenlens._model.file.arrays import Arrays
 from eigenlens._model.file.version1 import Solver
 from eigenlens._model.file.version2 import Robust, Wording
-from eigenlens._model.state import FittedState, RobustResult
+from eigenlens._model.state import FittedState, GivenMatrix, RobustResult
 from eigenlens._options import NotSaved
 from eigenlens._output import PathLike
 from eigenlens._prepare.new_rows.settled import Settled
@@ -86,6 +86,7 @@ def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
         reading=schema.Reading.of(fit.reading),
         layout=schema.Layout.of(fit.layout),
         settled=_saved_settled(fit.settled),
+        matrix=None if fit.matrix is None else schema.Matrix(fit.matrix.kind, fit.matrix.counted),
         count_given=fit.count_given,
         evidence=_saved_evidence(fit.evidence),
         options={name: value for name, value in options.items() if value is not None},
@@ -212,6 +213,7 @@ def _fit(saved: schema.Document, arrays: Arrays) -> FittedState:
         reading=reading,
         options=options,
         count_given=saved.count_given,
+        matrix=None if saved.matrix is None else GivenMatrix(saved.matrix.kind, saved.matrix.counted),
         later_settled=_settled(saved.settled, arrays, recipe, layout.maturities is not None).itself,
         later_evidence=evidence.itself if tested else partial(_tested, evidence, decomposition),
     )

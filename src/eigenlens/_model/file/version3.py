@@ -54,6 +54,8 @@ class Layout(Part, frozen=True, omit_defaults=True):
 
 class Reading(version2.Reading, frozen=True):
     multiply: Positive | None = None
+    variable: str | None = None
+    sections: bool | None = None
 
 
 class Settled(Part, frozen=True):
@@ -64,6 +66,11 @@ class Settled(Part, frozen=True):
     interval: Positive | None = None
     n_ranges: Count | None = None  # columns of the array `ranges`
     levels: bool = False
+
+
+class Matrix(Part, frozen=True):
+    kind: Literal["correlation", "covariance"]
+    counted: bool
 
 
 class Group(Part, frozen=True):
@@ -126,3 +133,4 @@ class Document(version2.Numbers, frozen=True):
     notes: list[Note]
     robust: version2.Robust | None
     settled: Settled = Settled()
+    matrix: Matrix | None = None

@@ -17,6 +17,7 @@ from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
 from eigenlens._model.fit.count_rules import kept_by_rule
 from eigenlens._model.fit.detect_changed_data import watched
+from eigenlens._model.fit.from_matrix import fit_matrix
 from eigenlens._model.fit.notes import fit_notes
 from eigenlens._model.fit.row_dependence import telling_rows
 from eigenlens._model.fit.significance import LazyEvidence
@@ -55,6 +56,9 @@ def fit(data: Any, n_components: int | Literal["all", "kaiser", "parallel"] | No
     source, device = open_data(data, options), device_of(options)
     with advising(options, source):
         arranged = arrange(source, options)
+        if (matrix := arranged.square_matrix()) is not None:
+            state = fit_matrix(matrix, arranged)
+            return Model(replace(state, decomposition=_aligned(state.decomposition, state.recipe, options.align_to)))
         if options.strict:
             refuse_doubts([*arranged.rows.all_notes, *find_doubts(arranged.checked)])
         # Most data has no missing values, so the cells are searched only if a sum proves not to be finite.

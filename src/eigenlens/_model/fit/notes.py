@@ -60,7 +60,7 @@ def fit_notes(
     elif fitted.scaling.dead:
         yield _dead_note(fitted.scaling, layout)
     yield from _coarse_values(fitted.scaling, layout)
-    yield from _null_components(fitted, whiten)
+    yield from null_components(fitted, whiten)
     if fitted.error > tolerance(fitted.scaling.rounding):
         yield Note(
             "accuracy",
@@ -145,7 +145,7 @@ def _coarse_values(scaling: Scaling, layout: ColumnLayout) -> Iterator[Note]:
         yield Note("coarse_values", template, name=_name(layout, int(coarse.argmax())))
 
 
-def _null_components(fitted: Decomposition, whiten: bool) -> Iterator[Note]:
+def null_components(fitted: Decomposition, whiten: bool) -> Iterator[Note]:
     if fitted.rank < fitted.kept:
         first, last = fitted.rank + 1, fitted.kept
         yield Note(

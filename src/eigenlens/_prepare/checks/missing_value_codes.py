@@ -16,7 +16,8 @@ from eigenlens._text.notes import Note, doubt
 
 _NINES = re.compile(r"-9+(\.9+)?|9{2,}(\.9+)?|-?1e\+[23]\d")
 _BESIDE_NINES = re.compile(r"-?9*[789](\.9+)?")
-_TOP_RATING = 5
+_TOP_RATING, _BESIDE_A_SCALE = 5, (-9, -8, -1, 8, 9, 98, 99)
+_FEWEST_IN_CLOUD, _CLOUD_SPREADS = 8, 3.5
 _MOST_CODES = 3  # at one end of a column, as 97, 98 and 99
 _FEWEST_ROWS, _FEWEST_REPEATS, _FEWEST_OTHER_VALUES = 6, 3, 4
 # A value that is not all nines must recur in this share of the rows, since large counts tie by chance.
@@ -26,28 +27,69 @@ _MOST_COLUMNS_SEARCHED = 2000
 _STEPS_APART = 5
 
 
-def repeated_extremes(checked: TableUnderCheck) -> Iterator[Note]:
-    values, names = checked.values, checked.table.names
+def gap_codes(checked: TableUnderCheck) -> Iterator[Note]:
+    values = checked.values
     if len(values) < _FEWEST_ROWS:
         return
     columns: dict[str, list[int]] = defaultdict(list)
-    for column in _with_suspicious_ends(values)[:_MOST_COLUMNS_SEARCHED].tolist():
-        for code in _codes_in(values[:, column], checked.table.values.dtype):
+    for column in np.flatnonzero(checked.analysed & _with_suspicious_ends(checked))[:_MOST_COLUMNS_SEARCHED].tolist():
+        for code in _codes_in(checked.cells(column), checked.table.values.dtype):
             columns[code].append(column)
-    if not columns:
-        return
-    flagged = sorted({column for found in columns.values() for column in found})
+    if genotypes := _minus_one_among_genotypes(checked):
+        columns["-1"] = genotypes
+    if columns:
+        yield _doubt(checked, columns)
+    clouds = np.flatnonzero(checked.analysed & (checked.lowest == 0))[:_MOST_COLUMNS_SEARCHED].tolist()
+    clouds = [at for at in clouds if _zeros_lie_apart(checked.cells(at))]
+    if (values[:, clouds] == 0).sum() >= _FEWEST_REPEATS:
+        yield _doubt(checked, {"0": clouds})
+
+
+def _doubt(checked: TableUnderCheck, columns: dict[str, list[int]]) -> Note:
+    names, flagged = checked.table.names, sorted({column for found in columns.values() for column in found})
     hits = np.isin(checked.table.values, np.array(list(columns), float).astype(checked.table.values.dtype)).sum(axis=0)
     elsewhere = [names[column] for column in np.flatnonzero(hits).tolist() if column not in flagged]
-    yield doubt(
+    advice = {"missing_values": [int(code) if code.lstrip("-").isdecimal() else float(code) for code in columns]}
+    also = Message(" The option would empty cells of {names:list} too." if elsewhere else "", names=elsewhere)
+    if "0" in columns and elsewhere:  # true zeros are too common to risk
+        advice, also = (
+            {},
+            Message(" If so, empty those cells; {names:list} {names:has|have} zeros too.", names=elsewhere),
+        )
+    return doubt(
         "gap_code",
-        {"missing_values": [int(code) if code.lstrip("-").isdecimal() else float(code) for code in columns]},
-        "{codes:list} {codes:fills|fill} {cells:# cell|# cells} of {names:list}, far from the other values, and may"
+        advice,
+        "{codes:list} {codes:fills|fill} {cells:# cell|# cells} of {names:list}, apart from the other values, and may"
         " stand for {codes:a gap|gaps}.{also}",
         codes=list(columns),
         cells=int(hits[flagged].sum()),
         names=[_named(names[column]) for column in flagged],
-        also=Message(" The option would empty cells of {names:list} too." if elsewhere else "", names=elsewhere),
+        also=also,
+    )
+
+
+def _minus_one_among_genotypes(checked: TableUnderCheck) -> list[int]:
+    """It adjoins 0, 1 and 2, so only many columns together show that it is rare where they are not."""
+    small = checked.analysed & checked.whole & (checked.lowest >= -1) & (checked.highest <= 2)
+    cells = checked.values[:, small]
+    gaps, *doses = (np.count_nonzero(cells == value) for value in (-1, 0, 1, 2))
+    if (
+        small.sum() < max(_FEWEST_OTHER_VALUES, len(small) / 2)
+        or not doses[2]
+        or not 0 < 3 * gaps < max(doses[0], doses[2])
+    ):
+        return []
+    return np.flatnonzero(small & (checked.lowest == -1)).tolist()
+
+
+def _zeros_lie_apart(cells: Array) -> bool:
+    """Far below a tight cloud, as they do among log intensities or blood pressures."""
+    cloud = cells[cells > 0]
+    return bool(
+        len(np.unique(cloud)) >= _FEWEST_IN_CLOUD
+        and cloud.mean() > _CLOUD_SPREADS * cloud.std()
+        and cloud.min() > 1.2 * cloud.std()
+        and cloud.min() > 3 * np.median(np.diff(np.unique(cloud)))
     )
 
 
@@ -55,17 +97,17 @@ def _named(name: object) -> str | Message:
     return name if isinstance(name, str) else Message("column {name}", name=name)
 
 
-def _with_suspicious_ends(values: Array) -> Array:
-    suspicious = np.zeros(values.shape[1], bool)
-    for ends in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        nines = [end for end in np.unique(ends).tolist() if _NINES.fullmatch(f"{end:g}") or end in (8, 9)]
-        suspicious |= (ends != 0) & (((values == ends).sum(axis=0) >= _FEWEST_REPEATS) | np.isin(ends, nines))
-    return np.flatnonzero(suspicious)
+def _with_suspicious_ends(checked: TableUnderCheck) -> Array:
+    suspicious = np.zeros(len(checked.lowest), bool)
+    for ends in (checked.lowest, checked.highest):
+        nines = [end for end in np.unique(ends).tolist() if _NINES.fullmatch(f"{end:g}") or end in _BESIDE_A_SCALE]
+        suspicious |= (ends != 0) & (((checked.values == ends).sum(axis=0) >= _FEWEST_REPEATS) | np.isin(ends, nines))
+    return suspicious
 
 
 def _codes_in(cells: Array, dtype: Any) -> Iterator[str]:
-    distinct, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
-    if len(codes := _beyond_the_ratings(distinct, counts)):
+    distinct, counts = np.unique(cells, return_counts=True)
+    if len(codes := _beside_a_scale(distinct, counts)):
         yield from (f"{code:g}" for code in codes)
         return
     for ordered, uses in ((distinct, counts), (distinct[::-1], counts[::-1])):
@@ -80,14 +122,15 @@ def _codes_in(cells: Array, dtype: Any) -> Iterator[str]:
                 break
 
 
-def _beyond_the_ratings(distinct: Array, counts: Array) -> Array:
-    """The 8 and 9 for no answer, above a scale such as 1 to 5 whose top is in ordinary use."""
-    on_scale = distinct <= _TOP_RATING
-    ratings, codes = distinct[on_scale], distinct[~on_scale]
-    is_scale = len(ratings) >= _FEWEST_OTHER_VALUES and np.array_equal(ratings, np.arange(1, len(ratings) + 1))
-    if is_scale and len(codes) and set(codes) <= {8, 9} and counts[on_scale][-1] >= counts.sum() / 10:
-        return codes
-    return codes[:0]
+def _beside_a_scale(distinct: Array, counts: Array) -> Array:
+    """Such as 9 for no answer above 1 to 5, or above 0, 1 and 2. Counts would thin out before they got there."""
+    on_scale = (distinct >= 0) & (distinct <= _TOP_RATING)
+    scale, codes = distinct[on_scale], distinct[~on_scale]
+    if len(scale) < 2 or scale[0] > 1 or not np.array_equal(scale, np.arange(scale[0] // 1, scale[-1] + 1)):
+        return codes[:0]
+    apart = all(code in _BESIDE_A_SCALE and (code != -1 or scale[0] == 1) for code in codes)
+    in_use = (len(scale) > 2 and counts[on_scale][-1] >= counts.sum() / 10) or (scale[-1] <= 2 and counts.sum() >= 20)
+    return codes if apart and in_use and counts[~on_scale].sum() < counts.sum() / 2 else codes[:0]
 
 
 def _is_a_bound(ordered: Array) -> bool:

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from eigenlens._errors import DataError
-from eigenlens._prepare.checks import odd_columns, odd_rows
+from eigenlens._prepare.checks import odd_rows
+from eigenlens._prepare.checks.columns import codes, other_kinds, sums, times_and_places
 from eigenlens._prepare.checks.long_table import long_table
-from eigenlens._prepare.checks.missing_value_codes import repeated_extremes
+from eigenlens._prepare.checks.missing_value_codes import gap_codes
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.checks.text_columns import numbers_with_units, ratings_in_words
 from eigenlens._text.advice import Advice, combined, option
@@ -27,20 +28,24 @@ _ROW_RULES = (
     odd_rows.rows_of_another_size,
 )
 _COLUMN_RULES = (
-    odd_columns.years_and_coordinates,
-    odd_columns.few_valued_columns,
-    odd_columns.code_columns,
-    odd_columns.summing_columns,
-    odd_columns.columns_of_another_kind,
+    other_kinds.blocks_of_quantities,
+    times_and_places.years_and_coordinates,
+    codes.coded_groups,
+    codes.code_columns,
+    sums.summing_columns,
+    other_kinds.few_of_another_kind,
+    other_kinds.columns_of_another_kind,
 )
 # Where the variables are in rows, they differ as columns do elsewhere. So some rules wait until the table is turned.
 _BEFORE_TURNING = (
     odd_rows.summing_rows,
     odd_rows.rows_named_unlike_the_rest,
-    odd_columns.summing_columns,
-    odd_columns.columns_of_another_kind,
+    other_kinds.blocks_of_quantities,
+    sums.summing_columns,
+    other_kinds.few_of_another_kind,
+    other_kinds.columns_of_another_kind,
 )
-_AFTER_TURNING = (odd_columns.years_and_coordinates, odd_columns.few_valued_columns, odd_columns.code_columns)
+_AFTER_TURNING = (times_and_places.years_and_coordinates, codes.coded_groups, codes.code_columns)
 
 
 def find_doubts(tables: Sequence[TableUnderCheck]) -> list[Note]:
@@ -67,7 +72,7 @@ def _doubts_about(checked: TableUnderCheck) -> Iterator[Note]:
         return
     is_table, upright = checked.rows.source.kind == "table", not (checked.will_turn or checked.was_turned)
     if not checked.was_turned:
-        yield from repeated_extremes(checked)
+        yield from gap_codes(checked)
     if not is_table or checked.as_read.findings.names_in_doubt:
         return
     if upright and (long := list(long_table(checked))):
@@ -101,8 +106,7 @@ def _about_rows(checked: TableUnderCheck) -> Iterator[Note]:
 
 
 def _about_columns(checked: TableUnderCheck) -> Iterator[Note]:
-    names, values = checked.table.names, checked.values
-    columns = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values)).tolist()
+    names, columns = checked.table.names, np.flatnonzero(checked.analysed & (checked.highest > checked.lowest)).tolist()
     for rule in _COLUMN_RULES:
         for odd in rule(checked, columns) if _applies(rule, checked) else ():
             doubted = set(odd.names)

@@ -67,6 +67,33 @@ class TableUnderCheck:
         values = np.asarray(self.table.values, np.float64)
         return np.where(np.isfinite(values), values, np.nan)
 
+    @cached_property
+    def lowest(self) -> Array:
+        return np.fmin.reduce(self.values)
+
+    @cached_property
+    def highest(self) -> Array:
+        return np.fmax.reduce(self.values)
+
+    @cached_property
+    def whole(self) -> Array:
+        """Which columns hold only whole numbers."""
+        return np.asarray(~(self.values % 1 > 0).any(axis=0))
+
+    @cached_property
+    def analysed(self) -> Array:
+        """Which columns will not be left out for their gaps."""
+        gaps = np.isnan(self.values)
+        gaps = gaps[~gaps.all(axis=1)]
+        return np.asarray((2 * gaps.sum(axis=0) <= len(gaps)) | self.columns_named | self.will_turn)
+
+    def cells(self, column: int) -> Array:
+        """Without the gaps."""
+        return self.values[~np.isnan(self.values[:, column]), column]
+
+    def names(self, columns: Sequence[int]) -> list[Hashable]:
+        return [self.table.names[at] for at in columns]
+
     def without_columns(self, names: Sequence[Hashable]) -> Advice:
         """They stay in view as supplementary columns, except where they would have become rows."""
         return {"exclude" if self.will_turn else "supplementary": list(names)}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eigenlens._core.backend import is_sparse, to_host
-from eigenlens._errors import DataError
+from eigenlens._errors import DataError, error_for
 from eigenlens._prepare.columns.guess_roles import guess_labelling
 from eigenlens._prepare.columns.maturities import column_of_maturity, tenors
 from eigenlens._prepare.rows.dataset import Dataset
@@ -66,9 +66,11 @@ class Selection:
     def labelled(self, table: Table) -> Table:
         """With its labels and weights, and only those other columns that have a role. No value is copied."""
         if table.findings.faults:
-            for name in (table.names[at] for at in self.positions if at < len(table.names)):
-                if name in table.findings.faults:
-                    raise table.findings.faults[name].error()
+            used = (table.names[at] for at in self.positions if at < len(table.names))
+            if error := error_for(
+                {name: table.findings.faults[name] for name in used if name in table.findings.faults}
+            ):
+                raise error
         timing = [] if self.date is None else [self.date, clock_column(table, self.date)]
         others = {name: table.column(name) for name in timing if name is not None}
         order = list(others)  # the time of day is known by following the date

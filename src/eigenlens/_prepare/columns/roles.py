@@ -100,7 +100,15 @@ def decide_roles(
         return _all_columns(head), []
     names = Names([*head.names, *head.others], head.origin, same_maturity)
     every_text = _means_every_text(given.categorical, names)
-    named = _named_roles(names, given)
+    named, declared = _named_roles(names, given), head.findings.weights_name
+    spoken_for = {*named.taken, *(named.columns or ()), named.index, named.subject}
+    if (
+        weighed := declared is not None
+        and named.weights is None
+        and head.weights is None
+        and declared not in spoken_for
+    ):
+        named = replace(named, weights=declared)
     if not every_text:
         named = _with_categories(named, hints, names.find_all(given.categorical, "categorical"))
     _refuse_text_for_numbers(head, named)
@@ -136,6 +144,9 @@ def decide_roles(
         *_ignored_text_note(unused, roles),
         *_lookalike_groups_notes(head, roles),
     ]
+    if weighed:
+        template = "The file declares {name:clipped} to be its case weight; `exclude` fits without it."
+        notes.append(Note("case_weight", template, name=declared))
     if ordered != columns:
         notes.append(Note("maturities", "The columns are maturities, and were put in order from the shortest."))
     at = {name: position for position, name in enumerate(head.names)}
@@ -153,7 +164,9 @@ def decide_roles(
         categorical=tuple(roles.categorical),
         subject=roles.subject,
     )
-    return step, notes
+    used = {*columns, *step.label_columns, *roles.supplementary, roles.weights, roles.date, roles.subject}
+    left_out = roles.exclude if roles.columns is None else head.all_names
+    return replace(step, unused=tuple(name for name in left_out if name not in used)), notes
 
 
 def _all_columns(head: Table) -> ChooseColumns:

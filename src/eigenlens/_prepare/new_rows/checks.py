@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,8 +18,8 @@ from eigenlens._prepare.steps.time.resample import Every, Period
 from eigenlens._sources.source import Source
 from eigenlens._table.column_ranges import ColumnRanges
 from eigenlens._table.intervals import DAY, keeps_interval, seconds_between, spelled_interval
-from eigenlens._table.same_unit import UnitCheck, judged_count
-from eigenlens._table.table import Table
+from eigenlens._table.same_unit import UnitCheck, ends_of, judged_count
+from eigenlens._table.table import ColumnFindings, Table
 from eigenlens._text.advice import option
 from eigenlens._text.wording import in_sentence
 
@@ -47,13 +48,12 @@ def in_fitted_unit(
     rows = rows.then(check.converted) if check.converts else rows
     if recipe.ignores_unit:
         return rows
+    if rows.table is not None and isinstance(rows.table.values, np.ndarray):
+        _in_one_unit(ranges, check.too_large, rows.table)
     if check.too_large:
-        raise DataError(
-            f"{check.cause(rows.head.origin, 'the fitted ones')}\nThe model takes values as they were before any step"
-            " or change. Convert them or, if their unit is right, pass"
-            f" {option('multiply', rows.source.options.multiply or 1)}.",
-            options={"multiply": float(f"{(rows.source.options.multiply or 1) / check.too_large:.6g}")},
-        )
+        raise _another_unit(check, ranges, some, rows)
+    if rows.held is None and rows.source.kind == "table":
+        rows = rows.then(partial(_in_one_unit, ranges, None))
     if not check.far or not layout.named:
         return rows
     template = (
@@ -61,6 +61,31 @@ def in_fitted_unit(
         " differs."
     )
     return rows.noting("unlike_size", template, names=[some.names[at] for at in check.far])
+
+
+def _another_unit(check: UnitCheck, ranges: ColumnRanges, some: Table, rows: Dataset) -> DataError:
+    assert check.too_large is not None
+    cause, given = check.cause(rows.head.origin, "the fitted ones"), rows.source.options.multiply or 1
+    if np.mean((ranges.smallest > 0) & (ColumnRanges.of(some).smallest == 0)) > 0.5:
+        return DataError(f"{cause} They lie about zero, as changes do.\nPass the values before any step or change.")
+    return DataError(
+        f"{cause}\nIf they are right as they are, pass {option('multiply', given)}. Otherwise convert them.",
+        options={"multiply": float(f"{given / check.too_large:.6g}")},
+    )
+
+
+def _in_one_unit(ranges: ColumnRanges, too_large: float | None, table: Table) -> Table:
+    """`too_large` is the factor of the rows as a whole."""
+    for end in ends_of(replace(table, findings=ColumnFindings())):
+        check = UnitCheck.of(replace(ranges, percents=0 * ranges.percents), end)
+        plain = too_large and not check.too_large and ranges.near(end.values).all() and ranges.smallest.all()
+        if plain or (check.too_large and check.too_large != too_large):
+            raise DataError(
+                f"{table.origin} seems to change its unit partway: row {end.line_numbers[4]} and its neighbours are a"
+                " power of ten apart from the others.\nConvert that part or, if it is right, pass"
+                f" {option('multiply', 1)}."
+            )
+    return table
 
 
 def at_fitted_interval(rows: Dataset, usual: float | None, recipe: Recipe) -> Dataset:

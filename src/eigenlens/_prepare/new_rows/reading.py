@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._errors import DataError, NoSuchSheetError
+from eigenlens._errors import DataError, NoSuchTableError
 from eigenlens._prepare.new_rows.checks import check_image_shape
 from eigenlens._prepare.new_rows.settled import Settled
 from eigenlens._prepare.recipe import Recipe, run
@@ -24,6 +24,8 @@ from eigenlens._table.column_names import Names, loosely
 
 # Options about one file's layout, which the next file need not share.
 _LAYOUT = ("date_format", "encoding", "separator", "header_row")
+# Options that pick one table of a file. They are given up only if the file has none of that name.
+_CHOICE = ("sheet", "variable")
 
 
 def opened(data: Any, recipe: Recipe, shape: tuple[int, ...], settled: Settled) -> Source:
@@ -59,11 +61,11 @@ def arranged(
             rows = _reshaped_if_need_be(Dataset.of(reopened, memory, training=False), recipe)
             _check_reading(rows, recipe, settled, inherited_format=options.date_format != given.date_format)
             return _with_reading_notes(rows, saved, given)
-        except NoSuchSheetError:
-            if given.sheet is not None:
+        except NoSuchTableError:
+            if given.sheet is not None or given.variable is not None:
                 raise
-            rows = arranged(source, recipe, shape, replace(reading, sheet=None), settled, memory)
-            return _with_reading_notes(rows, ReadOptions(sheet=reading.sheet), given)
+            rows = arranged(source, recipe, shape, replace(reading, sheet=None, variable=None), settled, memory)
+            return _with_reading_notes(rows, reading.only(set(_CHOICE) & set(saved.as_options())), given)
         except DataError as error:
             errors.append(error)
     raise errors[0]
@@ -118,7 +120,7 @@ def _check_reading(rows: Dataset, recipe: Recipe, settled: Settled, inherited_fo
 
 def _with_reading_notes(rows: Dataset, saved: ReadOptions, given: ReadOptions) -> Dataset:
     inherited = [
-        name for name in (*_LAYOUT, "sheet") if getattr(saved, name) is not None and getattr(given, name) is None
+        name for name in (*_LAYOUT, *_CHOICE) if getattr(saved, name) is not None and getattr(given, name) is None
     ]
     used = [name for name in inherited if getattr(rows.source.options, name) is not None]
     if used and rows.source.paths:

@@ -63,7 +63,9 @@ class ReadDates:
         if self.as_labels and not are_years and (not _are_dates(labels) or (moves and self.column is not None)):
             labels = RowNames(dates.values, labels.name)
         notes = (*table.notes, dates.guess) if dates.guess and not are_years else table.notes
-        habits = replace(table.findings.habits, date_order=dates.order, utc_offset=zone_of(dates.values, dates.offsets))
+        habits = table.findings.habits  # a pivot may have read the dates already
+        zone = zone_of(dates.values, dates.offsets) or habits.utc_offset
+        habits = replace(habits, date_order=dates.order or habits.date_order, utc_offset=zone)
         findings = replace(table.findings, habits=habits)
         return replace(
             table, dates=dates.values, utc_offsets=dates.offsets, row_names=labels, notes=notes, findings=findings

@@ -126,7 +126,7 @@ class _Matches:
 
 
 def _positions(keys: Array, labels: Array) -> Array:
-    """As `positions_in`, but a label may also be a sample's file of reads, or have the dots that R puts for dashes."""
+    """As `positions_in`, but a label may also be a sample's file of reads, or be as R rewrites a name."""
     positions = positions_in(keys, labels)
     if len(missed := np.flatnonzero(positions < 0)):
         names = [_sample_name(key) for key in keys]
@@ -140,7 +140,8 @@ def _sample_name(label: str) -> str:
     if label.endswith(_ALIGNMENT_SUFFIXES):
         # This kind of path is split at both kinds of slash.
         label = _ALIGNMENT_STAGES.sub("", PureWindowsPath(label).stem)
-    return re.sub(r"[-. ]", ".", label) if label[:1].isalpha() else label
+    # As R's make.names does.
+    return re.sub(r"\W", ".", label if re.match(r"[^\W\d_]|\.(?!\d)", label) else f"X{label}")
 
 
 def _labels(table: Table, index: Hashable | None, date_format: str | None) -> Array:

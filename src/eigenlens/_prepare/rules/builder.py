@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import Literal
 
 from eigenlens._core.statistics.scaling import Scaled
+from eigenlens._errors import DataError
 from eigenlens._options import Options
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.columns.layout import ColumnLayout, layout_of
 from eigenlens._prepare.columns.roles import NamedColumns, RoleHints
+from eigenlens._prepare.columns.square_matrix import SquareMatrix, square_matrix
 from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW
 from eigenlens._prepare.new_rows.settled import Unsettled
 from eigenlens._prepare.recipe import Recipe, run
@@ -23,6 +25,7 @@ from eigenlens._prepare.steps.reshape.pivot import Pivot
 from eigenlens._prepare.steps.reshape.transpose import Transpose
 from eigenlens._table.column_names import Names
 from eigenlens._table.table import Table
+from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import as_list
 
@@ -52,6 +55,18 @@ class RecipeBuilder:
 
     def loaded(self, job: str) -> RecipeBuilder:
         return replace(self, rows=loaded(self.rows, job))
+
+    def square_matrix(self) -> SquareMatrix | None:
+        """If the table is no rows at all, but their correlations or covariances."""
+        options = self.options
+        if options.matrix is False:
+            if options.n_observations is not None:
+                raise DataError(
+                    f"{option('n_observations')} is for a matrix, so it cannot go with {option('matrix', False)}."
+                )
+            return None
+        declared = bool(options.matrix or options.n_observations)
+        return square_matrix(self.rows, declared, narrowed=options.columns is not None or options.exclude is not None)
 
     @cached_property
     def layout(self) -> ColumnLayout:

@@ -32,7 +32,8 @@ class Section:
 def rendered(name: str, sections: Sequence[Section], data: dict[str, Any], **values: Any) -> str:
     """`name` is that of a template and of its script."""
     figures = (part for section in sections for part in section.parts if isinstance(part, Figure))
-    charts = {figure.name: figure.spec for figure in figures if figure.spec is not None}
+    first = [part for part in values.values() if isinstance(part, Figure)]
+    charts = {figure.name: figure.spec for figure in (*first, *figures) if figure.spec is not None}
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda template: str(asset(f"templates/{template}"))),
         autoescape=True,

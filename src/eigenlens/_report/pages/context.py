@@ -12,7 +12,7 @@ import numpy as np
 from eigenlens._analysis.components.choose_by_task import TaskRule
 from eigenlens._analysis.components.rotation import Method
 from eigenlens._analysis.reconstruction_error import Recovery, recovery
-from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.model import Model, has_rows, rows_of, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._report.data.explorer import Explorer, explorer
 from eigenlens._text.messages import Message
@@ -44,7 +44,7 @@ class ReportContext:
 
     @cached_property
     def influence_remark(self) -> Message | None:
-        return influence_remark(self.model)
+        return influence_remark(self.model) if has_rows(self.model) else None
 
     @cached_property
     def recovery(self) -> Recovery:
@@ -55,4 +55,6 @@ class ReportContext:
 
     @cached_property
     def sampled(self) -> Model:
+        if not has_rows(self.model):
+            return self.model
         return fair_sample(self.model, max(_REFITTED_CELLS // len(self.fit.columns), _FEWEST_REFITTED))

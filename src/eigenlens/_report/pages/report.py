@@ -23,6 +23,7 @@ from eigenlens._report.html.render import Section, rendered
 from eigenlens._report.pages.context import ReportContext
 from eigenlens._report.pages.refit_command import refit_command
 from eigenlens._report.sections import sections_for
+from eigenlens._report.sections.data import correlations
 from eigenlens._report.sections.rows import score_map
 from eigenlens._text.advice import spelled
 from eigenlens._text.messages import Message, sentences
@@ -34,7 +35,13 @@ from eigenlens._views.shared.terms import uncentred_remark
 from eigenlens._views.shared.units import steps_remark
 from eigenlens._views.summary.describe_components import meanings
 from eigenlens._views.summary.group_findings import findings
-from eigenlens._views.summary.headline import describe_data, describe_kept, describe_significant, doubts
+from eigenlens._views.summary.headline import (
+    describe_columns,
+    describe_data,
+    describe_kept,
+    describe_significant,
+    doubts,
+)
 from eigenlens._views.summary.methods_paragraph import methods_paragraph
 
 _OVERVIEW_COMPONENTS, _OVERVIEW_FINDINGS = 4, 2
@@ -116,14 +123,19 @@ def report_of(
     check_choice(rotate, (None, *METHODS), "rotate")
     check_text(title, "title")
     context = ReportContext(model, rotate, tasks)
-    rows_of(model).verify()
+    of_rows = context.fit.matrix is None
+    if of_rows:
+        rows_of(model).verify()
     with ThreadPoolExecutor(1) as background:
         compressing = background.submit(plotly_script)  # zlib lets other threads run
-        context.data |= {"rows": row_data(context.explorer), "remarks": _remarks(context)}
+        if of_rows:
+            context.data |= {"rows": row_data(context.explorer), "remarks": _remarks(context)}
+            context.data["refit"] = refit_command(context.fit, command)
         sections, undefined = _sections(context)
         compressing.result()
-    context.data["refit"] = refit_command(context.fit, command)
-    origin = rows_of(model).head.origin if input_paths(model) else Message("Principal components")
+    origin: str | Message = Message("Principal components")
+    if paths := input_paths(model):
+        origin = rows_of(model).head.origin if of_rows else paths[0].name
     footer = Message(
         "Made by eigenlens {version}, with charts by Plotly. The estimated relative error of the kept eigenvalues is"
         " {error:.0e}.",
@@ -131,11 +143,11 @@ def report_of(
         error=model.solver.error_estimate,
     )
     page = rendered(
-        "report",
+        "report" if of_rows else "matrix",
         sections,
         context.data,
         title=printable(title or origin),
-        map=score_map(context),
+        map=score_map(context) if of_rows else correlations(context),
         undefined=undefined,
         methods=methods_paragraph(model, __version__, context.rotated_by, context.methods),
         footer=footer,
@@ -148,7 +160,7 @@ def report_of(
 def _sections(context: ReportContext) -> tuple[list[Section], list[Message]]:
     """And why any part of them is undefined."""
     sections, undefined = [], []
-    for name, (heading, write) in sections_for(context.fit.layout).items():
+    for name, (heading, write) in sections_for(context.fit).items():
         parts: list[Part] = []
         try:
             for part in write(context):
@@ -171,7 +183,7 @@ def _overview(context: ReportContext) -> dict[str, Any]:
     more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
     return {
         "headline": describe_kept(model),
-        "described": sentences(describe_data(model), describe_significant(model)),
+        "described": sentences(describe_data(model), describe_columns(model), describe_significant(model)),
         "doubts": [(printable(quoting(note)), spelled(note.options)) for note in doubts(model)],
         "components": [(each.name, percent(each.share), 100 * each.share, each.message) for each in components],
         "component_pictures": [picture_address(image.picture) for image in images],

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from eigenlens._prepare.columns.layout import ColumnLayout
+from eigenlens._model.state import FittedState
 from eigenlens._report.html.elements import Part
 from eigenlens._report.pages.context import ReportContext
 from eigenlens._report.sections import checks, components, data, groups, outliers, reconstruction, time
@@ -34,9 +34,12 @@ _FOR_IMAGES = {
 }
 # The scenes and equations are of numbers.
 _FOR_CATEGORIES = {"the-geometry": lambda _: iter(())}
+_WITHOUT_ROWS = ("the-components", "how-many", "rotation")
 _BY_KIND: dict[str, Any] = {"grid": _FOR_IMAGES, "mixed": _FOR_CATEGORIES, "categories": _FOR_CATEGORIES}
 
 
-def sections_for(layout: ColumnLayout) -> Sections:
-    own = _BY_KIND.get(layout.kind, {})
+def sections_for(fit: FittedState) -> Sections:
+    if fit.matrix is not None:
+        return {name: _SECTIONS[name] for name in _WITHOUT_ROWS} | {"the-data": (Message("The data"), data.the_matrix)}
+    own = _BY_KIND.get(fit.layout.kind, {})
     return {name: (heading, own.get(name, write)) for name, (heading, write) in _SECTIONS.items()}

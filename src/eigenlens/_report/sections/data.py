@@ -56,12 +56,22 @@ def the_data(context: ReportContext) -> Iterator[Part]:
         yield series(context)
     if len(fit.columns) < 2:
         return
-    matrix = correlation(model)
-    reading = Message("Blocks of strong colour are columns that say much the same thing, which is what PCA condenses.")
-    yield Figure("correlation", matrix.caption, reading, heatmap(matrix))
+    yield correlations(context)
     with suppress(DataError):
         yield Paragraph(str(adequacy(model)))
     yield pairs(context)
+
+
+def the_matrix(context: ReportContext) -> Iterator[Part]:
+    """For a fit that was given one in place of rows."""
+    yield Notes([quoting(note) for note in further_notes(context.model)])
+    yield Paragraph(str(adequacy(context.model)))
+
+
+def correlations(context: ReportContext) -> Figure:
+    matrix = correlation(context.model)
+    reading = Message("Blocks of strong colour are columns that say much the same thing, which is what PCA condenses.")
+    return Figure("correlation", matrix.caption, reading, heatmap(matrix))
 
 
 def pairs(context: ReportContext) -> Figure:

@@ -66,7 +66,7 @@ def read_dates(table: Table, name: Hashable, date_format: str | None = None, hab
     """The dates in a column that `is_date_column`, with the time of day if the next column holds it."""
     cells = table.column(name)
     if cells.dtype.kind == "M":
-        dates = Dates(cells, order=table.findings.habits.date_order, offsets=table.findings.utc_offsets.get(name))
+        dates = Dates(cells, offsets=table.findings.utc_offsets.get(name))
     elif cells.dtype.kind != "O":
         values = from_numbers(cells)
         if values is None:

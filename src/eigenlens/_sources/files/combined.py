@@ -77,11 +77,13 @@ class Combined(Source):
         return None if self._date is None else dates_by_file(self.parts, self._date, self.options)
 
     def _batches(self, number: int) -> Iterator[Table]:
-        start = 0
-        for table in self.parts[number].tables():
+        part, start, mark = self.parts[number], 0, self.parts[0].head.findings.habits
+        if number and mark.decimal and part.has_lines and part.head.findings.faults:  # perhaps for want of a mark
+            part = part.reopened(replace(part.options, habits=mark))
+        for table in part.tables():
             dated = table if self._dates is None else self._dates[number].put_into(table, start)
             start += len(table)
-            yield with_partition_columns(dated, self.parts[number])
+            yield with_partition_columns(dated, part)
 
     def _stacked(self) -> Iterator[Table]:
         stack, overlap = None, None if self._date is None else Overlap(self._date)

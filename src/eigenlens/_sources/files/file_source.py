@@ -87,7 +87,7 @@ class FileSource(Source):
 class GridSource(FileSource):
     """A text file or a sheet, whose rows have line numbers and whose cells are as people typed them."""
 
-    has_lines, takes = True, FOR_CELLS | {"header_row", "skip_rows"}
+    has_lines, takes = True, FOR_CELLS | {"header_row", "skip_rows", "sections"}
 
     @cached_property
     def skipper(self) -> RowSkipper:

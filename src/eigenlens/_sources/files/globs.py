@@ -15,7 +15,8 @@ from urllib.parse import unquote
 from eigenlens._errors import DataError
 from eigenlens._text.wording import printable, quoted
 
-_HIDDEN = (".", "~$", "__MACOSX")
+_LOCK = "~$"  # Excel keeps such a file beside each open workbook
+_HIDDEN = (".", _LOCK, "__MACOSX")
 _LONGEST_SHOWN = 200
 _NO_PARTITION_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -33,6 +34,8 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> Found:
     for pattern in (os.fspath(given) for given in patterns):
         path = Path(pattern).expanduser()
         try:
+            if path.name.startswith(_LOCK) and len(patterns) > 1:  # a shell expands *.xlsx to it too
+                continue
             if path.is_file():
                 found.files.append(path)
                 found.named.add(path)
@@ -57,12 +60,14 @@ def _matches(pattern: str, path: Path) -> tuple[Path, list[Path]]:
         ]
     if path.exists() and pattern:
         raise DataError(f"{printable(pattern)} is a pipe or a device. Send it to standard input, and name the file -.")
-    matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207 (the pattern may be absolute)
-    if not matches or not pattern:
+    # A folder that exists is meant as it is, though its name has brackets.
+    root = next((folder for folder in path.parents if folder.is_dir()), Path())
+    found = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True) if pattern else []  # noqa: PTH207
+    matches = [root / match for match in found if not Path(match).name.startswith(_LOCK)]
+    if not matches:
         raise DataError(
             f"{printable(pattern) if 0 < len(pattern) <= _LONGEST_SHOWN else quoted(pattern)}: no such file."
         )
-    root = Path(*takewhile(lambda part: glob.escape(part) == part, path.parts))
     return root, [match for match in matches if match.is_file()]
 
 

@@ -14,6 +14,7 @@ from eigenlens._sources.read_options import ReadOptions
 from eigenlens._sources.source import Source
 from eigenlens._table.column_names import Names
 from eigenlens._table.habits import Habits
+from eigenlens._table.intervals import even_interval
 from eigenlens._table.table import ColumnFindings, Table, concatenate
 
 _YEAR_FIRST = re.compile(r"0000\D00\D00([ T][0:.]+)?")
@@ -88,9 +89,14 @@ def _read_together(columns: list[Table], date: Hashable, options: ReadOptions) -
     unsure = [at for at, dates in enumerate(found) if dates.fault or (dates.guess and dates.order)]
     if not unsure or any(columns[at].others[date].dtype.kind != "O" for at in unsure):
         return found
-    proved = {dates.order for at, dates in enumerate(found) if at not in unsure} - {None}
-    habits = Habits(date_order=proved.pop()) if len(proved) == 1 else options.habits
-    together = read_dates(concatenate([columns[at] for at in unsure]), date, options.date_format, habits)
+    proved = [dates for at, dates in enumerate(found) if at not in unsure]
+    orders, habits = {dates.order for dates in proved} - {None}, options.habits
+    if proved:
+        habits = Habits(date_order=orders.pop() if len(orders) == 1 else None, interval=even_interval(proved[0].values))
+    cells = concatenate([columns[at] for at in unsure])
+    together = read_dates(cells, date, options.date_format, habits)
+    if together.fault and habits is not None:  # the interval may speak for the other order
+        together = read_dates(cells, date, options.date_format, replace(habits, date_order=None))
     start = 0
     for at in unsure:
         rows = slice(start, start := start + len(columns[at]))

@@ -93,7 +93,7 @@ def is_anndata(data: object) -> bool:
 
 def numeric_array(data: Any, origin: str = "The data") -> Any:
     """Real numbers in an array that the solvers take, without a copy where possible. Masked cells become NaN."""
-    if type(data) is np.ndarray and data.dtype.char in "fd":
+    if type(data) is np.ndarray and data.dtype.char in "fd" and data.dtype.byteorder == "=":
         return data
     check_array_like(data, origin)
     if hasattr(data, "tocsr") and data.ndim == 2:
@@ -127,6 +127,9 @@ def numeric_array(data: Any, origin: str = "The data") -> Any:
             )
         if values.dtype.itemsize > 8:
             values = values.astype(np.float64)
+    if isinstance(values, np.ndarray) and values.dtype.byteorder in "<>":  # the kernels take only the machine's own
+        native = np.dtype(values.dtype.char)
+        values = values.view(native) if values.dtype.isnative else values.astype(native)
     if isinstance(values, np.ndarray) and values.ndim == 2 and (cause := inexact_integers(values)):
         raise DataError(f"{origin} {cause}")
     return values

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._sources.dates.time_zones import clock_and_offsets
-from eigenlens._table.table import Array
+from eigenlens._table.table import EXACT_INTEGERS, Array
 
 Column = tuple[Hashable, Array]
 
@@ -32,7 +32,8 @@ def pandas_columns(name: Hashable, column: Any) -> Iterator[Column]:
         yield name, _clock_times(column) if getattr(dtype, "tz", None) else column.to_numpy()
     elif dtype.kind in "iufc":
         plain = isinstance(dtype, np.dtype) or not column.hasnans
-        yield name, np.asarray(column.to_numpy()) if plain else column.to_numpy(np.float64, na_value=np.nan)
+        cells = np.asarray(column.to_numpy()) if plain else column.to_numpy(np.float64, na_value=np.nan)
+        yield name, column.to_numpy(object, na_value=None) if _lost_digits(cells, dtype.kind in "iu") else cells
     else:
         cells = column.to_numpy(object, copy=True)
         cells[column.isna().to_numpy()] = None
@@ -40,6 +41,11 @@ def pandas_columns(name: Hashable, column: Any) -> Iterator[Column]:
             yield name, cells.view(Categories)
         else:
             yield from _object_columns(name, cells)
+
+
+def _lost_digits(cells: Array, were_integers: bool) -> bool:
+    """Integers with gaps become floats, in which ids of 19 digits run together."""
+    return were_integers and cells.dtype.kind == "f" and bool((np.abs(cells) > EXACT_INTEGERS).any())
 
 
 def _clock_times(column: Any) -> Array:
@@ -64,7 +70,8 @@ def arrow_columns(name: Hashable, column: Any, metadata: dict[bytes, bytes] | No
     elif getattr(kind, "extension_name", "") == "arrow.fixed_shape_tensor":
         yield from arrow_columns(name, column.cast(kind.storage_type))
     elif types.is_floating(kind) or types.is_integer(kind):
-        yield name, column.to_numpy(zero_copy_only=False)
+        cells = column.to_numpy(zero_copy_only=False)
+        yield name, np.array(column.to_pylist(), object) if _lost_digits(cells, types.is_integer(kind)) else cells
     elif types.is_decimal(kind) or types.is_null(kind):
         yield name, column.cast(pa.float64()).to_numpy(zero_copy_only=False)
     elif types.is_timestamp(kind) and kind.tz:

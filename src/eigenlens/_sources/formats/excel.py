@@ -15,13 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens._errors import DataError, NoSuchSheetError
+from eigenlens._errors import DataError, NoSuchTableError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files.file_source import GridSource
 from eigenlens._sources.formats.excel_xml import Marks, Package, Place
 from eigenlens._sources.grid.cells.classify import Row, read_cells, read_grid
 from eigenlens._sources.grid.cells.errors import UNCALCULATED
 from eigenlens._sources.grid.layout.find_table import Layout, find_layout
+from eigenlens._sources.grid.layout.sections import stacked_sections
 from eigenlens._sources.grid.to_table import GridReader
 from eigenlens._table.column_names import loosely
 from eigenlens._table.table import NATIVE, Table
@@ -96,11 +97,12 @@ class Workbook(GridSource):
             raise DataError(f"{self.origin} is not a workbook that can be read: {printable(error)}.") from None
         origin = f"{self.origin}, sheet {quoted(sheet.name)}" if sheet.others or self.options.sheet else self.origin
         rows, lines = self.skipper.kept(list(sheet.rows.values()), [number + 1 for number in sheet.rows])
+        rows, lines = stacked_sections(rows, lines) if self.options.sections else (rows, lines)
         layout = find_layout(rows, lines, origin, self.options)
         reader = GridReader(layout, origin, self.options)
         table = reader.read(rows[layout.first_row :], lines[layout.first_row :], first=True, last=True)
         findings = replace(table.findings, percents={**table.findings.percents, **_in_percent(sheet, layout, table)})
-        notes = (*table.notes, *self.skipper.notes, *sheet.notes, *_notes(sheet, layout))
+        notes = (*table.notes, *self.skipper.notes, *sheet.notes, *_notes(sheet, layout, table))
         return replace(table, notes=notes, findings=findings)
 
     def _chosen_sheet(self, package: Package | None) -> _Sheet:
@@ -146,7 +148,7 @@ class Workbook(GridSource):
         if not alike and str(wanted).isdecimal() and 1 <= int(str(wanted)) <= len(names):
             alike = [names[int(str(wanted)) - 1]]
         if len(alike) != 1:
-            raise NoSuchSheetError(
+            raise NoSuchTableError(
                 f"{self.origin} has no sheet {quoted(wanted)}. {option('sheet')} takes one of"
                 f" {listed(map(quoted, names), 20)}."
             )
@@ -204,7 +206,7 @@ def _in_percent(sheet: _Sheet, layout: Layout, table: Table) -> dict[Hashable, f
     return {name: 1.0 for name, at, count in zip(table.names, columns, filled, strict=True) if 2 * counts[at] > count}
 
 
-def _notes(sheet: _Sheet, layout: Layout) -> Iterator[Note]:
+def _notes(sheet: _Sheet, layout: Layout, table: Table) -> Iterator[Note]:
     names = dict(zip((layout.positions + sheet.first_column).tolist(), layout.names, strict=True))
 
     def columns_of(places: Iterable[Place]) -> list[Hashable]:
@@ -220,6 +222,15 @@ def _notes(sheet: _Sheet, layout: Layout) -> Iterator[Note]:
             "{names:list} {names:has|have} formulas without saved results. A spreadsheet program adds them on saving."
         )
         yield Note("uncalculated", template, names=formulas)
+    if hidden := [line for line in table.line_numbers.tolist() if line - 1 in sheet.marks.hidden_rows]:
+        template = (
+            "The sheet hides or filters out {lines:row|rows} {lines:list}, which {lines:was|were} read like the"
+            " others; `skip_rows` leaves rows out."
+        )
+        yield Note("hidden_cells", template, lines=hidden)
+    if unseen := [name for at, name in names.items() if any(at in run for run in sheet.marks.hidden_columns)]:
+        template = "The sheet hides {names:list}, which {names:was|were} read like the other columns."
+        yield Note("hidden_cells", template, names=unseen)
     if sheet.others:
         template = "Read the sheet {name:quoted}. There is data on {others:quoted list} too; `sheet` chooses."
         yield Note("sheet", template, name=sheet.name, others=sheet.others)

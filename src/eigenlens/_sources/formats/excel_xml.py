@@ -1,4 +1,4 @@
-"""What an xlsx file says that calamine does not pass on: errors, formulas without results, and percent formats.
+"""What an xlsx file says that calamine does not pass on: errors, uncalculated formulas, percents and what is hidden.
 
 Also how far each sheet reaches, since calamine allocates the whole rectangle before it can be asked.
 """
@@ -22,6 +22,7 @@ Place = tuple[int, int]  # row and column, from 0
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s([^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.DOTALL)
 _VALUE, _FORMULA = re.compile(rb"<(?:\w+:)?v>([^<]*)"), re.compile(rb"<(?:\w+:)?f[ />]")
+_HIDDEN = re.compile(rb'<(?:\w+:)?(row|col)\s([^<>]*?\bhidden="(?:1|true)"[^<>]*)>')
 _BUILT_IN_PERCENTS = {"9", "10"}
 # Below this many cells, a rectangle costs little however empty it is.
 _SMALL_RECTANGLE = 200_000
@@ -34,6 +35,8 @@ _FAR_ROWS, _FAR_COLUMNS, _MOST_STRAYS = 1000, 100, 100
 class Marks:
     texts: dict[Place, str] = field(default_factory=dict)  # what to show in place of a cell's value
     percents: set[Place] = field(default_factory=set)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: list[range] = field(default_factory=list)
 
 
 class Package:
@@ -87,6 +90,12 @@ class Package:
 
     def marks(self, sheet: str) -> Marks:
         xml, percent_styles, marks = self._xml(sheet), set(self._percent_styles()), Marks()
+        for tag, attributes in _HIDDEN.findall(xml) if b"hidden=" in xml else ():
+            numbers = {key: int(number) - 1 for key, number in re.findall(rb'\b(r|min|max)="(\d{1,7})"', attributes)}
+            if tag == b"row":
+                marks.hidden_rows.add(numbers.get(b"r", -1))
+            else:
+                marks.hidden_columns.append(range(numbers.get(b"min", 0), numbers.get(b"max", -1) + 1))
         if not (percent_styles or b't="e"' in xml or _FORMULA.search(xml)):
             return marks
         results: dict[Place, bytes] = {}

@@ -6,8 +6,9 @@ import io
 from pathlib import Path
 
 from eigenlens._memory import memory_limit, require_memory
+from eigenlens._sources.files.opening import explaining, opener_for
 from eigenlens._sources.formats.arrays import array_source
-from eigenlens._sources.formats.spss_arff_json import explaining, opener_for
+from eigenlens._sources.formats.ten_x import ten_x_files, ten_x_source
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._sources.source import InMemory
 from eigenlens._text.wording import printable
@@ -16,16 +17,25 @@ _BLOCK_BYTES = 1 << 24
 _BYTES_PER_ENTRY = 28  # of a sparse matrix, while it is held both as read and by rows
 
 
-def matrix_market_file(path: Path, options: ReadOptions, origin: str | None = None) -> InMemory:
+def matrix_market_file(path: Path, options: ReadOptions, origin: str) -> InMemory:
     from scipy.io import mminfo, mmread
 
-    origin = origin or printable(path.name)
     with explaining(origin, "Matrix Market"):
         n_rows, n_columns, entries, *_ = mminfo(path)
         require_memory(_BYTES_PER_ENTRY * entries + 8 * (n_rows + n_columns), memory_limit(None), f"Loading {origin}")
-        source = array_source(mmread(_ended_text(path)), options, origin)
+        matrix, beside = mmread(_ended_text(path)), ten_x_files(path)
+        if beside:
+            source = ten_x_source(matrix, _lines(beside[0]), _lines(beside[1]), options, origin)
+        else:
+            source = array_source(matrix, options, origin)
     source.paths, source.may_change = (path.absolute(),), False
+    source.opened_from = tuple(file.absolute() for file in beside)
     return source
+
+
+def _lines(path: Path) -> list[list[str]]:
+    with opener_for(path)(path, "rt", encoding="utf-8-sig") as file:
+        return [line.rstrip("\n").split("\t") for line in file if line.strip()]
 
 
 def _ended_text(path: Path) -> io.BytesIO:

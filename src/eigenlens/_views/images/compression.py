@@ -88,5 +88,5 @@ def held_out_error(model: Model) -> HeldOutError | None:
 
 
 def storage(model: Model) -> Storage:
-    images, pixels, kept = model.n_rows, len(model.columns), model.n_components
+    images, pixels, kept = state_of(model).scaling.n_rows, len(model.columns), model.n_components
     return Storage(kept, original=images * pixels, stored=images * kept + kept * pixels + pixels)

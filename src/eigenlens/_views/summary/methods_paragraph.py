@@ -124,6 +124,8 @@ def _reading(options: ReadOptions) -> Iterator[Message]:
     """What the reader was told that changes a value."""
     if options.missing_values:
         yield Message("Cells that held {codes:alternatives} were taken as missing.", codes=list(options.missing_values))
+    if options.multiply not in (None, 1):
+        yield Message("The values were multiplied by {factor:.15g}.", factor=options.multiply)
     if options.below_limit:
         yield _BELOW_LIMIT[options.below_limit]
     for scale in options.levels or ():
@@ -155,6 +157,9 @@ def _passive_columns(fit: FittedState, cautions: Iterable[Note]) -> Iterator[Mes
 def _size(fit: FittedState, version: str) -> Message:
     kind, counts = fit.layout.kind, {"rows": fit.scaling.n_rows, "columns": len(fit.layout.variables)}
     size = Message(_SIZES[kind if kind in _SIZES else "plain"], **counts)
+    if fit.matrix is not None:
+        size = Message("{columns:# variable|# variables}", **counts) if fit.n_rows is None else size
+        size = Message("the {kind} matrix of {size}", kind=fit.matrix.name, size=size)
     return Message(_METHODS[kind if kind in _METHODS else "plain"], size=size, version=version)
 
 
@@ -188,6 +193,8 @@ def _preparation(fit: FittedState, weighted: bool) -> Iterator[Message]:
 
 
 def _treatment(fit: FittedState) -> Message | None:
+    if fit.matrix is not None:
+        return None
     divisor = Message("n − {ddof:g}", ddof=fit.request.ddof) if fit.request.ddof else Message("n")
     if fit.layout.categories:
         template = "Numeric variables were centred and scaled to unit variance (divisor {divisor})."
@@ -205,14 +212,16 @@ def _solver(fit: FittedState) -> Message:
     return Message(_SOLVERS[fit.decomposition.solver], matrix=matrix)
 
 
-def _significant(fit: FittedState) -> Message:
+def _significant(fit: FittedState) -> Message | None:
+    if fit.n_rows is None:
+        return None
     count = fit.evidence.n_significant
     found = Message(
         "Parallel analysis with deflation (after Dobriban and Owen, 2019) found {count} significant at the 5 % level.",
         count=Message("at least {count}", count=count) if fit.evidence.at_least else count,
     )
     screened = Message("Outliers were judged by {count:# component|# components}.", count=fit.screened.kept)
-    return sentences(found, screened if fit.screened.kept < fit.kept else None)
+    return sentences(found, screened if fit.matrix is None and fit.screened.kept < fit.kept else None)
 
 
 def _retained(fit: FittedState) -> Message:

@@ -17,7 +17,14 @@ from eigenlens._views.shared.terms import component_name
 from eigenlens._views.shared.units import shown_per_unit
 from eigenlens._views.summary.describe_components import Meaning, meanings
 from eigenlens._views.summary.group_findings import findings
-from eigenlens._views.summary.headline import describe_data, describe_kept, describe_significant, doubts, further_notes
+from eigenlens._views.summary.headline import (
+    describe_columns,
+    describe_data,
+    describe_kept,
+    describe_significant,
+    doubts,
+    further_notes,
+)
 
 _FEWEST_SHOWN, _SHOWN_COMPONENTS = 3, 12
 _SHARE_DECIMALS = 3
@@ -54,9 +61,10 @@ class Summary:
 def summary(model: Model) -> Summary:
     fit = state_of(model)
     components = meanings(model, min(max(fit.interpreted + 1, _FEWEST_SHOWN), _SHOWN_COMPONENTS))
+    kept = sentences(describe_kept(model), describe_significant(model))
     return Summary(
         doubts=doubts(model),
-        headline=(describe_data(model), sentences(describe_kept(model), describe_significant(model))),
+        headline=tuple(filter(None, [describe_data(model), describe_columns(model), kept])),
         components=components,
         eigenvalues=fit.eigenvalues[: len(components)],
         cumulative=fit.shares.cumsum()[: len(components)],

@@ -32,6 +32,7 @@ class ChooseColumns(Step):
     too_empty: int = 0  # how many columns were left out for their gaps
     categorical: tuple[Hashable, ...] = ()  # they stay beside the numbers until a later step codes them
     subject: Hashable | None = None  # it matters to the fitted rows alone
+    unused: tuple[Hashable, ...] = ()  # those that the user's options left without a role
     # Columns that new data may lack, with the value to assume. They follow from the fit, and are not saved.
     constants: Constants = field(default_factory=dict)
 
@@ -99,6 +100,7 @@ class ChooseColumns(Step):
             too_empty=self.too_empty,
             categorical=labels(self.categorical),
             subject=label(self.subject),
+            unused=labels(self.unused),
         )
 
 
@@ -128,6 +130,7 @@ class ColumnsRecord(Record, frozen=True, tag="columns"):
     too_empty: int
     categorical: list[Label] = msgspec.field(default_factory=list)
     subject: Label = None
+    unused: list[Label] = msgspec.field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.names is None:
@@ -155,4 +158,5 @@ class ColumnsRecord(Record, frozen=True, tag="columns"):
             too_empty=self.too_empty,
             categorical=tuple(self.categorical),
             subject=self.subject,
+            unused=tuple(self.unused),
         )

@@ -19,11 +19,14 @@ from eigenlens._text.wording import byte_size, clipped
 _FIRST_PIECE = 1 << 20
 _LAST_PIECE = 1 << 16
 _LONGEST_ROW = 64_000_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"]
-# Western accents and signs come in ones and twos, and are not among the bytes that start Japanese kana.
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|[\x81-\x83\x8d\x8f\x90\x9d]")
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
 _CONTROL_CODES = re.compile(rb"[\x01-\x08]")  # which, with a zero byte, mark a file as binary
-_ANY_MESS = 100  # names such as Cu_µg look garbled to the library, which would give up on them
 # So many bytes are searched for a first letter beyond ASCII.
 _SEARCHED = 64 << 20
 
@@ -44,38 +47,25 @@ def is_gzipped(path: Path) -> bool:
 
 
 def detect_encoding(path: Path, origin: str, for_ascii: str = "utf-8") -> str:
+    """What a byte-order mark declares, or else the library's guess from the first lines that are not plain ASCII."""
     with _opened(path, origin) as (contents, _):
-        while (block := _whole_lines(contents)).isascii() and b"\0" not in block:
+        while (block := contents.read(_FIRST_PIECE) + contents.readline(_FIRST_PIECE)).isascii() and b"\0" not in block:
             if not block or contents.tell() > _SEARCHED:
                 return for_ascii
-    encoding = _encoding_of(block)
-    if encoding is None or (b"\0" in block and "16" not in encoding and _CONTROL_CODES.search(block)):
+    if declared := next((name for mark, name in _MARKS.items() if block.startswith(mark)), None):
+        return declared
+    if b"\0" in block and (_CONTROL_CODES.search(block) or 4 * block.count(0) > len(block)):
         raise DataError(
-            f"{origin} is neither text nor a known kind of file.\nIf it is text, pass {option('encoding')}."
+            f"{origin} is neither text nor a kind of file that can be read.\nSave its table as CSV, in UTF-8, or as a"
+            " workbook or Parquet."
         )
-    return encoding
+    return _guessed_encoding(block)
 
 
-def _whole_lines(contents: IO[bytes] | gzip.GzipFile) -> bytes:
-    """So that no character is cut in two. In UTF-16 a line end would do just that."""
-    block = contents.read(_FIRST_PIECE)
-    return block if b"\0" in block else block + contents.readline(_LONGEST_ROW)
+def _guessed_encoding(block: bytes) -> str:
+    from chardetng_py import detect
 
-
-def _encoding_of(block: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(block, cp_isolation=_candidates(block), threshold=_ANY_MESS).best()
-    return None if match is None else codecs.lookup(match.encoding).name
-
-
-def _candidates(block: bytes) -> list[str]:
-    """A header has few letters to judge by. Left to itself, the library takes °C and µg for Chinese."""
-    if b"\0" in block:
-        return ["utf_16", "utf_16_le", "utf_16_be", "utf_8"]
-    if "\ufffd" not in block.decode(errors="replace"):
-        return ["utf_8"]
-    return _ENCODINGS if _OTHER_SCRIPT.search(block) else ["cp1252"]
+    return codecs.lookup(detect(block, allow_utf8=True)).name
 
 
 def pieces(path: Path, origin: str, encoding: str, size: int) -> Iterator[tuple[bytes, bool]]:
@@ -131,11 +121,11 @@ def _utf8_blocks(path: Path, origin: str, encoding: str, size: int) -> Iterator[
                 try:
                     block = decoder.decode(block, ended).encode()
                 except UnicodeError:
-                    other = _encoding_of(block[: block.rfind(b"\n") + 1] or block)
+                    other = _guessed_encoding(block[: block.rfind(b"\n") + 1] or block)
                     raise DataError(
                         f"{origin} is not {encoding} text throughout.\nPass {option('encoding')}, such as cp1252, gbk"
                         " or big5.",
-                        options={} if other in (None, codec.name) else {"encoding": other},
+                        options={} if other == codec.name else {"encoding": other},
                     ) from None
             if carried or b"\r" in block:
                 block = carried + block

@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,6 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "comma": ",", "semicolon": ";"}
 _JUDGED_LINES, _JUDGED_LENGTH = 300, 5000
 _LEAST_MERIT = 0.1
-_MOST_TICKED_SHARE = 1 / 3
 
 
 def named_separator(given: str | None) -> str | None:
@@ -74,38 +74,66 @@ def guess_separator(text: str, origin: str) -> str:
         raise DataError(f"{origin} has more columns than the limit of {MOST_COLUMNS:,}. Save it as .npy instead.")
     sample = "\n".join(line[:_JUDGED_LENGTH] for line in lines)
     cut_short = 2 * len(sample) >= _JUDGED_LENGTH * len(lines)
-    merits = [_merit(separator, sample, cut_short) for separator in _SEPARATORS]
+    splits = {separator: _Split.of(separator, sample, cut_short) for separator in _SEPARATORS}
+    if _is_aligned_by_hand(splits["\t"], splits[" "], sample):
+        return " "
+    merits = [_merit(separator, splits, sample) for separator in _SEPARATORS]
     return _SEPARATORS[int(np.argmax(merits))] if max(merits) > _LEAST_MERIT else ","
 
 
-def _merit(separator: str, sample: str, cut_short: bool) -> float:
-    try:
-        rows = list(_records(sample, separator))
-    except csv.Error:
+@dataclass(frozen=True)
+class _Split:
+    rows: list[Row]
+    width: int  # of most rows
+    even: list[Row]  # those of about that width
+
+    @classmethod
+    def of(cls, separator: str, sample: str, cut_short: bool) -> _Split:
+        try:
+            rows = list(_records(sample, separator))
+        except csv.Error:
+            rows = []
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        usual = widths.most_common(1)[0][0] if widths else 0
+        return cls(rows, usual, [row for row in rows if len(row) > 1 and (cut_short or abs(len(row) - usual) <= 1)])
+
+    @property
+    def n_full(self) -> int:
+        return sum(len(row) == self.width for row in self.rows)
+
+    def has_header_without(self, other: str) -> bool:
+        """Whether its first full row is of words, none of which holds another separator."""
+        header = next((row for row in self.rows if len(row) == self.width), [])
+        return bool(header) and not any(other in cell for cell in header) and not read_cells(header).number.any()
+
+
+def _is_aligned_by_hand(by_tabs: _Split, by_spaces: _Split, sample: str) -> bool:
+    """Tabs and spaces together line the columns up, so that only both together split more rows alike."""
+    padded = by_tabs.width and re.search(r" \t|\t[ \t]|  ", sample)
+    return bool(padded) and by_spaces.n_full > max(by_tabs.n_full, len(by_spaces.rows) // 2)
+
+
+def _merit(separator: str, splits: dict[str, _Split], sample: str) -> float:
+    split = splits[separator]
+    if not split.even:
         return 0.0
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0.0
-    usual = widths.most_common(1)[0][0]
-    even = [row for row in rows if len(row) > 1 and (cut_short or abs(len(row) - usual) <= 1)]
-    cells = [cell for row in even for cell in row]
+    cells = [cell for row in split.even for cell in row]
     numbers = float(read_cells(cells).number.mean())
-    # A separator that is left inside many cells was the real one.
+    # A separator that is left inside many cells was the real one, unless the header does without it.
     stronger = _SEPARATORS[: _SEPARATORS.index(separator)]
     if separator == " " and numbers > 0.5 and not re.search(r"\D,|,\D", sample):
         stronger = stronger[:-1]  # the commas are all decimal marks
+    stronger = tuple(other for other in stronger if not _outranks(separator, other, splits))
     broken = sum(any(other in cell for other in stronger) for cell in cells)
-    if separator == "," and _has_ticked_answers(even, usual):
-        broken = sum("\t" in cell for cell in cells)
     if separator == ",":  # "1,5 2,5" is two numbers, not three
         broken += sum(re.fullmatch(r"\d+ +-?\d{1,2}", cell) is not None for cell in cells if " " in cell)
-    handicap = (0.2 if 2 * broken > len(even) else 1) * (0.8 if separator == " " else 1)
-    return len(even) / len(rows) * (1 + numbers / 4) * handicap
+    outranked = any(_outranks(other, separator, splits) for other in _SEPARATORS if other != separator)
+    handicap = (0.2 if outranked or 2 * broken > len(split.even) else 1) * (0.8 if separator == " " else 1)
+    return len(split.even) / len(split.rows) * (1 + numbers / 4) * handicap
 
 
-def _has_ticked_answers(rows: list[Row], width: int) -> bool:
-    """Whether semicolons only part the answers within a few columns, as in `Email;Phone`, and not the header."""
-    columns = {at for row in rows for at, cell in enumerate(row) if ";" in cell}
-    header = rows[0]
-    worded = len(header) == width and not read_cells(header).number.any()
-    return worded and not any(";" in cell for cell in header) and 0 < len(columns) <= width * _MOST_TICKED_SHARE
+def _outranks(separator: str, other: str, splits: dict[str, _Split]) -> bool:
+    """Whether only this one gives the table a header, so that the other stands within cells, as in sp|P04637|P53."""
+    split = splits[separator]
+    even = 2 * split.n_full > len(split.rows) and (separator != " " or other == "|")
+    return even and split.has_header_without(other) and not splits[other].has_header_without(separator)

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files.file_source import GridSource
 from eigenlens._sources.formats.csv.chunks import detect_encoding, is_gzipped, pieces
 from eigenlens._sources.formats.csv.fast_path import read_clean
@@ -23,6 +24,7 @@ from eigenlens._sources.formats.csv.separator import guess_separator, named_sepa
 from eigenlens._sources.grid.cells.classify import Row, padded, read_grid
 from eigenlens._sources.grid.cells.numbers import numeric_columns
 from eigenlens._sources.grid.layout.find_table import Layout, find_layout
+from eigenlens._sources.grid.layout.sections import stacked_sections
 from eigenlens._sources.grid.to_table import GridReader
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._sources.source import read_ahead
@@ -31,7 +33,7 @@ from eigenlens._table.table import Array, Table
 _PIECE_BYTES = 12_000_000
 # The general reader holds each cell as a Python string, so it takes fewer at a time.
 _GENERAL_BATCH_CELLS = 300_000
-_USUAL_COMPRESSION = 4
+_USUAL_COMPRESSION, _BYTES_AS_CELLS = 4, 30
 
 
 class DelimitedFile(GridSource):
@@ -64,9 +66,13 @@ class DelimitedFile(GridSource):
     def _start(self) -> tuple[str, GridReader, Table, int | None]:
         """The separator, a reader that has seen the first piece, its rows, and its count of lines unless it is all."""
         piece, last = next(self._pieces())
+        if self.options.sections and not last:
+            require_memory(_BYTES_AS_CELLS * self.size, memory_limit(None), f"Stacking the sections of {self.origin}")
+            piece, last = b"".join(piece for piece, _ in self._pieces()), True
         text, count = piece.decode(), piece.count(b"\n")
         separator = self._given_separator or guess_separator(text, self.origin)
         rows, lines = self.skipper.kept(*split_rows(text, separator, self.origin))
+        rows, lines = stacked_sections(rows, lines) if self.options.sections else (rows, lines)
         last = last or self.skipper.skips_all_from(count)
         layout = find_layout(rows, lines, self.origin, self.options)
         if not last and layout.empty.any():

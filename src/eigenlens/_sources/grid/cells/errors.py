@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -19,6 +20,7 @@ from eigenlens._text.wording import agreeing, counted, listed, quoted
 _MOST_WORDS = 20
 MOST_SKIPPED_ROWS = 20
 _LONGEST_WORD = 100
+_LIST = re.compile(r"[\d.]+( ?[;|] ?[\d.]+)+")  # which is data, and no code for a gap
 UNCALCULATED = "#UNCALCULATED"
 
 
@@ -126,7 +128,8 @@ def _add_remedy(shared: _Remedy, batch: Batch, marks: DecimalMarks, rows: Array,
     suffixes = {cell.suffix for cell in found} | ({""} if batch.readings.number[:, column].any() else set())
     if clashing_suffixes(suffixes):
         found, words = [], list(cells)
-    if len(words) > _MOST_WORDS or any(len(word) > _LONGEST_WORD for word in words):
+    are_lists = bool(words) and all(map(_LIST.fullmatch, words))
+    if are_lists or len(words) > _MOST_WORDS or any(len(word) > _LONGEST_WORD for word in words):
         return {"leave the column out": {"exclude": [name]}}
     if any(cell.bound for cell in found):
         shared.steps["read a cell below a limit as half of it"] = {"below_limit": "half"}

@@ -23,8 +23,8 @@ from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted
 
-_JUDGED_TEXTS, _JUDGED_PERCENTS = 200, 50
-_PERCENT = re.compile("[%％]")
+_JUDGED_TEXTS, _JUDGED_SIGNS = 200, 50
+_SIGN = re.compile("[%％$€£¥₹₩₽]")
 _BELOW_LIMIT = {"half": Message("half the limit"), "limit": Message("the limit"), "zero": Message("zero")}
 
 
@@ -49,19 +49,14 @@ def numeric_columns(readings: Readings, rows: Sequence[Row], options: ReadOption
     return numeric
 
 
-def _in_percent(numbers: Array, rows: list[Row]) -> list[int]:
-    """The columns in which every number has a percent sign, but for bare zeros."""
-    marked = [
-        at for at, cell in enumerate(zip(*rows[:_JUDGED_PERCENTS], strict=True)) if _PERCENT.search("".join(cell))
-    ]
-    return [
-        column
-        for column in marked
-        if all(
-            _PERCENT.search(cell := rows[row][column]) or not cell.strip("0., ")
-            for row in np.flatnonzero(numbers[:, column]).tolist()
-        )
-    ]
+def _signs(numbers: Array, rows: list[Row]) -> dict[int, set[str]]:
+    """For each column that has a percent or currency sign, those of its numbers. A bare zero needs none."""
+    signed = [at for at, cells in enumerate(zip(*rows[:_JUDGED_SIGNS], strict=True)) if _SIGN.search("".join(cells))]
+    cells = {at: {rows[row][at] for row in np.flatnonzero(numbers[:, at]).tolist()} for at in signed}
+    return {
+        at: {"".join(_SIGN.findall(cell)).replace("％", "%") for cell in own if cell.strip("0., ")}
+        for at, own in cells.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -108,11 +103,14 @@ class NumberReader:
         notes = list(self._read_quantities(readings, rows))
         values = self.marks.values(readings, rows)
         batch = Batch(self.origin, self.names, rows, lines, readings, values, self._has_lines)
-        faults = faults_in(batch, self.marks) | self._unit_faults()
+        signs = _signs(readings.number, rows)
+        faults = faults_in(batch, self.marks) | self._unit_faults() | self._currency_faults(signs)
         others = {
             self.names[column]: self._other_reading(batch, row, column) for column, row in self.marks.by_habit.items()
         }
-        percents: dict[Hashable, float] = {self.names[column]: 100.0 for column in _in_percent(readings.number, rows)}
+        percents: dict[Hashable, float] = {
+            self.names[column]: 100.0 for column, found in signs.items() if found == {"%"}
+        }
         return Numbers(self.without_missing(values), faults, [*notes, *self._notes(batch)], percents, others)
 
     def _other_reading(self, batch: Batch, row: int, column: int) -> OtherReading:
@@ -157,10 +155,22 @@ class NumberReader:
                 )
         return faults
 
+    def _currency_faults(self, signs: dict[int, set[str]]) -> dict[Hashable, Fault]:
+        mixed = {self.names[at]: sorted(found - {"", "%"}) for at, found in signs.items() if len(found - {"", "%"}) > 1}
+        return {
+            name: Fault(
+                f"{self.origin}, column {quoted(name)} mixes {listed(found)}.\nConvert it to one currency.",
+                {"exclude": [name]},
+            )
+            for name, found in mixed.items()
+        }
+
     def _notes(self, batch: Batch) -> Iterator[Note]:
         thousands = [(row, column) for column, row in self.marks.by_custom.items() if "," in batch.rows[row][column]]
         for column, row in list(self.marks.by_habit.items())[:1]:
-            template = "Numbers such as {cell:quoted} were read with the model's decimal mark, as {value:.15g}."
+            template = (
+                "Numbers such as {cell:quoted} were read with the decimal mark of the earlier rows, as {value:.15g}."
+            )
             yield Note("saved_options", template, cell=shown(batch.rows[row][column]), value=batch.values[row, column])
         for row, column in thousands[:1] if self.marks.habit is None else ():
             yield Note(

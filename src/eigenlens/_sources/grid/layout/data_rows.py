@@ -47,10 +47,21 @@ class Body:
         title = shown(next(filter(str.strip, self.rows[second.start])))
         template = "{origin} has a second table from row {line}, which starts with {title:quoted}."
         found = Message(template, origin=self.origin, line=second.line, title=title)
-        fault = Fault(f"{found}\nRead the first alone, or save each in a file of its own.", second.advice)
+        has_title = self.layout.first_row > len(self.layout.header)
+        if second.has_other_columns or not (has_title and second.continues):
+            advice, said = second.first_alone, Message("Read the first alone, or save each in a file of its own.")
+        else:
+            template = (
+                "Sections with one header can be stacked, with their titles as a group; {alone:option} reads the"
+                " first alone."
+            )
+            advice, said = {"sections": True}, Message(template, alone=second.first_alone)
+        fault = Fault(f"{found}\n{said}", advice)
         if second.has_other_columns:
             raise fault.error()
-        self.notes.append(doubt("second_table", second.advice, "{found} It is analysed with the first.", found=found))
+        self.notes.append(
+            doubt("second_table", advice, "{found} It is analysed with the first. {advice}", found=found, advice=said)
+        )
         return fault
 
     def even_out(self) -> None:

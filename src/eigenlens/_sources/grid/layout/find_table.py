@@ -5,6 +5,7 @@ Text files and workbooks follow the same rules.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -69,6 +70,8 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
         naming = [rows[row] for row in heading.naming]
         if naming[-1][0] == "#" and len(naming[-1]) == usual + 1:  # a comment mark, as NumPy writes one
             naming[-1] = naming[-1][1:]
+        by_spaces = [name for cell in naming[-1] for name in re.split(r" {2,}", cell.strip())]
+        naming[-1] = by_spaces if len(naming[-1]) < len(by_spaces) == usual else naming[-1]  # as typed by hand
         shift = _cells_left_out(naming[-1], usual, filled)
         if sum(filled[len(naming[-1]) + shift : usual]) > 1 and options.header_row is None:
             raise _short_header(origin, lines[heading.naming[-1]], len(naming[-1]), usual)

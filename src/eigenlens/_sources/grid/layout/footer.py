@@ -14,6 +14,7 @@ from eigenlens._sources.grid.cells.classify import Row, padded, read_grid, shown
 from eigenlens._sources.grid.cells.errors import UNCALCULATED
 from eigenlens._sources.grid.layout.data_rows import Body
 from eigenlens._sources.grid.layout.find_table import Layout
+from eigenlens._table.row_names import label_form
 from eigenlens._table.table import Array
 from eigenlens._table.totals import bears_out, statistic_named
 
@@ -65,13 +66,8 @@ def _continues(row: Row, above: list[Row], layout: Layout) -> bool:
     labels = layout.positions[~layout.numeric]
     if not len(labels) or not (label := shown(padded(row, layout.width)[labels[0]])):
         return False
-    alike = sum(_form(shown(padded(other, layout.width)[labels[0]])) == _form(label) for other in above)
+    alike = sum(label_form(shown(padded(other, layout.width)[labels[0]])) == label_form(label) for other in above)
     return 2 * alike > len(above)
-
-
-def _form(label: str) -> str:
-    """S12 and T3 have one form, and #3 another."""
-    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", label))
 
 
 def _is_footnote(row: Row, words: list[str], numbers: int, apart: bool, layout: Layout, aligned: bool) -> bool:

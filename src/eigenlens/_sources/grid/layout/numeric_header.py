@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 import numpy as np
 
 from eigenlens._sources.grid.cells.classify import Readings, Row, shown
+from eigenlens._table.row_names import label_form
 from eigenlens._table.table import Array, runs_one_way
 
 _HEADER_WORD = re.compile(
@@ -15,7 +17,7 @@ _HEADER_WORD = re.compile(
 )
 _FIRST_YEAR, _LAST_YEAR, _MOST_YEARS_APART = 1800, 2100, 10
 _ENOUGH_ROWS_FOR_A_RANGE = 6
-_MANY_NAMES = 10
+_MANY_NAMES, _RISING_BY_CHANCE, _RARELY = 10, 4, 0.05
 
 
 def numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric: Array) -> bool:
@@ -29,6 +31,8 @@ def numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric:
         return len(set(names)) == len(names)
     if len(body) < 2:
         return len(names) > _MANY_NAMES and _evenly_spaced(names) and not _evenly_spaced(body[0])
+    if word_in_corner and _are_sample_numbers(names, body, [shown(cells[corner]) for cells in grid[row:]]):
+        return True
     if len(names) < 2 or not runs_one_way(names):
         return False
     if not grid[row][corner].strip() and not readings.gap[row + 1 :, corner].any():
@@ -42,6 +46,25 @@ def numbers_name_columns(grid: list[Row], readings: Readings, row: int, numeric:
             or (_are_more_even(names, body) and (from_zero or from_one or far.any()))
             or (far.all() and len(body) >= _ENOUGH_ROWS_FOR_A_RANGE)
         )
+
+
+def _are_sample_numbers(names: Array, body: Array, labels: list[str]) -> bool:
+    """Distinct whole numbers after a word, as in gene,101,102, that show some trait which hardly any other row has."""
+    if len(names) < 2 or (names % 1).any() or names.min() < 0 or len(set(names)) < len(names):
+        return False
+    rows = np.vstack([names, body])
+    steps = np.diff(rows, axis=1)
+    rising: Any = (steps > 0).all(axis=1)
+    forms = np.array([label_form(label) for label in labels])
+    odd_label = len(set(forms[1:])) == 1 and forms[0] != forms[1]
+    traits: list[Any] = [
+        rising & (2 * (steps == 1).sum(axis=1) >= steps.shape[1]),
+        rising & (len(names) > _RISING_BY_CHANCE),
+        (rows % 1 == 0).all(axis=1) & (len(names) > 3 or odd_label),
+    ]
+    return any(has[0] and has[1:].mean() <= _RARELY for has in traits) or bool(
+        odd_label and (rising[0] and rising[1:].mean() < 0.5)
+    )
 
 
 def lie_far(numbers: Array, body: Array) -> Array:

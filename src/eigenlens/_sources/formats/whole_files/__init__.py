@@ -1,0 +1,1 @@
+"""Formats that a library reads whole: SPSS, Stata, SAS, ARFF and JSON."""
