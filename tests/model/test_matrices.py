@@ -26,6 +26,17 @@ FORMS = {
     .to_csv(index_label="Variable"),
     "as R writes it": R.rename(columns={"body mass": "body.mass"}).to_csv(index_label=False),
     "rows in another order": R[::-1].to_csv(),
+    "short heads": R.set_axis(list("UVWXYZ"), axis=1).to_csv(),
+    "one label misspelt": R.rename({"c": "see"}).to_csv(),
+    "a constant": ROWS.assign(k=1.0).corr().round(3).to_csv(),
+    "zeros above": R.where(LOWER, 0).to_csv(),
+    "reliabilities": R.where(LOWER).astype(object).mask(np.eye(6, dtype=bool), "(.85)").to_csv(),
+    "bare reliabilities": NUMBERED.where(LOWER)
+    .mask(np.eye(6, dtype=bool), 0.85)
+    .assign(M=ROWS.mean().to_numpy())
+    .to_csv(),
+    "printed": "\n".join(line.rstrip() for line in R.where(LOWER).to_csv(sep=" ").splitlines()),
+    "printed with no names": "\n".join(" ".join(map(str, row[:at])) for at, row in enumerate(R.to_numpy(), 1)),
     "no labels": R.to_csv(index=False),
     "no names": R.to_csv(index=False, header=False),
 }
@@ -36,7 +47,7 @@ def test_every_form_gives_the_matrixs_own_eigenvalues(write, form):
     model = el.fit(write(FORMS[form]))
     np.testing.assert_allclose(model.variance["eigenvalue"], np.linalg.eigvalsh(R)[::-1])
     assert (model.n_rows, model.n_significant) == (None, None)
-    assert form == "no names" or [name.replace(".", " ") for name in model.columns] == list(R)
+    assert form.endswith("no names") or [name.replace(".", " ") for name in model.columns] == list(R)
 
 
 @given(st.integers(0, 999), st.integers(3, 12), st.booleans(), st.booleans())
@@ -106,6 +117,8 @@ def test_rounding_is_forgiven_and_a_wrong_sign_is_not():
         el.fit(impossible)
     with pytest.raises(el.DataError, match=r'"age" and "c" as both'):
         el.fit(R + 0.05 * (np.eye(6, k=2) * np.eye(6)[0][:, None]))
+    with pytest.raises(el.DataError, match="higher rank than 3 rows"):
+        el.fit(R, n_observations=3)
     assert el.fit(impossible, matrix=False).n_rows == 3
 
 
@@ -113,5 +126,14 @@ def test_square_tables_of_rows_stay_rows():
     flows = pd.DataFrame(np.random.default_rng(0).poisson(20, (6, 6)), list(R), list(R))
     for table in (flows, (flows + flows.T).mask(np.eye(6, dtype=bool), 0), factor_data(6, 6), np.eye(5)):
         assert el.fit(table).n_rows == len(table)
-    with pytest.raises(el.DataError, match="is no correlation or covariance matrix"):
+    with pytest.raises(el.DataError, match="No correlation or covariance matrix"):
         el.fit(ROWS, n_observations=150)
+
+
+@pytest.mark.parametrize("centre", [1.0, 1e6])
+@pytest.mark.parametrize("size", [4, 60])
+def test_a_square_table_far_from_zero_is_no_matrix(centre, size):
+    noise = np.random.default_rng(size).normal(size=(size, size))
+    expected = np.linalg.eigvalsh(np.corrcoef(noise.T))[::-1][:2]
+    model = el.fit(centre * (1 + 1e-4 * noise), 2, scale=True)
+    np.testing.assert_allclose(model.variance["eigenvalue"], expected, rtol=1e-6)

@@ -61,7 +61,16 @@ def test_rare_events_among_counts_and_rare_alleles_are_no_codes():
 
 
 @pytest.mark.parametrize(
-    ("table", "code"), [(GENOTYPES, -1), (GENOTYPES, 9), (GENOTYPES, -9), (RATINGS, -1), (RATINGS, 9), (DECIMALS, 0)]
+    ("table", "code"),
+    [
+        (GENOTYPES, -1),
+        (GENOTYPES, 9),
+        (GENOTYPES, -9),
+        (RATINGS, -1),
+        (RATINGS, 9),
+        (RATINGS * 0 + np.random.default_rng(2).integers(1, 8, RATINGS.shape), 9),
+        (DECIMALS, 0),
+    ],
 )
 def test_a_code_for_gaps(table, code):
     coded = table.mask(np.random.default_rng(1).random(table.shape) < 0.02, code)
@@ -106,6 +115,12 @@ def test_the_summary_names_the_columns():
     summary = el.fit(table, exclude="fez", supplementary="jam").summary()
     assert "Analysed: 900 nm to 1199 nm (300), wob, quid, lox, nub. Set aside: jam, fez." in summary
     assert "Set aside: 900 nm to 1199 nm (300), quid, jam, lox, nub." in el.fit(table, columns="wob,fez").summary()
+
+
+def test_a_sample_sheet_may_mix_numbers_with_such_labels(write):
+    sheet = write("sample,group\n12a,ctl\n12b,ctl\n13,ctl\n14,trt\n15,trt\n16,trt\n")
+    table = DECIMALS[:6].iloc[:, :3].set_axis(["X12a", "X12b", "X13", "X14", "X15", "X16"])
+    assert list(el.describe_groups(el.fit(table, annotations=sheet)).sizes) == [3, 3]
 
 
 def test_a_label_as_r_rewrites_it_matches_the_sample_sheet():

@@ -16,6 +16,7 @@ TABLE = pd.DataFrame(factor_data(24, 3).round(2), pd.Index([f"r{at}" for at in r
         ("id\ta\tb    c", "{}\t {}\t{}\t {}"),
         ("id   a\tb\tc", "{}\t{}\t{}\t{}"),
         ("id\ta\tb\tc", "{}  {}\t{}   {}"),
+        ("id\ta b\tc", "{} {}\t{} {}"),
         ("id\t\ta\tb\tc", "{}\t{}\t{}\t{}"),
     ],
 )

@@ -66,7 +66,9 @@ def test_arff_dates_and_decimals(write, declared, spelling):
 
 
 @pytest.mark.filterwarnings("ignore:.*epoch")
-@pytest.mark.parametrize("form", [{"orient": "records", "lines": True}, {"orient": "records"}, {"orient": "split"}, {}])
+@pytest.mark.parametrize(
+    "form", [{"orient": "records", "lines": True}, {"orient": "records"}, {"orient": "split"}, {"orient": "index"}, {}]
+)
 def test_pandas_json_dates(tmp_path, form):
     TABLE.assign(w=MONTHS).to_json(tmp_path / "t.json", date_format="epoch", **form)
     assert dates_of(tmp_path / "t.json") == list(MONTHS)
@@ -117,7 +119,7 @@ def test_ids_of_19_digits_stay_apart(cli, tmp_path, kind):
         table.to_csv(path, index=False) if kind == "csv" else table.to_json(path, orient="records", lines=True)
     labels = el.fit(table if kind == "frame" else path, index="id").scores.index
     assert list(map(str, labels[:-1])) == list(map(str, IDS[:-1]))
-    TABLE.set_axis(IDS).to_parquet(tmp_path / "whole.parquet")
+    TABLE.assign(tweet=IDS).to_parquet(tmp_path / "whole.parquet")
     cli("fit", tmp_path / "whole.parquet", "--scores", tmp_path / "s.xlsx")
     assert [cell.value for cell in load_workbook(tmp_path / "s.xlsx").active["A"][1:]] == list(map(str, IDS))
 

@@ -39,6 +39,12 @@ def test_r(name, options, first_label):
     assert first_label == 0 or list(found) == list(VALUES)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_r_columns_of_matrices_and_ordered_factors():
+    np.testing.assert_allclose(el.fit(R / "nested.rds").prepared(), VALUES)
+    assert el.fit(R / "ordered.rds").prepared()["q"].tolist() == [2, 1, 3, 1]
+
+
 def write_arrays(path, arrays):
     if path.suffix == ".safetensors":
         save_file(arrays, path)

@@ -130,6 +130,8 @@ def _inspection(source: Source, options: Options) -> Inspection:
                 " its rows."
             )
             notes += [Note("matrix", template), *matrix.notes]
+            cells = [name for name, role in roles.items() if role is _ANALYSED]
+            roles |= {name: _NOT_USED if name in matrix.beside else Message("matrix") for name in cells}
         if not _OF_CELLS.isdisjoint(options.given):
             prepared = process(builder)
             described = filter(None, (step.describe() for step in prepared.recipe.transforms))
@@ -139,13 +141,20 @@ def _inspection(source: Source, options: Options) -> Inspection:
         with suppress(DataError):
             named = RecipeBuilder(options, raw, head).named
             roles = roles or _roles(decide_roles(head, source, named, guess=source.kind == "table")[0])
+    if options.multiply is not None:
+        notes.append(Note("steps", "The values were multiplied by {factor:.15g}.", factor=options.multiply))
     if options.independent:
         notes.append(Note("subject", "The rows are taken as independent, so no subject was looked for."))
     if unused := [name for name in options.given if name in _OF_SOLVER]:
         template = "Nothing is fitted here, so {names:option names} {names:has|have} no effect."
         notes.append(Note("unused_options", template, names=unused))
     error = error or error_for({name: fault for name, fault in facts.faults.items() if roles.get(name) is _ANALYSED})
-    if builder is not None and builder.recipe.find(Pivot) is None and not options.transpose:
+    if (
+        builder is not None
+        and builder.recipe.find(Pivot) is None
+        and not options.transpose
+        and _ANALYSED in roles.values()
+    ):
         with suppress(DataError):
             kept = set(leave_out_empty_columns(builder).recipe.roles.columns)
             roles |= {name: Message("too empty") for name in builder.recipe.roles.columns if name not in kept}

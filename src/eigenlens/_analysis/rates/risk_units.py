@@ -18,6 +18,7 @@ Labelled = TypeVar("Labelled", pd.Series, pd.DataFrame)
 _DAY, _HOUR = 86_400, 3600
 _TELLING_NOTES = (
     "unlike_size",
+    "unused_options",
     "multiplied",
     "percent_cells",
     "date_order",

@@ -20,7 +20,7 @@ from eigenlens._model.fit.ties import tie_notes
 from eigenlens._model.state import FittedState, GivenMatrix, MatrixKind
 from eigenlens._options import OF_READ, copied
 from eigenlens._prepare.columns.layout import layout_of
-from eigenlens._prepare.columns.square_matrix import SquareMatrix
+from eigenlens._prepare.columns.valid_matrix import SquareMatrix
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.rules.builder import RecipeBuilder
 from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
@@ -33,6 +33,7 @@ _OF_A_MATRIX = {
 } - {"multiply"}
 # The solvers need some count of rows. Where none is given they get this, and nothing that rests on it is shown.
 _ANY_COUNT = 1_000_000
+_ROUNDED_ZERO = 0.05
 
 
 def fit_matrix(matrix: SquareMatrix, arranged: RecipeBuilder) -> FittedState:
@@ -52,7 +53,8 @@ def fit_matrix(matrix: SquareMatrix, arranged: RecipeBuilder) -> FittedState:
     moments = Moments(count, count, np.zeros(width), np.zeros(width), matrix.values * (count - 1))
     request = replace(solver_options(arranged), may_be_dead=False, scale=matrix.is_correlation or arranged.scale)
     whole = solve_moments(moments, replace(request, count=None, share=None), EPS)
-    if count <= width and whole.values[count - 1 :].sum() > 0.01 * whole.total:
+    spread = np.sqrt(matrix.values.diagonal())
+    if count <= width and np.linalg.eigvalsh(matrix.values / np.outer(spread, spread))[-count] > _ROUNDED_ZERO:
         raise DataError(f"{what} of a higher rank than {count} rows can give.\nCheck {option('n_observations')}.")
     rows, notes = RowSpectrum.equal(count).less_one(), [*arranged.rows.head.notes, *matrix.notes]
     if rule is not None:

@@ -16,7 +16,7 @@ from eigenlens._text.notes import Note, doubt
 
 _NINES = re.compile(r"-9+(\.9+)?|9{2,}(\.9+)?|-?1e\+[23]\d")
 _BESIDE_NINES = re.compile(r"-?9*[789](\.9+)?")
-_TOP_RATING, _BESIDE_A_SCALE = 5, (-9, -8, -1, 8, 9, 98, 99)
+_TOP_RATING, _BESIDE_A_SCALE = 7, (-9, -8, -1, 8, 9, 98, 99)
 _FEWEST_IN_CLOUD, _CLOUD_SPREADS = 8, 3.5
 _MOST_CODES = 3  # at one end of a column, as 97, 98 and 99
 _FEWEST_ROWS, _FEWEST_REPEATS, _FEWEST_OTHER_VALUES = 6, 3, 4
@@ -129,6 +129,9 @@ def _beside_a_scale(distinct: Array, counts: Array) -> Array:
     if len(scale) < 2 or scale[0] > 1 or not np.array_equal(scale, np.arange(scale[0] // 1, scale[-1] + 1)):
         return codes[:0]
     apart = all(code in _BESIDE_A_SCALE and (code != -1 or scale[0] == 1) for code in codes)
+    if scale[-1] > 5:  # counts can reach 7 and skip 8, so the code must recur, and the scale end abruptly
+        abrupt = 8 not in codes and counts[~on_scale].sum() >= _FEWEST_REPEATS and counts.sum() >= 50
+        return codes if apart and abrupt and scale[0] == 1 and counts[on_scale][-1] >= counts.sum() / 20 else codes[:0]
     in_use = (len(scale) > 2 and counts[on_scale][-1] >= counts.sum() / 10) or (scale[-1] <= 2 and counts.sum() >= 20)
     return codes if apart and in_use and counts[~on_scale].sum() < counts.sum() / 2 else codes[:0]
 

@@ -14,7 +14,7 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.read_dates import has_own_dates
 from eigenlens._sources.dates.date_column import is_date_column
-from eigenlens._table.table import UNNAMED, Table, runs_one_way
+from eigenlens._table.table import EXACT_INTEGERS, UNNAMED, Table, runs_one_way
 
 # The same rows decide whether a file is loaded or streamed.
 JUDGED_ROWS = 1000
@@ -106,7 +106,7 @@ def _levels(cells: Array) -> int:
 
 
 def _identifiers(head: Table, names: Sequence[Hashable]) -> tuple[Hashable, ...]:
-    """A declared index, the unnamed first column, running counts, distinct whole numbers called ID, and wavelengths."""
+    """A declared index, the unnamed first column, running counts, ids by their name or length, and wavelengths."""
     if not isinstance(head.values, np.ndarray) or not names:
         return ()
     with np.errstate(invalid="ignore"):
@@ -114,7 +114,10 @@ def _identifiers(head: Table, names: Sequence[Hashable]) -> tuple[Hashable, ...]
     found = {head.names[at] for at in np.flatnonzero(whole & _count_the_rows(head)).tolist()}
     for at in np.flatnonzero(whole).tolist():
         name = head.names[at]
-        if _ID_NAME.search(str(name)) and _levels(head.findings.typed.get(name, head.values[:, at])) == len(head):
+        too_long = name in head.findings.typed and head.values[0, at] >= EXACT_INTEGERS
+        if (too_long or _ID_NAME.search(str(name))) and _levels(
+            head.findings.typed.get(name, head.values[:, at])
+        ) == len(head):
             found.add(name)
     if _AXIS_NAME.fullmatch(str(head.names[0])) and len(head.names) > 2 and runs_one_way(head.values[:, 0]):
         found.add(head.names[0])

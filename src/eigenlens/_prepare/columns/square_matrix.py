@@ -1,170 +1,176 @@
-"""Recognising a table that is a correlation or covariance matrix, whole or as a triangle."""
+"""Finding a correlation or covariance matrix in a table: whole or as a triangle, and perhaps beside means."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenlens._errors import DataError
+from eigenlens._prepare.columns.valid_matrix import SLACK, SquareMatrix, asymmetry, valid_matrix
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.loading import loaded
 from eigenlens._table.column_names import loosely
-from eigenlens._table.last_digit import last_digit
 from eigenlens._table.row_names import cells_of
 from eigenlens._table.table import Array, Table
 from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
-from eigenlens._text.wording import quoted
+from eigenlens._text.wording import in_sentence
 
 # A published table may have a few further rows or columns, such as the means.
 _MOST_FURTHER, _GLANCE = 5, 50
-_ASYMMETRY, _VISIBLE = 0.0011, 1e-9
 _NUMBERED = re.compile(r"\(?(\d+)[.)]?\s*(.*)")
-# How far below zero an eigenvalue of the correlations may lie: always, and at most for coarse rounding.
-_ALWAYS_ALLOWED, _MOST_ALLOWED = 0.01, 0.1
+_LEAST_RELIABILITY, _MOST_GAP_IN_SPREADS = 0.5, 0.02
 
 
 @dataclass(frozen=True)
-class SquareMatrix:
-    values: Array  # symmetric, with no negative eigenvalue
-    names: list[Hashable] | range
-    is_correlation: bool
-    notes: tuple[Note, ...]
+class _Block:
+    """Rows and columns that may pair off. A triangle without its diagonal needs no column for its last row."""
+
+    rows: Sequence[int]
+    columns: Sequence[int]
+    by_label: bool
+
+    def cells(self, table: Table, count: int | None = None) -> Array:
+        rows, columns = self.rows[:count], self.columns[:count]
+        cells = np.full((len(rows), len(rows)), np.nan)
+        cells[:, : len(columns)] = table.values[np.ix_(rows, columns)]
+        return cells
 
 
 def square_matrix(rows: Dataset, declared: bool, narrowed: bool) -> SquareMatrix | None:
     """None for a table of rows. The user may have `declared` it a matrix, or `narrowed` it to some columns."""
-    found = _square(rows, narrowed) if _may_be_square(rows, narrowed) else None
-    if found is not None:
-        cells, names, labelled, notes = found
-        if declared or _is_recognised(cells, labelled):
-            return _completed(cells, names, notes, rows.head.origin, refuses=declared or labelled)
+    if _may_be_square(rows, narrowed, declared):
+        table = loaded(rows, "A matrix").head
+        blocks = sorted(_blocks(table, narrowed), key=lambda block: -len(block.rows))
+        plain = [block for block in blocks if _is_recognised(block, table)]
+        for block in (plain or [block for block in blocks if declared and _is_plain(block, table)])[:1]:
+            return _matrix(block, table, narrowed, sure=declared or block.by_label)
     if declared:
         raise DataError(
-            f"{rows.head.origin} is no correlation or covariance matrix, which has a row for each column, under its"
-            f" name.\nLeave out {option('n_observations')} and {option('matrix')} to fit its rows."
+            f"No correlation or covariance matrix was found in {in_sentence(rows.head.origin)}.\nOne has a row for each"
+            f" column, in the same order or under the same name. Leave other columns out with {option('exclude')}."
         )
     return None
 
 
-def _may_be_square(rows: Dataset, narrowed: bool) -> bool:
+def _may_be_square(rows: Dataset, narrowed: bool, declared: bool) -> bool:
     if rows.held is None or not isinstance(rows.held.values, np.ndarray) or rows.source.image_shape:
         return False
     further = len(rows.held) - len(rows.head.names)
+    if rows.source.kind == "array":  # a glance spares a large one from being copied
+        count = min(len(rows.head), len(rows.head.names), _GLANCE)
+        return not further and (declared or _is_symmetric(_as_triangle(rows.head.values[:count, :count])))
     return abs(further) <= _MOST_FURTHER or (narrowed and 0 < further < len(rows.source.head.names))
 
 
-def _square(rows: Dataset, narrowed: bool) -> tuple[Array, list[Hashable] | range, bool, list[Note]] | None:
-    """The cells with the rows in the order of the columns, their names, and whether the labels showed that order."""
-    head, width = rows.head, len(rows.head.names)
-    if head.row_names is None or (head.row_names.dtype.kind in "iu" and len(rows.held or ()) == width):
-        # A glance spares a large array of rows from being copied.
-        corner = head.values[:_GLANCE, :_GLANCE]
-        may_be = len(rows.held or ()) == width and _misses(corner[: min(corner.shape), : min(corner.shape)]).max() <= 1
-        names = head.names if isinstance(head.names, range) else list(head.names)
-        return (np.array(loaded(rows, "A matrix").head.values, float), names, False, []) if may_be else None
-    table = loaded(rows, "A matrix").head if _names_match(head) else None
-    if table is None:
-        return None
-    labels, columns = list(cells_of(table.row_names)), {_key(name): at for at, name in enumerate(table.names)}
-    places = [columns.get(_key(label), columns.get(_number(label))) for label in labels]
-    pairs = sorted((column, row) for row, column in enumerate(places) if column is not None)
-    if len(pairs) < max(2, width - _MOST_FURTHER, width // 2 + 1) or len(dict(pairs)) < len(pairs):
-        return None
-    own_columns, own_rows = (list(part) for part in zip(*pairs, strict=True))
-    cells = np.array(table.values[:, own_columns], float)
-    # A triangle without its diagonal needs no column for its last row.
-    last = max(own_rows) + 1
-    if not narrowed and last < len(table) and np.isnan(cells[own_rows].diagonal()).all():
-        own_rows, cells = [*own_rows, last], np.column_stack([cells, np.full(len(cells), np.nan)])
-    numbered = all(_key(labels[row]) != _key(table.names[column]) for column, row in pairs)
-    names = (
-        [_NUMBERED.sub(r"\2", str(labels[row])) or labels[row] for row in own_rows]
-        if numbered
-        else [*(table.names[at] for at in own_columns), *(labels[row] for row in own_rows[len(pairs) :])]
-    )
-    further = [name for at, name in enumerate(table.names) if at not in own_columns]
-    further += [] if narrowed else [label for row, label in enumerate(labels) if row not in own_rows]
-    template = "{names:list} {names:is|are} no part of the matrix, and {names:was|were} left out."
-    return cells[own_rows], names, True, [Note("matrix", template, names=further)] if further else []
+def _blocks(table: Table, narrowed: bool) -> Iterator[_Block]:
+    height, width = len(table), len(table.names)
+    if table.row_names is not None and table.row_names.dtype.kind not in "iuM":
+        columns = {_key(name): at for at, name in enumerate(table.names)}
+        places = [columns.get(_key(label), columns.get(_number(label))) for label in cells_of(table.row_names)]
+        pairs = sorted((column, row) for row, column in enumerate(places) if column is not None)
+        if len(dict(pairs)) == len(pairs) >= max(2, width - _MOST_FURTHER, width // 2 + 1):
+            own_columns, own_rows = (list(part) for part in zip(*pairs, strict=True))
+            lacks_diagonal = np.isnan(table.values[own_rows, own_columns]).all() and max(own_rows) + 1 < height
+            last = [max(own_rows) + 1] if lacks_diagonal and not narrowed else []
+            yield _Block([*own_rows, *last], own_columns, True)
+    for count in (height, height - 1):
+        for start in dict.fromkeys([0, width - count]) if 1 < count <= width else ():
+            yield _Block(range(height), range(start, start + count), False)
 
 
-def _names_match(head: Table) -> bool:
-    keys = set(map(_key, head.names))
-    return any(_key(label) in keys or _number(label) in keys for label in cells_of(head.row_names[:_GLANCE]))
+def _is_plain(block: _Block, table: Table) -> bool:
+    return block.by_label or len(block.rows) == len(block.columns) == len(table.names)
+
+
+def _is_recognised(block: _Block, table: Table) -> bool:
+    """Labels that name the columns say much, and so does a diagonal of ones. Without both it must be symmetric."""
+    cells = _as_triangle(block.cells(table, _GLANCE if not block.by_label else None))
+    varying = _varying(cells)
+    cells = cells[np.ix_(varying, varying)]
+    diagonal, apart = cells.diagonal(), cells[~np.eye(len(cells), dtype=bool)]
+    if len(cells) < 3 - block.by_label or not np.nan_to_num(apart).any():
+        return False
+    bounded, symmetric = np.nanmax(np.abs(cells)) <= 1 + SLACK, _is_symmetric(cells)
+    if np.isnan(diagonal).all():  # a whole table of distances or flows has such a diagonal too
+        return bool(bounded and np.isnan(cells * cells.T).all() and 2 * (~np.isnan(apart)).sum() == len(apart))
+    if (np.abs(diagonal - 1) <= SLACK).all() and not np.isin(apart, (0, 1)).all():
+        return bool(symmetric or (bounded and block.by_label))
+    positive = (diagonal > 0).all() and _is_plain(block, table)
+    return bool(symmetric and (positive or _has_reliabilities(cells, as_in_a_paper=True)))
+
+
+def _is_symmetric(cells: Array) -> bool:
+    """Rows far from zero equal their mirror image to many digits, so the spread of the cells is a yardstick too."""
+    known = cells[np.isfinite(cells)]
+    with np.errstate(all="ignore"):
+        gap = np.nan_to_num(np.abs(cells - cells.T)).mean()
+        return bool(known.size and asymmetry(cells).max() <= 1 and gap <= _MOST_GAP_IN_SPREADS * known.std())
+
+
+def _matrix(block: _Block, table: Table, narrowed: bool, sure: bool) -> SquareMatrix | None:
+    cells, names, notes = _as_triangle(block.cells(table)), _names(block, table), []
+    further: list[Hashable] = [name for at, name in enumerate(table.names) if at not in block.columns]
+    if len(block.rows) < len(table) and not narrowed:
+        further += np.delete(cells_of(table.row_names), block.rows).tolist()
+    if further:
+        template = "{names:list} {names:is|are} no part of the matrix, and {names:was|were} left out."
+        notes.append(Note("matrix", template, names=further))
+    if len(varying := _varying(cells)) < len(cells):
+        template = "{names:list} {names:has|have} no variance in the matrix, and {names:was|were} left out."
+        notes.append(Note("matrix", template, names=[name for at, name in enumerate(names) if at not in varying]))
+        cells, names = cells[np.ix_(varying, varying)], [names[at] for at in varying]
+    if _has_reliabilities(cells, as_in_a_paper=bool(further) or names[0] not in table.names):
+        notes.append(Note("matrix", "The diagonal seems to hold reliabilities, as in a paper, and was taken as 1."))
+        np.fill_diagonal(cells, np.nan)
+    matrix = valid_matrix(cells, names, notes, table.origin, sure)
+    return matrix and replace(matrix, beside=tuple(further))
+
+
+def _names(block: _Block, table: Table) -> list[Hashable] | range:
+    """Those of the columns, unless they are numbers or short forms of the rows' labels."""
+    names = [table.names[at] for at in block.columns]
+    if table.row_names is None or table.row_names.dtype.kind != "O":
+        return table.names if isinstance(table.names, range) else [*names, "last row"][: len(block.rows)]
+    labels = [str(label) for label in cells_of(table.row_names)[list(block.rows)]]
+    alike = sum(_key(name) == _key(label) for name, label in zip(names, labels, strict=False))
+    if len(set(labels)) < len(labels) or 2 * alike > len(names):
+        return [*names, *labels[len(names) :]]
+    bare = [_NUMBERED.sub(r"\2", label) if _number(label) == str(at) else label for at, label in enumerate(labels, 1)]
+    return list(bare if all(bare) and len(set(bare)) == len(bare) else labels)
+
+
+def _as_triangle(cells: Array) -> Array:
+    """With gaps for the zeros that np.tril leaves."""
+    cells, upper = np.array(cells, float), ~np.tri(len(cells), dtype=bool)
+    for side in (upper, upper.T):
+        other = cells[side.T]
+        if len(cells) > 2 and not cells[side].any() and other.astype(bool).mean() > 0.5 and (other % 1).any():
+            cells[side] = np.nan
+    return cells
+
+
+def _varying(cells: Array) -> list[int]:
+    """A constant column has no correlations, and its covariances are zero."""
+    filled = np.nan_to_num(cells) != 0
+    return np.flatnonzero(filled.any(axis=0) | filled.any(axis=1)).tolist()
+
+
+def _has_reliabilities(cells: Array, as_in_a_paper: bool) -> bool:
+    """Papers put them in brackets, which are read as a minus sign. Bare, they could be variances."""
+    diagonal = cells.diagonal()[~np.isnan(cells.diagonal())]
+    plausible = len(diagonal) and np.nanmax(np.abs(cells)) <= 1 and np.abs(diagonal).min() >= _LEAST_RELIABILITY
+    return bool(plausible and (diagonal < 1 - SLACK).any() and (as_in_a_paper or (diagonal < 0).all()))
 
 
 def _key(name: Hashable) -> str:
-    """R writes "body mass" as body.mass in a header."""
-    return loosely(
-        re.sub(r"[.()]", "", name) if isinstance(name, str) and not re.fullmatch(r"\d+\.\d+", name) else name
-    )
+    """R writes "body mass" as body.mass in a header, and 2nd as X2nd."""
+    return re.sub(r"^x(?=\d)|[.()-](?!\d)", "", loosely(name))
 
 
 def _number(label: Hashable) -> str:
     """Papers number the rows, as in "1. Age", and head the columns by those numbers."""
     return found[1] if (found := _NUMBERED.fullmatch(str(label))) else str(label)
-
-
-def _misses(cells: Array) -> Array:
-    """How far each cell is from its mirror image, in units of what rounding explains."""
-    with np.errstate(all="ignore"):
-        sizes = np.sqrt(np.abs(np.nan_to_num(np.outer(cells.diagonal(), cells.diagonal()), nan=1.0)))
-        return np.nan_to_num(np.abs(cells - cells.T) / (_ASYMMETRY * sizes + 1e-300))
-
-
-def _is_recognised(cells: Array, labelled: bool) -> bool:
-    """Labels that name the columns and a diagonal of ones each say much. Without both it must be symmetric too."""
-    diagonal, apart = cells.diagonal(), ~np.eye(len(cells), dtype=bool)
-    bounded = np.nanmax(np.abs(cells), initial=0) <= 1 + _ASYMMETRY
-    if np.isnan(diagonal).all():  # a whole table of distances or flows has such a diagonal too
-        return labelled and bounded and bool(np.isnan(cells * cells.T).all())
-    if labelled and (np.abs(diagonal - 1) <= _ASYMMETRY).all() and not np.isin(cells[apart], (0, 1)).all():
-        return bool(bounded or _misses(cells).max() <= 1)
-    informative = len(cells) > 2 - labelled and np.nan_to_num(cells[apart]).any()
-    return bool(informative and (diagonal > 0).all() and _misses(cells).max() <= 1)
-
-
-def _completed(
-    cells: Array, names: list[Hashable] | range, notes: list[Note], origin: str, refuses: bool
-) -> SquareMatrix | None:
-    """`refuses` says that it is surely meant for a matrix, so that a fault in it is an error."""
-    if np.isnan(cells.diagonal()).all():
-        np.fill_diagonal(cells, 1.0)
-    is_correlation = bool((np.abs(cells.diagonal() - 1) <= _ASYMMETRY).all())
-    values = np.where(np.isnan(cells), cells.T, np.where(np.isnan(cells.T), cells, (cells + cells.T) / 2))
-    cause, faulty = None, (_misses(cells) > 1) | ~np.isfinite(values) | np.diag(~(values.diagonal() > 0))
-    if faulty.any():
-        row, column = divmod(int(faulty.argmax()), len(cells))
-        pair = f"{quoted(names[row])} and {quoted(names[column])}"
-        cause = (
-            f"it gives {pair} as both {cells[row, column]:g} and {cells[column, row]:g}"
-            if _misses(cells)[row, column] > 1
-            else f"it has no valid value for {pair}"
-        )
-    else:
-        spread = np.sqrt(values.diagonal())
-        eigenvalues, directions = np.linalg.eigh(values / np.outer(spread, spread))
-        least = float(eigenvalues[0])
-        if least < -1e-12 * len(cells):
-            rounding = len(cells) / 2 * last_digit(values[:_GLANCE, :_GLANCE]).min() / values.diagonal().min()
-            if -least > np.clip(rounding, _ALWAYS_ALLOWED, _MOST_ALLOWED):
-                cause = f"no rows could give it: its correlations have an eigenvalue of {least:.3g}, far below zero"
-            mended = (directions * eigenvalues.clip(0)) @ directions.T
-            values = mended * np.outer(*[spread / np.sqrt(mended.diagonal())] * 2)
-            template = (
-                "The matrix has an eigenvalue of {least:.2g}, as rounding can cause. Negative ones were set to 0, and"
-                " the diagonal was restored."
-            )
-            notes = [*notes, Note("indefinite", template, least=least)] if least < -_VISIBLE else notes
-    if cause is None:
-        return SquareMatrix(values, names, is_correlation, tuple(notes))
-    if refuses or is_correlation:
-        raise DataError(
-            f"{origin} looks like a {'correlation' if is_correlation else 'covariance'} matrix, but {cause}.\nCheck its"
-            f" cells and their signs. To fit it as rows, pass {option('matrix', False)}."
-        )
-    return None

@@ -13,7 +13,7 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._prepare.rows.dataset import Dataset
-from eigenlens._prepare.rows.match_labels import as_texts, positions_in, row_labels
+from eigenlens._prepare.rows.match_labels import as_texts, keeping_labels, positions_in, row_labels
 from eigenlens._sources.open import open_source
 from eigenlens._table.column_names import Names
 from eigenlens._table.table import Array, Table, picked
@@ -55,6 +55,7 @@ def annotate(rows: Dataset, given: Any, index: Hashable | None) -> tuple[Dataset
     source, head = open_source(given), rows.head
     if source.kind != "table":
         raise DataError(f"{option('annotations')} takes a file or a frame, with a column of row labels.")
+    source = keeping_labels(source, source.head.findings.faults)  # as 12a among 13 and 14
     sheet, date_format = source.load(rows.memory, "Loading the annotations"), rows.source.options.date_format
     origin = sheet.origin if source.paths else "the annotations"
     if rows.source.returns_arrays and sheet.labels is None and not source.paths and len(sheet) == rows.source.n_rows:

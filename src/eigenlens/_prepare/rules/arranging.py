@@ -30,6 +30,7 @@ from eigenlens._prepare.steps.rows.filter import Between, DropRows, Where, condi
 from eigenlens._table.column_names import Names
 from eigenlens._table.table import Table
 from eigenlens._text.advice import option
+from eigenlens._text.notes import Note
 from eigenlens._text.wording import as_list
 
 
@@ -115,6 +116,8 @@ def choose_columns(builder: RecipeBuilder) -> RecipeBuilder:
         hints = replace(hints, late_groups=late_groups(rows, head))
     hints = replace(hints, independent=builder.options.independent or builder.options.changes is not None)
     step, notes = decide_roles(head, rows.source, named, guess, hints)
+    if builder.options.matrix is False:
+        notes.append(Note("matrix", "The table is taken as rows, and no matrix was looked for."))
     return replace(builder, as_read=head).then(step).noting(notes)
 
 

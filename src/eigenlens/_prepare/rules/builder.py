@@ -13,8 +13,9 @@ from eigenlens._options import Options
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.columns.layout import ColumnLayout, layout_of
 from eigenlens._prepare.columns.roles import NamedColumns, RoleHints
-from eigenlens._prepare.columns.square_matrix import SquareMatrix, square_matrix
+from eigenlens._prepare.columns.square_matrix import square_matrix
 from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW
+from eigenlens._prepare.columns.valid_matrix import SquareMatrix
 from eigenlens._prepare.new_rows.settled import Unsettled
 from eigenlens._prepare.recipe import Recipe, run
 from eigenlens._prepare.rows.dataset import Dataset

@@ -97,7 +97,7 @@ def numeric_array(data: Any, origin: str = "The data") -> Any:
         return data
     check_array_like(data, origin)
     if hasattr(data, "tocsr") and data.ndim == 2:
-        values = data.tocsr()
+        values = data.tocsr() if data.dtype.kind != "b" else data.tocsr().astype(np.float32)
         if not values.has_canonical_format:
             values = values.copy()
             values.sum_duplicates()

@@ -112,7 +112,7 @@ def _compression(digits: Model) -> Topic:
         (Message("how many times fewer numbers"), rounded(size.ratio)),
     ]
     code = """
-        n, p, k = state_of(digits).scaling.n_rows, len(digits.columns), digits.n_components
+        n, p, k = len(digits.scores), len(digits.columns), digits.n_components
         print(k, 100 * digits.variance["cumulative"].iloc[k - 1], n * p / (n * k + k * p + p))
         el.plots.gallery(digits, [1, 5, k])
     """

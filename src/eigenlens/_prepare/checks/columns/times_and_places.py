@@ -14,13 +14,14 @@ from eigenlens._table.table import Array
 from eigenlens._text.messages import Message
 
 # A measurement seldom stays within the first window. Within the second, the numbers must form a run.
-_RECENT_YEARS, _ANY_YEARS, _SHORTEST_RUN = (1900, 2040), (1500, 2100), 6
+_RECENT_YEARS, _ANY_YEARS, _SHORTEST_RUN = (1800, 2040), (1500, 2100), 6
 _EPOCH_SECONDS = (5e8, 2.2e9)
 # The lengths of a year in quarters, months, weeks and days, of a month, and of a day.
 _CYCLES = (4, 12, 53, 366, 31, 24)
 # Among so many columns, some lie in any range by chance, unless the rows are many too.
 _MANY_COLUMNS, _MANY_ROWS, _FEWEST_ROWS = 100, 30, 6
 _JUDGED_ROWS = 200
+_LEAST_DEGREES = 15  # smaller numbers with many decimals are more often an instrument's
 # Degrees look like any other number unless they have many decimals.
 _COORDINATE = re.compile(r"lati?(tud\w*)?|lo?ng|lon|longitud\w*|(east|north)ing|[经纬]度")
 
@@ -100,7 +101,7 @@ def _places(checked: TableUnderCheck, columns: list[int]) -> list[int]:
         & (decimals < 8.5)
         & (np.nanmax(np.abs(values), axis=0, initial=0) <= 180)
     )
-    for kind, least_size in ((in_metres, 200_000), (in_degrees, 5)):
+    for kind, least_size in ((in_metres, 200_000), (in_degrees & (size >= _LEAST_DEGREES), 0)):
         pair = np.flatnonzero(kind)
         if len(pair) == 2 and np.ptp(pair) == 1 and size[pair].max() >= least_size and _cover_an_area(values[:, pair]):
             return [columns[at] for at in pair]
@@ -113,5 +114,5 @@ def _cover_an_area(pair: Array) -> bool:
     return bool(
         len(pair) >= _FEWEST_ROWS
         and abs(np.corrcoef(pair.T)[0, 1]) < 0.9
-        and pair.std(axis=0).max() < 10 * pair.std(axis=0).min()
+        and pair.std(axis=0).max() < 4 * pair.std(axis=0).min()
     )

@@ -13,6 +13,7 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._sources.grid.cells.classify import Row, is_blank, read_cells
+from eigenlens._sources.grid.layout.find_table import is_triangle
 from eigenlens._sources.source import MOST_CELL_LENGTH, MOST_COLUMNS
 from eigenlens._text.advice import option
 from eigenlens._text.wording import quoted
@@ -22,6 +23,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "comma": ",", "semicolon": ";"}
 _JUDGED_LINES, _JUDGED_LENGTH = 300, 5000
 _LEAST_MERIT = 0.1
+_TWO_DECIMALS = re.compile(r"\d\.\d+ +-?\d+\.\d")
 
 
 def named_separator(given: str | None) -> str | None:
@@ -77,6 +79,8 @@ def guess_separator(text: str, origin: str) -> str:
     splits = {separator: _Split.of(separator, sample, cut_short) for separator in _SEPARATORS}
     if _is_aligned_by_hand(splits["\t"], splits[" "], sample):
         return " "
+    if triangular := [separator for separator, split in splits.items() if is_triangle(split.rows[1:])]:
+        return triangular[0]
     merits = [_merit(separator, splits, sample) for separator in _SEPARATORS]
     return _SEPARATORS[int(np.argmax(merits))] if max(merits) > _LEAST_MERIT else ","
 
@@ -109,6 +113,8 @@ class _Split:
 
 def _is_aligned_by_hand(by_tabs: _Split, by_spaces: _Split, sample: str) -> bool:
     """Tabs and spaces together line the columns up, so that only both together split more rows alike."""
+    if by_spaces.n_full >= by_tabs.n_full > 0 and any(_TWO_DECIMALS.search(cell) for cell in by_tabs.even[-1]):
+        return 2 * by_spaces.n_full > len(by_spaces.rows) and by_spaces.has_header_without("\t")
     padded = by_tabs.width and re.search(r" \t|\t[ \t]|  ", sample)
     return bool(padded) and by_spaces.n_full > max(by_tabs.n_full, len(by_spaces.rows) // 2)
 

@@ -16,7 +16,7 @@ from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files.opening import require_extra
 from eigenlens._sources.formats.variables.variable import Variable
 
-_USUAL_EXPANSION = 10
+_USUAL_EXPANSION, _FEWEST_RATINGS = 10, 3
 
 
 def r_variables(path: Path, origin: str) -> dict[str, Variable]:
@@ -30,6 +30,8 @@ def r_variables(path: Path, origin: str) -> dict[str, Variable]:
         "integer64": _long_integers,
         "dgCMatrix": _sparse,
         "ts": _series,
+        "data.frame": _frame,
+        "haven_labelled_spss": _without_declared_gaps,
     }
     found: dict[str, Variable] = {}
     with warnings.catch_warnings(action="ignore"):  # of other classes, whose plain values serve
@@ -54,21 +56,59 @@ def _within(value: Any, name: str) -> Iterator[tuple[str, Variable]]:
         for key, part in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from _within(part, f"{name}/{key}".lstrip("/"))
     elif isinstance(value, pd.DataFrame):
-        yield name, Variable.holding(value.set_axis(list(map(str, value.columns)), axis=1))
+        yield name, Variable.holding(value)
     elif hasattr(value, "to_pandas") and value.ndim == 2:  # a matrix with names
-        yield name, Variable.holding(value.to_pandas().rename_axis(index=None, columns=None))
+        yield (
+            name,
+            Variable.holding(value.copy(data=_quiet(value.values)).to_pandas().rename_axis(index=None, columns=None)),
+        )
     elif getattr(value, "ndim", 0) > 1 and value.dtype.kind in "biuf":
-        yield name, Variable.holding(getattr(value, "values", value))
+        yield name, Variable.holding(_quiet(getattr(value, "values", value)))
+
+
+def _frame(columns: Any, attributes: Any) -> Any:
+    """A column may be a matrix, as spectra are and as `scale` leaves one. Several ordered factors are ratings."""
+    from rdata.conversion import dataframe_constructor
+
+    flat: dict[str, Any] = {}
+    ratings = sum(bool(getattr(cells, "ordered", False)) for cells in columns.values()) >= _FEWEST_RATINGS
+    for name, cells in columns.items():
+        if cells.ndim == 2:
+            parts = np.asarray(cells).T
+            flat |= {f"{name}[{at}]" if len(parts) > 1 else str(name): _quiet(part) for at, part in enumerate(parts)}
+        elif ratings and getattr(cells, "ordered", False):
+            flat[str(name)] = np.where(cells.codes < 0, np.nan, cells.codes + 1.0)
+        else:
+            flat[str(name)] = _quiet(cells)
+    return dataframe_constructor(flat, attributes)
+
+
+def _quiet(values: Any) -> Any:
+    """R's NA is a signalling NaN, of which NumPy warns in every sum."""
+    return (
+        np.where(np.isnan(values), np.nan, values)
+        if isinstance(values, np.ndarray) and values.dtype.kind == "f"
+        else values
+    )
+
+
+def _without_declared_gaps(values: Any, attributes: Any) -> Any:
+    if values.dtype.kind not in "iuf":
+        return values
+    values, (low, high) = np.ma.filled(_quiet(values) * 1.0, np.nan), attributes.get("na_range", (np.nan, np.nan))
+    return np.where(
+        np.isin(values, attributes.get("na_values", [])) | ((low <= values) & (values <= high)), np.nan, values
+    )
 
 
 def _days(values: Any, attributes: Any) -> Any:
-    return _times(values * 86_400.0, {})
+    return _times(_quiet(values) * 86_400.0, {})
 
 
 def _times(values: Any, attributes: Any) -> Any:
     import pandas as pd
 
-    times, zone = pd.to_datetime(np.ma.filled(values * 1.0, np.nan), unit="s"), attributes.get("tzone", [""])[0]
+    times, zone = pd.to_datetime(np.ma.filled(_quiet(values) * 1.0, np.nan), unit="s"), attributes.get("tzone", [""])[0]
     return (times.tz_localize("UTC").tz_convert(str(zone)) if zone else times).array
 
 

@@ -73,6 +73,14 @@ def json_frame(path: Path, encoding: str | None) -> Any:
         return json_lines_frame(path, encoding)
     if isinstance(content, dict) and isinstance(content.get("data"), list):
         return _frame(content["data"], index=content.get("index"), columns=content.get("columns"))
+    if isinstance(content, dict) and content and all(isinstance(part, dict) for part in content.values()):
+        # pandas nests rows in columns, or columns in rows. Rows are the ones that are numbered, or else the more.
+        outer, inner = (
+            (all(key.lstrip("-").isdecimal() for key in keys), len(keys))
+            for keys in (content, next(iter(content.values())))
+        )
+        if outer > inner:
+            return _frame(list(content.values()), index=list(content))
     of_columns = isinstance(content, dict) and all(isinstance(part, dict | list) for part in content.values())
     return _frame(content if of_columns or isinstance(content, list) else [content])
 

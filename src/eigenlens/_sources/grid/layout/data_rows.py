@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from eigenlens._errors import DataError, Fault
 from eigenlens._sources.grid.cells.classify import Row, is_blank, padded, shown
 from eigenlens._sources.grid.cells.errors import MOST_SKIPPED_ROWS
-from eigenlens._sources.grid.layout.find_table import Layout
+from eigenlens._sources.grid.layout.find_table import Layout, is_triangle
 from eigenlens._sources.grid.layout.second_table import find_second_table
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
@@ -79,6 +79,7 @@ class Body:
         if repeats or comments:
             self._keep(sorted(set(range(len(self.rows))) - repeats - comments))
         short = [at for at, row in enumerate(self.rows) if len(row) < needed]
+        short = [] if is_triangle(self.rows) else short
         if broken := sorted({*self._with_stray_cells(), *(short if self.aligned else ())}):
             raise self._uneven(broken)
         if short:

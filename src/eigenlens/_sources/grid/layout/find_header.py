@@ -89,6 +89,11 @@ class _RowKinds:
 
     def _has_words_for_numbers(self) -> Array:
         texts = self.readings.text[: self.searched, self.numeric].sum(axis=1)
+        if self.numeric.sum() == 1:  # a label such as 12a, among 13 and 14, is no heading
+            column = int(self.numeric.argmax())
+            texts = texts * [
+                not row[column].strip()[:1].isdigit() or at == 0 for at, row in enumerate(self.grid[: self.searched])
+            ]
         spans_table = 2 * (texts + self.numbers) >= self.numeric.sum()
         # A lone cell is a title, unless the table has one column.
         one_column = np.median((~self.readings.gap[self.typical]).sum(axis=1)) < 2 or self.numeric.sum() == 1

@@ -19,6 +19,7 @@ from eigenlens._sources.grid.cells.ordered_words import guess_scales, read_level
 from eigenlens._sources.grid.layout.find_header import guess_header
 from eigenlens._sources.grid.layout.header_rows import Heading, joined_names, usually_numeric, with_rows_around
 from eigenlens._sources.grid.layout.second_table import find_second_table
+from eigenlens._sources.grid.layout.sections import SECTION
 from eigenlens._sources.read_options import ReadOptions, Scale
 from eigenlens._sources.source import MOST_COLUMNS
 from eigenlens._table.column_names import made_distinct
@@ -57,13 +58,15 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
     grid = [padded(row, width) for row in rows[: max(_JUDGED_CELLS // width, _FEWEST_JUDGED_ROWS)]]
     readings, scales = read_grid(grid, width, options.missing_values), guess_scales(grid, options.levels)
     read_levels(readings, grid, scales)
-    heading = _heading(grid, readings, lines, origin, options)
+    triangle = next((start for start in (0, 1) if is_triangle(rows[start:]) and readings.number[start + 1].any()), None)
+    heading = _heading(grid, readings, lines, origin, options, triangle)
     first, header = heading.first, grid[heading.naming[-1]] if heading.naming else None
     if second := find_second_table(grid[first:], lines[first : len(grid)], header):
         end = first + second.start
         rows, grid, readings = rows[:end], grid[:end], readings[:end]
 
     body, usual = grid[first:], Counter(map(len, rows[first:])).most_common(1)[0][0]
+    usual = usual if triangle is None else len(rows[-1])
     numeric = numeric_columns(readings[first:], body, options)
     filled = [any(map(str.strip, column)) for column in zip(*body, strict=True)]
     if heading.naming:
@@ -87,6 +90,8 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
     scales |= settled_scales(dict(zip(positions, distinct, strict=True)), options)
     if options.levels and not scales:
         notes.append(Note("unused_levels", "No column of {origin} holds the words of `levels`.", origin=origin))
+    if options.sections and distinct[-1] != SECTION:
+        notes.append(Note("unused_options", "{origin} has no sections with one header to stack.", origin=origin))
     width = max(positions[-1] + 1, usual)
     columns = {name: at for name, at in zip(distinct, positions, strict=True) if numeric[at]}
     return Layout(
@@ -104,8 +109,18 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
     )
 
 
-def _heading(grid: list[Row], readings: Readings, lines: Sequence[int], origin: str, options: ReadOptions) -> Heading:
-    if options.header_row is None:
+def is_triangle(rows: Sequence[Row]) -> bool:
+    """As a correlation matrix is printed."""
+    return len(rows) > 2 and all(len(row) == len(rows[0]) + at for at, row in enumerate(rows))
+
+
+def _heading(
+    grid: list[Row], readings: Readings, lines: Sequence[int], origin: str, options: ReadOptions, triangle: int | None
+) -> Heading:
+    """`triangle` is the row at which one starts, under at most a header."""
+    if options.header_row is None and triangle is not None:
+        heading = Heading([0] * triangle, triangle)
+    elif options.header_row is None:
         heading = guess_header(grid, readings, lines)
     elif options.header_row == 0:
         heading = Heading([], 0)

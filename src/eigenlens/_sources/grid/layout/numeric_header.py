@@ -55,8 +55,10 @@ def _are_sample_numbers(names: Array, body: Array, labels: list[str]) -> bool:
     rows = np.vstack([names, body])
     steps = np.diff(rows, axis=1)
     rising: Any = (steps > 0).all(axis=1)
-    forms = np.array([label_form(label) for label in labels])
+    forms = [(label_form(label), label.islower()) for label in labels]
     odd_label = len(set(forms[1:])) == 1 and forms[0] != forms[1]
+    if len(body) < _MANY_NAMES and not odd_label and not (steps[0] == 1).all():
+        return False
     traits: list[Any] = [
         rising & (2 * (steps == 1).sum(axis=1) >= steps.shape[1]),
         rising & (len(names) > _RISING_BY_CHANCE),
