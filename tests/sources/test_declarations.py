@@ -173,3 +173,9 @@ def test_vectors_go_back_to_parquet_as_one_column(cli, tmp_path):
     found = pq.read_table(tmp_path / "out.parquet")
     assert found.column_names == ["doc", "emb"] and found.schema.field("emb").type.value_type == pa.float32()
     np.testing.assert_allclose(found["emb"].to_pylist(), el.fit(vectors, 2).scores, atol=1e-6)
+
+
+def test_an_undeclared_category_with_a_percent_sign_is_named(tmp_path):
+    (tmp_path / "t.arff").write_text("@relation r\n@attribute a real\n@attribute b {x,y}\n@data\n1,x\n2,'5%s'\n")
+    with pytest.raises(el.DataError, match="5%s not found in nominal declaration, at line 6"):
+        el.fit(tmp_path / "t.arff")

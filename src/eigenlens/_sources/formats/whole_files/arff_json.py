@@ -38,9 +38,11 @@ def arff_frame(path: Path, encoding: str | None) -> Any:
     with _as_text(path, encoding) as file:
         text = file.read()
     # The library has no dates, and cuts the decimals off what Weka calls integer and reads as any number.
-    content = arff.loads(
-        _ATTRIBUTE.sub(lambda found: found[1] + ("string" if found[3][0] in "dD" else "numeric"), text)
-    )
+    plain = _ATTRIBUTE.sub(lambda found: found[1] + ("string" if found[3][0] in "dD" else "numeric"), text)
+    try:
+        content = arff.loads(plain)
+    except arff.ArffException as error:  # its own text fails if it quotes a cell that has a percent sign
+        raise ValueError(error.message.replace("%d", str(error.line))) from None
     frame = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])
     for _, name, kind, pattern in _ATTRIBUTE.findall(text):
         if kind.lower() == "date" and (pattern := re.sub(r"""^(["'])(.*)\1$""", r"\2", pattern.strip())):
