@@ -136,4 +136,4 @@ def test_a_square_table_far_from_zero_is_no_matrix(centre, size):
     noise = np.random.default_rng(size).normal(size=(size, size))
     expected = np.linalg.eigvalsh(np.corrcoef(noise.T))[::-1][:2]
     model = el.fit(centre * (1 + 1e-4 * noise), 2, scale=True)
-    np.testing.assert_allclose(model.variance["eigenvalue"], expected, rtol=1e-6)
+    np.testing.assert_allclose(model.variance["eigenvalue"][:2], expected, rtol=1e-6)

@@ -141,8 +141,8 @@ def _inspection(source: Source, options: Options) -> Inspection:
         with suppress(DataError):
             named = RecipeBuilder(options, raw, head).named
             roles = roles or _roles(decide_roles(head, source, named, guess=source.kind == "table")[0])
-    if options.multiply is not None:
-        notes.append(Note("steps", "The values were multiplied by {factor:.15g}.", factor=options.multiply))
+    if (factor := source.options.multiply) is not None:
+        notes.append(Note("multiplied", "The values were multiplied by {factor:.15g}.", factor=factor))
     if options.independent:
         notes.append(Note("subject", "The rows are taken as independent, so no subject was looked for."))
     if unused := [name for name in options.given if name in _OF_SOLVER]:
