@@ -1,5 +1,7 @@
 """Control charts, the columns behind an alarm, and limits that are calibrated."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from scipy.signal import lfilter
 from support import by_svd, factor_data
 
 import eigenlens as el
+from eigenlens._analysis.outliers.runs import runs_of_alarms
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,8 @@ def test_a_row_with_gaps_adds_up_too():
 def test_the_chart_shows_the_fault_and_names_its_columns(plant):
     model, normal, faulty = plant
     figure = el.plots.monitor(model, faulty, calibration=normal)
-    assert "from row 163 to 960. Of its T², 57 % comes from the columns 0 and 43." in said(figure).replace("\xa0", " ")
+    finding = "began at row 163, and lasts to the end. Of its T², 57 % comes from the columns 0 and 43."
+    assert finding in said(figure).replace("\xa0", " ")
     np.testing.assert_allclose(figure.axes[1].lines[0].get_ydata(), el.outliers(model, faulty)["q"])
     # The fault is in the ratio of two feeds, and the loop answers through the flow of the first and its valve.
     worst = el.blame(model, faulty, "t2").iloc[300:].mean().nlargest(2)
@@ -97,7 +101,7 @@ def test_the_report_of_new_rows(cli, plant, tmp_path):
     model.save(saved := tmp_path / "plant.pca")
     page = tmp_path / "run.html"
     assert cli("outliers", saved, faulty, "--calibration", normal, "--report", page).code == 0
-    assert all(part in page.read_text(encoding="utf-8") for part in ("from row 163 to 960", "figure-blame-q"))
+    assert all(part in page.read_text(encoding="utf-8") for part in ("began at row 163", "figure-blame-q"))
     assert cli("blame", saved, faulty, "-o", tmp_path / "parts.npy").code == 0
     np.testing.assert_allclose(np.load(tmp_path / "parts.npy").sum(axis=1), el.outliers(model, faulty)["q"])
 
@@ -113,3 +117,43 @@ def test_no_line_crosses_an_outage():
     rows = pd.DataFrame(factor_data(100, 5), pd.date_range("2024-03-10", periods=100, freq="min"), list("abcde"))
     heights = el.plots.monitor(el.fit(rows, 2), rows.drop(rows.index[40:70])).axes[0].lines[0].get_ydata()
     assert np.flatnonzero(np.isnan(heights)).tolist() == [40]
+
+
+def test_a_normal_row_inside_a_fault_does_not_move_its_start():
+    names = [f"Reactor two, cooling water return line, temperature at the valve, sensor {at}" for at in range(6)]
+    rows = pd.DataFrame(factor_data(900, 6), pd.date_range("2024-01-01", periods=900, freq="h"), names)
+    model, new = el.fit(rows[:600], 2), rows[600:].copy()
+    new.iloc[100:200, 4] += 8 * rows.iloc[:, 4].std()
+    new.iloc[113] = rows[:600].mean()
+    text = said(el.plots.monitor(model, new))
+    assert f"began at row {new.index[100]}, and ended at {new.index[199]}. 1 row within it is no alarm." in text
+    assert names[4] in text
+    assert names[4] in said(el.plots.blame(model, new))
+
+
+def test_runs_are_found_where_a_fault_begins_and_rarely_by_chance():
+    rng = np.random.default_rng(0)
+    assert np.mean([bool(runs_of_alarms(rng.random(1000) < 0.05)) for _ in range(1000)]) < 0.01
+    faults = (np.r_[rng.random(200) < 0.02, rng.random(800) < 0.7] for _ in range(1000))
+    assert np.mean([abs(max(runs_of_alarms(alarms), key=len).start - 200) <= 5 for alarms in faults]) > 0.94
+
+
+@given(st.lists(st.booleans(), max_size=80))
+def test_runs_are_apart_and_hold_every_long_streak(alarms):
+    runs, flagged = runs_of_alarms(np.array(alarms, bool)), np.array(alarms, bool)
+    assert all(flagged[run[0]] and flagged[run[-1]] and flagged[list(run)].mean() > 1 / 3 for run in runs)
+    assert all(first.stop < second.start for first, second in itertools.pairwise(runs))
+    assert runs or "11111" not in "".join(str(int(alarm)) for alarm in alarms)
+
+
+def test_sensors_without_names_have_one_numbering(cli, shared, plant, tmp_path):
+    faulty, model = plant[2], el.fit(shared / "process/d00.dat", 11, transpose=True)
+    assert set(el.blame(model, faulty, "t2").iloc[300:].mean().nlargest(2).index) == {"V1", "V44"}
+    model.save(tmp_path / "m.pca")
+    named = pd.DataFrame(np.loadtxt(faulty)).add_prefix("sensor ")
+    for new in (faulty, named, named.to_numpy()):
+        np.testing.assert_allclose(el.load(tmp_path / "m.pca").transform(new), plant[0].transform(faulty), atol=1e-9)
+    plant[0].save(tmp_path / "array.pca")
+    notes = cli("outliers", tmp_path / "array.pca", faulty).err
+    assert "number them from 0" in notes
+    assert "V1" not in notes

@@ -72,10 +72,11 @@ def blame(
 ) -> Figure:
     """Each column's part in the T² and the Q of one row: that with the label `row`, or else the farthest out."""
     view = blame_of_row(MonitoredRows.of(with_data(model, data), alpha, calibration), row)
-    figure = Drawing(7.4, 1.7 + 0.22 * len(view.panels[0].parts))
+    lines = max(label.count("\n") for bars in view.panels for label in bars.wrapped_labels)
+    figure = Drawing(7.4, 1.7 + (0.22 + 0.15 * lines) * len(view.panels[0].parts))
     for ax, bars in zip(figure.subplots(1, len(view.panels), squeeze=False)[0], view.panels, strict=True):
         ax.barh(range(len(bars.parts)), bars.parts, color=colour(0))
-        ax.set_yticks(range(len(bars.parts)), worded(bars.labels))
+        ax.set_yticks(range(len(bars.parts)), bars.wrapped_labels)
         ax.tick_params(axis="y", length=0)
         ax.locator_params(axis="x", nbins=4)
         ax.invert_yaxis()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens._analysis.outliers.blame import Statistic, parts_of
+from eigenlens._analysis.outliers.runs import runs_of_alarms
 from eigenlens._analysis.outliers.screen import Distances, Screen
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
@@ -28,13 +30,14 @@ from eigenlens._views.outliers.outlier_map import Q_TITLE, T2_TITLE, limits_rema
 from eigenlens._views.shared.captions import Caption, Label, captioned, worded
 from eigenlens._views.shared.provenance import shows_new_rows
 from eigenlens._views.shared.sample_rows import RowAxis
-from eigenlens._views.shared.select_columns import column_labels
+from eigenlens._views.shared.select_columns import NAME_LENGTH, column_labels
 
 _TITLES: dict[Statistic, Message] = {"t2": T2_TITLE, "q": Q_TITLE}
 _NAMES: dict[Statistic, str] = {"t2": "T²", "q": "Q"}
 _MOST_POINTS = 5000
-# Alarms in a row count as a run from so many.
-_SHORTEST_RUN = 5
+_FEWEST_FOR_OUTAGES = 5
+# A tag's last letters may be all that tells one sensor from the next.
+_WHOLE_NAME = 200
 _BLAMED_CELLS = 2_000_000
 _MOST_BARS, _MOST_NAMED = 12, 3
 # A column is named if its part is at least this share of the largest.
@@ -101,13 +104,12 @@ class MonitoredRows:
         return [of for of, limit in limits.items() if not np.isnan(limit)]
 
     @cached_property
+    def runs(self) -> list[range]:
+        return runs_of_alarms(self.found.flagged)
+
+    @property
     def longest_run(self) -> range | None:
-        """Of alarms in a row, if it is long enough to speak of."""
-        starts, stops = np.flatnonzero(np.diff(np.pad(self.found.flagged, 1))).reshape(-1, 2).T
-        if not len(starts) or (stops - starts).max() < _SHORTEST_RUN:
-            return None
-        longest = int((stops - starts).argmax())
-        return range(starts[longest], stops[longest])
+        return max(self.runs, key=len, default=None)
 
     def label(self, at: int) -> str:
         return printable(clipped(shown_label(self.labels[at])))
@@ -138,6 +140,7 @@ class ControlChart:
     legend: tuple[Message, Message, Message]  # of the limit, an alarm and the run
     caption: Caption
     names: list[str] | None  # of the rows, if they are few and not placed by date
+    finding: Message | None  # on the run; the caption has it too
 
 
 @dataclass(frozen=True)
@@ -146,6 +149,10 @@ class Bars:
     labels: list[Label]  # the largest part first
     parts: Array
     total: float
+
+    @property
+    def wrapped_labels(self) -> list[str]:
+        return [textwrap.fill(str(label), NAME_LENGTH) for label in self.labels]
 
 
 @dataclass(frozen=True)
@@ -158,7 +165,7 @@ class Blame:
 def control_chart(watched: MonitoredRows) -> ControlChart:
     found, screen, run = watched.found, watched.screen, watched.longest_run
     n_rows = len(watched.positions)
-    stretch = -(-n_rows // _MOST_POINTS)
+    stretch, finding = -(-n_rows // _MOST_POINTS), _run_remark(watched)
     thinned = Message("Each point is the highest of {count:count} rows.", count=stretch)
     caption = captioned(
         Message("Control chart"),
@@ -167,7 +174,7 @@ def control_chart(watched: MonitoredRows) -> ControlChart:
             flagged=int(found.flagged.sum()),
             rows=n_rows,
         ),
-        run_remark(watched),
+        finding,
         limits_remark(screen),
         *map(quoting, screen.cautions),
         thinned if stretch > 1 else None,
@@ -180,7 +187,7 @@ def control_chart(watched: MonitoredRows) -> ControlChart:
     named = watched.along.title is not None and n_rows <= _MOST_NAMED_ROWS
     names = short_labels(map(watched.label, range(n_rows)), _ROW_NAME_LENGTH) if named else None
     tracks = [_track(watched, of, stretch) for of in watched.statistics]
-    return ControlChart(watched.along, tracks, run, legend, caption, names)
+    return ControlChart(watched.along, tracks, run, legend, caption, names, finding)
 
 
 def _track(watched: MonitoredRows, of: Statistic, stretch: int) -> Track:
@@ -200,32 +207,40 @@ def _track(watched: MonitoredRows, of: Statistic, stretch: int) -> Track:
 def _breaks(watched: MonitoredRows, shown: Array) -> Array:
     """The points that follow an outage, across which no line should be drawn."""
     dates = _complete_dates(watched.shell)
-    if dates is None or len(shown) < _SHORTEST_RUN:
+    if dates is None or len(shown) < _FEWEST_FOR_OUTAGES:
         return np.zeros(0, int)
     steps = np.diff(dates[shown]) / np.timedelta64(1, "s")
     return np.flatnonzero(steps > LONGEST_STEP * (np.median(steps) or np.inf)) + 1
 
 
-def run_remark(watched: MonitoredRows) -> Message | None:
+def _run_remark(watched: MonitoredRows) -> Message | None:
     run = watched.longest_run
     if run is None:
         return None
     found, span = watched.found, slice(run.start, run.stop)
     alarmed = {"t2": np.mean(found.t2_excess[span] > 1), "q": np.mean(found.q_excess[span] > 1)}
     telling = [of for of in watched.statistics if alarmed[of] >= max(alarmed.values()) / 2]
-    first, last = watched.label(run[0]), watched.label(run[-1])
+    first, last, normal = watched.label(run[0]), watched.label(run[-1]), int((~found.flagged[span]).sum())
+    starts, cells = [watched.label(other[0]) for other in watched.runs if other != run], _evenly(watched, run)
+    if run.stop == len(found.flagged):
+        extent = Message("The longest run of alarms began at row {first}, and lasts to the end.", first=first)
+    else:
+        extent = Message("The longest run of alarms began at row {first}, and ended at {last}.", first=first, last=last)
     return sentences(
-        Message("The longest run of alarms is from row {first} to {last}.", first=first, last=last),
-        *(_columns_behind(_bars(watched, _evenly(watched, run), of), of) for of in telling),
+        extent,
+        Message("{count:# row within it is|# rows within it are} no alarm.", count=normal) if normal else None,
+        *(_columns_behind(_bars(watched, cells, of), of) for of in telling),
+        Message("{starts:Another run|Other runs} began at {starts:short list}.", starts=starts) if starts else None,
     )
 
 
 def _columns_behind(bars: Bars, of: Statistic) -> Message:
     named = np.flatnonzero(bars.parts[:_MOST_NAMED] >= _TELLING_PART * bars.parts[0])
+    *first, last = (bars.labels[at] for at in named)  # a message's own list would shorten them
     return Message(
-        "Of its {statistic}, {share:whole percent} comes from {count:the column|the columns} {names:list}.",
+        "Of its {statistic}, {share:whole percent} comes from {count:the column|the columns} {names}.",
         count=len(named),
-        names=worded(bars.labels[at] for at in named),
+        names=Message("{items} and {last}", items=Message("{parts:items}", parts=first), last=last) if first else last,
         share=float(bars.parts[named].sum() / bars.total),
         statistic=_NAMES[of],
     )
@@ -282,7 +297,7 @@ def _bars(watched: MonitoredRows, table: Table, of: Statistic) -> Bars:
     title = Message(
         "{statistic} = {value:rounded} (limit {limit:rounded})", statistic=_NAMES[of], value=total, limit=limit
     )
-    return Bars(title, column_labels(watched.fit, largest), parts[largest], total)
+    return Bars(title, watched.fit.layout.labels(largest, _WHOLE_NAME), parts[largest], total)
 
 
 def _place_of(watched: MonitoredRows, row: Hashable) -> int:

@@ -11,7 +11,7 @@ from eigenlens._core.backend import Array
 from eigenlens._prepare.columns.match_columns import Selection, select_fitted, select_new
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.steps.base import Constants, Label, Record, Step, label, labels
-from eigenlens._table.table import LabelRow
+from eigenlens._table.table import LabelRow, Table
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note, doubt
 
@@ -39,7 +39,7 @@ class ChooseColumns(Step):
     def apply(self, rows: Dataset) -> Dataset:
         chosen = self.selection(rows).apply(rows)
         if isinstance(self.columns, range) and rows.source.paths and rows.source.kind == "table":
-            chosen = chosen.noting(
+            chosen = chosen.then(_silent_on_made_up_names, copies=False).noting(
                 "numbered_columns", "The model's columns have no names, so results number them from 0."
             )
         if not rows.head.findings.label_rows:
@@ -102,6 +102,10 @@ class ChooseColumns(Step):
             subject=label(self.subject),
             unused=labels(self.unused),
         )
+
+
+def _silent_on_made_up_names(table: Table) -> Table:
+    return replace(table, notes=tuple(note for note in table.notes if note.code != "no_header"))
 
 
 def _label_row_note(row: LabelRow, training: bool) -> Note:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -82,6 +82,10 @@ def _transposed(selection: Selection, table: Table) -> Table:
         names, notes = made_distinct(names, table.origin)
     values = chosen.values.T.tocsr() if is_sparse(chosen.values) else chosen.values.T
     row_labels = None if isinstance(chosen.names, range) else pd.Index(list(chosen.names))
+    # A text file with no names either way: its variables are called as they would be if they stood in columns.
+    nameless = chosen.labels is None and not table.findings.headed and row_labels is not None
+    if nameless:
+        names, row_labels = [f"V{at + 1}" for at in range(len(chosen))], pd.Index(np.add(selection.positions, 1))
     group_names = (
         made_distinct([*names, *(row.name for row in table.findings.label_rows)], origin)[0][len(names) :]
         if table.findings.label_rows
@@ -92,5 +96,5 @@ def _transposed(selection: Selection, table: Table) -> Table:
         for name, row in zip(group_names, table.findings.label_rows, strict=True)
     }
     order = [*names, *groups] if groups else None
-    findings = chosen.findings.for_reshaped(names, chosen.names)
+    findings = replace(chosen.findings.for_reshaped(names, chosen.names), headed=not nameless)
     return Table(values, names, RowPlaces((origin,)), groups, order, findings, (*table.notes, *notes), row_labels)
