@@ -31,7 +31,8 @@ def cells():
             if topic.name in SCENES:
                 model, scene = SCENES[topic.name]
                 yield new_code_cell(f'show(el.animate({model}, "{scene}", "{scene}.gif", frames=24))')
-        answer = f"<details><summary>Answer</summary>\n\n{chapter.answer}\n\n</details>"
+        code = f"```python\n{chapter.solution}\n```"
+        answer = f"<details><summary>Answer</summary>\n\n{chapter.answer}\n\n{code}\n\n</details>"
         yield new_markdown_cell(f"### Exercise\n\n{chapter.exercise}\n\n{answer}")
 
 

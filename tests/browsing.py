@@ -1,6 +1,7 @@
 """What a reader does on a page, and what Plotly has then drawn."""
 
 import io
+import xml.etree.ElementTree as ET
 
 import pandas as pd
 
@@ -42,6 +43,23 @@ def saved(holder, kind):
 
 def saved_table(holder, **options):
     return pd.read_csv(io.BytesIO(saved(holder, "CSV")), **options)
+
+
+def saved_words(figure):
+    """Of its SVG."""
+    return " ".join(" ".join(ET.fromstring(saved(figure, "SVG")).itertext()).split())
+
+
+def touch(page, *moments):
+    """Each moment is the places of the fingers. They are lifted one at a time, as real ones are."""
+    screen = page.context.new_cdp_session(page)
+    for number, places in enumerate(moments):
+        points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(places)]
+        screen.send(
+            "Input.dispatchTouchEvent", {"type": "touchMove" if number else "touchStart", "touchPoints": points}
+        )
+    for point in points:
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": [point]})
 
 
 def scroll_through(page):

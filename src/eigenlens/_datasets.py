@@ -16,19 +16,19 @@ def twenty_points() -> Model:
     return fit(pd.DataFrame(points, columns=["x", "y"]), scale=False)
 
 
-def wines() -> Model:
+def wines(drop_rows: list[str] | None = None) -> Model:
     from sklearn.datasets import load_wine
 
     wine = load_wine(as_frame=True)
     cultivars = [str(Message("cultivar {number}", number=number + 1)) for number in wine.target]
-    return fit(wine.data.assign(**{str(Message("cultivar")): cultivars}))
+    return fit(wine.data.assign(**{str(Message("cultivar")): cultivars}), drop_rows=drop_rows)
 
 
-def digits() -> Model:
+def digits(drop_rows: list[str] | None = None) -> Model:
     from sklearn.datasets import load_digits
 
     found = load_digits()
-    return fit(found.images, groups=pd.Series(found.target, name=str(Message("digit"))))
+    return fit(found.images, groups=pd.Series(found.target, name=str(Message("digit"))), drop_rows=drop_rows)
 
 
 def simulated_curve(days: int = 750) -> pd.DataFrame:

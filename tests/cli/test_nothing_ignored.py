@@ -44,6 +44,7 @@ TYPED = """
     --show 7Y,10Y --view panels --color 2Y --shape 2Y --labels none --palette Set2 --rows 1 --count 2 --thumbnails .
     --row 1 --frames 3 --target 7Y --using 10Y --dv01 5 --exposures 5Y=2 --book-sheet 2 --book-decimal , --level 0.9
     --horizon 4 --given 2Y=1 --replay 2020-01-05 --plot new.png --weighting relative --subject desk
+    --drop-rows-from list.txt
     --multiply 2 --book-amounts a --book-where a=b --book-exclude a --variable a --n-observations 50
 """
 VALUES = dict(zip(TYPED.split()[::2], TYPED.split()[1::2], strict=True))
@@ -60,6 +61,7 @@ def files(tmp_path, monkeypatch):
     table = table.assign(desk=["x", "x", "y"] * (N // 3), year=2000 + np.arange(N) % 7)
     table.to_csv("t.csv"), table.iloc[::-1].set_axis(days).to_csv("other.csv")
     pd.DataFrame({"arm": ["u", "v"] * (N // 2)}, days).to_csv("sheet.csv")
+    (tmp_path / "list.txt").write_text("2020-01-05\n2020-01-06\n")
     el.fit("t.csv", 2, changes="diff", exclude="year").save("m.pca")
     el.fit(table[["2Y", "5Y", "year"]] * [1, -1, 1], "all").save("flipped.pca")
     return tmp_path

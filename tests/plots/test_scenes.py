@@ -132,7 +132,7 @@ def test_groups_appear_one_at_a_time_with_names_or_pictures(lab):
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_gif_holds_each_caption_long_enough(lab, scene, tmp_path):
-    with Image.open(el.animate(lab, scene, tmp_path / "a.gif", frames=5)) as animation:
+    with Image.open(el.animate(lab, scene, tmp_path / "a.gif", frames=6)) as animation:
         holds = [frame.info["duration"] / 1000 for frame in ImageSequence.Iterator(animation)]
     words = [len(str(step.caption).split()) for step in make_scene(lab, scene).script.steps]
     assert all(60 * count / hold < 240 for count, hold in zip(words, [hold for hold in holds if hold > 1], strict=True))
@@ -144,3 +144,30 @@ def test_mp4(lab, tmp_path, needs, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(el.DataError, match="needs ffmpeg"):
         el.animate(lab, "sweep", tmp_path / "b.mp4")
+
+
+@given(seeds)
+def test_pc2_is_seen_when_it_is_spoken_of(seed):
+    shown = pair(seed)
+    (step,) = (step for step in stretch.stretch(shown).steps if "PC2" in str(step.caption))
+    frame = step.frame(1.0)
+    (arrow,) = (tag for tag in frame.tags if tag.arrow and str(tag.label) == "PC2")
+    assert 0.3 < np.linalg.norm(arrow.place) / (shown.reach * frame.zoom) < 1
+
+
+def test_no_two_steps_of_the_sweep_stop_on_one_line():
+    angles = [step.frame(1.0).cursor % 180 for step in sweep_and_covariance.sweep(pair(0)).steps]
+    assert np.diff(sorted(angles)).min() > 10
+
+
+def test_the_last_frame_names_every_group(shared):
+    scene = make_scene(el.fit(shared / "tables/champions.tsv"), "groups")
+    tags = scene.script.steps[-1].frame(1.0).tags
+    assert len({tag.label for tag in tags}) == 6
+    places = np.array([tag.place for tag in tags]) / scene.reach
+    assert (np.abs(places[:, None] - places) < [0.25, 0.15]).all(axis=2).sum() == 6
+
+
+def test_a_scene_of_an_array_calls_its_columns_columns():
+    frame = make_scene(el.fit(factor_data(30, 2)), "projection").script.steps[-1].frame(1.0)
+    assert [str(name) for name, _ in frame.readout] == ["column 0 lands on", "column 1 lands on"]

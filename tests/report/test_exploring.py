@@ -80,7 +80,7 @@ def test_the_map_takes_any_components_and_colours(open_page):
 
     figure.get_by_role("button", name="Arrows").click()
     factor = float(re.search(r"loadings × ([\d.]+)\.", figure.inner_text())[1])
-    arrows = saved_table(figure).query("series == 'Arrows'").set_index("label").sort_index().iloc[:, 1:]
+    arrows = saved_table(figure, index_col=0).query("kind == 'arrow'").sort_index().iloc[:, :2]
     np.testing.assert_allclose(arrows, factor * model.loadings[["PC1", "PC3"]], atol=1e-4)
     figure.get_by_label("Depth").select_option(index=2)
     until(figure, "data[0].type === 'scatter3d'")

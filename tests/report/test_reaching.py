@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import centre, chart, drawn, scroll_through, until
+from browsing import centre, chart, drawn, find, scroll_through, until
 from playwright.sync_api import expect
-from support import LAB
+from support import LAB, factor_data
 
 import eigenlens as el
 
@@ -60,6 +60,67 @@ def test_the_keyboard_zooms_and_names_rows(open_page, treasury):
     assert days(figure)[1] >= whole
     page.keyboard.press("Escape")
     expect(page.locator("#side")).to_be_hidden()
+
+
+def test_the_keyboard_goes_to_a_card_and_comes_back(open_page, lab):
+    page = open_page(lab)
+    link, card = page.locator("#table-outliers").get_by_role("button", name="S008"), page.locator("#row-card")
+    link.press("Enter")
+    expect(card).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(card.get_by_label("Close")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(link).to_be_focused()
+    plot = chart(page, "scores").locator(".plot")
+    for key in ("n", "Enter"):
+        plot.press(key)
+    expect(card).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(plot).to_be_focused()
+    expect(find(page, "S042")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Find a row")).to_be_focused()
+
+
+def test_select_follows_the_selection_and_escape_in_the_search_leaves_it(open_page, lab):
+    page = open_page(lab)
+    menu, search = page.get_by_label("Select", exact=True), page.get_by_label("Find a row")
+    menu.select_option("Site: Farm")
+    search.fill("S0")
+    search.press("Escape")
+    expect(search).to_have_value("")
+    expect(page.locator(".results")).to_be_hidden()
+    expect(page.locator("#selection")).to_be_visible()
+    find(page, "S042").locator("#selecting").click()
+    expect(menu).to_have_value("chosen by hand")
+    page.get_by_label("Clear selection").click()
+    expect(menu).to_have_value("none")
+
+
+def test_the_lowest_values_can_be_seen_in_the_dark(open_page, lab):
+    figure = chart(open_page(lab, color_scheme="dark"), "scores")
+    figure.get_by_label("Colour").select_option("Ca")
+    fills = figure.locator(".scatterlayer .point").evaluate_all(
+        "points => points.map(({style}) => (style.fill === 'none' ? style.stroke :"
+        " style.fill).match(/\\d+/g).map(Number))"
+    )
+    seen = (0.85 * np.array(fills)[:, :3] + 0.15 * 0x1A) / 255
+    light = ((seen + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
+    assert (light.min() + 0.05) / (0.0103 + 0.05) >= 3
+
+
+def test_a_printed_table_has_its_header_on_every_page(open_page, needs, tmp_path):
+    needs(shutil.which("pdftotext"), "Poppler is not installed")
+    names = [f"assay{number}" for number in range(150)]
+    page = open_page(el.fit(pd.DataFrame(factor_data(200, 150), columns=names), 2))
+    page.add_style_tag(content="header, section > :not(#table-loadings) { display: none !important }")
+    page.pdf(path=tmp_path / "report.pdf")
+    text = subprocess.run(
+        ["pdftotext", tmp_path / "report.pdf", "-"], capture_output=True, text=True, check=True
+    ).stdout
+    pages = [each for each in text.split("\f") if "assay" in each]
+    assert len(pages) > 2
+    assert all("Column" in each and "PC2" in each for each in pages)
 
 
 def test_on_a_phone(open_page, treasury):

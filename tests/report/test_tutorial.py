@@ -53,12 +53,20 @@ def test_a_scene_goes_a_step_at_a_time(open_page, written):
     assert len(saved_table(figure)) >= 20
 
 
+def test_code_can_be_copied(open_page, written):
+    page = open_page(written, permissions=["clipboard-read", "clipboard-write"])
+    block = page.locator(".code").first
+    block.get_by_role("button", name="Copy").click()
+    block.get_by_role("button", name="Copied").wait_for()
+    assert page.evaluate("navigator.clipboard.readText()") == block.locator("code").text_content()
+
+
 def test_every_step_has_its_parts_and_fits_a_phone(open_page, written):
     page = open_page(written, width=390)
     scroll_through(page)
-    parts = page.locator("section > :is(h3, .formula, .numbers, pre, :has(button, input, select))").evaluate_all(
+    parts = page.locator("section > :is(h3, .formula, .numbers, .code, :has(button, input, select))").evaluate_all(
         "all => all.map(part => part.matches('h3') ? '|' : part.matches('.formula') ? 'formula'"
-        " : part.matches('.numbers') ? 'numbers' : part.matches('pre') ? 'code' : 'control').join(' ')"
+        " : part.matches('.numbers') ? 'numbers' : part.matches('.code') ? 'code' : 'control').join(' ')"
     )
     steps = [set(step.split()) for step in parts.split("|") if step.strip()]
     assert steps == [{"formula", "numbers", "control", "code"}] * 17

@@ -99,9 +99,9 @@ def test_each_equation_multiplies_out(scale):
     close(v @ eigenvalues @ v_transposed, p)
 
     y, z, v = terms["scores"]
-    close(z, prepared(scale)[:5])
+    close(z, prepared(scale)[:6])
     close(y, z @ v)
-    assert y.shape == (5, 3)
+    assert y.shape == (6, 3)
 
     v_transposed, p, v, diagonal = terms["diagonal"]
     close(v_transposed @ p @ v, np.diag(values))

@@ -92,6 +92,26 @@ def test_the_lesson_tells_of_doubts_and_constant_columns(cli, write, tmp_path):
     assert "still is constant" in said
 
 
+def test_each_exercise_can_be_done(capsys):
+    names, chapters = {}, lesson(None).chapters
+    for chapter in chapters:
+        assert_code_prints_the_numbers([chapter], capsys, names)
+        exec(chapter.solution, names)
+        answered = np.array(numbers_in(str(chapter.answer)), float)
+        for number in numbers_in(capsys.readouterr().out):
+            assert np.abs(answered - float(number)).min() < 0.051, chapter.name
+    x, y = eval(re.search(r"el\.fit\(.*\)", str(chapters[0].exercise))[0], names).directions["PC1"]
+    assert np.degrees(np.arctan2(y, x)) == pytest.approx(29.24, abs=0.005)
+    assert any("n − 1 components" in str(text) for topic in chapters[2].topics for text in topic.text)
+
+
+def test_a_word_is_explained_before_it_is_used():
+    geometry, algebra, _ = lesson(None).chapters
+    first = next(str(text) for topic in geometry.topics for text in topic.text if "variance" in str(text).lower())
+    assert "Variance measures" in first
+    assert "standardised" not in " ".join(map(str, algebra.topics[0].text))
+
+
 def test_the_exercise_is_answered_beyond_the_kept_components():
     data = np.random.default_rng(0).normal(size=(15, 400))
     variances = np.linalg.svd(data - data.mean(axis=0), compute_uv=False) ** 2
@@ -102,6 +122,8 @@ def test_the_exercise_is_answered_beyond_the_kept_components():
 def test_what_cannot_be_taught_is_refused(cli, tmp_path):
     page = tmp_path / "lesson.html"
     assert "--weights" in cli("tutorial", ROOT / "examples/lab.csv", "--weights", "Ca", "-o", page).err
+    for flags in (["--robust"], ["--halflife", "30"]):
+        assert f"Leave out {flags[0]}." in cli("tutorial", ROOT / "examples/lab.csv", *flags, "-o", page).err
     assert "centred" in cli("tutorial", ROOT / "examples/lab.csv", "--no-center", "-o", page).err
     assert "need a FILE" in cli("tutorial", "--no-scale", "-o", page).err
     assert not page.exists()

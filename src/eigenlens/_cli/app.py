@@ -42,7 +42,7 @@ def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and kernels.")
     ] = False,
-    language: Annotated[str, typer.Option(metavar="en|zh", help="It may also follow the command.")] = "en",
+    language: Annotated[str, typer.Option(metavar="en|zh|zh-TW", help="It may also follow the command.")] = "en",
 ) -> None:
     """Exact principal component analysis, from the file you have to components you can explain."""
     context.with_resource(eigenlens.language(language))

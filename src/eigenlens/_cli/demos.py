@@ -7,11 +7,12 @@ from eigenlens._model.model import Model
 from eigenlens._text.messages import Message
 
 
-def demo_model(name: str) -> tuple[Model, str]:
+def demo_model(name: str, drop_rows: list[str] | None = None) -> tuple[Model, str]:
     """The fit and its title."""
     check_choice(name, ("wine", "rates", "digits"), "demo")
     if name == "rates":
-        return fit(simulated_curve(), 3, changes="diff", scale=False), str(Message("A simulated yield curve"))
+        curve = fit(simulated_curve(), 3, changes="diff", scale=False, drop_rows=drop_rows)
+        return curve, str(Message("A simulated yield curve"))
     if name == "digits":
-        return digits(), str(Message("Handwritten digits (Alpaydin and Kaynak, UCI repository)"))
-    return wines(), str(Message("Italian wines (Forina et al., UCI repository)"))
+        return digits(drop_rows), str(Message("Handwritten digits (Alpaydin and Kaynak, UCI repository)"))
+    return wines(drop_rows), str(Message("Italian wines (Forina et al., UCI repository)"))

@@ -10,7 +10,7 @@ from typer import Argument, Option
 import eigenlens as el
 from eigenlens._arguments import check_number
 from eigenlens._cli import flags
-from eigenlens._cli.inputs import check_outputs, fitted, input_files, opened
+from eigenlens._cli.inputs import check_outputs, fitted, input_files, listed_labels, opened
 from eigenlens._cli.terminal import show, show_paragraph, show_table, tell
 from eigenlens._errors import DataError
 from eigenlens._text.messages import Message, sentences
@@ -19,14 +19,29 @@ from eigenlens._text.wording import aligned
 _PRINTED_LOADINGS = 200
 
 
-def demo(name: Annotated[str, Argument(metavar="[wine|rates|digits]", help="Which data to show.")] = "wine") -> None:
+_Listed = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="FILE", help="Leave out the rows whose labels this lists, one on each line, as a report saves them."
+    ),
+]
+
+
+def demo(
+    name: Annotated[str, Argument(metavar="[wine|rates|digits]", help="Which data to show.")] = "wine",
+    drop_rows: Annotated[flags.List, Option(metavar="A,B", help="Labels of rows to leave out of the fit.")] = None,
+    drop_rows_from: _Listed = None,
+    report: Annotated[Path | None, Option(metavar="R.html", help="Where to write the report.")] = None,
+) -> None:
     """Analyse built-in data, and write its report into the current folder."""
     from eigenlens._cli.demos import demo_model
+    from eigenlens._report.pages.report import report_of
 
-    model, title = demo_model(name)
+    path = report or Path(f"eigenlens-{name}.html")
+    model, title = demo_model(name, [*(drop_rows or ()), *listed_labels(drop_rows_from)] or None)
+    check_outputs([(path, (".html", ".htm"))], drop_rows_from or ())
     show(f"{title}\n\n{model.summary()}")
-    path = Path(f"eigenlens-{name}.html")
-    el.report(model, path, title=title)
+    report_of(model, title, None, [], (sys.argv[1:], path)).save(path)
     show_paragraph(Message("Wrote the report to {path}. Open it in a browser.", path=path))
 
 
@@ -43,6 +58,7 @@ def fit(
     ] = None,
     export: Annotated[Path | None, Option(metavar="R.xlsx", help="Write a workbook of the results.")] = None,
     report: Annotated[Path | None, Option(metavar="R.html", help="Write a report.")] = None,
+    drop_rows_from: _Listed = None,
     choose: Annotated[bool, Option("--choose", help="Compare rules for how many components to keep.")] = False,
     predict: flags.Predict = None,
     recall: flags.Recall = None,
@@ -62,6 +78,8 @@ def fit(
         raise DataError(f"{needing} needs a rotation.", fix=("--rotate", "varimax"))
     if cutoff is not None:
         check_number(cutoff, "cutoff")
+    if drop_rows_from:
+        options = options | {"drop_rows": [*options.get("drop_rows", ()), *listed_labels(drop_rows_from)]}
     with opened(files, read, cluster) as source:
         score_suffixes: tuple[str, ...] = ()
         if (scores or rotated_scores) and not cluster:
@@ -70,7 +88,7 @@ def fit(
             score_suffixes = TABLE_SUFFIXES
         outputs = [(save, ()), (scores, score_suffixes), (rotated_scores, score_suffixes)]
         outputs += [(export, (".xlsx",)), (report, (".html", ".htm"))]
-        check_outputs(outputs, input_files(source, options))
+        check_outputs(outputs, [*input_files(source, options), *(drop_rows_from or ())])
         model = fitted(source, options)
         if scores or rotated_scores:
             from eigenlens._model.model import state_of

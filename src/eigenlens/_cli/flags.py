@@ -221,7 +221,7 @@ def taking(**groups: Callable[..., Values]) -> Callable[[Callable[..., None]], C
 
 def in_any_language(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the flag --language."""
-    kind = Annotated[Text, Option(metavar="en|zh", help="The language of what is said, drawn and written.")]
+    kind = Annotated[Text, Option(metavar="en|zh|zh-TW", help="The language of what is said, drawn and written.")]
     flag = inspect.Parameter("language", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
     every = [*inspect.signature(command).parameters.values(), flag]
 

@@ -7,12 +7,13 @@ from typing import Any
 from typer.core import TyperCommand
 
 from eigenlens._cli import flags
-from eigenlens._options import DECLARED, LARGE_DATA, SECTIONS
+from eigenlens._options import DECLARED, LARGE_DATA, ROWS, SECTIONS
 
 Sections = Mapping[str, Sequence[str]]  # the names of the parameters under each heading
 
 _SHARED = {section: [name for name in DECLARED if DECLARED[name].section == section] for section in SECTIONS}
 _SHARED[LARGE_DATA] += inspect.signature(flags.cluster).parameters
+_SHARED[ROWS].insert(_SHARED[ROWS].index("drop_rows") + 1, "drop_rows_from")
 _OF_FIT: Sections = {
     "Usual options": ("n_components", "scale", "columns", "exclude", "report", "save", "scores", "language", "help"),
     "Further results": (

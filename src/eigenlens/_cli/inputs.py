@@ -1,5 +1,6 @@
 """Opening the files that a command names, here or on a cluster."""
 
+import csv
 import importlib.util
 import logging
 from collections.abc import Iterable, Iterator
@@ -44,6 +45,20 @@ def input_files(source: Any, options: Values) -> list[Path]:
         *source.paths,
         *(Path(options[name]).expanduser() for name in ("annotations", "align_to") if name in options),
     ]
+
+
+def listed_labels(paths: Iterable[Path] | None) -> list[str]:
+    """One on each line. Double quotes may enclose one, as in a CSV file."""
+    labels = []
+    for path in paths or ():
+        try:
+            with path.expanduser().open(encoding="utf-8-sig", newline="") as file:
+                labels += [cell for line in csv.reader(file, delimiter="\t") for cell in line if cell.strip()]
+        except (OSError, UnicodeError, csv.Error) as error:
+            raise DataError(
+                f"{printable(path)} cannot be read as a list of labels in UTF-8: {printable(error)}."
+            ) from None
+    return labels
 
 
 def check_outputs(outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]) -> None:

@@ -49,7 +49,10 @@ def plot(
     show: Shown = None,
     view: Annotated[
         str | None,
-        Option(help="standardized (series, pairs), reconstruction (pairs), directions (loadings) or panels (parity)."),
+        Option(
+            help="eigenvalues (scree), standardized (series, pairs), reconstruction (pairs), directions (loadings)"
+            " or panels (parity)."
+        ),
     ] = None,
     color: Annotated[
         str | None, Option(metavar="COLUMN", help="For scores and biplot: groups, numbers or dates to colour by.")
@@ -60,6 +63,7 @@ def plot(
         str | None,
         Option(help="Likewise: a colour map such as Set2, colours such as teal,#d55e00, or GROUP=COLOUR pairs."),
     ] = None,
+    ellipses: Annotated[bool | None, Option("--ellipses/--no-ellipses", help="For scores: one for each group.")] = None,
     rotate: Annotated[
         str | None, Option(metavar="varimax|promax|oblimin", help="For loadings and biplot: rotate first.")
     ] = None,
@@ -96,6 +100,7 @@ def plot(
         "shape": shape,
         "labels": _one_or_list(labels),
         "palette": None if palette is None else _palette(palette),
+        "ellipses": ellipses,
         "rotation": rotate,
         "predict": predict,
         "recall": recall,

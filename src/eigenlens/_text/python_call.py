@@ -22,6 +22,11 @@ def python_arguments(files: str | list[str] | None, options: Mapping[str, Any]) 
     return ", ".join([(files and _source(files)) or "data", *(f"{name}={source}" for name, source in sources.items())])
 
 
+def placeholders(files: str | list[str] | None, options: Mapping[str, Any]) -> list[str]:
+    """The names in the call that the user must give a value."""
+    return [name for name, value in {"data": files or ..., **options}.items() if _source(value) is None]
+
+
 def _source(value: Any) -> str | None:
     if isinstance(value, os.PathLike):
         return repr(os.fspath(value))

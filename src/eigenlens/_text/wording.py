@@ -100,16 +100,17 @@ def byte_size(size: float) -> str:
     return f"{size:.0f} bytes"
 
 
+def display_width(text: str) -> int:
+    """In letters, of which a wide character takes two."""
+    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
 def aligned(rows: Sequence[Sequence[str]], to_the_left: Sequence[int] = (0,)) -> list[str]:
-    """Lines of a table, with its other columns to the right. Wide characters count twice."""
-
-    def width(text: str) -> int:
-        return sum(
-            0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text
-        )
-
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    padded = [[(cell, " " * (room - width(cell))) for cell, room in zip(row, widths, strict=True)] for row in rows]
+    """Lines of a table, with its other columns to the right."""
+    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
+    padded = [
+        [(cell, " " * (room - display_width(cell))) for cell, room in zip(row, widths, strict=True)] for row in rows
+    ]
     return [
         "  ".join(cell + pad if at in to_the_left else pad + cell for at, (cell, pad) in enumerate(row)).rstrip()
         for row in padded

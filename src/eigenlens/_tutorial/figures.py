@@ -17,7 +17,7 @@ from eigenlens._report.html.elements import Figure, Part, Spec
 from eigenlens._report.pages.context import ReportContext
 from eigenlens._report.sections import checks, components, data, reconstruction
 from eigenlens._report.sections.rows import score_map
-from eigenlens._text.messages import Message, sentences
+from eigenlens._text.messages import Message
 from eigenlens._tutorial.lesson.build import Lesson
 from eigenlens._tutorial.lesson.chapter1_geometry import centred_pair, nearest_line
 from eigenlens._tutorial.lesson.chapter2_matrices import layers, score_covariances
@@ -70,9 +70,7 @@ def _line(model: Model) -> dict[str, Any]:
 
 def _choices(name: str, title: Message, reading: Message, options: Sequence[tuple[Caption, Spec]]) -> Figure:
     """Charts that the reader moves between."""
-    described = [
-        {"title": caption.title, "remark": sentences(*caption.remarks), "spec": spec} for caption, spec in options
-    ]
+    described = [{"title": caption.title, "remarks": caption.remarks, "spec": spec} for caption, spec in options]
     return Figure(name, captioned(title), reading, {"options": described}, panel="choices")
 
 

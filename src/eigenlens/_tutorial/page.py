@@ -51,4 +51,4 @@ def _parts(chapter: Chapter, figures: dict[str, list[Part]]) -> Iterator[Part]:
         yield Readout(topic.numbers)
         yield from figures[topic.name]
         yield Code(topic.python)
-    yield Exercise(chapter.exercise, chapter.answer)
+    yield Exercise(chapter.exercise, chapter.answer, chapter.solution)

@@ -11,13 +11,15 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from eigenlens._arguments import check_choice
 from eigenlens._model.attach_sample_sheet import with_annotations
 from eigenlens._model.model import Model
 from eigenlens._views.components import loadings as loading_views
 from eigenlens._views.components.associations import associations as associations_view
 from eigenlens._views.components.choice import choice as choice_view
 from eigenlens._views.components.loadings import Curves
-from eigenlens._views.components.scree import Scree
+from eigenlens._views.components.scree import Eigenvalues, Scree
+from eigenlens._views.components.scree import eigenvalues as eigenvalues_view
 from eigenlens._views.components.scree import scree as scree_view
 from eigenlens._views.shared.heatmap import Heatmap
 from eigenlens.plots._helpers.figure import IN_CELL, describe, panel
@@ -25,26 +27,50 @@ from eigenlens.plots._helpers.legends_and_lines import ROOT_SCALE, colour_bar, h
 from eigenlens.plots._helpers.style import MARKERS, colour, faint, ink, muted, paper, size, styled
 
 _MOST_TICKS = 24  # that an axis has room for
-_MOST_BARS, _MOST_LABELLED_BARS = 150, 45
+_MOST_BARS, _MOST_LABELLED_BARS = 150, 30
 _LEVEL_LABELS = 16  # more bars than this have their labels upright
 _LETTERS_AN_INCH = 15
-_LABEL_HEIGHT = 0.12  # of the axis
+_LABEL_HEIGHT, _LINE_OF_TEXT = 0.12, 0.035  # of the axis
 _LEAST_SHARE = 0.0005  # that rounds to 0.1 %
 
 
 @styled
-def scree(model: Model, *, ax: Axes | None = None) -> Figure:
-    """Each component's share as a bar, and the cumulative share as a line, with the kept count and the target."""
-    view = scree_view(model)
+def scree(model: Model, *, view: Literal["shares", "eigenvalues"] = "shares", ax: Axes | None = None) -> Figure:
+    """Each component's share as a bar, under the cumulative share; or the eigenvalues, with Kaiser's line."""
+    check_choice(view, ("shares", "eigenvalues"), "view")
+    return _shares(scree_view(model), ax) if view == "shares" else _eigenvalues(eigenvalues_view(model), ax)
+
+
+def _eigenvalues(view: Eigenvalues, ax: Axes | None) -> Figure:
+    count, numbers = len(view.values), np.arange(1, len(view.values) + 1)
+    figure, axes = panel(ax, 6.2, 4.1)
+    axes.plot(numbers, view.values, color=colour(0), linewidth=1)
+    marks: Any = {"color": colour(0), "markersize": 5 if count <= _MOST_LABELLED_BARS else 2.5, "clip_on": False}
+    handles: list[Any] = [
+        *axes.plot(numbers[: view.kept], view.values[: view.kept], "o", **marks),
+        *axes.plot(numbers[view.kept :], view.values[view.kept :], "o", markerfacecolor=paper(), **marks),
+        axes.axhline(view.average, color=muted(), linewidth=0.7, linestyle="--", zorder=1),
+    ]
+    axes.set(xlabel=str(view.x_title), ylabel=str(view.y_title), xlim=(0.4, count + 0.6 + count / 100))
+    axes.set_ylim(bottom=0)
+    axes.locator_params(axis="x", integer=True, nbins=min(count + 1, 16), min_n_ticks=1)
+    shown = (0, 1, 2) if count > view.kept else (0, 2)
+    legend(
+        axes, [handles[at] for at in shown], [view.legend[at] for at in shown], loc="upper right", bbox_to_anchor=(1, 1)
+    )
+    return describe(figure, view.caption, ax)
+
+
+def _shares(view: Scree, ax: Axes | None) -> Figure:
     count, numbers = len(view.shares), np.arange(1, len(view.shares) + 1)
     figure, axes = panel(ax, 6.2 if count <= _LEVEL_LABELS else 7.4, 4.1)
     if count <= _MOST_BARS:
         bars: Any = axes.bar(
             numbers, view.shares, 0.75, color=np.where(numbers <= view.kept, to_hex(colour(0)), faint())
         )
-        _label_bars(axes, view)
     else:
         bars = axes.fill_between(numbers, view.shares, step="mid", color=colour(0), linewidth=0)
+    (_label_bars if count <= _MOST_LABELLED_BARS else _label_leading_bars)(axes, view)
     (line,) = axes.plot(numbers, view.cumulative, color=colour(1), marker="o" if count <= 40 else "", markersize=3.5)
     (kept,) = axes.plot(view.kept, view.cumulative[view.kept - 1], "o", markersize=9, fillstyle="none", color=colour(1))
     handles, labels = [bars, line, kept], [*view.legend, view.kept_label]
@@ -84,12 +110,18 @@ def choice(
     return describe(figure, view.caption, ax)
 
 
+def _label_leading_bars(ax: Axes, view: Scree) -> None:
+    """Of many, those that stand a line of text above the next."""
+    clear = -np.diff(view.shares) > _LINE_OF_TEXT * view.cumulative[-1]
+    for at in range(int(clear.argmin())):
+        beside: Any = {"textcoords": "offset points", "va": "top", "fontsize": size(7.5), "color": ink()}
+        ax.annotate(f"{100 * view.shares[at]:.1f}", (at + 1.4, view.shares[at]), (2, 0), **beside)
+
+
 def _label_bars(ax: Axes, view: Scree) -> None:
     """In percent. The line starts on the first bar, so a label that it would cross goes inside its bar."""
     count, top = len(view.shares), view.cumulative[-1]
-    labelled = range(count) if count <= _MOST_LABELLED_BARS else range(0, count, -(-count // _MOST_LABELLED_BARS))
-    for at in labelled:
-        share = view.shares[at]
+    for at, share in enumerate(view.shares):
         inside = view.cumulative[at] - share < _LABEL_HEIGHT * top < share
         ax.annotate(
             f"{100 * share:.1f}" if share >= _LEAST_SHARE else "<0.1",

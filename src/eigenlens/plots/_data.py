@@ -41,7 +41,7 @@ def series(model: Model, *, columns: Any = None, view: Literal["data", "standard
     across = 1 if count <= 4 else 2
     down = math.ceil(count / across)
     figure = Drawing(7.4, 0.9 + 1.0 * down)
-    axes = figure.subplots(down, across, sharex=True, sharey=shown.standardised, squeeze=False).ravel()
+    axes = figure.subplots(down, across, sharex=True, sharey=shown.one_unit, squeeze=False).ravel()
     for number, ax in enumerate(axes):
         if number >= count:
             ax.remove()

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 
 from eigenlens._model.model import Model
-from eigenlens._views.components.equation import Term
+from eigenlens._views.components.equation import Identity, Term
 from eigenlens._views.components.equation import equation as equation_view
 from eigenlens._views.data import correlation as matrix_views
-from eigenlens._views.shared.heatmap import Heatmap
+from eigenlens._views.shared.captions import worded
+from eigenlens._views.shared.heatmap import Heatmap, cell_text
 from eigenlens.plots._helpers.figure import Drawing, describe, panel
+from eigenlens.plots._helpers.fonts import text_width
 from eigenlens.plots._helpers.legends_and_lines import colour_bar, heatmap
 from eigenlens.plots._helpers.style import size, styled
 
-# Up to four matrices, with a narrow place for a sign between each two.
-_EQUATION_WIDTHS = (1, 0.1, 1, 0.1, 1, 0.1, 1)
+# Of an equation, in inches: a cell; what a sign takes; and the height and width of a title.
+_CELL, _SIGN, _TITLE_HEIGHT, _TITLE_WIDTH = 0.36, 0.3, 0.45, 1.1
+_AROUND_DIGITS = 0.04
+_DIGITS, _NAMES = 7.5, 7.5  # points
 
 
 @styled
@@ -46,14 +52,36 @@ def _square(view: Heatmap, ax: Axes | None) -> Figure:
 def equation(model: Model, *, view: Literal["all", "decomposition", "scores", "diagonal"] = "all") -> Figure:
     """P = VΛVᵀ, Y = ZV and VᵀPV = Λ as heatmaps, or the one that `view` names."""
     shown = equation_view(model, view)
-    figure = Drawing(9.0, 0.8 + 2.25 * len(shown.identities))
-    grid = figure.add_gridspec(len(shown.identities), len(_EQUATION_WIDTHS), width_ratios=_EQUATION_WIDTHS)
-    for row, identity in enumerate(shown.identities.values()):
+    identities = list(shown.identities.values())
+    terms = [term for identity in identities for term in identity.terms]
+    font = FontProperties(size=size(_NAMES))
+    name = max(text_width(str(label), font) for term in terms for label in (*term.row_labels, *term.column_labels))
+    longest = max((cell_text(value, tight=True) for term in terms for value in term.cells.values.flat), key=len)
+    cell = max(_CELL, _AROUND_DIGITS + text_width(longest, FontProperties(size=size(_DIGITS))))
+    widths = [_widths(identity, cell) for identity in identities]
+    heights = [cell * max(len(term.row_labels) for term in identity.terms) for identity in identities]
+    named = [name * sum(term.names_rows for term in identity.terms) for identity in identities]
+    widest = max(sum(line) + 0.15 * len(line) + beside for line, beside in zip(widths, named, strict=True))
+    figure = Drawing(max(widest + 0.3, 6.0), 0.9 + sum(heights) + len(heights) * (_TITLE_HEIGHT + name))
+    lines = figure.add_gridspec(len(identities), height_ratios=heights)
+    for row, identity in enumerate(identities):
+        # A line ends in an empty place, so that cells are of one size in all.
+        spare = max(widest - sum(widths[row]) - 0.15 * len(widths[row]) - named[row], 0.01)
+        grid = lines[row].subgridspec(1, len(widths[row]) + 1, width_ratios=[*widths[row], spare], wspace=0)
+        figure.add_subplot(grid[-1]).set_axis_off()
         for number, term in enumerate(identity.terms):
             if number:
-                _sign(figure.add_subplot(grid[row, 2 * number - 1]), identity.signs[number - 1])
-            _term(figure.add_subplot(grid[row, 2 * number]), term)
+                _sign(figure.add_subplot(grid[2 * number - 1]), identity.signs[number - 1])
+            _term(figure.add_subplot(grid[2 * number]), term)
     return describe(figure, shown.caption)
+
+
+def _widths(identity: Identity, cell: float) -> list[float]:
+    """Of the matrices, and of the signs between them, which widen for the title of a narrow matrix."""
+    matrices = [cell * len(term.column_labels) for term in identity.terms]
+    overhangs = [max(_TITLE_WIDTH - width, 0) / 2 for width in matrices]
+    signs = [0, *(max(_SIGN, left + right) for left, right in pairwise(overhangs))]
+    return [width for pair in zip(signs, matrices, strict=True) for width in pair][1:]
 
 
 def _sign(ax: Axes, sign: str) -> None:
@@ -63,6 +91,10 @@ def _sign(ax: Axes, sign: str) -> None:
 
 def _term(ax: Axes, term: Term) -> None:
     cells = term.cells.values
-    heatmap(ax, cells, term.row_labels, (), font=min(8.0, 42 / max(cells.shape)))
-    ax.tick_params(labelsize=size(6.5))
+    heatmap(ax, cells, term.row_labels if term.names_rows else (), term.column_labels, font=_DIGITS, tight=True)
+    ax.set_xticks(
+        range(cells.shape[1]), worded(term.column_labels), rotation=90, ha="right", va="center", rotation_mode="anchor"
+    )
+    ax.set_aspect("equal")
+    ax.tick_params(labelsize=size(_NAMES))
     ax.set_title(str(term.title), loc="center")

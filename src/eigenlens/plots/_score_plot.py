@@ -43,7 +43,7 @@ def scores(
     shape: Hashable | None = None,
     labels: Any = "auto",
     palette: Any = None,
-    ellipses: bool = True,
+    ellipses: bool | None = None,
     thumbnails: str | os.PathLike[str] | bool | None = None,
     annotations: Any = None,
     ax: Axes | None = None,
@@ -55,6 +55,7 @@ def scores(
         shape: A column of groups to shape the points by. By default the shapes follow the colours.
         labels: "auto" labels every row of a small table and the outermost of a large one; or "all", "none" or a list.
         palette: A colour map or its name, a list of colours, or a dict from each group to its colour.
+        ellipses: By default each group has one, unless five or more would be tangled.
         thumbnails: A folder of pictures named by row label. Images are drawn as pictures unless this is False.
         annotations: A sample sheet, whose columns can then be named.
     """

@@ -9,14 +9,15 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._report.html.elements import Spec
+from eigenlens._report.html.saved_table import SavedTable
 from eigenlens._views.shared.captions import Label
 
 _PANEL_HEIGHT, _PANEL_TITLE, _AXIS_HEIGHT = 120, 24, 50  # pixels
 
 
-def chart(data: list[Spec], height: float, layout: Spec, **extras: Any) -> Spec:
+def chart(data: list[Spec], height: float, layout: Spec, table: SavedTable, **extras: Any) -> Spec:
     """`extras` are `zoom`, which is "x" or "xy", and `minWidth`, below which the chart scrolls sideways."""
-    return {"data": data, "layout": layout, "height": round(height), **extras}
+    return {"data": data, "layout": layout, "height": round(height), "table": table, **extras}
 
 
 def axis(title: Label = "", **options: Any) -> Spec:
@@ -40,7 +41,9 @@ def rule(direction: str, at: float, colour: str = "@muted", dash: str = "dash") 
     return {"type": "line", "line": {"color": colour, "width": 1, "dash": dash}, **ends}
 
 
-def stacked(panels: Sequence[list[Spec]], titles: Sequence[Label], along: Spec, **y_options: Any) -> Spec:
+def stacked(
+    panels: Sequence[list[Spec]], titles: Sequence[Label], along: Spec, table: SavedTable, **y_options: Any
+) -> Spec:
     """One above another, over one axis that can be zoomed."""
     count, data = len(panels), []
     layout: Spec = {"annotations": [], "xaxis": along | {"anchor": f"y{count if count > 1 else ''}"}}
@@ -49,7 +52,7 @@ def stacked(panels: Sequence[list[Spec]], titles: Sequence[Label], along: Spec, 
         data += [trace | {"yaxis": f"y{suffix}"} for trace in traces]
         layout[f"yaxis{suffix}"] = {"domain": [max(1 - (at + 1) / count, 0), top], "nticks": 4, **y_options}
         layout["annotations"].append(heading(title, 0, top))
-    return chart(data, _AXIS_HEIGHT + max(_PANEL_HEIGHT * count, 200), layout, zoom="x")
+    return chart(data, _AXIS_HEIGHT + max(_PANEL_HEIGHT * count, 200), layout, table, zoom="x")
 
 
 def heading(text: Label, x: float, y: float, anchor: str = "left") -> Spec:
@@ -63,7 +66,7 @@ def times(dates: Array) -> list[str | None]:
     return [None if text == "NaT" else text for text in texts.tolist()]
 
 
-def short(values: Array, digits: int = 4) -> Array:
+def short(values: Array, digits: int = 6) -> Array:
     """To so many digits of their standard deviation, which keeps the page small."""
     known = values[np.isfinite(values)]
     spread = (float(known.std()) or float(np.abs(known).max())) if len(known) else 0.0

@@ -6,6 +6,8 @@ import numpy as np
 
 from eigenlens._report.charts.common import axis, chart, heading, named_ticks, rule, tone
 from eigenlens._report.html.elements import Spec
+from eigenlens._report.html.saved_table import COLUMN, COMPONENT, Column, columns_of, of_quantity, saved_table
+from eigenlens._text.messages import Message
 from eigenlens._views.components.bootstrap import LoadingIntervals
 from eigenlens._views.components.choice import TaskCurve
 from eigenlens._views.components.loadings import Curves
@@ -40,9 +42,15 @@ def scree(view: Scree) -> Spec:
         "shapes": target,
         "showlegend": True,
     }
-    return chart(
-        [bars, line | {"hovertemplate": hover}, kept | {"mode": "markers", "hoverinfo": "skip"}], 380, layout, zoom="x"
+    table = saved_table(
+        (COMPONENT, [f"PC{number}" for number in numbers]),
+        (Message("Eigenvalue"), view.shares * view.total),
+        (view.y_title, view.shares),
+        (view.legend[1], view.cumulative),
+        (Message("kept"), numbers <= view.kept),
     )
+    data = [bars, line | {"hovertemplate": hover}, kept | {"mode": "markers", "hoverinfo": "skip"}]
+    return chart(data, 380, layout, table, zoom="x")
 
 
 def task_curve(view: TaskCurve) -> Spec:
@@ -57,7 +65,9 @@ def task_curve(view: TaskCurve) -> Spec:
         "shapes": [rule("y", view.goal) | {"name": view.legend[1], "showlegend": True}],
         "showlegend": True,
     }
-    return chart(data, 340, layout, zoom="x")
+    goal = np.full(len(view.counts), view.goal)
+    table = saved_table((view.x_title, view.counts), (view.y_title, view.values), (view.legend[1], goal))
+    return chart(data, 340, layout, table, zoom="x")
 
 
 def curves(view: Curves) -> Spec:
@@ -76,7 +86,10 @@ def curves(view: Curves) -> Spec:
     ]
     ticks = named_ticks(view.tick_labels, places, tickangle=-60) if view.root_scale else {}
     layout = {"xaxis": axis(view.x_title, **ticks), "yaxis": axis(view.y_title), "showlegend": True}
-    return chart(data, 400, layout, zoom="x")
+    along: list[Column] = [(view.x_title or COLUMN, view.positions)]
+    if view.root_scale:
+        along = [(COLUMN, view.tick_labels), (Message("maturity, in years"), view.positions)]
+    return chart(data, 400, layout, saved_table(*along, *columns_of(view.values, view.labels, view.y_title)), zoom="x")
 
 
 def correlation_circle(view: CorrelationCircle) -> Spec:
@@ -89,11 +102,18 @@ def correlation_circle(view: CorrelationCircle) -> Spec:
     data += [] if view.supplementary is None else [arrows(view.supplementary, tone(0))]
     circle = {"type": "circle", "x0": -1, "x1": 1, "y0": -1, "y1": 1, "line": {"color": "@muted", "width": 1}}
     layout = {
-        "xaxis": axis(view.plane.titles[0], range=[-1.35, 1.35], dtick=0.5),
-        "yaxis": axis(view.plane.titles[1], range=[-1.15, 1.15], dtick=0.5, scaleanchor="x"),
+        "xaxis": axis(view.plane.titles[0], dtick=0.5),
+        "yaxis": axis(view.plane.titles[1], dtick=0.5, scaleanchor="x"),
         "shapes": [circle],
     }
-    return chart(data, 500, layout, zoom="xy", minWidth=520)
+    sets = [view.arrows, *filter(None, [view.supplementary])]
+    labels, tips = [label for each in sets for label in each.labels], np.vstack([each.tips for each in sets])
+    table = saved_table(
+        (COLUMN, labels),
+        *columns_of(tips, view.plane.titles, Message("correlation")),
+        *[(Message("analysed"), np.arange(len(tips)) < len(view.arrows.tips))] * (len(sets) - 1),
+    )
+    return chart(data, 500, layout, table, zoom="xy", square=True, holds=[[-1, -1], [1, 1]])
 
 
 def categories(view: CategoryPoints, plane: Plane) -> Spec:
@@ -102,14 +122,16 @@ def categories(view: CategoryPoints, plane: Plane) -> Spec:
     squares |= {"hovertext": view.labels, "hovertemplate": "%{hovertext}: %{x:.3~g}, %{y:.3~g}"}
     names = points | {"type": "arrows", "text": view.labels, "color": None}
     layout = {"xaxis": axis(plane.titles[0]), "yaxis": axis(plane.titles[1], scaleanchor="x")}
-    return chart([squares, names], 560, layout, zoom="xy", minWidth=560)
+    table = saved_table((Message("Category"), view.labels), *columns_of(view.points, plane.titles))
+    return chart([squares, names], 560, layout, table, zoom="xy", minWidth=560)
 
 
 def spread(view: Spread) -> Spec:
     bars = {"type": "bar", "orientation": "h", "x": view.deviations, "y": np.arange(len(view.labels))}
     bars |= {"marker": {"color": tone(0)}, "hovertext": view.labels, "hovertemplate": "%{hovertext}: %{x:.4~g}"}
     layout = {"xaxis": axis(view.x_title), "yaxis": named_ticks(view.labels, autorange="reversed", showgrid=False)}
-    return chart([bars], _FRAME_HEIGHT + _LINE_HEIGHT * len(view.labels), layout)
+    table = saved_table((COLUMN, view.labels), (view.x_title, view.deviations))
+    return chart([bars], _FRAME_HEIGHT + _LINE_HEIGHT * len(view.labels), layout, table)
 
 
 def loading_intervals(view: LoadingIntervals) -> Spec:
@@ -133,7 +155,15 @@ def loading_intervals(view: LoadingIntervals) -> Spec:
         )
         layout[f"xaxis{suffix}"] = axis(view.x_title, domain=[left, (k + 0.95) / count], rangemode="tozero", nticks=5)
         layout["annotations"].append(heading(view.titles[k], left, 1))
-    return chart(data, 26 + _FRAME_HEIGHT + _LINE_HEIGHT * len(view.labels), layout, minWidth=110 + 110 * count)
+    low = Message("lower bound at {level:exact percent}", level=view.level)
+    high = Message("upper bound at {level:exact percent}", level=view.level)
+    columns = [
+        (of_quantity(title, quantity), values)
+        for title, found in zip(view.titles, view.components, strict=True)
+        for quantity, values in zip((view.x_title, low, high), (found.estimate, found.low, found.high), strict=True)
+    ]
+    table = saved_table((COLUMN, view.labels), *columns)
+    return chart(data, 26 + _FRAME_HEIGHT + _LINE_HEIGHT * len(view.labels), layout, table, minWidth=110 + 110 * count)
 
 
 def held_out_error(view: HeldOutError) -> Spec:
@@ -145,4 +175,5 @@ def held_out_error(view: HeldOutError) -> Spec:
         )
     ]
     layout = {"xaxis": axis(view.x_title), "yaxis": axis(view.y_title, rangemode="tozero"), "showlegend": True}
-    return chart(data, 340, layout, zoom="x")
+    errors = columns_of(np.column_stack([view.fitted, view.held_out]), view.legend, view.y_title)
+    return chart(data, 340, layout, saved_table((view.x_title, counts), *errors), zoom="x")

@@ -6,10 +6,20 @@ import numpy as np
 
 from eigenlens._report.charts.common import axis, chart, named_ticks, stacked, times, tone
 from eigenlens._report.html.elements import Spec
+from eigenlens._report.html.saved_table import (
+    COLUMN,
+    MOST_SAVED_ROWS,
+    ROW,
+    Column,
+    SavedTable,
+    of_quantity,
+    saved_table,
+)
 from eigenlens._text.messages import Message
 from eigenlens._views.outliers.control_chart import Bars, ControlChart, MonitoredRows
+from eigenlens._views.outliers.outlier_map import limits_remark
 
-_TRACK_HEIGHT, _BAR_HEIGHT, _AXIS_HEIGHT, _LONE_LIMIT_WIDTH = 230, 22, 70, 40  # pixels
+_TRACK_HEIGHT, _BAR_HEIGHT, _AXIS_HEIGHT, _LONE_LIMIT_WIDTH, _FURTHER_LINE = 230, 22, 70, 40, 16  # pixels
 
 
 def control(view: ControlChart, watched: MonitoredRows) -> Spec:
@@ -51,15 +61,47 @@ def control(view: ControlChart, watched: MonitoredRows) -> Spec:
                 alarms | hover | first,
             ]
         )
-    spec = stacked(
-        panels, [track.title for track in view.tracks], {"type": "date"} if dated else axis(view.along.title or "")
-    )
+    x_axis = {"type": "date"} if dated else axis(view.along.title or "")
+    spec = stacked(panels, [track.title for track in view.tracks], x_axis, _every_row(view, watched))
+    if view.run is not None:
+        ends = view.along.places[[view.run[0], view.run[-1]]]
+        span = dict(zip(("x0", "x1"), times(ends) if dated else ends, strict=True))
+        look = {
+            "type": "rect",
+            "yref": "paper",
+            "y0": 0,
+            "y1": 1,
+            "fillcolor": tone(1),
+            "opacity": 0.12,
+            "layer": "below",
+        }
+        spec["layout"]["shapes"] = [span | look | {"line": {"width": 0}, "name": view.legend[2], "showlegend": True}]
     if view.names is not None:
         spec["layout"]["xaxis"] |= {"tickvals": view.along.places.tolist(), "ticktext": view.names, "title": None}
     for name, track in zip(("yaxis", "yaxis2"), view.tracks, strict=False):
         spec["layout"][name] |= {"type": "log", "dtick": 1} if track.log_scale else {"rangemode": "tozero"}
     spec["layout"]["showlegend"] = True
     return spec | {"height": _AXIS_HEIGHT + _TRACK_HEIGHT * len(panels)}
+
+
+def _every_row(view: ControlChart, watched: MonitoredRows) -> SavedTable:
+    """Or of very many, those that are drawn."""
+    found, rows, notes = watched.found, np.arange(len(watched.positions)), [limits_remark(watched.screen)]
+    if len(rows) > MOST_SAVED_ROWS:
+        rows = np.unique(np.concatenate([track.rows for track in view.tracks]))
+        template = (
+            "Holds the {shown:count} of {total:count} rows that the chart draws; the table of outliers has them all."
+        )
+        notes.append(Message(template, shown=len(rows), total=len(watched.positions)))
+    columns: list[Column] = [
+        (ROW, [watched.label(at) for at in rows.tolist()]),
+        ("T²", found.t2[rows]),
+        (Message("limit for {statistic}", statistic="T²"), np.full(len(rows), watched.screen.limits.t2)),
+        ("Q", found.q[rows]),
+        (Message("limit for {statistic}", statistic="Q"), found.q_limit[rows]),
+        (view.legend[1], found.flagged[rows]),
+    ]
+    return saved_table(*columns, notes=notes)
 
 
 def blame(view: Bars, x_title: Message) -> Spec:
@@ -69,5 +111,7 @@ def blame(view: Bars, x_title: Message) -> Spec:
         "hovertext": view.labels,
         "hovertemplate": "%{hovertext}: %{x:.4~g}<extra></extra>",
     }
-    layout = {"xaxis": axis(x_title), "yaxis": named_ticks(view.labels, autorange="reversed", showgrid=False)}
-    return chart([bars], _AXIS_HEIGHT + _BAR_HEIGHT * len(view.parts), layout)
+    layout = {"xaxis": axis(x_title), "yaxis": named_ticks(view.wrapped_labels, autorange="reversed", showgrid=False)}
+    line = _BAR_HEIGHT + _FURTHER_LINE * max(label.count("\n") for label in view.wrapped_labels)
+    table = saved_table((COLUMN, view.labels), (of_quantity(view.title, x_title), view.parts))
+    return chart([bars], _AXIS_HEIGHT + line * len(view.parts), layout, table)

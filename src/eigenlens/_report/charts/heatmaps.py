@@ -9,15 +9,18 @@ import numpy as np
 from eigenlens._core.backend import Array
 from eigenlens._report.charts.common import chart, heading, named_ticks
 from eigenlens._report.html.elements import Spec
+from eigenlens._report.html.saved_table import COLUMN, ROW, SavedTable, columns_of, saved_table
+from eigenlens._text.messages import Message
 from eigenlens._views.components.equation import Identity
 from eigenlens._views.shared.captions import Label
 from eigenlens._views.shared.heatmap import Heatmap, cell_text
 
 # In pixels.
 _ROW_HEIGHT, _NUMBERED_CELL, _BARE_CELL, _LETTER = 25, 46, 20, 7
-_MOST_NUMBERED_COLUMNS, _MOST_NUMBERED_IN_TERM = 14, 4
+_MOST_NUMBERED_COLUMNS = 14
 _TWO_LINES = 48  # room for a name above its share
-_SIGN_WIDTH = 0.06  # of an equation's
+# Of an equation: the usual page's width, a cell that holds a number and one that does not, and a title.
+_PAGE, _TERM_CELL, _BARE_TERM_CELL, _TITLE_WIDTH, _SIGN_WIDTH = 910, 40, 11.5, 110, 28
 
 
 def heatmap(view: Heatmap) -> Spec:
@@ -33,26 +36,51 @@ def heatmap(view: Heatmap) -> Spec:
     width = 40 + names + cells.shape[1] * (_NUMBERED_CELL if numbered else _BARE_CELL)
     layout["margin"] = {"b": _TWO_LINES}
     height = 15 + _TWO_LINES + slanted * names * 0.85 + max(_ROW_HEIGHT * len(cells), 50)
-    return chart([trace], height, layout, minWidth=width, maxWidth=2 * width + 100)
+    heads = [label if isinstance(label, str) else str(label).partition("\n")[0] for label in view.column_labels]
+    table = saved_table((COLUMN, view.row_labels), *columns_of(view.cells.true_values, heads))
+    return chart([trace], height, layout, table, minWidth=width, maxWidth=2 * width + 100)
 
 
 def identity(view: Identity) -> Spec:
-    count, data = len(view.terms), []
-    layout: Spec = {"annotations": [], "margin": {"t": 28}}
-    width = (1 - _SIGN_WIDTH * (count - 1)) / count
+    """Every matrix has its true shape. Cells hold their numbers if the whole then fits the page."""
+    across = sum(len(term.column_labels) for term in view.terms)
+    names = [10 + _LETTER * max(len(str(label)) for label in term.row_labels) * term.names_rows for term in view.terms]
+    room = (_PAGE - sum(names) - _SIGN_WIDTH * len(view.signs)) / across
+    cell = float(np.clip(room, _BARE_TERM_CELL, _TERM_CELL))
+    places = [max(cell * len(term.column_labels), _TITLE_WIDTH) for term in view.terms]
+    width = sum(places) + sum(names) + _SIGN_WIDTH * len(view.signs)
+    tallest = max(len(term.row_labels) for term in view.terms)
+    under = 12 + _LETTER * max(len(str(label)) for term in view.terms for label in term.column_labels)
+    data, left = [], 0.0
+    layout: Spec = {"annotations": [], "margin": {"t": 28, "l": 0, "r": 2, "b": under, "autoexpand": False}}
     for number, term in enumerate(view.terms):
-        suffix, left, cells = number + 1 if number else "", number * (width + _SIGN_WIDTH), term.cells.values
-        trace = _cells(cells, None, term.row_labels, (), cells.shape[1] <= _MOST_NUMBERED_IN_TERM)
+        suffix, middle = number + 1 if number else "", (left + names[number] + places[number] / 2) / width
+        trace = _cells(term.cells.values, None, term.row_labels, term.column_labels, cell == _TERM_CELL)
         data.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "name": term.title, "showscale": False})
+        half = np.array([-0.5, 0.5]) * [[cell * len(term.column_labels) / width], [len(term.row_labels) / tallest]]
+        x, y = (half + np.array([[middle], [0.5]])).clip(0, 1)
         framed = {"showgrid": False, "showline": True, "mirror": True}
-        layout[f"xaxis{suffix}"] = named_ticks([], domain=[left, min(left + width, 1)], anchor=f"y{suffix}", **framed)
-        layout[f"yaxis{suffix}"] = named_ticks(term.row_labels, autorange="reversed", anchor=f"x{suffix}", **framed)
-        layout["annotations"].append(heading(term.title, left + width / 2, 1, "center"))
+        layout[f"xaxis{suffix}"] = named_ticks(
+            term.column_labels, domain=x, anchor=f"y{suffix}", tickangle=-90, **framed
+        )
+        rows = term.row_labels if term.names_rows else []
+        layout[f"yaxis{suffix}"] = named_ticks(rows, domain=y, autorange="reversed", anchor=f"x{suffix}", **framed)
+        layout["annotations"].append(heading(term.title, middle, y[1], "center"))
         if number:
-            sign = heading(view.signs[number - 1], left - _SIGN_WIDTH / 2, 0.45, "center")
-            layout["annotations"].append(sign | {"font": {"size": 20}})
-    tallest = max(len(term.cells.values) for term in view.terms)
-    return chart(data, 60 + max(17 * tallest, 130), layout, minWidth=760)
+            sign = heading(view.signs[number - 1], (left - _SIGN_WIDTH / 3) / width, 0.5, "center")
+            layout["annotations"].append(sign | {"font": {"size": 20}, "yanchor": "middle"})
+        left += names[number] + places[number] + _SIGN_WIDTH
+    return chart(data, 28 + under + cell * tallest, layout, _cell_by_cell(view), minWidth=width, maxWidth=width)
+
+
+def _cell_by_cell(view: Identity) -> SavedTable:
+    lines = [
+        (term.name, term.row_labels[row], term.column_labels[column], value)
+        for term in view.terms
+        for (row, column), value in np.ndenumerate(term.cells.true_values)
+    ]
+    headings = Message("matrix"), ROW, COLUMN, Message("Value")
+    return saved_table(*zip(headings, zip(*lines, strict=True), strict=True))
 
 
 def _cells(

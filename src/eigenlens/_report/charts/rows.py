@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._report.charts.common import axis, chart, named_ticks, rule, short, stacked, times, tone
 from eigenlens._report.html.elements import Spec
+from eigenlens._report.html.saved_table import COLUMN, DATE, ROW, columns_of, saved_table
+from eigenlens._text.messages import Message
 from eigenlens._views.data.columns import Series
 from eigenlens._views.data.spectra import Spectra
 from eigenlens._views.outliers.outlier_map import KINDS, OutlierMap
@@ -37,7 +41,15 @@ def outliers(view: OutlierMap) -> Spec:
         "shapes": [rule("x", t2) | label, rule("y", q)],
         "showlegend": True,
     }
-    return chart(data, 440, layout, zoom="xy")
+    table = saved_table(
+        (ROW, "label"),
+        ("T²", "t2"),
+        ("Q", "q"),
+        (Message("limit for {statistic}", statistic="T²"), np.full(len(kinds), t2)),
+        (Message("limit for {statistic}", statistic="Q"), short(view.q_limits)),
+        (Message("verdict"), [KINDS[kind] for kind in kinds]),
+    )
+    return chart(data, 440, layout, table, zoom="xy")
 
 
 def _from_zero(end: float) -> list[float]:
@@ -46,21 +58,23 @@ def _from_zero(end: float) -> list[float]:
 
 
 def scores_over_time(view: TimePanels) -> Spec:
-    panels = [[_line(short(panel.values[:, 0]), tone(k), panel.title)] for k, panel in enumerate(view.panels)]
-    return stacked(panels, [panel.title for panel in view.panels], _CALENDAR)
+    columns = [(panel.title, short(panel.values[:, 0])) for panel in view.panels]
+    panels = [[_line(scores, tone(k), title)] for k, (title, scores) in enumerate(columns)]
+    return stacked(panels, [title for title, _ in columns], _CALENDAR, saved_table((DATE, "along"), *columns))
 
 
 def series(view: Series, channels: Array) -> Spec:
     """`channels` are the columns' positions among the page's."""
-    panels = [[_line(f"value{at}", tone(0), label)] for at, label in zip(channels, view.labels, strict=True)]
-    return stacked(panels, view.labels, _CALENDAR)
+    columns = [(label, f"value{at}") for at, label in zip(channels, view.labels, strict=True)]
+    panels = [[_line(channel, tone(0), label)] for label, channel in columns]
+    return stacked(panels, view.labels, _CALENDAR, saved_table((DATE, "along"), *columns)) | {"oneUnit": view.one_unit}
 
 
 def _line(channel: str | Array, colour: str, name: object) -> Spec:
     return {"type": "rows", "x": "along", "y": channel, "mode": "lines", "line": {"color": colour}, "name": name}
 
 
-def spectra(view: Spectra, rows: Array) -> Spec:
+def spectra(view: Spectra, rows: Array, labels: Sequence[str]) -> Spec:
     """`rows` are the curves' positions among the page's rows."""
     groups, named = view.groups, set()
     data = []
@@ -75,7 +89,8 @@ def spectra(view: Spectra, rows: Array) -> Spec:
         "yaxis": axis(view.y_title),
         "showlegend": bool(groups.column),
     }
-    return chart(data, 400, layout, zoom="x", curveX=view.positions)
+    table = saved_table((view.x_title or COLUMN, view.positions), *columns_of(short(view.values).T, labels))
+    return chart(data, 400, layout, table, zoom="x", curveX=view.positions)
 
 
 def rolling_shares(view: RollingPanels) -> Spec:
@@ -83,13 +98,22 @@ def rolling_shares(view: RollingPanels) -> Spec:
 
     def lines(values: Array, in_legend: bool) -> list[Spec]:
         return [
-            {"x": dates, "y": short(column), "name": label, "mode": "lines", "line": {"color": tone(k), "width": 1.3}}
+            {
+                "x": dates,
+                "y": short(column, 4),
+                "name": label,
+                "mode": "lines",
+                "line": {"color": tone(k), "width": 1.3},
+            }
             | {"legendgroup": str(k), "showlegend": in_legend}
             for k, (label, column) in enumerate(zip(view.labels, values.T, strict=True))
         ]
 
     panels = [lines(shares.values, True), lines(drift.values, False)]
-    spec = stacked(panels, [shares.title, drift.title], _CALENDAR, rangemode="tozero")
+    columns = (each for panel in (shares, drift) for each in columns_of(short(panel.values), view.labels, panel.title))
+    spec = stacked(
+        panels, [shares.title, drift.title], _CALENDAR, saved_table((DATE, dates), *columns), rangemode="tozero"
+    )
     spec["layout"]["showlegend"] = True
     return spec | {"height": 400}
 
@@ -104,4 +128,4 @@ def latest_residuals(view: LatestResiduals) -> Spec:
         "yaxis": axis(view.y_title, range=[-reach, reach]),
         "shapes": [rule("y", USUAL_Z), rule("y", -USUAL_Z)],
     }
-    return chart([bars], 340, layout)
+    return chart([bars], 340, layout, saved_table((COLUMN, view.labels), (view.y_title, z)))

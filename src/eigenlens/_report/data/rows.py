@@ -6,23 +6,39 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._core.backend import Array
 from eigenlens._prepare.rows.match_labels import as_texts, row_labels
+from eigenlens._prepare.steps.transforms.log_sqrt import LogOrRoot
 from eigenlens._report.charts.common import short, times
 from eigenlens._report.data.explorer import Explorer
 from eigenlens._views.outliers.outlier_map import KINDS, kinds_of
+from eigenlens._views.shared.captions import whole
 
-# Values are read in a card, and scores only drawn.
-_VALUE_DIGITS = 5
+_VALUE_DIGITS, _TYPED_DIGITS = 6, 12
+
+
+def _as_typed(values: Array) -> Array:
+    """A number that has few digits keeps them all, however it compares with its column. Others are cut."""
+    with np.errstate(all="ignore"):
+        size = np.nan_to_num(np.floor(np.log10(np.abs(values))), neginf=0)
+        spread = np.nan_to_num(np.floor(np.log10(values.std())), neginf=0)
+    typed = np.array([float(f"{value:.{_TYPED_DIGITS}g}") for value in values.tolist()])
+    digits = (_VALUE_DIGITS + (size - spread).clip(0, _TYPED_DIGITS)).astype(int).tolist()
+    cut = [float(f"{value:.{count}g}") for value, count in zip(values.tolist(), digits, strict=True)]
+    return np.where(np.isclose(typed, values, rtol=2e-14, atol=0), typed, cut)
 
 
 def row_data(view: Explorer) -> dict[str, Any]:
     rows, positions, scaling = view.rows, view.columns.positions, view.fit.scaling
     channels: dict[str, Any] = {f"score{k}": short(scores) for k, scores in enumerate(view.scores.T)}
-    channels |= {f"value{at}": short(values, _VALUE_DIGITS) for at, values in enumerate(rows.values[:, positions].T)}
+    channels |= {f"value{at}": _as_typed(values) for at, values in enumerate(rows.values[:, positions].T)}
+    if (undo := view.fit.recipe.undo) is not None:
+        channels |= {f"cell{at}": _as_typed(cells) for at, cells in enumerate(undo(rows.values)[:, positions].T)}
     channels |= {f"extra{at}": shades.values for at, shades in enumerate(view.supplementary)}
     channels |= {"t2": short(view.distances.t2), "q": short(view.distances.q)}
     if rows.dates is not None:
         channels["along"] = times(rows.dates)
+    undone = [step for step in reversed(view.fit.recipe.steps) if isinstance(step, LogOrRoot) and undo]
     keys = as_texts(row_labels(rows.table))
     return {
         "labels": rows.labels,
@@ -35,7 +51,9 @@ def row_data(view: Explorer) -> dict[str, Any]:
         "kinds": {row: KINDS[kind] for row, kind in enumerate(kinds_of(view.distances).tolist()) if kind},
         "reasons": view.reasons,
         "groupings": [
-            {"name": groups.column, "labels": groups.labels, "member": groups.member} for groups in view.groupings
+            {"name": groups.column, "labels": groups.labels, "wholeLabels": list(map(whole, groups.labels))}
+            | {"member": groups.member}
+            for groups in view.groupings
         ],
         "extras": [shades.title for shades in view.supplementary],
         "components": {
@@ -45,11 +63,17 @@ def row_data(view: Explorer) -> dict[str, Any]:
         },
         "columns": {
             "names": view.columns.labels,
+            "wholeNames": list(map(whole, view.columns.labels)),
+            "prepared": view.fit.recipe.stays_prepared,
+            "undo": [
+                [[step.function, step.offset] for step in undone if name in (step.columns or [name])]
+                for name in (view.fit.columns[at] for at in positions)
+            ],
             "total": len(view.fit.columns),
             "means": scaling.centre[positions],
             "spreads": scaling.spread[positions],
             "scales": scaling.scale[positions],
-            "backward": [short(weights, _VALUE_DIGITS + 1) for weights in view.projection.backward[:, positions].T],
+            "backward": [short(weights, _VALUE_DIGITS) for weights in view.projection.backward[:, positions].T],
             "estimated": [np.flatnonzero(column) for column in rows.estimated[:, positions].T],
         },
     }

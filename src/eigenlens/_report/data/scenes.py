@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._report.data.images import picture_address
+from eigenlens._report.html.saved_table import ROW, saved_table
 from eigenlens._text.messages import Message
 from eigenlens._views.scenes.shapes import Frame, Graph, Scene, fixed, tick_step
 
@@ -67,6 +68,7 @@ def packed_scenes(scenes: Mapping[str, Scene]) -> dict[str, Any]:
             "title": script.title,
             "key": script.key,
             "remark": scene.remark,
+            "table": saved_table((ROW, scene.labels), *scene.columns),
             "steps": steps,
             "graph": script.graph and _graph(script.graph),
             "legend": script.legend,

@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from eigenlens._report.html.saved_table import SavedTable
 from eigenlens._text.messages import Message
 from eigenlens._views.shared.captions import Caption, Label
 
@@ -56,9 +57,10 @@ class Grid:
     title: Message
     header: Sequence[Label]
     rows: Sequence[Sequence[Cell]]
-    remark: Message | None = None  # of anything that is cut
+    remark: Message | None = None  # of anything that is cut; a file of the shown rows has it too
     picks: Sequence[int] = ()  # for a table of the data's rows, their positions among the page's
     folded: bool = False  # closed at first, since a chart shows the same numbers
+    uncut: SavedTable | None = None  # what is saved, if that is more than is shown
     kind: str = "grid"
 
 
@@ -99,6 +101,7 @@ class Code:
 class Exercise:
     question: Message
     answer: Message
+    solution: str
     kind: str = "exercise"
 
 

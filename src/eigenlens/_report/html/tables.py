@@ -9,12 +9,14 @@ from typing import Any
 import pandas as pd
 
 from eigenlens._report.html.elements import Cell, Grid
+from eigenlens._report.html.saved_table import MOST_SAVED_CELLS, columns_of, saved_table
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import printable, rounded
 from eigenlens._views.shared.captions import Label
 from eigenlens._views.shared.terms import first_components_remark
 
 MOST_ROWS, _MOST_COMPONENTS = 500, 12
+CSV_HAS_ALL = Message("Its CSV has them all.")
 EXPORT_HAS_ALL = Message("The exported workbook has them all.")
 
 
@@ -50,4 +52,9 @@ def by_component(
     long = Message("Shows the {shown:count} largest of {total:count}.", shown=len(kept), total=len(frame))
     cuts = [long if len(kept) < len(frame) else None, first_components_remark(shown.shape[1], frame.shape[1])]
     header = [first, *([] if sizes is None else [Message("Rows")]), *map(str, shown.columns)]
-    return Grid(name, title, header, rows, sentences(*cuts, EXPORT_HAS_ALL) if any(cuts) else None, folded=folded)
+    if not any(cuts) or frame.size > MOST_SAVED_CELLS:
+        return Grid(name, title, header, rows, sentences(*cuts, EXPORT_HAS_ALL) if any(cuts) else None, folded=folded)
+    counts = [] if sizes is None else [(header[1], sizes.to_numpy())]
+    numbers = columns_of(frame.to_numpy(float), list(map(str, frame.columns)))
+    uncut = saved_table((first, map(printable, frame.index)), *counts, *numbers, notes=[])
+    return Grid(name, title, header, rows, sentences(*cuts, CSV_HAS_ALL), folded=folded, uncut=uncut)

@@ -19,10 +19,13 @@ WORDS = {
     "zoomOut": Message("Zoom out"),
     "resetZoom": Message("Reset zoom"),
     "keys": Message(
-        "{name}. Plus and minus zoom, the arrow keys move, 0 resets, and N and P pick the next or previous row."
+        "{name}. Plus and minus zoom, the arrow keys move, 0 resets, N and P pick the next or previous row,"
+        " and Enter goes to its card."
     ),
-    "series": Message("series"),
-    "label": Message("label"),
+    "row": Message("Row"),
+    "notes": Message("Notes"),
+    "fromCaption": Message("From the figure's caption:"),
+    "sideways": Message("Scroll sideways to see the rest. →"),
     "monthFormat": Message("%b %Y"),
     "dayFormat": Message("%b %-d"),
     "dateFormat": Message("%b %-d, %Y"),
@@ -37,9 +40,17 @@ WORDS = {
     "arrows": Message("Arrows"),
     "arrowsNote": Message("Arrows are loadings × {factor}."),
     "someArrows": Message("Shows the {shown} longest of {total} arrows."),
+    "noArrows": Message("Left out: {names}."),
+    "kind": Message("kind"),
+    "point": Message("row"),
+    "arrow": Message("arrow"),
+    "colouredBy": Message("Coloured by {name}."),
+    "hiddenGroups": Message("Hidden: {names}."),
+    "comma": Message("{item}, {next}"),
     "unknown": Message("no measured value"),
     "greyNote": Message("Grey points have no measured value to colour by."),
     "noDepth": Message("This browser has no WebGL, which 3-D needs."),
+    "byHand": Message("chosen by hand"),
     "lasso": Message("Lasso"),
     "select": Message("Select"),
     "outliers": Message("the outliers"),
@@ -52,6 +63,11 @@ WORDS = {
     "column": Message("Column"),
     "component": Message("Component"),
     "value": Message("Value"),
+    "prepared": Message("Prepared value"),
+    "expected": Message(
+        "A rebuilt value draws on every cell of the row, odd ones too. It can differ from an expected value, which"
+        " comes from the other cells alone."
+    ),
     "distance": Message("From mean, in SD"),
     "rebuilt": Message("Rebuilt"),
     "estimated": Message("{column} (estimated)"),
@@ -74,12 +90,17 @@ WORDS = {
     "sampledSelection": Message("Only the page's sample of the rows can be selected and compared."),
     "refit": Message("To fit again without them:"),
     "sharedLabels": Message("Other rows have the same labels, and would be left out too."),
+    "listFirst": Message("They are too many for a command. Save their list into the folder where you run it."),
+    "saveList": Message("Save the list"),
     "copy": Message("Copy"),
     "copied": Message("Copied"),
     "clear": Message("Clear selection"),
     # Reconstruction
     "components": Message("Components"),
     "reconstruction": Message("reconstruction"),
+    "rebuiltColumn": Message("{column}, rebuilt with k = {count}"),
+    "inDeviations": Message("{column}, standardised"),
+    "standardisedNote": Message("The columns are standardised."),
     "error": Message("error"),
     "columnFit": Message(
         "With k = {count}, {share} of the {quantity} of {column} is recovered, with an RMSE of {rmse}."
@@ -100,6 +121,7 @@ WORDS = {
     "bothTogether": Message("their sum"),
     "squareSum": Message("sum of squared errors"),
     "distanceSum": Message("sum of distances"),
+    "onLine": Message("place on the line"),
     "amount": Message("Amount"),
     "mean": Message("mean"),
     "deviations": Message("{amount} standard deviations"),

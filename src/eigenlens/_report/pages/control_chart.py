@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from eigenlens._model.model import Model
 from eigenlens._report.charts import control_chart as charts
 from eigenlens._report.html.elements import Cell, Figure, Grid, Notes, Part
 from eigenlens._report.html.render import Section, rendered
-from eigenlens._report.html.tables import MOST_ROWS, number
+from eigenlens._report.html.saved_table import MOST_SAVED_ROWS, saved_table
+from eigenlens._report.html.tables import CSV_HAS_ALL, MOST_ROWS, number
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import printable
@@ -19,7 +21,7 @@ from eigenlens._version import __version__
 from eigenlens._views.outliers.control_chart import MonitoredRows, blame_of_row, blame_of_run, control_chart
 from eigenlens._views.shared.captions import Caption, Label
 
-_LISTED_CELLS = 5_000_000
+_EXPLAINED_CELLS, _MOST_EXPLAINED = 5_000_000, 10_000
 
 
 def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
@@ -39,6 +41,7 @@ def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
         sections,
         {},
         title=printable(Message("{origin} against {model}", origin=watched.shell.origin, model=model_name)),
+        headline=view.finding,
         opening=sentences(*map(quoting, watched.screen.notes(flagged, len(watched.positions)))),
         footer=Message("Made by eigenlens {version}, with charts by Plotly.", version=__version__),
     )
@@ -55,16 +58,24 @@ def _blame(watched: MonitoredRows) -> Iterator[Part]:
 def _alarms(watched: MonitoredRows) -> Grid:
     """The earliest, since the start of a fault says most about its cause."""
     every = np.flatnonzero(watched.found.flagged)
-    listed = every[: min(MOST_ROWS, max(_LISTED_CELLS // len(watched.fit.columns), 1))]
-    judged = watched.screen.judge(watched.cells(listed))
+    saved = every[:MOST_SAVED_ROWS]
+    explained = saved[: int(np.clip(_EXPLAINED_CELLS // len(watched.fit.columns), 1, _MOST_EXPLAINED))]
+    reasons = list(map(printable, watched.screen.judge(watched.cells(explained))["reason"]))
+    columns = [watched.label(at) for at in saved], watched.found.t2[saved], watched.found.q[saved], reasons
     rows = [
-        [Cell(watched.label(at)), number(t2), number(q), Cell(printable(reason))]
-        for at, t2, q, reason in zip(listed, judged["t2"], judged["q"], judged["reason"], strict=True)
+        [Cell(label), number(t2), number(q), Cell(reason)]
+        for label, t2, q, reason in islice(zip(*columns, strict=False), MOST_ROWS)
     ]
-    cut = Message(
-        "Shows the first {shown:count} of {total:count}; the table of outliers has them all.",
-        shown=len(listed),
-        total=len(every),
-    )
+    first = Message("Shows the first {shown:count} of {total:count}.", shown=len(rows), total=len(every))
+    fewer = Message("The CSV has the first {shown:count} of {total:count}.", shown=len(saved), total=len(every))
+    unexplained = Message("Only the first {count:count} have reasons.", count=len(reasons))
+    cuts = [fewer] * (len(saved) < len(every))
+    cuts += [unexplained, Message("The table of outliers has them all.")] * (len(reasons) < len(every))
     header: list[Label] = [Message("Row"), "T²", "Q", Message("Reason")]
-    return Grid("outliers", Message("The outliers, in order"), header, rows, cut if len(listed) < len(every) else None)
+    title = Message("The outliers, in order")
+    if len(rows) == len(every):
+        return Grid("outliers", title, header, rows)
+    remark = sentences(first, None if len(saved) < len(every) else CSV_HAS_ALL, *cuts)
+    return Grid(
+        "outliers", title, header, rows, remark, uncut=saved_table(*zip(header, columns, strict=True), notes=cuts)
+    )

@@ -202,7 +202,10 @@ def _remarks(context: ReportContext) -> dict[str, Message]:
     fit = context.fit
     basis = Message("Values are {basis}.", basis=fit.recipe.basis) if fit.recipe.changes else None
     merged = Message("A row is left out before changes are taken, so the next change then spans two steps.")
+    steps = [step.spelling for step in fit.recipe.transforms]
+    undone = Message("Values are in the file's units. Distances are measured after {steps:full list}.", steps=steps)
     return {
         "values": sentences(basis, steps_remark(fit), uncentred_remark(fit)),
+        "cells": sentences(basis, undone if fit.recipe.undo else steps_remark(fit), uncentred_remark(fit)),
         "refit": sentences(merged if fit.recipe.changes else None),
     }

@@ -14,6 +14,7 @@ from eigenlens._report.charts import components as charts
 from eigenlens._report.charts.heatmaps import heatmap
 from eigenlens._report.data.images import picture_address
 from eigenlens._report.html.elements import Cell, Figure, Grid, Paragraph, Part, Pictures, Spec
+from eigenlens._report.html.saved_table import saved_table
 from eigenlens._report.html.tables import by_component, number, two_decimals
 from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message, sentences
@@ -146,4 +147,6 @@ def _sorted_table(fit: FittedState, rotated: Rotation) -> Grid:
         header=[*grid.header, Message("communality")],
         rows=[[*row, number(shares[str(row[0].text)], two_decimals)] for row in grid.rows],
         remark=sentences(cutoff_remark(rotated, DEFAULT_CUTOFF), grid.remark),
+        uncut=grid.uncut
+        and saved_table(*grid.uncut["columns"], (Message("communality"), table.iloc[:, -1].to_numpy())),
     )

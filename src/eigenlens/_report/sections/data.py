@@ -87,9 +87,10 @@ def _evenly(total: int, most: int) -> np.ndarray:
 def _spectra(context: ReportContext) -> Figure:
     rows = context.explorer.rows
     chosen = _evenly(len(rows.table), int(np.clip(_CURVE_CELLS // len(context.fit.columns), 2, _MOST_CURVES)))
-    view = spectra(context.model, rows=ShownRows(rows.table.take(chosen), rows.n_rows, rows.random[chosen]))
+    shown = ShownRows(rows.table.take(chosen), rows.n_rows, rows.random[chosen])
+    view = spectra(context.model, rows=shown)
     reading = Message("Where the curves fan out, the columns vary most.")
-    return Figure("spectra", view.caption, reading, row_charts.spectra(view, chosen))
+    return Figure("spectra", view.caption, reading, row_charts.spectra(view, chosen, shown.labels))
 
 
 def series(context: ReportContext) -> Figure:

@@ -8,7 +8,8 @@ from eigenlens._errors import DataError
 from eigenlens._model.model import diagnostics_of
 from eigenlens._report.charts import rows as charts
 from eigenlens._report.html.elements import Cell, Figure, Grid, Paragraph, Part
-from eigenlens._report.html.tables import EXPORT_HAS_ALL, MOST_ROWS, number
+from eigenlens._report.html.saved_table import saved_table
+from eigenlens._report.html.tables import CSV_HAS_ALL, EXPORT_HAS_ALL, MOST_ROWS, number
 from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import quoting
@@ -51,8 +52,12 @@ def _outlier_table(context: ReportContext) -> Grid:
     cut = Message(
         "Shows the {shown:count} farthest of the {total:count} outliers.", shown=len(worst), total=view.flagged
     )
-    remark = sentences(cut, EXPORT_HAS_ALL) if len(worst) < view.flagged else None
-    return Grid("outliers", Message("The outliers, the farthest first"), header, rows, remark, picks=worst)
+    remark, uncut = sentences(cut, EXPORT_HAS_ALL) if len(worst) < view.flagged else None, None
+    if remark and not view.rows.sampled:
+        every = view.worst
+        cells = [view.rows.labels[row] for row in every], found.t2[every], found.q[every], view.reasons.values()
+        remark, uncut = sentences(cut, CSV_HAS_ALL), saved_table(*zip(header, cells, strict=True), notes=[])
+    return Grid("outliers", Message("The outliers, the farthest first"), header, rows, remark, worst, uncut=uncut)
 
 
 def _with_limit(statistic: str, limit: float) -> Message | str:

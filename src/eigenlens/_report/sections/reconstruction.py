@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eigenlens._core.backend import Array
-from eigenlens._prepare.steps.transforms.log_sqrt import LogOrRoot
 from eigenlens._report.charts import components as charts
 from eigenlens._report.data.images import packed_miniatures
 from eigenlens._report.data.miniatures import miniatures
@@ -46,15 +45,10 @@ def compression(context: ReportContext) -> Iterator[Part]:
 
 def _pack_recovery(context: ReportContext, shares: Array, rmse: Array) -> None:
     fit = context.fit
-    undone = [step for step in reversed(fit.recipe.steps) if isinstance(step, LogOrRoot) and fit.recipe.undo]
-    names = [fit.columns[at] for at in context.explorer.columns.positions]
     context.data["recovery"] = {
         "shares": shares.round(5),
         "rmse": rmse.astype("f4"),
         "quantity": fit.quantity,
         "valuesName": rebuilt_values_name(fit),
         "preparedName": values_name(fit),
-        "undo": [
-            [[step.function, step.offset] for step in undone if name in (step.columns or [name])] for name in names
-        ],
     }

@@ -13,6 +13,7 @@ from eigenlens._model.model import Model, rows_of, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.python_call import python_call
+from eigenlens._text.wording import listed
 from eigenlens._tutorial.lesson.chapter1_geometry import geometry
 from eigenlens._tutorial.lesson.chapter2_algebra import REBUILT, SIMULATED_CURVE, algebra
 from eigenlens._tutorial.lesson.chapter3_images import pictures
@@ -64,7 +65,10 @@ def lesson(model: Model | None, call: str | None = None) -> Lesson:
 
 def _check_teachable(model: Model) -> None:
     if rows_of(model).head.weights is not None:
-        raise DataError(f"The lesson's formulas are for rows of equal weight. Leave out {option('weights')}.")
+        options = state_of(model).options
+        given = [name for name in ("robust", "halflife", "weights") if options.get(name, False) is not False]
+        advice = f"Leave out {listed(map(option, given))}." if given else "The file declares weights of its own."
+        raise DataError(f"The lesson's formulas are for rows of equal weight. {advice}")
     if not state_of(model).request.center:
         raise DataError(f"The lesson's formulas are for centred columns. Leave out {option('center', False)}.")
     if state_of(model).rank < 2:

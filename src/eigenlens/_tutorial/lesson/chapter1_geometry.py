@@ -13,6 +13,8 @@ from eigenlens._tutorial.lesson.structure import Chapter, Topic
 from eigenlens._views.scenes.shapes import fixed
 from eigenlens._views.scenes.two_columns import Pair, rotation
 
+_DOUBLED = "el.fit(points * [1, 2], scale=False)"
+
 
 @dataclass(frozen=True)
 class Line:
@@ -56,8 +58,9 @@ def geometry(model: Model) -> Chapter:
         ),
         topics,
         Message(
-            "Someone doubles every y, as a change of unit might. Does PC1 keep its direction? Guess, then fit points"
-            " * [1, 2]."
+            "Someone doubles every y, as a change of unit might. Does PC1 keep its direction? Guess, then run"
+            " {code} and look at its directions.",
+            code=_DOUBLED,
         ),
         Message(
             "No. It turns from {before}° to {after}°, towards y, because y now has four times the variance. PCA knows"
@@ -65,6 +68,7 @@ def geometry(model: Model) -> Chapter:
             before=fixed(np.degrees(pair.angle)),
             after=fixed(np.degrees(doubled.angle)),
         ),
+        f'x, y = {_DOUBLED}.directions["PC1"]\nprint(np.degrees(np.arctan2(y, x)))',
     )
 
 
@@ -111,6 +115,11 @@ def _projection(pair: Pair) -> Topic:
             "Here x has about {ratio:.0f} times the weight of y. The weights have one sign, since the two columns"
             " rise together.",
             ratio=direction[0] / direction[1],
+        ),
+        Message(
+            "A good line keeps the points apart. Variance measures that: square each score's distance from the mean,"
+            " add them up, and divide by n − 1, one less than the number of points. Its square root is the standard"
+            " deviation."
         ),
     ]
     numbers = [

@@ -26,6 +26,10 @@ _LISTED, REBUILT = 3, 4
 _EXERCISE_SHARE = 0.95
 # Beyond so many columns, the lesson's code does not form P.
 _WIDEST_MATRIX = 2000
+_SOLUTION = f"""variances = np.linalg.svd(Z, compute_uv=False) ** 2
+cumulative = variances.cumsum() / variances.sum()
+k = (cumulative < {_EXERCISE_SHARE}).sum() + 1
+print(k, 100 * cumulative[k - 1])"""
 SIMULATED_CURVE = """
     import pandas as pd
 
@@ -87,6 +91,7 @@ def algebra(model: Model, source: str, rmse: Array, origin: Message) -> Chapter:
         topics,
         question,
         _answer(scree(model).cumulative),
+        _SOLUTION,
     )
 
 
@@ -111,7 +116,7 @@ def _table(table: _Table) -> Topic:
                 " columns two at a time: wherever the cloud is narrow, one column nearly repeats the other, and PCA"
                 " has something to condense."
             ),
-            describe_data(table.model),
+            describe_data(table.model, treatment=False),
         ),
         *(sentences(as_doubt(note), suggestion(note)) for note in doubts(table.model)),
     ]

@@ -39,6 +39,8 @@ def pictures(wines: Model, digits: Model) -> Chapter:
             rows=digits.n_rows,
             kept=kept,
         ),
+        f'few = el.fit(images[:{_EXERCISE_IMAGES}], "all")\nn, k = len(few.scores), few.n_components\n'
+        "print(k, n * k + k * p + p, n * p)",
     )
 
 
@@ -104,7 +106,11 @@ def _compression(digits: Model) -> Topic:
         Message(
             "Stop that sum early, and you have a blurred image from a few numbers. To count the saving fairly,"
             " remember that the eigen-images and the mean must be stored as well."
-        )
+        ),
+        Message(
+            "The sum becomes exact sooner than you might think. Two points always lie on a line, and three in a plane."
+            " Likewise n rows never need more than n − 1 components, however many columns they have."
+        ),
     ]
     numbers = [
         (Message("components kept, k"), str(fit.kept)),

@@ -31,3 +31,4 @@ class Chapter:
     topics: Sequence[Topic]
     exercise: Message
     answer: Message
+    solution: str  # Python that prints the answer's numbers, once the code of the topics has run

@@ -33,6 +33,7 @@ class LoadingIntervals:
     components: list[Intervals]  # each over the shown columns
     titles: list[Message]
     labels: list[Label]
+    level: float
     x_title: Message
     caption: Caption
 
@@ -75,6 +76,7 @@ def _loading_intervals(fit: FittedState, found: Stability) -> LoadingIntervals:
         components=[Intervals(*(part[name].to_numpy() for name in ("loading", "low", "high"))) for part in parts],
         titles=[name_with_shape(fit, k) for k in range(count)],
         labels=shown.labels,
+        level=found.level,
         x_title=Message("loading"),
         caption=captioned(
             Message("Loadings with {level:exact percent} intervals", level=found.level),

@@ -15,11 +15,11 @@ from eigenlens._text.messages import Message
 from eigenlens._views.shared.captions import Caption, Label, captioned
 from eigenlens._views.shared.heatmap import Cells, shortened
 from eigenlens._views.shared.sample_rows import ShownRows, shown_rows
-from eigenlens._views.shared.select_columns import shown_columns
+from eigenlens._views.shared.select_columns import ShownColumns, shown_columns
 from eigenlens._views.shared.terms import component_name, uncentred_remark
 from eigenlens._views.shared.units import steps_remark
 
-_LARGEST_SIDE = 13
+_LARGEST_SIDE, _SHOWN_ROWS = 13, 6
 _KEY = Message(
     "Orange is positive and blue negative, each matrix on its own scale. Many textbooks call the directions V loadings."
 )
@@ -32,9 +32,15 @@ _ROW_TITLES = {
 
 @dataclass(frozen=True)
 class Term:
-    title: Message
+    name: Message
     cells: Cells
     row_labels: Sequence[Label]
+    column_labels: Sequence[Label]
+    names_rows: bool  # they differ from those of the first term, or this is it
+
+    @property
+    def title(self) -> Message:
+        return self.cells.titled(self.name)
 
 
 @dataclass(frozen=True)
@@ -60,23 +66,23 @@ def equation(model: Model, view: str = "all") -> Equation:
     matrix = scaled_covariances(model, shown.positions)
     matrix_title = Message("P: correlations" if fit.is_of_correlations else "P: covariances")
 
-    identities = {}
+    names, components, identities = shown.labels, [component_name(k) for k in range(count)], {}
     if view in ("all", "decomposition"):
         terms = (
-            _term(matrix_title, matrix, shown.labels),
-            _term(Message("V: directions"), vectors),
-            _term(Message("Λ: eigenvalues"), eigenvalues),
-            _term(Message("Vᵀ"), vectors.T),
+            _term(matrix_title, matrix, names, names, names_rows=True),
+            _term(Message("V: directions"), vectors, names, components),
+            _term(Message("Λ: eigenvalues"), eigenvalues, components, components),
+            _term(Message("Vᵀ"), vectors.T, components, names),
         )
         identities["decomposition"] = Identity(Message("P = VΛVᵀ"), terms, (equals, "×", "×"))
     if view == "scores" or (view == "all" and has_rows(model)):
-        identities["scores"] = Identity(Message("Y = ZV"), _score_terms(model, shown.positions, vectors), (equals, "×"))
+        identities["scores"] = Identity(Message("Y = ZV"), _score_terms(model, shown, vectors), (equals, "×"))
     if view in ("all", "diagonal"):
         terms = (
-            _term(Message("Vᵀ"), vectors.T, [component_name(k) for k in range(count)]),
-            _term(Message("P"), matrix),
-            _term(Message("V"), vectors),
-            _term(Message("Λ: diagonal"), eigenvalues),
+            _term(Message("Vᵀ"), vectors.T, components, names, names_rows=True),
+            _term(Message("P"), matrix, names, names),
+            _term(Message("V"), vectors, names, components),
+            _term(Message("Λ: diagonal"), eigenvalues, components, components),
         )
         identities["diagonal"] = Identity(Message("VᵀPV = Λ"), terms, ("×", "×", equals))
 
@@ -84,7 +90,7 @@ def equation(model: Model, view: str = "all") -> Equation:
     caption = captioned(
         Message("{formulas:formulas}", formulas=[identity.formula for identity in identities.values()]),
         _KEY,
-        _rows_remark(model, len(shown.positions)) if "scores" in identities else None,
+        _rows_remark(model) if "scores" in identities else None,
         uncentred_remark(fit),
         steps_remark(fit),
         shown.remark,
@@ -99,31 +105,33 @@ def scaled_covariances(model: Model, columns: Array) -> Array:
     return covariance_matrix(model, columns) / np.outer(scale, scale)
 
 
-def _first_rows(rows: ShownRows, count: int) -> Array:
+def _first_rows(rows: ShownRows) -> Array:
     """Those without gaps are preferred."""
-    return np.sort(np.argsort(rows.incomplete, kind="stable")[:count])
+    return np.sort(np.argsort(rows.incomplete, kind="stable")[:_SHOWN_ROWS])
 
 
-def _rows_remark(model: Model, count: int) -> Message:
+def _rows_remark(model: Model) -> Message:
     rows = shown_rows(model)
-    if rows.estimated[_first_rows(rows, count)].any():
+    if rows.estimated[_first_rows(rows)].any():
         return Message("Y and Z show a few of the rows, with their estimated cells.")
     return Message("Y and Z show a few of the rows.")
 
 
-def _score_terms(model: Model, columns: Array, vectors: Array) -> tuple[Term, ...]:
-    """With as many rows as columns, so that Z is square."""
+def _score_terms(model: Model, shown: ShownColumns, vectors: Array) -> tuple[Term, ...]:
+    """With the kept components only, so that Y is narrower than Z."""
     fit = state_of(model)
     rows, scaling = shown_rows(model), fit.scaling
-    chosen, count = _first_rows(rows, len(columns)), min(vectors.shape[1], max(fit.kept, 2))
+    chosen, count = _first_rows(rows), min(vectors.shape[1], fit.kept)
     first, title = rows.values[chosen], _ROW_TITLES[scaling.method] if fit.request.center else Message("Z: rows")
+    labels, components = rows.named(chosen).labels, [component_name(k) for k in range(count)]
     return (
-        _term(Message("Y: scores"), fit.projection(count).scores(first), rows.named(chosen).labels),
-        _term(title, scaling.standardise(first)[:, columns]),
-        _term(Message("V"), vectors[:, :count]),
+        _term(Message("Y: scores"), fit.projection(count).scores(first), labels, components, names_rows=True),
+        _term(title, scaling.standardise(first)[:, shown.positions], labels, shown.labels),
+        _term(Message("V"), vectors[:, :count], shown.labels, components, names_rows=True),
     )
 
 
-def _term(title: Message, matrix: Array, row_labels: Sequence[Label] = ()) -> Term:
-    cells = shortened(matrix)
-    return Term(cells.titled(title), cells, row_labels)
+def _term(
+    title: Message, matrix: Array, rows: Sequence[Label], columns: Sequence[Label], names_rows: bool = False
+) -> Term:
+    return Term(title, shortened(matrix), rows, columns, names_rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from eigenlens._analysis.components.extra_components import with_further_components
 from eigenlens._core.backend import Array
+from eigenlens._core.chance.component_tests import independent_variances
 from eigenlens._model.model import Model, has_rows, state_of
 from eigenlens._text.messages import Message
 from eigenlens._views.shared.captions import Caption, captioned
@@ -19,9 +20,21 @@ _CHEAP_PRODUCTS = 2e9  # multiply-adds, about a tenth of a second
 
 
 @dataclass(frozen=True)
+class Eigenvalues:
+    values: Array
+    kept: int
+    average: float  # of the columns' variances, which is Kaiser's line
+    legend: tuple[Message, Message, Message]  # for the kept ones, the others and the line
+    x_title: Message
+    y_title: Message
+    caption: Caption
+
+
+@dataclass(frozen=True)
 class Scree:
     shares: Array
     cumulative: Array
+    total: float  # of the eigenvalues
     kept: int
     target: float | None  # the share that the kept components were to reach
     caption: Caption
@@ -45,25 +58,48 @@ def _shares(model: Model, count: int) -> Array:
     return with_further_components(model, rows.table, rows.random, count).values / fit.decomposition.total
 
 
-def scree(model: Model) -> Scree:
+def _shown_shares(model: Model) -> tuple[Array, Message | None]:
+    """And a remark, if there are more."""
     fit = state_of(model)
-    kept, target = fit.kept, fit.request.share
     # Centring costs the rows one dimension, and each set of categories one, since it sums to 1.
     n_rows = fit.scaling.n_rows - (0 if fit.robust_result is None else fit.robust_result.set_aside)
     free_rows = n_rows - (1 if fit.request.center else 0)
     possible = min(fit.scaling.dimensions, free_rows)
-    most = min(max(possible, kept), max(_USUAL_COUNT, kept + _BEYOND_KEPT))
+    most = min(max(possible, fit.kept), max(_USUAL_COUNT, fit.kept + _BEYOND_KEPT))
     shares = _shares(model, most)[:most]
+    return shares, first_components_remark(len(shares), possible)
+
+
+def eigenvalues(model: Model) -> Eigenvalues:
+    fit, (shares, cut) = state_of(model), _shown_shares(model)
+    average = float(independent_variances(fit.scaling, fit.scaling.variances).mean())
+    line = Message("Kaiser's line, at {average:rounded}", average=average)
+    rule = Message("Kaiser's rule keeps the components above the line, which hold more than the average column.")
+    return Eigenvalues(
+        values=shares * fit.decomposition.total,
+        kept=fit.kept,
+        average=average,
+        legend=(Message("kept"), Message("not kept"), line),
+        x_title=Message("component"),
+        y_title=Message("eigenvalue"),
+        caption=captioned(Message("Scree plot"), rule, cut),
+    )
+
+
+def scree(model: Model) -> Scree:
+    fit, (shares, cut) = state_of(model), _shown_shares(model)
+    kept, target = fit.kept, fit.request.share
     count, cumulative = len(shares), shares.cumsum()
     return Scree(
         shares=shares,
         cumulative=cumulative,
+        total=fit.decomposition.total,
         kept=kept,
         target=target,
         caption=captioned(
             Message("How much each component holds"),
             Message("Pale bars were not kept.") if count > kept else None,
-            first_components_remark(count, possible),
+            cut,
         ),
         x_title=Message("component"),
         y_title=Message("share of the {variance}", variance=fit.variance_name),

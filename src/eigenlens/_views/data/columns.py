@@ -36,7 +36,7 @@ class Series:
     along: RowAxis
     values: Array  # (rows, columns), with NaN for an estimated cell
     labels: list[Label]
-    standardised: bool  # so the columns can share a scale
+    one_unit: bool  # so the columns are to share a scale
     caption: Caption
 
 
@@ -67,13 +67,15 @@ def series(model: Model, columns: Any = None, view: str = "data") -> Series:
 
 def series_of(fit: FittedState, rows: ShownRows, shown: ShownColumns, standardised: bool = False) -> Series:
     values = _standardised(fit, rows.measured) if standardised else rows.measured
-    units = Message("standardised") if standardised else fit.recipe.units(IN_ITS_OWN_UNITS)
+    one_unit = standardised or _share_a_unit(fit, shown.positions)
+    own = Message("on one scale") if one_unit else IN_ITS_OWN_UNITS
+    units = Message("standardised") if standardised else fit.recipe.units(own)
     if fit.recipe.changes:
         title = Message("Each column's {basis}, {units}", basis=fit.recipe.basis, units=units)
     else:
         title = Message("Each column, {units}", units=units)
     caption = values_caption(fit, title, rows, shown, standardised)
-    return Series(rows.along, values[:, shown.positions], shown.labels, standardised, caption)
+    return Series(rows.along, values[:, shown.positions], shown.labels, one_unit, caption)
 
 
 def pairs(model: Model, columns: Any = None, view: str = "data", n_components: int | None = None) -> Pairs:
@@ -111,8 +113,8 @@ def values_caption(
 
 
 def _share_a_unit(fit: FittedState, positions: Array) -> bool:
-    """Maturities, wavelengths and pixels do. So do unscaled columns, unless their spreads say otherwise."""
-    if fit.layout.ordered:
+    """Maturities, wavelengths, pixels and relative changes do, and unscaled columns of like spread."""
+    if fit.layout.ordered or fit.recipe.changes in ("relative", "log"):
         return True
     spreads = fit.scaling.spread[positions]
     return not fit.scaling.scaled and bool(

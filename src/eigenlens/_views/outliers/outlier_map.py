@@ -35,6 +35,7 @@ _FEWEST_ROWS = 20
 class OutlierMap:
     points: Array  # (rows, 2): T² and Q
     limits: tuple[float, float]  # for a row without gaps
+    q_limits: Array  # (rows,)
     kinds: Array  # (rows,): positions in KINDS
     hollow: Array  # (rows,): those with estimated cells
     root_scales: tuple[bool, bool]
@@ -69,6 +70,7 @@ def outlier_map_of(model: Model, rows: ShownRows, screen: Screen, still: bool = 
     return OutlierMap(
         points=np.column_stack([found.t2, found.q]),
         limits=(screen.limits.t2, screen.limits.q),
+        q_limits=found.q_limit,
         kinds=kinds_of(found),
         hollow=hollow,
         root_scales=(bool(rooted[0]), bool(rooted[1])),

@@ -129,7 +129,7 @@ def projection(pair: Pair) -> Script:
             pace=2,
         ),
     ]
-    key = Message("A dot is one row of the table, and a grey dot is where it was. The dark line is PC1.")
+    key = Message("A dot is one row of the table, and a grey dot is where it was. The thick line is PC1.")
     return Script(Message("Projecting onto PC1"), key, steps)
 
 

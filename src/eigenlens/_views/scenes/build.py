@@ -21,10 +21,10 @@ from eigenlens._views.scenes.shapes import MARGIN, Scene
 from eigenlens._views.scenes.two_columns import Pair
 from eigenlens._views.score_plot.axes import plane_of, scores_on
 from eigenlens._views.score_plot.groups import FEW_GROUPS, row_groups
-from eigenlens._views.shared.captions import Label
+from eigenlens._views.shared.captions import Label, whole
 from eigenlens._views.shared.sample_rows import shown_rows
 from eigenlens._views.shared.select_columns import column_labels, shown_columns
-from eigenlens._views.shared.terms import shares_remark
+from eigenlens._views.shared.terms import component_name, shares_remark
 from eigenlens._views.shared.units import steps_remark
 
 _PAIR_POINTS, _GROUP_POINTS = 250, 600
@@ -83,7 +83,9 @@ def _group_scene(model: Model) -> Scene:
     pictures = [as_picture(fit, row, limits) for row in rows.values] if fit.layout.grid else []
     reach = MARGIN * float(np.abs(points).max())
     script = group_by_group(points, groups, short_labels(rows.labels, _NAME_LENGTH), pictures, reach)
-    return Scene(script, reach, plane.titles, sentences(shares_remark(fit), rows.remark))
+    table: list[tuple[Label, Any]] = [(groups.column, [groups.labels[at] for at in groups.member])]
+    table += zip(plane.titles, points.T, strict=True)
+    return Scene(script, reach, plane.titles, sentences(shares_remark(fit), rows.remark), rows.labels, table)
 
 
 def _pair_scenes(model: Model, columns: Any) -> dict[str, Scene]:
@@ -91,7 +93,11 @@ def _pair_scenes(model: Model, columns: Any) -> dict[str, Scene]:
     chosen = _telling_pair(model) if columns is None else fit.positions(columns)
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise DataError("A scene needs two different columns. Name two to show.")
-    (x, y), estimated = column_labels(fit, chosen), rows.estimated[:, chosen].any(axis=1)
+    x, y = (
+        label if isinstance(fit.columns[at], str) else fit.layout.name(at)
+        for at, label in zip(chosen, column_labels(fit, chosen), strict=True)
+    )
+    estimated = rows.estimated[:, chosen].any(axis=1)
     values = rows.values[:, chosen][~estimated]
     if len(values) < 2 or not fit.scaling.spread[chosen].all() or not np.ptp(values, axis=0).all():
         raise DataError(f"A scene needs two columns that vary, and {x} or {y} does not. Name others to show.")
@@ -114,7 +120,12 @@ def _pair_scenes(model: Model, columns: Any) -> dict[str, Scene]:
         rows.remark,
     )
     titles = _in_units(x, power), _in_units(y, power)
-    return {name: Scene(script(pair), pair.reach, titles, remark) for name, script in _PAIR_SCENES.items()}
+    drawn = [Message("{column}, as drawn", column=whole(name)) for name in (x, y)]
+    scores = [Message("{component} of these two, as drawn", component=component_name(k)) for k in range(2)]
+    cells = np.hstack([rows.values[:, chosen][~estimated], pair.points, pair.points @ pair.directions])
+    table = list(zip([x, y, *drawn, *scores], cells.T, strict=True))
+    labels = [rows.labels[at] for at in np.flatnonzero(~estimated)]
+    return {name: Scene(make(pair), pair.reach, titles, remark, labels, table) for name, make in _PAIR_SCENES.items()}
 
 
 def _in_units(name: Label, power: int) -> Label:

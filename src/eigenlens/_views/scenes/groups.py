@@ -9,14 +9,17 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._text.messages import Message
-from eigenlens._views.scenes.shapes import FAINT, Dots, Frame, Lines, SceneStep, Script, Tag, fixed, segments
+from eigenlens._text.wording import display_width
+from eigenlens._views.scenes.shapes import FAINT, INK, Dots, Frame, Lines, SceneStep, Script, Tag, fixed, segments
 from eigenlens._views.score_plot.groups import Groups
 from eigenlens._views.score_plot.thumbnails import with_room
+from eigenlens._views.shared.captions import Label
 
 _NAMED_ROWS, _PICTURES_OF_A_GROUP = 3, 8
 _PICTURE_SIZE = 1.2  # against those of the score plot
 # Names stand at least this far apart, across and up, and this far above their points; as parts of the reach.
 _NAME_ROOM, _NAME_LIFT = np.array([0.45, 0.1]), 0.06
+_LETTER, _LINE = 0.065, 0.18  # of a group's name, likewise
 
 
 def group_by_group(
@@ -47,9 +50,10 @@ def group_by_group(
 
     def together(_: float) -> Frame:
         centres = np.array([points[groups.masks[number]].mean(axis=0) for number in present])
-        clear = _apart(centres, np.arange(len(centres)), np.zeros(2), reach, len(centres))
-        tags = [Tag(groups.labels[present[at]], centres[at], strong=True) for at in clear]
-        return Frame([Dots(points, groups.member)], tags=tags)
+        labels = [groups.labels[number] for number in present]
+        places = reach * _spread_out(centres / reach, labels)
+        tags = [Tag(label, place, strong=True) for label, place in zip(labels, places, strict=True)]
+        return Frame([Dots(points, groups.member)], [Lines(segments(centres, places), INK)], tags)
 
     steps = [
         SceneStep(
@@ -70,13 +74,27 @@ def group_by_group(
     )
 
 
-def _apart(points: Array, rows: Array, centre: Array, reach: float, most: int = _NAMED_ROWS) -> list[int]:
+def _spread_out(centres: Array, labels: Sequence[Label]) -> Array:
+    """For each name the free place nearest to its centre, in a view that runs from -1 to 1."""
+    steps = np.linspace(-1, 1, 41)
+    grid = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    halves = np.array([[_LETTER * (display_width(str(label)) + 1), _LINE] for label in labels]) / 2
+    places = np.zeros((0, 2))
+    for centre, half in zip(centres, halves, strict=True):
+        tried = np.vstack([centre, grid])
+        taken = (np.abs(tried[:, None] - places) < half + halves[: len(places)]).all(axis=2).any(axis=1)
+        outside = (np.abs(tried) + half.clip(max=1) > 1).any(axis=1)
+        places = np.vstack([places, tried[(np.linalg.norm(tried - centre, axis=1) + 4 * (taken | outside)).argmin()]])
+    return places
+
+
+def _apart(points: Array, rows: Array, centre: Array, reach: float) -> list[int]:
     """The outermost of these rows, as long as their names have room inside the view."""
     chosen: list[int] = []
     for row in rows[np.argsort(-np.linalg.norm(points[rows] - centre, axis=1))]:
         inside = (np.abs(points[row]) < reach * (1 - _NAME_ROOM / 2)).all()
         if inside and (np.abs(points[chosen] - points[row]) > _NAME_ROOM * reach).any(axis=1).all():
             chosen.append(int(row))
-        if len(chosen) == most:
+        if len(chosen) == _NAMED_ROWS:
             break
     return chosen

@@ -6,6 +6,7 @@ import math
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -114,6 +115,8 @@ class Scene:
     reach: float  # the view runs from -reach to reach both ways
     axis_titles: tuple[Label, Label]
     remark: Message
+    labels: Sequence[str]  # of the rows
+    columns: Sequence[tuple[Label, Any]]  # what is drawn of them, each under its heading
 
 
 def segments(starts: Array, ends: Array) -> Array:

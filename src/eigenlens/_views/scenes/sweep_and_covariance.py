@@ -74,14 +74,14 @@ def sweep(pair: Pair) -> Script:
             Message(
                 "As the line turns, the variance gains just what the squared errors lose. Their sum never changes."
             ),
-            _turning(frame, worst, best + _EIGHTH),
+            _turning(frame, worst, best + _EIGHTH / 2),
             pace=3,
         ),
         SceneStep(
             Message(
                 "So one line has both the most variance and the least squared error. It is PC1, at right angles to PC2."
             ),
-            _turning(frame, best + _EIGHTH, best),
+            _turning(frame, best + _EIGHTH / 2, best),
         ),
     ]
     angles = np.linspace(start, start + np.pi, _GRAPH_POINTS)

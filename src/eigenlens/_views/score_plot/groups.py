@@ -16,7 +16,7 @@ from eigenlens._table.table import as_labels
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import quoted, short_labels
-from eigenlens._views.shared.captions import Label
+from eigenlens._views.shared.captions import Label, remembering
 from eigenlens._views.shared.sample_rows import ShownRows
 
 # That colours or shapes alone can tell apart, and that both together can.
@@ -46,7 +46,7 @@ class Groups:
         levels = sorted((level for level, _ in sizes.most_common(room)), key=natural_order)
         if fitted and len({*fitted, *sizes}) <= most:
             levels = [*sorted(fitted, key=natural_order), *(level for level in levels if level not in fitted)]
-        labels: list[Label] = list(short_labels(levels, _LEGEND_LENGTH))
+        labels = remembering(short_labels(levels, _LEGEND_LENGTH), levels)
         numbers = {level: number for number, level in enumerate(levels)}
         member = np.array([numbers.get(cell, len(levels)) for cell in cells], int)
         if pooled := len(sizes.keys() - levels):

@@ -29,7 +29,7 @@ from eigenlens._views.shared.sample_rows import NamedRows, ShownRows, shown_rows
 from eigenlens._views.shared.terms import shares_remark
 
 _ELLIPSE_SHARE = 0.95
-_FEWEST_FOR_ELLIPSE = 5
+_FEWEST_FOR_ELLIPSE, _NEVER_TANGLED = 5, 4
 _AROUND = np.linspace(0, 2 * np.pi, 100)
 _CIRCLE = np.column_stack([np.cos(_AROUND), np.sin(_AROUND)])
 _LIMIT_REMARK = Message(
@@ -55,10 +55,10 @@ def scores(
     color: Hashable | None = None,
     shape: Hashable | None = None,
     labels: Any = "auto",
-    ellipses: bool = True,
+    ellipses: bool | None = None,
     thumbnails: str | os.PathLike[str] | bool | None = None,
 ) -> Scores:
-    check_choice(ellipses, (True, False), "ellipses")
+    check_choice(ellipses, (None, True, False), "ellipses")
     if not isinstance(thumbnails, str | os.PathLike):
         check_switch(thumbnails, "thumbnails")
     fit = state_of(model)
@@ -77,13 +77,16 @@ def scores(
             pictures_remark = Message(template, shown=len(pictures), total=len(points))
 
     new = shows_new_rows(model)
-    limit = _limit_ellipse(fit, plane) if ellipses and new else None
-    outlines = _ellipses(points, marks.colours, rows) if ellipses and not new and not pictures else {}
+    limit = _limit_ellipse(fit, plane) if ellipses is not False and new else None
+    outlines = _ellipses(points, marks.colours, rows) if ellipses is not False and not new and not pictures else {}
+    tangled = ellipses is None and _are_tangled(outlines)
+    outlines = {} if tangled else outlines
     named, named_remark = named_points(rows, points, asked)
     caption = captioned(
         Message("Whitened scores" if fit.whiten else "Scores"),
         new_rows_remark(model),
         _ellipse_remark(marks.colours) if outlines else None,
+        Message("The groups overlap too much for ellipses; `ellipses=True` draws them.") if tangled else None,
         None if limit is None else _LIMIT_REMARK,
         marks.remark,
         named_remark,
@@ -102,6 +105,15 @@ def _ellipses(points: Array, groups: Groups, rows: ShownRows) -> dict[int, Array
     return {
         number: normal_ellipse(points[mask]) for number, mask in enumerate(fair) if mask.sum() >= _FEWEST_FOR_ELLIPSE
     }
+
+
+def _are_tangled(outlines: dict[int, Array]) -> bool:
+    """Whether there are many, and each holds the centre of another, on average."""
+    centres, held = np.array([outline[:-1].mean(axis=0) for outline in outlines.values()]), 0
+    for centre, outline in zip(centres, outlines.values(), strict=True):
+        coordinates = (centres - centre) @ np.linalg.pinv(np.linalg.lstsq(_CIRCLE, outline - centre)[0])
+        held += int((np.linalg.norm(coordinates, axis=1) < 1).sum()) - 1
+    return len(outlines) > _NEVER_TANGLED and held >= len(outlines)
 
 
 def normal_ellipse(points: Array, share: float = _ELLIPSE_SHARE) -> Array:

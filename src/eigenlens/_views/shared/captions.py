@@ -4,12 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from eigenlens._text.messages import Message
+from eigenlens._text.wording import printable
 
 # The user's own text, such as a column's name, or our words in its place, such as "no group".
 Label: TypeAlias = str | Message
+
+
+class Shortened(str):
+    """A name that was cut to fit a figure. A saved table has room for the whole."""
+
+    whole: str
+
+
+def remembering(labels: Iterable[Label], names: Iterable[object]) -> list[Label]:
+    """The labels, each of which knows the name that it stands for."""
+    found: list[Label] = []
+    for label, name in zip(labels, map(printable, names), strict=True):
+        found.append(Shortened(label) if isinstance(label, str) and label != name else label)
+        if isinstance(found[-1], Shortened):
+            found[-1].whole = name
+    return found
+
+
+def whole(label: Any) -> Any:
+    return label.whole if isinstance(label, Shortened) else label
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,10 @@ class Cells:
     values: Array
     power: int = 0
 
+    @property
+    def true_values(self) -> Array:
+        return self.values * 10.0**self.power
+
     def titled(self, title: Message) -> Message:
         """The title, followed by the power of ten if there is one."""
         return Message("{title} (×10{power:superscript})", title=title, power=self.power) if self.power else title

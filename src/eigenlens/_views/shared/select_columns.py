@@ -14,7 +14,7 @@ from eigenlens._model.state import FittedState
 from eigenlens._table.column_names import Names
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels_among
-from eigenlens._views.shared.captions import Label
+from eigenlens._views.shared.captions import Label, remembering
 
 # A user may ask for this many times the columns that a view would choose.
 _CROWDING_ALLOWED = 3
@@ -69,7 +69,7 @@ def shown_original_columns(fit: FittedState, most: int, columns: Any, importance
         remark = Message(
             "Shows the {shown} of {total:count} columns {why}.", shown=most, total=len(names), why=_BY_LOADING
         )
-    labels: list[Label] = list(short_labels_among(names, positions, NAME_LENGTH))
+    labels = remembering(short_labels_among(names, positions, NAME_LENGTH), (names[at] for at in positions))
     return ShownColumns(positions, labels, len(positions) == len(names), remark)
 
 
@@ -86,4 +86,5 @@ def _loading_sizes(fit: FittedState) -> Array:
 
 
 def column_labels(fit: FittedState, positions: Iterable[int]) -> list[Label]:
-    return fit.layout.labels(positions, NAME_LENGTH)
+    places = list(positions)
+    return remembering(fit.layout.labels(places, NAME_LENGTH), (fit.columns[at] for at in places))

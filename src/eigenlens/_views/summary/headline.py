@@ -33,15 +33,16 @@ _TREATMENTS = {
 }
 
 
-def describe_data(model: Model) -> Message:
+def describe_data(model: Model, treatment: bool = True) -> Message:
+    """`treatment` says whether the columns were centred and scaled."""
     fit = state_of(model)
     if fit.matrix is not None:
         return _describe_matrix(fit, fit.matrix)
-    treatment = _TREATMENTS[fit.request.center, fit.scaling.method]
+    how = _TREATMENTS[fit.request.center, fit.scaling.method]
     roles = _roles(fit, diagnostics_of(model).supplementary.groups)
     span, steps = diagnostics_of(model).span, [step.spelling for step in fit.recipe.transforms]
     return sentences(
-        Message("{size}, {treatment}.", size=_size(fit), treatment=treatment),
+        Message("{size}, {treatment}." if treatment else "{size}.", size=_size(fit), treatment=how),
         Message("Rows {roles:commas}.", roles=roles) if roles else None,
         _weighting(model),
         Message("Scores are whitened.") if fit.whiten else None,

@@ -28,6 +28,7 @@ IN_CELL = "in-cell"
 _SMALLEST_SCALE = 0.74
 # A figure's height allows for so many lines of caption, and grows for more.
 _CAPTION_LINES, _LINE_SPACING = 2, 1.2
+_LINE_SHARES, _RIGHT_EDGE = (0.96, 0.91, 0.86, 0.8, 0.7, 0.6), 0.995  # of the figure's width
 
 
 class Drawing(Figure):
@@ -47,9 +48,15 @@ class Drawing(Figure):
         if not self.has_users_size:
             self.set_size_inches(self.get_figwidth() + width, self.get_figheight() + height)
 
-    def rewrap(self) -> None:
+    def rewrap(self, renderer: Any = None) -> None:
+        """At a low resolution each letter takes a whole number of pixels, so only the renderer knows a line's width."""
         for text, sentence in self.wrapped:
-            text.set_text(wrapped(sentence, text, 0.96 * self.get_figwidth()))
+            if "".join(text.get_text().split()) != "".join(sentence.split()):
+                continue  # the user has put other words there
+            for share in _LINE_SHARES:
+                text.set_text(wrapped(sentence, text, share * self.get_figwidth()))
+                if renderer is None or text.get_window_extent(renderer).x1 < _RIGHT_EDGE * self.bbox.x1:
+                    break
 
     def draw(self, renderer: Any) -> None:
         # Equal scales only ever widen the limits, so each change of layout would leave the data a little smaller.
@@ -57,6 +64,7 @@ class Drawing(Figure):
             if ax.get_adjustable() == "datalim":
                 ax.autoscale_view()
         with without_glyph_warnings():
+            self.rewrap(renderer)
             super().draw(renderer)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
@@ -95,9 +103,9 @@ def describe(figure: Figure, caption: Caption, ax: Axes | None = None) -> Figure
         text.set_text(wrapped(remarks, text, ax.bbox.width / figure.dpi))
         return figure
     assert isinstance(figure, Drawing)
-    figure.wrapped.append((figure.suptitle(" ", x=0.012, ha="left"), title))
+    figure.wrapped.append((figure.suptitle(title, x=0.012, ha="left"), title))
     if remarks:
-        figure.wrapped.append((figure.supxlabel(" ", x=0.012, ha="left", fontsize=size(8), color=muted()), remarks))
+        figure.wrapped.append((figure.supxlabel(remarks, x=0.012, ha="left", fontsize=size(8), color=muted()), remarks))
     figure.rewrap()
     further_lines = max(figure.wrapped[-1][0].get_text().count("\n") + 1 - _CAPTION_LINES, 0)
     figure.grow(height=further_lines * _LINE_SPACING * size(8) / 72)

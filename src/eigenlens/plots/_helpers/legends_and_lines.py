@@ -109,6 +109,7 @@ def heatmap(
     limit: float | None = None,
     font: float = 8.0,
     starred: Array | None = None,
+    tight: bool = False,
 ) -> Any:
     """Colours diverge from zero. Cells carry their numbers in `font` points, unless that is too small to read."""
     rows, columns = worded(row_labels), worded(column_labels)
@@ -125,7 +126,7 @@ def heatmap(
     for (row, column), value in np.ndenumerate(matrix) if font >= _SMALLEST_CELL_FONT else ():
         star = "*" if starred is not None and starred[row, column] else ""
         colour = "white" if abs(value) > 0.72 * limit else INK
-        ax.text(column, row, cell_text(value, tight=font < 7) + star, color=colour, **style)
+        ax.text(column, row, cell_text(value, tight or font < 7) + star, color=colour, **style)
     return image
 
 

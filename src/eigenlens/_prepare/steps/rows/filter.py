@@ -30,6 +30,8 @@ from eigenlens._text.wording import as_list, in_sentence, listed, quoted
 # An error suggests from among this many of a column's first values.
 _VALUES_KEPT = 2000
 
+_MOST_DESCRIBED = 30  # labels, in the methods
+
 
 class RowChoice(TrainingStep):
     @abstractmethod
@@ -116,6 +118,8 @@ class DropRows(RowChoice):
         return f"{option('drop_rows')} leaves no row of {in_sentence(rows.head.origin)}.\nName fewer."
 
     def describe(self) -> Message:
+        if len(self.labels) > _MOST_DESCRIBED:
+            return Message("The observations with {count:count} chosen labels were excluded.", count=len(self.labels))
         template = "The {labels:observation|observations} {labels:full list} {labels:was|were} excluded."
         return Message(template, labels=list(self.labels))
 

@@ -1,13 +1,18 @@
 // One Plotly chart. It is drawn when it comes into view, and again when its size, the theme or the picked rows change.
 
 import { element } from "./dom.js";
-import { chartRows, saveButton, saveCsv } from "./saving.js";
-import { change, onChange, say, state } from "./store.js";
+import { hintAtOverflow } from "./overflow.js";
+import { saveButton, saveTable } from "./saving.js";
+import { change, onChange, page, say, state } from "./store.js";
+import { LINE_HEIGHT, wrappedLines } from "./text_size.js";
 import { currentTheme, darkScreen, themed, withLook } from "./theme.js";
 import { expanded, showsRows } from "./traces.js";
 import { zoomButtons, zoomByKeys, zoomByPinch } from "./zoom.js";
 
-const [PAPER_WIDTH, SAVED_WIDTH, SAVED_TITLE] = [670, 900, 50];
+const [PAPER_WIDTH, SAVED_WIDTH, SAVED_TITLE] = [670, 900, 54];
+// Ticks change as a chart is zoomed, and margins that followed them might never settle.
+const STEADY_MARGIN = { l: 62, r: 14, t: 10, b: 52 };
+const SAVED_LEGEND = { orientation: "v", x: 1.02, y: 1, yanchor: "top" };
 const fingers = matchMedia("(pointer: coarse)");
 const charts = [];
 let printing = false;
@@ -22,8 +27,13 @@ export class Chart {
   stale = true;
   /** What the reader has zoomed to, as attributes of the layout. */
   view = {};
+  /** The last touch was of two fingers, so that lifting them is no tap. */
+  pinched = false;
 
-  /** `describe()` gives the chart as it should now be. Without a `figure` of its own it has no tools. */
+  /**
+   * `describe()` gives the chart as it should now be, with the `table` that it is saved as, and any `title` and `notes`
+   * that depend on the reader's choices. Without a `figure` of its own it has no tools.
+   */
   constructor(figure, holder, describe) {
     this.describe = describe;
     this.name = figure?.dataset.name;
@@ -32,6 +42,7 @@ export class Chart {
     this.plot = element("div", { class: "plot", role: "img", "aria-label": this.title });
     this.frame = element("div", { class: "scrolls", style: `min-height: ${this.spec.height}px` }, this.plot);
     holder.append(this.frame);
+    hintAtOverflow(this.frame);
     if (figure) this.addTools(figure.querySelector(".tools"));
     const seen = (entries) => {
       this.visible = entries.at(-1).isIntersecting;
@@ -57,8 +68,20 @@ export class Chart {
     tools.append(
       saveButton("SVG", this.title, () => this.save("svg")),
       saveButton("PNG", this.title, () => this.save("png")),
-      saveButton("CSV", this.title, () => saveCsv(this.name, chartRows(this.describe()))),
+      saveButton("CSV", this.title, () => this.saveTable()),
     );
+  }
+
+  /** A panel's table is made only when it is asked for. */
+  saveTable() {
+    this.spec = this.describe();
+    const [{ table }, notes] = [this.spec, this.notes()];
+    saveTable(this.name, typeof table === "function" ? table() : table, [notes.length && say("fromCaption"), ...notes]);
+  }
+
+  /** What a file must say, to be understood without the page. */
+  notes() {
+    return [...(this.spec.notes ?? []), ...page.captions[this.name]].filter(Boolean);
   }
 
   width() {
@@ -70,7 +93,10 @@ export class Chart {
   figure(width, theme, flat, overrides = {}) {
     const { zoom = "", square } = this.spec;
     const height = square ? Math.min(this.spec.height, width) : this.spec.height;
-    const { data, layout } = expanded(this.spec, flat, [width, height]);
+    const steady = zoom && !this.spec.layout.scene ? STEADY_MARGIN : {};
+    const margin = { ...steady, ...this.spec.layout.margin, ...overrides.margin };
+    const inner = [width - margin.l - margin.r, (overrides.height ?? height) - margin.t - margin.b];
+    const { data, layout } = expanded(this.spec, flat, inner, this.view.yaxis && [this.view.xaxis, this.view.yaxis]);
     for (const name of new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis/.test(key))])) {
       const range = this.view[name] ?? layout[name]?.range;
       layout[name] = {
@@ -81,9 +107,7 @@ export class Chart {
     }
     if (layout.scene) layout.scene = { ...layout.scene, camera: this.view.camera ?? layout.scene.camera };
     const dragmode = layout.scene ? "turntable" : (layout.dragmode ?? (zoom && !fingers.matches ? "zoom" : false));
-    // Ticks change as a chart is zoomed, and margins that followed them might never settle.
-    if (zoom && !layout.scene) layout.margin = { l: 62, b: 52, ...layout.margin };
-    return themed({ data, layout: withLook({ ...layout, dragmode, width, height, ...overrides }) }, theme);
+    return themed({ data, layout: withLook({ ...layout, dragmode, width, height, ...overrides, margin }) }, theme);
   }
 
   draw() {
@@ -114,7 +138,7 @@ export class Chart {
     this.plot.on("plotly_click", (event) => {
       const [picked = state.picked] = rowsOf(event);
       // Plotly is still handling the click, and 3-D would repeat it for each drawing.
-      if (picked !== state.picked) setTimeout(() => change({ picked }));
+      if (picked !== state.picked && !this.pinched) setTimeout(() => change({ picked }));
     });
     this.plot.on(
       "plotly_selected",
@@ -131,9 +155,12 @@ export class Chart {
     if (changed.includes("camera")) this.view.camera = layout.scene.camera;
     if (!changed.includes("range")) return;
     for (const axis of this.spec.zoom ?? "") this.view[`${axis}axis`] = [...layout[`${axis}axis`].range];
+    // The labels of arrows are placed for one view.
+    if (this.spec.data.some(({ type }) => type === "arrows")) requestAnimationFrame(() => this.refresh());
   }
 
   stepThroughRows({ key, ctrlKey, metaKey }) {
+    if (key === "Enter" && state.picked !== null) dispatchEvent(new CustomEvent("rowopen"));
     const step = { n: 1, p: -1 }[key.toLowerCase()];
     if (!step || ctrlKey || metaKey || !showsRows(this.spec)) return;
     const drawn = this.plot.data.filter(({ meta }) => !meta).flatMap(({ customdata }) => customdata ?? []);
@@ -142,14 +169,23 @@ export class Chart {
     if (rows.length) change({ picked: rows.at(at < 0 ? Math.min(step, 0) : (at + step) % rows.length) });
   }
 
-  /** On white, with its title and a legend. */
+  /** On white, with its title, its notes and a legend. */
   save(format) {
     this.spec = this.describe();
-    const [width, height] = [Math.min(SAVED_WIDTH, this.spec.maxWidth ?? SAVED_WIDTH), this.spec.height + SAVED_TITLE];
-    const { layout, saved } = this.spec;
-    const title = { text: this.title, x: 0.01, y: 1, yanchor: "top", pad: { t: 10 } };
-    const margin = { ...layout.margin, t: (layout.margin?.t ?? 10) + SAVED_TITLE };
-    const figure = this.figure(width, "light", true, { title, margin, height, ...saved });
+    const { layout, saved, minWidth = 0, maxWidth = SAVED_WIDTH } = this.spec;
+    const width = Math.round(Math.max(Math.min(SAVED_WIDTH, maxWidth), minWidth));
+    // The title's letters are a third larger.
+    const [heading, notes] = [
+      wrappedLines(this.spec.title ?? this.title, 0.7 * width),
+      wrappedLines(this.notes().join(" "), 0.96 * width),
+    ];
+    const above = SAVED_TITLE + Math.round(LINE_HEIGHT * (1.1 * notes.length + 1.4 * (heading.length - 1)));
+    const title = {
+      ...{ text: heading.join("\n"), font: { size: 16 }, x: 0.01, y: 1, yanchor: "top", pad: { t: 22 } },
+      subtitle: { text: notes.join("\n"), font: { size: 12, color: "@muted" } },
+    };
+    const [height, margin] = [this.spec.height + above, { ...saved?.margin, t: (layout.margin?.t ?? 10) + above }];
+    const figure = this.figure(width, "light", true, { title, height, legend: SAVED_LEGEND, ...saved, margin });
     return Plotly.downloadImage(figure, {
       format,
       width,

@@ -12,9 +12,10 @@ const measuredChannels = new Map();
 /** A channel by its name, with null for each estimated cell. Values that are no name pass through. */
 export function channel(name) {
   if (typeof name !== "string") return name;
+  if (name === "label") return page.rows.labels;
   if (!measuredChannels.has(name)) {
     const values = [...page.rows.channels[name]];
-    const column = name.match(/^value(\d+)$/)?.[1];
+    const column = name.match(/^(?:value|cell)(\d+)$/)?.[1];
     for (const row of column === undefined ? [] : page.rows.columns.estimated[column]) values[row] = null;
     measuredChannels.set(name, values);
   }
@@ -27,6 +28,16 @@ export function rebuiltCell(column, row, count) {
   let value = means[column];
   for (let k = 0; k < count; k++) value += score(k, row) * backward[column][k];
   return value;
+}
+
+const INVERSES = { log: Math.exp, log2: (x) => 2 ** x, log10: (x) => 10 ** x, sqrt: (x) => Math.max(x, 0) ** 2 };
+
+/** The channel of a column as the file has it, if its logs and roots can be undone, and otherwise as it is analysed. */
+export const cellsOf = (column) => (`cell${column}` in page.rows.channels ? `cell${column}` : `value${column}`);
+
+/** An analysed value in the units of `cellsOf`. */
+export function inDataUnits(column, value) {
+  return page.rows.columns.undo[column].reduce((done, [name, offset]) => INVERSES[name](done) - offset, value);
 }
 
 export function describeRow(row) {

@@ -20,6 +20,8 @@ export function say(key, values = {}) {
   });
 }
 
+export const commaList = (items) => items.join(say("comma", { item: "", next: "" }));
+
 /** `picked` is a position among the page's rows, or null. */
 export const state = { picked: null, selected: [] };
 const listeners = [];

@@ -1,8 +1,9 @@
 // Sorting and saving any table, and picking a row from one.
 
 import { button, element } from "./dom.js";
-import { saveButton, saveCsv } from "./saving.js";
-import { change, onChange, state } from "./store.js";
+import { hintAtOverflow } from "./overflow.js";
+import { saveButton, saveTable } from "./saving.js";
+import { change, onChange, page, state } from "./store.js";
 
 const naturally = new Intl.Collator(undefined, { numeric: true }).compare;
 const cellValue = (cell) => ("value" in cell.dataset ? Number(cell.dataset.value) : cell.textContent.trim());
@@ -24,11 +25,14 @@ export function enliven(holder) {
   const table = holder.querySelector("table");
   for (const header of table.tHead.rows[0].cells)
     header.replaceChildren(button(header.textContent, () => sortBy(table, header)));
-  const save = () =>
-    saveCsv(
-      holder.dataset.name,
-      [...table.rows].map((row) => [...row.cells].map(cellValue)),
-    );
+  const asShown = () => ({
+    columns: [...table.tHead.rows[0].cells].map((header) => [
+      cellValue(header),
+      [...table.tBodies[0].rows].map(({ cells }) => cellValue(cells[header.cellIndex])),
+    ]),
+  });
+  const { name } = holder.dataset;
+  const save = () => saveTable(name, page.tables[name] ?? asShown(), [holder.querySelector(".remark")?.textContent]);
   holder.querySelector(".tools").append(saveButton("CSV", table.getAttribute("aria-label"), save));
   const picks = [...table.querySelectorAll("tr[data-row]")];
   for (const { cells, dataset } of picks)
@@ -39,10 +43,16 @@ export function enliven(holder) {
   });
 }
 
-export const rowButton = (row, label) => button(label, () => change({ picked: row }), { class: "link" });
+/** Picks a row, and takes the keyboard to its card. */
+export function openRow(row) {
+  change({ picked: row });
+  dispatchEvent(new CustomEvent("rowopen"));
+}
+
+export const rowButton = (row, label) => button(label, () => openRow(row), { class: "link" });
 
 /** Each row is a name, and then pairs of a number's text and its value. */
-export function numberTable(name, title, header, rows) {
+export function numberTable(name, title, header, rows, remarks) {
   const heads = header.map((text, at) => element("th", { scope: "col", class: at ? "number" : "" }, text));
   const lines = rows.map(([label, ...numbers]) => {
     const cells = numbers.map(([text, value]) => element("td", { class: "number", "data-value": value }, text));
@@ -59,7 +69,9 @@ export function numberTable(name, title, header, rows) {
     { "data-name": name },
     element("div", { class: "scrolls" }, table),
     element("div", { class: "tools" }),
+    element("p", { class: "aside remark" }, remarks.filter(Boolean).join(" ")),
   );
+  hintAtOverflow(holder.firstChild);
   enliven(holder);
   return holder;
 }

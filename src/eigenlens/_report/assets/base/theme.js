@@ -8,6 +8,8 @@ const NEUTRALS = {
   light: { ink: "#1f2933", muted: "#55616d", grey: "#8793a0", pale: "#c6ced6", faint: "#dfe4e9", card: "#ffffff" },
   dark: { ink: "#e6e8eb", muted: "#a0a9b4", grey: "#7b8794", pale: "#48525c", faint: "#343b43", card: "#1a1a1a" },
 };
+// Behind a label that may stand on points.
+for (const tones of Object.values(NEUTRALS)) tones.veil = `${tones.card}b0`;
 const SYMBOLS = [
   "circle",
   "square",
@@ -41,8 +43,8 @@ export function groupLook(number) {
 
 /** A copy for Plotly, which would read a subset of HTML in any label. */
 export function themed(value, theme, key = "") {
-  if (value === "@diverging" && key === "colorscale") {
-    return page.colours[theme].diverging.map((stop, at, stops) => [at / (stops.length - 1), stop]);
+  if (key === "colorscale") {
+    return page.colours[theme][value.slice(1)].map((stop, at, stops) => [at / (stops.length - 1), stop]);
   }
   if (typeof value === "string" && TEXT_KEYS.has(key)) return value.replace(/[&<>\n]/g, (mark) => ENTITIES[mark]);
   if (typeof value === "string") return key.endsWith("color") ? colour(value, theme) : value;

@@ -85,8 +85,8 @@ function cellTrace({ rowNames, columnNames, ...trace }) {
   return { ...trace, hovertext, hovertemplate: "%{hovertext} %{z:.4~g}<extra></extra>" };
 }
 
-/** `flat` keeps to SVG, for saving and printing. `size` is the chart's, in pixels. */
-export function expanded(spec, flat, size) {
+/** `flat` keeps to SVG, for saving and printing. `size` is that of the axes, in pixels, and `zoomed` their ranges. */
+export function expanded(spec, flat, size, zoomed) {
   const data = [];
   const annotations = [...(spec.layout.annotations ?? [])];
   const panels = new Map();
@@ -98,14 +98,13 @@ export function expanded(spec, flat, size) {
     else if (trace.type === "heatmap") data.push(cellTrace(trace));
     else if (trace.type !== "arrows") data.push(trace);
   }
-  const arrows = arrowParts(
-    spec.data.filter(({ type }) => type === "arrows"),
-    data,
-    size,
-  );
+  const held = (spec.holds ?? []).map(([x, y]) => ({ x: [x], y: [y] }));
+  const sets = spec.data.filter(({ type }) => type === "arrows");
+  const arrows = arrowParts(sets, [...data, ...held], size, zoomed);
+  const axes = Object.entries(arrows.ranges ?? {}).map(([name, range]) => [name, { ...spec.layout[name], range }]);
   const rings = [...panels.values()].flatMap((trace) => highlights(trace, flat));
   return {
     data: [...data, ...arrows.data, ...rings],
-    layout: { ...spec.layout, annotations: [...annotations, ...arrows.annotations] },
+    layout: { ...spec.layout, ...Object.fromEntries(axes), annotations: [...annotations, ...arrows.annotations] },
   };
 }

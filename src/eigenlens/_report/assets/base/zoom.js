@@ -20,7 +20,7 @@ function turnedCamera(chart, factor, [across, up]) {
   return { "scene.camera.eye": eye };
 }
 
-/** Magnifies by `factor` about the middle, and moves by `shifts`, in spans of each axis. */
+/** Magnifies by `factor` about the middle, and moves by `shifts`, in spans of each axis as it was. */
 function move(chart, factor, shifts = [0, 0]) {
   if (chart.spec.layout.scene) return Plotly.relayout(chart.plot, turnedCamera(chart, factor, shifts.map(Math.sign)));
   const update = {};
@@ -61,22 +61,32 @@ export function zoomByKeys(chart) {
 /** Two fingers zoom and move a chart. One finger is left to scroll the page, or to draw a lasso. */
 export function zoomByPinch(chart) {
   let last = null;
-  const grip = ({ touches: [a, b] }) => ({
-    x: (a.clientX + b.clientX) / 2,
-    y: (a.clientY + b.clientY) / 2,
-    apart: Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY),
-  });
-  const pinched = (event) => {
+  // The fingers' middle, in spans from the middle of the axes, and how far apart they are.
+  const grip = ({ touches: [a, b] }) => {
+    const { left, bottom, width, height } = chart.plot.querySelector(".nsewdrag").getBoundingClientRect();
+    const middle = [((a.clientX + b.clientX) / 2 - left) / width, (bottom - (a.clientY + b.clientY) / 2) / height];
+    return { place: middle.map((part) => part - 0.5), apart: Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) };
+  };
+  const touched = (event) => {
+    if (event.type === "touchstart") chart.pinched = event.touches.length > 1;
     if (event.touches.length !== 2 || chart.spec.layout.scene) return;
     event.preventDefault();
     event.stopPropagation();
     const now = grip(event);
-    const { clientWidth, clientHeight } = chart.plot;
-    if (event.type === "touchmove" && last) {
-      move(chart, now.apart / last.apart, [(last.x - now.x) / clientWidth, (now.y - last.y) / clientHeight]);
+    if (event.type === "touchmove" && last?.apart && now.apart) {
+      // What lay under the fingers stays under them.
+      const factor = now.apart / last.apart;
+      move(
+        chart,
+        factor,
+        last.place.map((part, at) => part - now.place[at] / factor),
+      );
     }
     last = now;
   };
   for (const type of ["touchstart", "touchmove"])
-    chart.plot.addEventListener(type, pinched, { capture: true, passive: false });
+    chart.plot.addEventListener(type, touched, { capture: true, passive: false });
+  chart.plot.addEventListener("pointerdown", ({ pointerType }) => {
+    if (pointerType === "mouse") chart.pinched = false;
+  });
 }

@@ -1,11 +1,13 @@
 // Bringing a page's figures and tables to life.
 
 import { Chart } from "../base/chart.js";
+import { hintAtOverflow } from "../base/overflow.js";
 import { page } from "../base/store.js";
 import { enliven } from "../base/tables.js";
 
 /** `panels` fills each kind of figure that has controls of its own. */
 export function mount(panels) {
+  for (const frame of document.querySelectorAll(".scrolls")) hintAtOverflow(frame);
   for (const figure of document.querySelectorAll("figure[data-name]")) {
     const holder = figure.querySelector(".holder");
     const { name, panel } = figure.dataset;

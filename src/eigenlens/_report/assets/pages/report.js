@@ -12,12 +12,16 @@ import { mount } from "./figures.js";
 
 const [side, card, selection] = ["side", "row-card", "selection"].map((id) => document.getElementById(id));
 
+// What had the keyboard before it went to the side panel.
+let opener = null;
+
 function fill(holder, parts) {
   const focused = holder.contains(document.activeElement) && document.activeElement;
   holder.replaceChildren(...parts.filter(Boolean));
   holder.hidden = !parts.length;
-  // The keyboard stays in the card when its contents change.
-  if (focused) (document.getElementById(focused.id) ?? holder).focus({ preventScroll: true });
+  // The keyboard stays in the card when its contents change, and goes back when it closes.
+  if (focused)
+    (holder.hidden ? opener : (document.getElementById(focused.id) ?? holder))?.focus({ preventScroll: true });
 }
 
 onChange(({ picked, selected }) => {
@@ -26,10 +30,14 @@ onChange(({ picked, selected }) => {
   side.hidden = card.hidden && selection.hidden;
   (picked === undefined ? selection : card).scrollIntoView({ block: "nearest" });
 });
-addEventListener(
-  "keydown",
-  ({ key }) => key === "Escape" && change(state.picked === null ? { selected: [] } : { picked: null }),
-);
+addEventListener("rowopen", () => card.focus({ preventScroll: true }));
+addEventListener("focusin", ({ target }) => {
+  // The list of matches is gone by the time that the card closes.
+  if (!side.contains(target)) opener = target.closest("form")?.querySelector("input") ?? target;
+});
+addEventListener("keydown", ({ key, target }) => {
+  if (key === "Escape" && !target.closest("form")) change(state.picked === null ? { selected: [] } : { picked: null });
+});
 
 document.querySelector("nav").prepend(searchBox());
 if (page.pictures) showPicturesOnHover();

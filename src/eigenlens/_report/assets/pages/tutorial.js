@@ -1,5 +1,7 @@
 // The lesson: its panels.
 
+import { copyButton } from "../base/copying.js";
+import { controls } from "../base/dom.js";
 import { choicesPanel } from "../panels/choices.js";
 import { pairsPanel, rebuiltPairsPanel, rebuiltPanel, seriesPanel } from "../panels/columns.js";
 import { linePanel } from "../panels/line.js";
@@ -8,6 +10,7 @@ import { galleryPanel, mixerPanel } from "../panels/pictures.js";
 import { scenePanel } from "../panels/scenes.js";
 import { mount } from "./figures.js";
 
+for (const block of document.querySelectorAll(".code")) block.append(controls(copyButton(block.querySelector("code"))));
 mount({
   choices: choicesPanel,
   gallery: galleryPanel,

@@ -1,8 +1,8 @@
 // The card of the picked row: its values, its reconstruction, why it is an outlier, and its neighbours.
 
 import { aside, button, controls, element, status } from "../base/dom.js";
-import { highest, range, shown, signed } from "../base/numbers.js";
-import { channel, everyRow, isSample, rebuiltCell, score } from "../base/rows.js";
+import { asTyped, highest, range, shown, signed } from "../base/numbers.js";
+import { cellsOf, channel, everyRow, inDataUnits, isSample, rebuiltCell, score } from "../base/rows.js";
 import { change, page, say, state } from "../base/store.js";
 import { numberTable, rowButton } from "../base/tables.js";
 import { rebuiltPictures, rowPicture } from "./pictures.js";
@@ -18,11 +18,17 @@ function valueTable(row) {
   const listed =
     every.length > CARD_COLUMNS ? highest(every, CARD_COLUMNS, (column) => Math.abs(distance(column)) || 0) : every;
   const lines = listed.map((column) => {
-    const cell = (number) => [shown(number, columns.spreads[column] || number), number];
-    const estimated = channel(`value${column}`)[row] === null;
-    const name = estimated ? say("estimated", { column: columns.names[column] }) : columns.names[column];
+    const [spread, own, estimated] = [
+      columns.spreads[column],
+      cellsOf(column),
+      channel(`value${column}`)[row] === null,
+    ];
+    const [cell, rebuilt] = [channels[own][row], inDataUnits(column, rebuiltCell(column, row, components.kept))];
+    const name = estimated ? say("estimated", { column: columns.wholeNames[column] }) : columns.wholeNames[column];
     const apart = [Number.isNaN(distance(column)) ? "" : signed(distance(column)), distance(column)];
-    return [name, cell(value(column)), apart, cell(rebuiltCell(column, row, components.kept))];
+    // The spread of logs says nothing of how many digits a cell needs.
+    const unit = columns.undo[column].length ? 0 : spread;
+    return [name, [asTyped(cell, unit), cell], apart, [shown(rebuilt, unit || rebuilt), rebuilt]];
   });
   const counts = { shown: listed.length, held: every.length, total: columns.total };
   const cut =
@@ -31,9 +37,10 @@ function valueTable(row) {
       : every.length < columns.total
         ? say("heldColumns", counts)
         : "";
-  const header = ["column", "value", "distance", "rebuilt"].map((key) => say(key));
-  const remarks = [say("rebuiltFrom", { count: components.kept }), page.remarks.values, cut];
-  return [numberTable("row", page.rows.labels[row], header, lines), aside(remarks.join(" "))];
+  const header = ["column", columns.prepared ? "prepared" : "value", "distance", "rebuilt"].map((key) => say(key));
+  const expected = row in page.rows.reasons && say("expected");
+  const remarks = [say("rebuiltFrom", { count: components.kept }), expected, page.remarks.cells, cut];
+  return [numberTable("row", page.rows.labels[row], header, lines, remarks)];
 }
 
 function picturePair(row) {

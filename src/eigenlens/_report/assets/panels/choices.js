@@ -10,14 +10,14 @@ export function choicesPanel(figure, holder) {
   let chosen = options[0];
   const choose = (at) => {
     chosen = options[at];
-    [title.textContent, remark.textContent] = [chosen.title, chosen.remark];
+    [title.textContent, remark.textContent] = [chosen.title, chosen.remarks.join(" ")];
     for (const [number, tab] of tabs.entries()) tab.ariaPressed = number === at;
     chart.refresh();
   };
   const tabs = options.length > 2 ? [] : options.map((option, at) => button(option.title, () => choose(at)));
   const sliding = () => [controls(slider(say("components"), 0, options.length - 1, 0, choose)), title];
   holder.append(...(tabs.length ? [controls(...tabs)] : sliding()));
-  const chart = new Chart(figure, holder, () => chosen.spec);
+  const chart = new Chart(figure, holder, () => ({ ...chosen.spec, title: chosen.title, notes: chosen.remarks }));
   holder.append(remark);
   choose(0);
 }

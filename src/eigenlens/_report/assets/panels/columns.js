@@ -3,39 +3,34 @@
 import { Chart } from "../base/chart.js";
 import { choice, controls, slider, status, toggle } from "../base/dom.js";
 import { extent, known, largest, percent, range, shown } from "../base/numbers.js";
-import { channel, everyRow, rebuiltCell, score } from "../base/rows.js";
+import { cellsOf, channel, everyRow, inDataUnits, rebuiltCell, score } from "../base/rows.js";
 import { page, say } from "../base/store.js";
 
-const INVERSES = { log: Math.exp, log2: (x) => 2 ** x, log10: (x) => 10 ** x, sqrt: (x) => Math.max(x, 0) ** 2 };
-
-/** With any logs and roots undone, as the shares and errors are. */
-function inDataUnits(column, values) {
-  const undo = (value, [name, offset]) => INVERSES[name](value) - offset;
-  return values.map((value) => (value === null ? null : page.recovery.undo[column].reduce(undo, value)));
-}
+const rowNames = () => [say("row"), "label"];
 
 /** Limits that hold the column and its error with any number of components, so the slider never moves the axes. */
 function fixedLimits(column) {
   const { means, backward } = page.rows.columns;
-  const values = inDataUnits(column, channel(`value${column}`));
+  const values = channel(cellsOf(column));
   const sums = values.map(() => means[column]);
   const [ends, errors] = [extent(values, 1e-9), []];
   for (const [k, weight] of backward[column].entries()) {
     for (const row of range(values.length)) sums[row] += score(k, row) * weight;
-    const rebuilt = inDataUnits(column, sums);
+    const rebuilt = sums.map((sum) => inDataUnits(column, sum));
     ends.push(...extent(rebuilt, 1e-9));
     errors.push(largest(known(values.map((value, row) => (value === null ? null : Math.abs(value - rebuilt[row]))))));
   }
   return { values: extent(ends), errors: extent([-largest(errors), largest(errors)]) };
 }
 
+const errorsOf = (original, rebuilt) => original.map((value, row) => (value === null ? null : value - rebuilt[row]));
+
 function overTime(name, original, rebuilt, limits) {
-  const error = original.map((value, row) => (value === null ? null : value - rebuilt[row]));
   const line = (y, label, look) => ({ type: "rows", x: "along", y, mode: "lines", name: label, line: look });
   const data = [
     line(original, page.recovery.valuesName, { color: "@grey", width: 2 }),
     line(rebuilt, say("reconstruction"), { color: "@0" }),
-    { ...line(error, say("error"), { color: "@1" }), yaxis: "y2" },
+    { ...line(errorsOf(original, rebuilt), say("error"), { color: "@1" }), yaxis: "y2" },
   ];
   const layout = {
     xaxis: { type: "date", anchor: "y2" },
@@ -77,9 +72,23 @@ export function rebuiltPanel(figure, holder) {
             rmse: shown(rmse, columns.spreads[column], 4),
           });
     line.textContent = `${fit} ${say("kept", { count: components.kept })}`;
-    const rebuilt = everyRow().map((row) => rebuiltCell(column, row, count));
-    const both = [channel(`value${column}`), rebuilt].map((values) => inDataUnits(column, values));
-    return (now.overTime ? overTime : againstItself)(name, ...both, limits);
+    const original = channel(cellsOf(column));
+    const rebuilt = everyRow().map((row) => inDataUnits(column, rebuiltCell(column, row, count)));
+    const title = say("rebuiltColumn", { column: columns.wholeNames[column], count });
+    const table = () => ({
+      columns: [
+        rowNames(),
+        [columns.wholeNames[column], original],
+        [title, rebuilt],
+        [say("error"), errorsOf(original, rebuilt)],
+      ],
+    });
+    return {
+      ...(now.overTime ? overTime : againstItself)(name, original, rebuilt, limits),
+      title,
+      notes: [fit],
+      table,
+    };
   }
 
   const chooseColumn = (column) => {
@@ -112,14 +121,17 @@ export function seriesPanel(figure, holder) {
   const spec = page.charts[figure.dataset.name];
   let scaled = false;
   const describe = () => {
-    if (!scaled) return spec;
-    const data = spec.data.map((trace) => ({ ...trace, y: standardised(Number(trace.y.replace("value", ""))) }));
+    if (!scaled && !spec.oneUnit) return spec;
+    const values = (name) => (scaled ? standardised(Number(name.replace("value", ""))) : channel(name));
+    const data = spec.data.map((trace) => ({ ...trace, y: values(trace.y) }));
     const ends = extent(data.flatMap(({ y }) => extent(y, 1e-9)));
     const layout = Object.entries(spec.layout).map(([key, part]) => [
       key,
       key.startsWith("yaxis") ? { ...part, range: ends } : part,
     ]);
-    return { ...spec, data, layout: Object.fromEntries(layout) };
+    const columns = spec.table.columns.map(([name, cells], at) => [name, at ? values(cells) : cells]);
+    const notes = [scaled && say("standardisedNote")];
+    return { ...spec, data, layout: Object.fromEntries(layout), table: { columns }, notes };
   };
   const scale = (on) => {
     scaled = on;
@@ -129,14 +141,19 @@ export function seriesPanel(figure, holder) {
   const chart = new Chart(figure, holder, describe);
 }
 
-/** Any two columns. `traces(pair)` gives their points, and `control(chart)` makes a further control. */
+/** Any two columns. `traces(pair)` gives their points, each with a `heading` for a column's name, and `control(chart)` makes a further control. */
 function twoColumns(figure, holder, traces, control) {
-  const { names } = page.rows.columns;
+  const { names, wholeNames } = page.rows.columns;
   const pair = [0, 1];
   const describe = () => {
-    const [xaxis, yaxis] = pair.map((column) => ({ title: { text: names[column] } }));
-    const data = traces(pair).map((trace) => ({ type: "rows", ...trace }));
-    return { data, layout: { xaxis, yaxis, showlegend: data.length > 1 }, height: 400, maxWidth: 620, zoom: "xy" };
+    const sets = traces(pair);
+    const [xaxis, yaxis] = pair.map((column) => ({ title: { text: sets[0].heading(names[column]) } }));
+    const data = sets.map(({ heading, ...trace }) => ({ type: "rows", ...trace }));
+    const columns = sets.flatMap(({ heading, x, y }) =>
+      [x, y].map((cells, at) => [heading(wholeNames[pair[at]]), cells]),
+    );
+    const layout = { xaxis, yaxis, showlegend: data.length > 1 };
+    return { data, layout, height: 400, maxWidth: 620, zoom: "xy", table: { columns: [rowNames(), ...columns] } };
   };
   const chooser = (label, at) =>
     choice(say(label), names, pair[at], (column) => {
@@ -152,7 +169,9 @@ export function pairsPanel(figure, holder) {
   let scaled = false;
   const traces = (pair) => {
     const [x, y] = pair.map((column) => (scaled ? standardised(column) : `value${column}`));
-    return [{ x, y, marker: { color: "@0" } }];
+    return [
+      { x, y, heading: (column) => (scaled ? say("inDeviations", { column }) : column), marker: { color: "@0" } },
+    ];
   };
   twoColumns(figure, holder, traces, (chart) =>
     toggle(say("standardised"), false, (on) => {
@@ -170,9 +189,11 @@ export function rebuiltPairsPanel(figure, holder) {
       x: `value${pair[0]}`,
       y: `value${pair[1]}`,
       name: page.recovery.preparedName,
+      heading: (column) => column,
       marker: { color: "@pale" },
     };
-    return [original, { x, y, name: say("rebuiltFrom", { count }), marker: { color: "@0" } }];
+    const heading = (column) => say("rebuiltColumn", { column, count });
+    return [original, { x, y, heading, name: say("rebuiltFrom", { count }), marker: { color: "@0" } }];
   };
   twoColumns(figure, holder, traces, (chart) =>
     slider(say("components"), 1, page.rows.components.titles.length, count, (to) => {

@@ -8,6 +8,7 @@ import { graphSpec, squareAxis } from "./frames.js";
 import { readoutLines, swatches } from "./scenes.js";
 
 const FIRST_DEGREES = 60;
+const SLIP = 6; // pixels
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 function measured(degrees) {
@@ -22,6 +23,7 @@ function measured(degrees) {
   return {
     direction: [cos, sin],
     scores,
+    errors,
     variance,
     squares,
     error: squares / (points.length - 1),
@@ -31,7 +33,7 @@ function measured(degrees) {
 
 function lineSpec(degrees) {
   const { points, reach, tick } = page.line;
-  const { direction, scores } = measured(degrees);
+  const { direction, scores, errors } = measured(degrees);
   const trace = (along, look) => ({ x: along(0), y: along(1), hoverinfo: "skip", ...look });
   const data = [
     trace((axis) => points.flatMap((point, at) => [point[axis], scores[at] * direction[axis], null]), {
@@ -49,21 +51,38 @@ function lineSpec(degrees) {
     trace((axis) => points.map((point) => point[axis]), { mode: "markers", marker: { color: "@0", size: 8 } }),
   ];
   const [xaxis, yaxis] = ["x", "y"].map((title) => squareAxis(title, reach, tick, true));
-  return { data, layout: { xaxis, yaxis: { ...yaxis, scaleanchor: "x" } }, height: 470, square: true };
+  const columns = [
+    ...["x", "y"].map((name, axis) => [name, points.map((point) => point[axis])]),
+    [say("onLine"), scores],
+    [say("error"), errors],
+  ];
+  const [layout, notes] = [
+    { xaxis, yaxis: { ...yaxis, scaleanchor: "x" } },
+    [`${say("angle")}: ${shown(degrees, 1)}.`],
+  ];
+  return { data, layout, height: 470, square: true, table: { columns }, notes };
 }
 
-/** Calls `turn` with the angle of the pointer about the middle of the plot, while it is pressed. */
+/** Calls `turn` with the angle of the pointer about the middle of the plot, while it is pressed. A finger may be scrolling. */
 function onDrag(plot, turn) {
   const follow = ({ clientX, clientY }) => {
     const { x, y, width, height } = plot.querySelector(".nsewdrag").getBoundingClientRect();
     turn(((Math.atan2(y + height / 2 - clientY, clientX - x - width / 2) * 180) / Math.PI + 180) % 180);
   };
   plot.classList.add("drags");
+  let start = null;
   plot.addEventListener("pointerdown", (event) => {
     plot.setPointerCapture(event.pointerId);
-    follow(event);
+    start = event.pointerType === "touch" ? event : null;
+    if (!start) follow(event);
   });
-  plot.addEventListener("pointermove", (event) => plot.hasPointerCapture(event.pointerId) && follow(event));
+  plot.addEventListener("pointermove", (event) => {
+    const across = start && Math.abs(event.clientX - start.clientX);
+    if (across > Math.max(SLIP, Math.abs(event.clientY - start?.clientY))) start = null;
+    if (!start && plot.hasPointerCapture(event.pointerId)) follow(event);
+  });
+  // The browser cancels the pointer once it scrolls, so this is a tap.
+  plot.addEventListener("pointerup", (event) => start && follow(event));
 }
 
 export function linePanel(figure, holder) {

@@ -4,13 +4,16 @@ import { Chart } from "../base/chart.js";
 import { aside, choice, controls, element, toggle } from "../base/dom.js";
 import { highest, largest, range } from "../base/numbers.js";
 import { channel, everyRow, score } from "../base/rows.js";
-import { change, page, say } from "../base/store.js";
+import { change, commaList, onChange, page, say } from "../base/store.js";
+import { textWidth } from "../base/text_size.js";
 import { colour, darkScreen, groupLook } from "../base/theme.js";
 import { hasWebGL } from "../base/traces.js";
 
-const MOST_ARROWS = 12;
+const [MOST_ARROWS, MOST_NAMED] = [16, 6];
 // The longest arrow reaches about as far as this share of the points.
 const REACHED_SHARE = 0.95;
+// In pixels. The labels of arrows are placed for axes of a known size.
+const [LEGEND_KEY, COLOUR_BAR] = [70, 100];
 const EYE = { x: 1.6, y: 1.6, z: 1.1 };
 const DAY = 86_400_000;
 
@@ -41,7 +44,7 @@ function shadedTraces({ name, values, dates }) {
   const grey = { only: unknown, name: say("unknown"), marker: { color: "@grey" } };
   return [
     ...(unknown.length ? [grey] : []),
-    { only: measured, shade, showlegend: false, marker: { colorscale: "Viridis", colorbar } },
+    { only: measured, shade, showlegend: false, marker: { colorscale: "@sequential", colorbar } },
   ];
 }
 
@@ -72,14 +75,32 @@ function loadingArrows(axes) {
   const factor = Number((radii[Math.floor(REACHED_SHARE * radii.length)] / largest(drawn.map(length))).toPrecision(1));
   const [x, y, z] = axes.map((k) => drawn.map((column) => factor * loading(column, k)));
   const cut = names.length < total ? say("heldColumns", { held: names.length, total }) : "";
+  const others = names.filter((_, column) => !drawn.includes(column));
   const some =
-    drawn.length === MOST_ARROWS && names.length > MOST_ARROWS
+    others.length > MOST_NAMED
       ? say("someArrows", { shown: drawn.length, total: names.length })
-      : "";
-  const note = [say("arrowsNote", { factor: String(factor) }), some, cut].join(" ");
+      : others.length > 0 && say("noArrows", { names: commaList(others) });
+  const note = [say("arrowsNote", { factor: String(factor) }), some, cut].filter(Boolean).join(" ");
   return {
     trace: { type: "arrows", name: say("arrows"), x, y, z, text: drawn.map((column) => names[column]), color: "@ink" },
     note,
+    drawn,
+  };
+}
+
+/** Every row, with its groups and any number that colours it; and then the tips of any arrows. */
+function mapTable(axes, by, arrows) {
+  const { labels, groupings, components, columns } = page.rows;
+  const tips = arrows?.drawn.map((column) => columns.wholeNames[column]) ?? [];
+  const kinds = [...labels.map(() => say("point")), ...tips.map(() => say("arrow"))];
+  return {
+    columns: [
+      [say("row"), [...labels, ...tips]],
+      ...axes.map((k, at) => [components.titles[k], [...channel(`score${k}`), ...(arrows?.trace["xyz"[at]] ?? [])]]),
+      ...groupings.map(({ name, wholeLabels, member }) => [name, member.map((group) => wholeLabels[group])]),
+      ...(by.values ? [[by.name, by.dates ? "along" : by.values()]] : []),
+      ...(arrows ? [[say("kind"), kinds]] : []),
+    ],
   };
 }
 
@@ -103,12 +124,17 @@ function groupSelector() {
     labels.map((label, group) => [`${name}: ${label}`, () => everyRow().filter((row) => member[row] === group)]),
   );
   const sets = [[say("none"), () => []], [say("outliers"), () => Object.keys(reasons).map(Number)], ...groups];
-  return choice(
-    say("select"),
-    sets.map(([name]) => name),
-    0,
-    (at) => change({ selected: sets[at][1]() }),
-  );
+  const control = choice(say("select"), [...sets.map(([name]) => name), say("byHand")], 0, (at) => {
+    chosen = sets[at][1]();
+    change({ selected: chosen });
+  });
+  const [menu, byHand] = [control.lastChild, control.lastChild.lastChild];
+  Object.assign(byHand, { hidden: true, disabled: true });
+  let chosen = null;
+  onChange(({ selected }) => {
+    if (selected && selected !== chosen) menu.selectedIndex = selected.length ? byHand.index : 0;
+  });
+  return control;
 }
 
 export function mapPanel(figure, holder, { selects = true } = {}) {
@@ -133,8 +159,17 @@ export function mapPanel(figure, holder, { selects = true } = {}) {
     const [xaxis, yaxis, zaxis] = axes.map((k) => ({ title: { text: titles[k] } }));
     const flat = { xaxis, yaxis: { ...yaxis, scaleanchor: "x" }, dragmode: shown.lasso ? "lasso" : undefined };
     const layout = z ? { scene: { xaxis, yaxis, zaxis, aspectmode: "data", camera: { eye: EYE } } } : flat;
-    const saved = { showlegend: Boolean(shown.by.member), legend: { orientation: "v", x: 1.02, y: 1, yanchor: "top" } };
-    return { data: arrows ? [...data, arrows.trace] : data, layout, height: 400, zoom: "xy", saved };
+    const beside = shown.by.member
+      ? LEGEND_KEY + largest(shown.by.labels.map(textWidth))
+      : shown.by.values && COLOUR_BAR;
+    if (shown.by.values) layout.margin = { r: beside };
+    const saved = { showlegend: Boolean(shown.by.member), margin: beside ? { r: beside } : {} };
+    const hidden =
+      shown.hidden.size &&
+      say("hiddenGroups", { names: commaList([...shown.hidden].map((at) => shown.by.labels[at])) });
+    const notes = [shown.by.member && say("colouredBy", { name: shown.by.name }), hidden, arrows?.note, grey];
+    const table = () => mapTable(axes, shown.by, arrows);
+    return { data: arrows ? [...data, arrows.trace] : data, layout, height: 400, zoom: "xy", saved, notes, table };
   }
 
   const show = (parts) => {

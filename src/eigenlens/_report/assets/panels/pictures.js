@@ -2,7 +2,8 @@
 
 import { button, choice, controls, element, slider, status } from "../base/dom.js";
 import { percent, range, shown, signed } from "../base/numbers.js";
-import { change, page, say } from "../base/store.js";
+import { page, say } from "../base/store.js";
+import { openRow } from "../base/tables.js";
 
 const GALLERY_IMAGES = 8;
 const POINTER_GAP = 36;
@@ -87,7 +88,7 @@ export function galleryPanel(_, holder) {
   });
   const pairs = rows.map((row, at) => {
     const pair = element("span", {}, rowPicture(row), canvases[at]);
-    return page.pictures.rows ? pair : button(pair, () => change({ picked: row }));
+    return page.pictures.rows ? pair : button(pair, () => openRow(row));
   });
   holder.append(controls(control), line, element("div", { class: "gallery" }, ...pairs));
 }

@@ -66,8 +66,16 @@ class Player {
       this.remark,
     );
     Object.assign(this, { scene, shots: timeline(scene) });
-    this.chart = new Chart(figure, picture, () => frameSpec(this.scene, this.shots[this.at].frame));
+    this.chart = new Chart(figure, picture, () => this.described());
     this.show(scene);
+  }
+
+  described() {
+    const { frame, step } = this.shots[this.at];
+    const { title, steps, key, remark, table } = this.scene;
+    const numbers = frame.readout.map(([name, value]) => `${name}: ${value}.`);
+    const notes = [steps[step].caption, ...numbers, key, remark];
+    return { ...frameSpec(this.scene, frame), title, notes, table: { ...table, notes: [remark] } };
   }
 
   /** It opens at the end of the first step. */

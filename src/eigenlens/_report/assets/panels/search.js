@@ -45,12 +45,15 @@ export function searchBox() {
     if (input.value) results.querySelector("button")?.click();
   });
   form.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") {
+      Object.assign(input, { value: "" }).focus();
+      results.hidden = true;
+    }
     const stops = [input, ...results.querySelectorAll("button")];
     stops[stops.indexOf(document.activeElement) + { ArrowDown: 1, ArrowUp: -1 }[key]]?.focus();
   });
   addEventListener("click", ({ target }) => {
     if (target === input) return;
-    if (results.contains(document.activeElement)) input.focus();
     results.hidden = true;
   });
   return form;

@@ -1,12 +1,16 @@
 // The selected rows: which columns set them apart, and the command that fits again without them.
 
+import { copyButton } from "../base/copying.js";
 import { aside, button, controls, element } from "../base/dom.js";
 import { highest, known, mean, shown, signed } from "../base/numbers.js";
 import { channel, everyRow, isSample } from "../base/rows.js";
+import { quotedIfNeeded, saveLines } from "../base/saving.js";
 import { change, page, say } from "../base/store.js";
 import { numberTable } from "../base/tables.js";
 
 const MOST_DIFFERENCES = 10;
+// Windows takes no more than 8,191 characters.
+const LONGEST_COMMAND = 8000;
 
 /** Images have no columns worth naming, so their components are compared. */
 function compared() {
@@ -17,7 +21,7 @@ function compared() {
       values: channel(`score${k}`),
       spread: components.deviations[k],
     }));
-  return columns.names.map((name, at) => ({ name, values: channel(`value${at}`), spread: columns.spreads[at] }));
+  return columns.wholeNames.map((name, at) => ({ name, values: channel(`value${at}`), spread: columns.spreads[at] }));
 }
 
 function differenceTable(selected, others) {
@@ -42,11 +46,7 @@ function differenceTable(selected, others) {
     isSample() && say("sampledSelection"),
     page.remarks.values,
   ];
-  return [
-    element("h3", {}, say("apart")),
-    numberTable("differences", say("apart"), header, lines),
-    aside(remarks.filter(Boolean).join(" ")),
-  ];
+  return [element("h3", {}, say("apart")), numberTable("differences", say("apart"), header, lines, remarks)];
 }
 
 function shellWord(word) {
@@ -65,16 +65,15 @@ function refitCommand(keys) {
   return [shell, ...flags].join(" ");
 }
 
-function copyButton(code) {
-  return button(say("copy"), async (self) => {
-    getSelection().selectAllChildren(code);
-    try {
-      await navigator.clipboard.writeText(code.textContent);
-    } catch {
-      if (!document.execCommand("copy")) return;
-    }
-    self.textContent = say("copied");
-  });
+/** The command, and a file for the labels if they would make it too long for a shell. */
+function refitParts(keys) {
+  const { shell, list } = page.refit;
+  const whole = refitCommand(keys);
+  const listed = shell && whole.length > LONGEST_COMMAND;
+  const text = listed ? `${shell} --drop-rows-from=${shellWord(list)}` : whole;
+  const code = element("code", { class: "command", tabindex: 0 }, text);
+  const saving = listed && button(say("saveList"), () => saveLines(list, keys.map(quotedIfNeeded), "text/plain"));
+  return [listed && element("p", {}, say("listFirst")), code, controls(saving, copyButton(code))];
 }
 
 export function selectionCard(selected) {
@@ -82,8 +81,11 @@ export function selectionCard(selected) {
   const others = everyRow().filter((row) => !chosen.has(row));
   const keyOf = (row) => page.rows.keys[row] ?? page.rows.labels[row];
   const keys = new Set(selected.toSorted((a, b) => a - b).map(keyOf));
-  const code = element("code", { class: "command", tabindex: 0 }, refitCommand([...keys]));
-  const cautions = [others.some((row) => keys.has(keyOf(row))) && say("sharedLabels"), page.remarks.refit];
+  const cautions = [
+    others.some((row) => keys.has(keyOf(row))) && say("sharedLabels"),
+    page.remarks.refit,
+    page.refit.remark,
+  ];
   return [
     element(
       "div",
@@ -93,8 +95,7 @@ export function selectionCard(selected) {
     ),
     ...(others.length ? differenceTable(selected, others) : []),
     element("h3", {}, say("refit")),
-    code,
-    controls(copyButton(code)),
+    ...refitParts([...keys]),
     aside(cautions.filter(Boolean).join(" ")),
   ];
 }
