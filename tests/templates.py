@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 
 import polib
+import traditional
 
 PACKAGE = Path(__file__).resolve().parents[1] / "src/eigenlens"
-CATALOGUES = sorted(PACKAGE.glob("_text/locale/*/LC_MESSAGES/eigenlens.po"))
+SIMPLIFIED, TRADITIONAL = (PACKAGE / f"_text/locale/{name}/LC_MESSAGES/eigenlens.po" for name in ("zh", "zh-TW"))
 FIELD = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
 # Their templates come from a model file.
 READS_FILES = "_model/file"
@@ -110,5 +111,5 @@ def update(path):
 
 
 if __name__ == "__main__":
-    for catalogue in CATALOGUES:
-        update(catalogue)
+    update(SIMPLIFIED)
+    traditional.derived(polib.pofile(SIMPLIFIED)).save(TRADITIONAL)

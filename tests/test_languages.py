@@ -6,6 +6,7 @@ import re
 import polib
 import pytest
 import templates
+import traditional
 from matplotlib.text import Text
 from support import ROOT
 
@@ -33,10 +34,13 @@ def placeholders(template):
     return {(name, "#" if "#" in style else style) for name, style in fields if "#" in style or "|" not in style}
 
 
+def by_template(entries):
+    return {entry.msgid: entry.msgstr for entry in entries.translated_entries()}
+
+
 @pytest.fixture(scope="module")
 def catalogue():
-    (path,) = templates.CATALOGUES
-    return {entry.msgid: entry.msgstr for entry in polib.pofile(path).translated_entries()}
+    return by_template(polib.pofile(templates.SIMPLIFIED))
 
 
 def test_every_message_is_translated(catalogue):
@@ -50,8 +54,27 @@ def test_every_message_is_translated(catalogue):
     assert [text for text, words in wording.items() if english_in(words)] == []
 
 
-def test_no_placeholder_is_lost_or_invented(catalogue):
-    for english, chinese in catalogue.items():
+def test_the_traditional_catalogue_follows_the_simplified_one():
+    saved = by_template(polib.pofile(templates.TRADITIONAL))
+    assert saved == by_template(traditional.derived(polib.pofile(templates.SIMPLIFIED))), (
+        "Run python tests/templates.py."
+    )
+    text = " ".join(saved.values())
+    assert not re.findall(".?[行列].?", re.sub("進行|平行|另行|執行|橫列|排列|序列|並列|列出|所列|陣列", "", text))
+    assert not re.findall("方差|概率|數據|文件|變量", text)
+    "".join(HAN.findall(text)).encode("big5")  # which has no Simplified characters
+
+
+def test_the_taiwanese_table_in_its_own_terms(cli, shared, tmp_path):
+    said = cli("fit", shared / "tables/champions.tsv", "--language", "zh-TW", "--report", tmp_path / "r.html").out
+    assert "147 筆 × 11 欄" in said
+    assert "變異數" in said
+    assert 'lang="zh-Hant-TW"' in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("path", [templates.SIMPLIFIED, templates.TRADITIONAL], ids=["zh", "zh-TW"])
+def test_no_placeholder_is_lost_or_invented(path):
+    for english, chinese in by_template(polib.pofile(path)).items():
         assert placeholders(chinese) == placeholders(english), english
         assert dict(templates.FIELD.findall(chinese)).keys() <= dict(templates.FIELD.findall(english)).keys(), english
         assert sorted(re.findall(r"--[a-z-]+", chinese)) == sorted(re.findall(r"--[a-z-]+", english)), english

@@ -61,9 +61,10 @@ def check_path(value: object) -> None:
 
 
 def language(code: str) -> AbstractContextManager[None]:
-    """Within `with language("zh"):`, summaries, notes, figures and pages are in Simplified Chinese. "en" is English.
+    """Within `with language("zh"):`, summaries, notes, figures and pages are in Simplified Chinese.
 
-    Errors, `Note.message` and the column names of tables stay in English, since programs read them.
+    "zh-TW" is Traditional Chinese, with the terms of Taiwan, and "en" is English. Errors, `Note.message` and the
+    column names of tables stay in English, since programs read them.
     """
     check_choice(code, tuple(LANGUAGES), "language")
     return speaking(code)

@@ -13,7 +13,7 @@ from importlib.resources import files
 
 ENGLISH = "en"
 # Each language's code, and its tag in HTML.
-LANGUAGES = {ENGLISH: "en", "zh": "zh-Hans"}
+LANGUAGES = {ENGLISH: "en", "zh": "zh-Hans", "zh-TW": "zh-Hant-TW"}
 
 _HAN = re.compile("[\u4e00-\u9fff]")
 _WIDE_PUNCTUATION = re.compile("[\u3000-\u303f\uff00-\uffef“”…]")
