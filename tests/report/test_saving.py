@@ -71,6 +71,8 @@ def test_charts_of_a_curve_are_saved_in_its_own_terms(open_page, treasury):
     pair = treasury.prepared()[scene.columns[:2]]
     np.testing.assert_allclose(scene.iloc[:, :2], pair)
     assert np.corrcoef(scene.filter(like="of these two").T)[0, 1] == pytest.approx(0, abs=1e-9)
+    for name in ("pairs", "series", "rebuilt", "scenes"):
+        assert "Values are relative changes." in saved_table(chart(page, name))["Notes"][0]
     cells = saved_table(chart(page, "equation-decomposition")).query("matrix == 'P: correlations'")
     np.testing.assert_allclose(cells["Value"], treasury.prepared().corr().to_numpy().ravel())
 
@@ -92,6 +94,8 @@ def test_a_cut_table_is_saved_whole_or_says_what_it_lacks(open_page):
     np.testing.assert_allclose(saved_table(holder, index_col=0), wide.loadings)
     page = open_page(el.fit(factor_data(60_000, 6), 3))
     assert "of the 60,000 rows" in saved_table(chart(page, "scores"))["Notes"][0]
+    page.get_by_label("Select", exact=True).select_option("the outliers")
+    expect(page.locator("#selection")).to_contain_text("others like these stay in the fit")
     assert "Shows the 100 farthest" in saved_table(page.locator("#table-outliers"))["Notes"][0]
 
 
@@ -148,6 +152,15 @@ def test_a_card_shows_the_cells_of_the_file(open_page, steps):
         cells = saved_table(card, index_col=0)
         assert cells["Value"].tolist() == table.loc[row].tolist()
     np.testing.assert_allclose(cells["Rebuilt"], model.reconstruct().loc[4], rtol=1e-3)
+
+
+def test_a_file_says_what_its_numbers_are(open_page, lab):
+    page = open_page(lab)
+    assert "v-tests" in saved_table(page.locator("#table-groups-1"))["Notes"][0]
+    assert "varimax" in saved_table(page.locator("#table-rotated-table"))["Notes"][0]
+    assert "lower bound at 95 %" in saved_table(page.locator("#table-share-intervals"))
+    rows = saved_table(chart(page, "scores"))
+    assert rows["has estimated cells"].tolist() == pd.read_csv(LAB).isna().any(axis=1).tolist()
 
 
 def test_a_card_tells_rebuilt_from_expected(open_page):

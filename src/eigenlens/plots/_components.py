@@ -26,7 +26,6 @@ from eigenlens.plots._helpers.figure import IN_CELL, describe, panel
 from eigenlens.plots._helpers.legends_and_lines import ROOT_SCALE, colour_bar, heatmap, legend
 from eigenlens.plots._helpers.style import MARKERS, colour, faint, ink, muted, paper, size, styled
 
-_MOST_TICKS = 24  # that an axis has room for
 _MOST_BARS, _MOST_LABELLED_BARS = 150, 30
 _LEVEL_LABELS = 16  # more bars than this have their labels upright
 _LETTERS_AN_INCH = 15
@@ -213,9 +212,6 @@ def _curves(view: Curves, ax: Axes | None) -> Figure:
 
 def _root_axis(ax: Axes, view: Curves) -> None:
     ax.set_xscale("function", functions=ROOT_SCALE)
-    roots, ticks = view.positions**0.5, [0]
-    for at in range(1, len(roots)):
-        if roots[at] - roots[ticks[-1]] > np.ptp(roots) / _MOST_TICKS:
-            ticks.append(at)
+    ticks = view.named_places
     labels = [str(view.tick_labels[at]) for at in ticks]
     ax.set_xticks(view.positions[ticks], labels, rotation=45, ha="right", rotation_mode="anchor")

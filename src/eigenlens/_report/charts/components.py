@@ -84,7 +84,8 @@ def curves(view: Curves) -> Spec:
         | ({"hovertext": view.tick_labels, "hovertemplate": "%{hovertext}: %{y:.4~g}"} if view.root_scale else {})
         for k, (label, values) in enumerate(zip(view.labels, view.values.T, strict=True))
     ]
-    ticks = named_ticks(view.tick_labels, places, tickangle=-60) if view.root_scale else {}
+    named = view.named_places
+    ticks = named_ticks([view.tick_labels[at] for at in named], places[named], tickangle=-90) if named else {}
     layout = {"xaxis": axis(view.x_title, **ticks), "yaxis": axis(view.y_title), "showlegend": True}
     along: list[Column] = [(view.x_title or COLUMN, view.positions)]
     if view.root_scale:
@@ -155,12 +156,10 @@ def loading_intervals(view: LoadingIntervals) -> Spec:
         )
         layout[f"xaxis{suffix}"] = axis(view.x_title, domain=[left, (k + 0.95) / count], rangemode="tozero", nticks=5)
         layout["annotations"].append(heading(view.titles[k], left, 1))
-    low = Message("lower bound at {level:exact percent}", level=view.level)
-    high = Message("upper bound at {level:exact percent}", level=view.level)
     columns = [
         (of_quantity(title, quantity), values)
         for title, found in zip(view.titles, view.components, strict=True)
-        for quantity, values in zip((view.x_title, low, high), (found.estimate, found.low, found.high), strict=True)
+        for quantity, values in zip((view.x_title, *view.bounds), (found.estimate, found.low, found.high), strict=True)
     ]
     table = saved_table((COLUMN, view.labels), *columns)
     return chart(data, 26 + _FRAME_HEIGHT + _LINE_HEIGHT * len(view.labels), layout, table, minWidth=110 + 110 * count)

@@ -85,6 +85,13 @@ class Explorer:
         return [shades_of(self.fit, self.rows, name) for name in names]
 
     @property
+    def gaps_remark(self) -> Message | None:
+        """For a chart whose columns the reader chooses, so that no count would stay true."""
+        return (
+            Message("Estimated cells are left out.") if self.rows.estimated[:, self.columns.positions].any() else None
+        )
+
+    @property
     def remark(self) -> Message:
         held = len(self.fit.eigenvalues)
         from_sample = Message("Components after PC{held} were found from that sample.", held=held)

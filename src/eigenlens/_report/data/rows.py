@@ -15,17 +15,23 @@ from eigenlens._views.outliers.outlier_map import KINDS, kinds_of
 from eigenlens._views.shared.captions import whole
 
 _VALUE_DIGITS, _TYPED_DIGITS = 6, 12
+_NOISE = 2e-14  # that undoing a log leaves
 
 
 def _as_typed(values: Array) -> Array:
     """A number that has few digits keeps them all, however it compares with its column. Others are cut."""
     with np.errstate(all="ignore"):
-        size = np.nan_to_num(np.floor(np.log10(np.abs(values))), neginf=0)
-        spread = np.nan_to_num(np.floor(np.log10(values.std())), neginf=0)
-    typed = np.array([float(f"{value:.{_TYPED_DIGITS}g}") for value in values.tolist()])
-    digits = (_VALUE_DIGITS + (size - spread).clip(0, _TYPED_DIGITS)).astype(int).tolist()
-    cut = [float(f"{value:.{count}g}") for value, count in zip(values.tolist(), digits, strict=True)]
-    return np.where(np.isclose(typed, values, rtol=2e-14, atol=0), typed, cut)
+        size = np.floor(np.log10(np.abs(values)))
+        typed = _rounded(values, _TYPED_DIGITS - 1 - size)
+        cut = _rounded(values, _VALUE_DIGITS - 1 - np.minimum(size, np.floor(np.log10(values.std()))))
+        return np.where(np.abs(typed - values) <= _NOISE * np.abs(values), typed, cut)
+
+
+def _rounded(values: Array, decimals: Array) -> Array:
+    """Only whole powers of ten are exact, so it never multiplies by a tenth. Zeros stay as they are."""
+    power = 10.0 ** np.abs(decimals)
+    found = np.where(decimals > 0, np.rint(values * power) / power, np.rint(values / power) * power)
+    return np.where(np.isfinite(found), found, values)
 
 
 def row_data(view: Explorer) -> dict[str, Any]:

@@ -40,8 +40,12 @@ def by_component(
     text: Callable[[float], str] = rounded,
     sizes: Any = None,
     folded: bool = False,
+    meaning: Message | None = None,
 ) -> Grid:
-    """Of a frame whose columns are components. If it is too long, the rows of largest sizes or numbers are kept."""
+    """Of a frame whose columns are components. If it is too long, the rows of largest sizes or numbers are kept.
+
+    `meaning` says what the numbers are, where the name of their file would not.
+    """
     shown = frame.iloc[:, :_MOST_COMPONENTS]
     weight = (shown**2).sum(axis=1) if sizes is None else sizes
     kept = sorted(weight.reset_index(drop=True).nlargest(MOST_ROWS).index)
@@ -53,8 +57,9 @@ def by_component(
     cuts = [long if len(kept) < len(frame) else None, first_components_remark(shown.shape[1], frame.shape[1])]
     header = [first, *([] if sizes is None else [Message("Rows")]), *map(str, shown.columns)]
     if not any(cuts) or frame.size > MOST_SAVED_CELLS:
-        return Grid(name, title, header, rows, sentences(*cuts, EXPORT_HAS_ALL) if any(cuts) else None, folded=folded)
+        remark = sentences(meaning, *cuts, EXPORT_HAS_ALL) if any(cuts) else meaning
+        return Grid(name, title, header, rows, remark, folded=folded)
     counts = [] if sizes is None else [(header[1], sizes.to_numpy())]
     numbers = columns_of(frame.to_numpy(float), list(map(str, frame.columns)))
-    uncut = saved_table((first, map(printable, frame.index)), *counts, *numbers, notes=[])
-    return Grid(name, title, header, rows, sentences(*cuts, CSV_HAS_ALL), folded=folded, uncut=uncut)
+    uncut = saved_table((first, map(printable, frame.index)), *counts, *numbers, notes=[meaning])
+    return Grid(name, title, header, rows, sentences(meaning, *cuts, CSV_HAS_ALL), folded=folded, uncut=uncut)

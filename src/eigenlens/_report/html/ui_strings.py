@@ -25,6 +25,8 @@ WORDS = {
     "row": Message("Row"),
     "notes": Message("Notes"),
     "fromCaption": Message("From the figure's caption:"),
+    "sentence": Message("{words}."),
+    "hasEstimates": Message("has estimated cells"),
     "sideways": Message("Scroll sideways to see the rest. →"),
     "monthFormat": Message("%b %Y"),
     "dayFormat": Message("%b %-d"),
@@ -90,6 +92,10 @@ WORDS = {
     "sampledSelection": Message("Only the page's sample of the rows can be selected and compared."),
     "refit": Message("To fit again without them:"),
     "sharedLabels": Message("Other rows have the same labels, and would be left out too."),
+    "sampledRefit": Message(
+        "The page holds {shown} of the {total} rows, so others like these stay in the fit. To leave out a whole group,"
+        " keep the other groups with `where`."
+    ),
     "listFirst": Message("They are too many for a command. Save their list into the folder where you run it."),
     "saveList": Message("Save the list"),
     "copy": Message("Copy"),

@@ -32,7 +32,7 @@ from eigenlens._text.wording import byte_size, percent, printable
 from eigenlens._version import __version__
 from eigenlens._views.images.eigenimages import eigenimages
 from eigenlens._views.shared.terms import uncentred_remark
-from eigenlens._views.shared.units import steps_remark
+from eigenlens._views.shared.units import basis_remark, steps_remark
 from eigenlens._views.summary.describe_components import meanings
 from eigenlens._views.summary.group_findings import findings
 from eigenlens._views.summary.headline import (
@@ -200,7 +200,7 @@ def _overview(context: ReportContext) -> dict[str, Any]:
 def _remarks(context: ReportContext) -> dict[str, Message]:
     """For the card of a row, and for a selection."""
     fit = context.fit
-    basis = Message("Values are {basis}.", basis=fit.recipe.basis) if fit.recipe.changes else None
+    basis = basis_remark(fit)
     merged = Message("A row is left out before changes are taken, so the next change then spans two steps.")
     steps = [step.spelling for step in fit.recipe.transforms]
     undone = Message("Values are in the file's units. Distances are measured after {steps:full list}.", steps=steps)

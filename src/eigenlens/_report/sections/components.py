@@ -88,7 +88,15 @@ def _categories(context: ReportContext) -> Iterator[Part]:
     yield Figure("categories", caption, reading, charts.categories(view, plane))
     means = pd.DataFrame(centroids(fit, fit.kept), fit.columns[fit.layout.n_numeric :], component_names(fit.kept))
     title = Message("The mean scores of the categories")
-    yield by_component("categories", title, means, Message("Category"), two_decimals, folded=True)
+    yield by_component(
+        "categories",
+        title,
+        means,
+        Message("Category"),
+        two_decimals,
+        folded=True,
+        meaning=Message("The numbers are mean scores."),
+    )
 
 
 def _meanings(context: ReportContext) -> Grid:
@@ -132,6 +140,7 @@ def rotation(context: ReportContext) -> Iterator[Part]:
         _COLUMN,
         _loading_text(fit),
         folded=True,
+        meaning=Message("The rotation is {method}.", method=rotated.method),
     )
     if is_oblique(rotated):
         title = Message("Correlations of the rotated components")
@@ -140,13 +149,18 @@ def rotation(context: ReportContext) -> Iterator[Part]:
 
 def _sorted_table(fit: FittedState, rotated: Rotation) -> Grid:
     table, text = rotated.table(), two_decimals if fit.scaling.standardised else rounded
-    grid = by_component("rotated-table", Message("Sorted for a paper"), table.iloc[:, :-1], _COLUMN, text)
+    meaning = sentences(
+        Message("The rotation is {method}.", method=rotated.method), cutoff_remark(rotated, DEFAULT_CUTOFF)
+    )
+    title = Message("Sorted for a paper")
+    grid = by_component("rotated-table", title, table.iloc[:, :-1], _COLUMN, text, meaning=meaning)
     shares = dict(zip(map(printable, table.index), table.iloc[:, -1], strict=True))
     return replace(
         grid,
         header=[*grid.header, Message("communality")],
         rows=[[*row, number(shares[str(row[0].text)], two_decimals)] for row in grid.rows],
-        remark=sentences(cutoff_remark(rotated, DEFAULT_CUTOFF), grid.remark),
         uncut=grid.uncut
-        and saved_table(*grid.uncut["columns"], (Message("communality"), table.iloc[:, -1].to_numpy())),
+        and saved_table(
+            *grid.uncut["columns"], (Message("communality"), table.iloc[:, -1].to_numpy()), notes=[meaning]
+        ),
     )

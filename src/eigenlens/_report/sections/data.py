@@ -19,14 +19,14 @@ from eigenlens._report.pages.context import ReportContext
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
 from eigenlens._views.components.equation import equation
-from eigenlens._views.data.columns import series_of, spread, values_caption
+from eigenlens._views.data.columns import series_of, spread
 from eigenlens._views.data.correlation import correlation
 from eigenlens._views.data.spectra import spectra
 from eigenlens._views.scenes.build import possible_scenes
 from eigenlens._views.shared.captions import captioned
 from eigenlens._views.shared.sample_rows import ShownRows
 from eigenlens._views.shared.select_columns import ShownColumns
-from eigenlens._views.shared.units import scaling_explained
+from eigenlens._views.shared.units import basis_remark, scaling_explained, steps_remark
 from eigenlens._views.summary.headline import further_notes
 
 _MOST_SERIES = 8
@@ -75,7 +75,9 @@ def correlations(context: ReportContext) -> Figure:
 
 
 def pairs(context: ReportContext) -> Figure:
-    caption = values_caption(context.fit, Message("Two columns"), context.explorer.rows, context.explorer.columns)
+    fit, view = context.fit, context.explorer
+    remarks = basis_remark(fit), steps_remark(fit), view.gaps_remark, view.columns.remark, view.rows.remark
+    caption = captioned(Message("Two columns"), *remarks)
     reading = Message("A narrow cloud is a strong correlation. A curved one is a pattern that PCA cannot follow.")
     return Figure("pairs", caption, reading, panel="pairs")
 

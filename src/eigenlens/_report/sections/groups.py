@@ -17,6 +17,7 @@ from eigenlens._views.components.associations import associations
 from eigenlens._views.summary.group_findings import findings
 
 _OPEN_GROUP_TABLES, _MOST_GROUP_TABLES = 2, 20
+_V_TESTS = Message("The numbers are v-tests: each group's mean score, in standard errors.")
 
 
 def groups(context: ReportContext) -> Iterator[Part]:
@@ -41,7 +42,9 @@ def groups(context: ReportContext) -> Iterator[Part]:
             Message("The groups of {column:clipped}, by v-test", column=name),
         )
         folded = at >= _OPEN_GROUP_TABLES
-        yield by_component(f"groups-{at + 1}", title, found.v_test, printable(name), two_decimals, found.sizes, folded)
+        yield by_component(
+            f"groups-{at + 1}", title, found.v_test, printable(name), two_decimals, found.sizes, folded, _V_TESTS
+        )
         yield from (Paragraph(quoting(note)) for note in found.notes)
     if (more := len(roles.groups) - _MOST_GROUP_TABLES) > 0:
         yield Paragraph(

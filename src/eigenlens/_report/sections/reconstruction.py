@@ -14,8 +14,7 @@ from eigenlens._text.messages import Message
 from eigenlens._views.images.compression import held_out_error, storage
 from eigenlens._views.reconstruction import overall_recovery, rebuilt_units_remark, rebuilt_values_name, weights_remark
 from eigenlens._views.shared.captions import captioned
-from eigenlens._views.shared.provenance import left_out_remark
-from eigenlens._views.shared.units import steps_remark, values_name
+from eigenlens._views.shared.units import basis_remark, steps_remark, values_name
 
 
 def reconstruction(context: ReportContext) -> Iterator[Part]:
@@ -23,8 +22,8 @@ def reconstruction(context: ReportContext) -> Iterator[Part]:
     positions, errors = view.columns.positions, found.by_column(slice(1, None))
     _pack_recovery(context, errors.share[:, positions], errors.rmse[:, positions])
     yield Paragraph(overall_recovery(fit, found, min(fit.kept, view.count), view.rows.sampled))
-    left_out = left_out_remark(view.rows.estimated[:, positions])
-    remarks = weights_remark(context.model), rebuilt_units_remark(fit), left_out, view.columns.remark, view.rows.remark
+    units = basis_remark(fit), rebuilt_units_remark(fit)
+    remarks = weights_remark(context.model), *units, view.gaps_remark, view.columns.remark, view.rows.remark
     reading = Message("Move the slider to rebuild a column from more or fewer components.")
     yield Figure("rebuilt", captioned(Message("A column and its reconstruction"), *remarks), reading, panel="rebuilt")
 

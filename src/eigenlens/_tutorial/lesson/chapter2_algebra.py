@@ -293,6 +293,10 @@ def _rebuilding(table: _Table) -> Topic:
             "With one component every rebuilt row lies on one line, so each pair of rebuilt columns is a straight"
             " line too. Each further component gives back some of what was lost."
         ),
+        Message(
+            "The root mean squared error, or RMSE, says how much is still lost. Square each cell's error, take the"
+            " mean, and then the root."
+        ),
     ]
     numbers = [
         (Message("RMSE with {count:# component|# components}", count=count), _numbers(np.array([error])))

@@ -33,7 +33,7 @@ class LoadingIntervals:
     components: list[Intervals]  # each over the shown columns
     titles: list[Message]
     labels: list[Label]
-    level: float
+    bounds: tuple[Message, Message]  # their names
     x_title: Message
     caption: Caption
 
@@ -59,13 +59,20 @@ def sampling_error(model: Model, sample: Model) -> SamplingError | None:
     return SamplingError(
         shares=Intervals(*(found.shares[name].to_numpy() for name in ("share", "low", "high"))),
         names=[component_name(k) for k in range(len(found.shares))],
-        header=(Message("Component"), share_title, Message("From"), Message("To")),
+        header=(Message("Component"), share_title, *_bounds(found.level)),
         loadings=_loading_intervals(fit, found),
         method=bootstrap_method(found),
         message=Message(
             "Another sample would give somewhat different components. {notes}",
             notes=sentences(*map(quoting, found.notes)),
         ),
+    )
+
+
+def _bounds(level: float) -> tuple[Message, Message]:
+    return (
+        Message("lower bound at {level:exact percent}", level=level),
+        Message("upper bound at {level:exact percent}", level=level),
     )
 
 
@@ -76,7 +83,7 @@ def _loading_intervals(fit: FittedState, found: Stability) -> LoadingIntervals:
         components=[Intervals(*(part[name].to_numpy() for name in ("loading", "low", "high"))) for part in parts],
         titles=[name_with_shape(fit, k) for k in range(count)],
         labels=shown.labels,
-        level=found.level,
+        bounds=_bounds(found.level),
         x_title=Message("loading"),
         caption=captioned(
             Message("Loadings with {level:exact percent} intervals", level=found.level),

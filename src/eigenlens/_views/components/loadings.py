@@ -23,7 +23,7 @@ from eigenlens._views.shared.units import BP_REMARK, IN_THE_COLUMNS_OWN_UNITS, s
 
 _MOST_COMPONENTS, _MOST_COLUMNS = 10, 36  # of a heatmap
 _MOST_CURVES = 5
-_MOST_NAMED_MATURITIES = 16
+_MOST_NAMED_MATURITIES, _MOST_TICKS = 16, 24
 _PLAIN_WEIGHT = 0.1  # directions with an entry this large need no power of ten
 _DIRECTIONS = Message("Each direction is a unit eigenvector: the weights that make a row's score.")
 
@@ -41,6 +41,15 @@ class Curves:
     x_title: Label
     y_title: Message
     caption: Caption
+
+    @property
+    def named_places(self) -> list[int]:
+        """The columns whose tick labels have room."""
+        roots, named = np.sqrt(self.positions[: len(self.tick_labels)]), list[int]()
+        for at, root in enumerate(roots):
+            if not named or root - roots[named[-1]] > np.ptp(roots) / _MOST_TICKS:
+                named.append(at)
+        return named
 
 
 def loadings(

@@ -22,7 +22,7 @@ from eigenlens._views.shared.provenance import fitted_statistics_remark, left_ou
 from eigenlens._views.shared.sample_rows import RowAxis, ShownRows, shown_rows
 from eigenlens._views.shared.select_columns import ShownColumns, shown_columns
 from eigenlens._views.shared.terms import uncentred_remark
-from eigenlens._views.shared.units import IN_EACH_COLUMNS_UNITS, IN_ITS_OWN_UNITS, steps_remark
+from eigenlens._views.shared.units import IN_EACH_COLUMNS_UNITS, IN_ITS_OWN_UNITS, basis_remark, steps_remark
 
 _SERIES_ROWS, _SERIES_COLUMNS = 5000, 14
 _PAIRS_ROWS, _PAIRS_COLUMNS = 3000, 8
@@ -74,7 +74,7 @@ def series_of(fit: FittedState, rows: ShownRows, shown: ShownColumns, standardis
         title = Message("Each column's {basis}, {units}", basis=fit.recipe.basis, units=units)
     else:
         title = Message("Each column, {units}", units=units)
-    caption = values_caption(fit, title, rows, shown, standardised)
+    caption = _values_caption(fit, title, rows, shown, standardised)
     return Series(rows.along, values[:, shown.positions], shown.labels, one_unit, caption)
 
 
@@ -95,15 +95,16 @@ def pairs(model: Model, columns: Any = None, view: str = "data", n_components: i
     else:
         values, title = rows.measured, Message("Pairs of columns")
     one_unit = view == "standardized" or _share_a_unit(fit, shown.positions)
-    caption = values_caption(fit, title, rows, shown, view == "standardized")
+    caption = _values_caption(fit, title, rows, shown, view == "standardized")
     return Pairs(values[:, shown.positions], shown.labels, row_groups(fit, rows), one_unit, caption)
 
 
-def values_caption(
+def _values_caption(
     fit: FittedState, title: Message, rows: ShownRows, shown: ShownColumns, standardised: bool = False
 ) -> Caption:
     return captioned(
         title,
+        basis_remark(fit),
         uncentred_remark(fit) if standardised else None,
         steps_remark(fit),
         left_out_remark(rows.estimated[:, shown.positions]),

@@ -25,7 +25,7 @@ from eigenlens._views.shared.captions import Label, whole
 from eigenlens._views.shared.sample_rows import shown_rows
 from eigenlens._views.shared.select_columns import column_labels, shown_columns
 from eigenlens._views.shared.terms import component_name, shares_remark
-from eigenlens._views.shared.units import steps_remark
+from eigenlens._views.shared.units import basis_remark, steps_remark
 
 _PAIR_POINTS, _GROUP_POINTS = 250, 600
 _CANDIDATE_COLUMNS = 60
@@ -115,6 +115,7 @@ def _pair_scenes(model: Model, columns: Any) -> dict[str, Scene]:
         Message("This is the PCA of {x} and {y} alone, {how}.", x=x, y=y, how=how),
         Message("Both are counted in units of 10{power:superscript}.", power=power) if power else None,
         Message("{count:# point lies|# points lie} outside the frame.", count=outside) if outside else None,
+        basis_remark(fit),
         steps_remark(fit),
         gaps if estimated.any() else None,
         rows.remark,

@@ -67,7 +67,7 @@ def group_by_group(
     )
     return Script(
         Message("The scores, one group of {column} at a time", column=groups.column),
-        Message("A dot is one row, placed by its scores. The lines join a group's rows to their mean."),
+        Message("A dot is one row, placed by its scores. Any lines lead to a group's mean."),
         steps,
         legend=[(groups.labels[number], number) for number in present],
         thumbnails=[(points[row], pictures[row]) for row in shown],

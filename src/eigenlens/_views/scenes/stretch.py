@@ -120,5 +120,6 @@ def stretch(pair: Pair) -> Script:
     ]
     key = Message(
         "A blue dot is one row of the table under the map, and a grey dot is where it was. The grid is mapped too."
+        " Where an arrow is too short or too long to see, a line shows its direction."
     )
     return Script(Message("What the covariance matrix does"), key, steps)

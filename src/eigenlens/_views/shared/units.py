@@ -38,6 +38,10 @@ _COLUMNS = {
 }
 
 
+def basis_remark(fit: FittedState) -> Message | None:
+    return Message("Values are {basis}.", basis=fit.recipe.basis) if fit.recipe.changes else None
+
+
 def steps_remark(fit: FittedState) -> Message | None:
     """For a figure of values, if a step has changed their units."""
     return fit.recipe.units_remark if fit.recipe.changes_units else None

@@ -75,8 +75,10 @@ export class Chart {
   /** A panel's table is made only when it is asked for. */
   saveTable() {
     this.spec = this.describe();
-    const [{ table }, notes] = [this.spec, this.notes()];
-    saveTable(this.name, typeof table === "function" ? table() : table, [notes.length && say("fromCaption"), ...notes]);
+    const { table, title } = this.spec;
+    const notes = [...(title ? [say("sentence", { words: title })] : []), ...this.notes()];
+    const said = notes.length ? [say("fromCaption"), ...notes] : [];
+    saveTable(this.name, typeof table === "function" ? table() : table, said);
   }
 
   /** What a file must say, to be understood without the page. */

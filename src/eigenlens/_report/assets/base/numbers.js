@@ -31,11 +31,6 @@ export function shown(value, unit = value, digits = 3) {
   return withMinus(value.toFixed(Math.max(decimals, 0)));
 }
 
-/** A cell of the data: with all of its digits if they are few, and otherwise with four of its own or of `unit`. */
-export function asTyped(value, unit) {
-  const few = Number(value.toPrecision(5)) === value || Number.isInteger(value) || Number(value.toFixed(3)) === value;
-  return few ? withMinus(String(value)) : shown(value, Math.min(Math.abs(value), unit || Infinity), 4);
-}
-
+export const inFull = (value) => withMinus(String(value));
 export const signed = (value) => withMinus(`${value > 0 ? "+" : ""}${value.toFixed(1)}`);
 export const percent = (share) => `${withMinus((100 * share).toFixed(1))} %`;

@@ -38,15 +38,16 @@ function scatterType(trace, flat) {
 }
 
 function rowTrace({ only, shade, ...trace }, flat) {
-  const rows = only ?? everyRow();
+  // A point that is placed by its cells has none that are estimated.
+  const incomplete = new Set(/^(score|t2)/.test(trace.x) ? page.rows.incomplete : []);
+  // A legend copies the first point, which therefore must not be hollow.
+  const rows = (only ?? everyRow()).toSorted((a, b) => incomplete.has(a) - incomplete.has(b));
   const made = { mode: "markers", ...trace, ...placed(trace, rows), hovertemplate: hoverTemplate(trace) };
   if (trace.mode === "lines") return { ...made, type: "scatter", line: { width: 1.2, ...trace.line } };
   const size = trace.z || page.rows.labels.length > MANY_POINTS ? 4 : page.rows.labels.length > 30 ? 7 : 11;
   const marker = { size, opacity: 0.85, symbol: "circle", ...trace.marker };
   if (shade) marker.color = rows.map((row) => shade[row]);
   if (trace.z && !SOLID_SYMBOLS.includes(marker.symbol)) marker.symbol = "circle";
-  // A point that is placed by its cells has none that are estimated.
-  const incomplete = new Set(/^(score|t2)/.test(trace.x) ? page.rows.incomplete : []);
   if (incomplete.size && !(trace.z && ["cross", "x"].includes(marker.symbol))) {
     const { symbol } = marker;
     marker.symbol = rows.map((row) => (incomplete.has(row) ? `${symbol}-open` : symbol));

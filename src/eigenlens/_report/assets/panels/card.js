@@ -1,7 +1,7 @@
 // The card of the picked row: its values, its reconstruction, why it is an outlier, and its neighbours.
 
 import { aside, button, controls, element, status } from "../base/dom.js";
-import { asTyped, highest, range, shown, signed } from "../base/numbers.js";
+import { highest, inFull, range, shown, signed } from "../base/numbers.js";
 import { cellsOf, channel, everyRow, inDataUnits, isSample, rebuiltCell, score } from "../base/rows.js";
 import { change, page, say, state } from "../base/store.js";
 import { numberTable, rowButton } from "../base/tables.js";
@@ -28,7 +28,12 @@ function valueTable(row) {
     const apart = [Number.isNaN(distance(column)) ? "" : signed(distance(column)), distance(column)];
     // The spread of logs says nothing of how many digits a cell needs.
     const unit = columns.undo[column].length ? 0 : spread;
-    return [name, [asTyped(cell, unit), cell], apart, [shown(rebuilt, unit || rebuilt), rebuilt]];
+    return [
+      name,
+      [estimated ? shown(cell, unit || cell) : inFull(cell), cell],
+      apart,
+      [shown(rebuilt, unit || rebuilt), rebuilt],
+    ];
   });
   const counts = { shown: listed.length, held: every.length, total: columns.total };
   const cut =

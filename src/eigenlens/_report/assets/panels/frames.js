@@ -1,9 +1,10 @@
 // One frame of a scene, and the graph beside it, as charts.
 
 import { page } from "../base/store.js";
+import { textWidth } from "../base/text_size.js";
 
 const THUMBNAIL_SIZE = 0.16; // of the view's reach
-const TAG_GAP = 6;
+const [TAG_GAP, LONG_TAG] = [6, 60]; // pixels
 const QUIET = { hoverinfo: "skip", mode: "lines" };
 
 export const toneOf = (tone) => `@${{ "-1": "pale", "-2": "ink", "-3": "grey" }[tone] ?? tone}`;
@@ -50,7 +51,9 @@ function marks(frame, reach) {
 }
 
 function tagAnnotations([text, x, y, tone, arrow, strong]) {
-  const [across, up] = [x, y].map((part) => (arrow ? Math.round((1.2 * part) / (Math.hypot(x, y) || 1)) : 0));
+  const [out, rise] = [x, y].map((part) => (arrow ? Math.round((1.2 * part) / (Math.hypot(x, y) || 1)) : 0));
+  // A long name runs back over its arrow, since it would leave the picture.
+  const [across, up] = out && textWidth(text) > LONG_TAG ? [-out, rise || -1] : [out, rise];
   const anchors = { xanchor: ["right", "center", "left"][across + 1], yanchor: ["top", "middle", "bottom"][up + 1] };
   const words = {
     text,

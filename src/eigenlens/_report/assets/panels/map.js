@@ -92,6 +92,7 @@ function loadingArrows(axes) {
 function mapTable(axes, by, arrows) {
   const { labels, groupings, components, columns } = page.rows;
   const tips = arrows?.drawn.map((column) => columns.wholeNames[column]) ?? [];
+  const incomplete = new Set(page.rows.incomplete);
   const kinds = [...labels.map(() => say("point")), ...tips.map(() => say("arrow"))];
   return {
     columns: [
@@ -99,6 +100,7 @@ function mapTable(axes, by, arrows) {
       ...axes.map((k, at) => [components.titles[k], [...channel(`score${k}`), ...(arrows?.trace["xyz"[at]] ?? [])]]),
       ...groupings.map(({ name, wholeLabels, member }) => [name, member.map((group) => wholeLabels[group])]),
       ...(by.values ? [[by.name, by.dates ? "along" : by.values()]] : []),
+      ...(incomplete.size ? [[say("hasEstimates"), everyRow().map((row) => incomplete.has(row))]] : []),
       ...(arrows ? [[say("kind"), kinds]] : []),
     ],
   };

@@ -73,7 +73,9 @@ function refitParts(keys) {
   const text = listed ? `${shell} --drop-rows-from=${shellWord(list)}` : whole;
   const code = element("code", { class: "command", tabindex: 0 }, text);
   const saving = listed && button(say("saveList"), () => saveLines(list, keys.map(quotedIfNeeded), "text/plain"));
-  return [listed && element("p", {}, say("listFirst")), code, controls(saving, copyButton(code))];
+  const counts = { shown: page.rows.labels.length, total: page.rows.total };
+  const sampled = isSample() && element("p", { class: "flagged" }, say("sampledRefit", counts));
+  return [sampled, listed && element("p", {}, say("listFirst")), code, controls(saving, copyButton(code))];
 }
 
 export function selectionCard(selected) {
