@@ -36,6 +36,8 @@ def h5ad_file(path: Path, options: ReadOptions, origin: str | None = None) -> In
     import h5py
     from anndata.io import read_elem
 
+    if not h5py.is_hdf5(path):
+        raise DataError(f"{origin} is not an .h5ad file: it is not in the HDF5 format.")
     with explaining(origin, "AnnData"), h5py.File(path, "r") as file:
         stored = file.get("X")
         arrays = [] if stored is None else [stored] if isinstance(stored, h5py.Dataset) else stored.values()
