@@ -65,6 +65,11 @@ class RowResult:
             result = home_of(dataset).put(result)
         return result if self.grid is None else self.grid.fold(result)
 
+    def as_one_frame(self) -> Any:
+        """On this machine, whatever the rows came in."""
+        frame = replace(self, as_frame=True).collect()
+        return frame.compute() if self.dataset.distributed else frame
+
     @property
     def _framing(self) -> Callable[[Table], Any]:
         return partial(_frame, self.compute, self.columns, bool(self.dataset.source.paths))

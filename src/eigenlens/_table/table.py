@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from eigenlens._errors import Fault
 from eigenlens._table.habits import NO_HABITS, Habits
-from eigenlens._table.row_names import RowNames
+from eigenlens._table.row_names import RowNames, cells_of
 from eigenlens._table.row_places import RowPlaces
 from eigenlens._text.notes import Note
 from eigenlens._text.wording import listed, quoted, shown_label
@@ -100,6 +100,17 @@ class Table:
     def labels(self) -> Any:
         """The row names as a pandas Index, or None."""
         return self.row_names.index if isinstance(self.row_names, RowNames) else self.row_names
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether the rows have no labels, or only a count of themselves from 0 or 1, as R and pandas save."""
+        if self.row_names is None or not len(self):
+            return True
+        try:
+            behind = self.line_numbers - cells_of(self.row_names).astype(object).astype(np.float64)
+        except (TypeError, ValueError):
+            return False
+        return bool(self.row_names.dtype.kind != "M" and np.ptp(behind) == 0 and behind[0] >= -1)
 
     @property
     def origin(self) -> str:
