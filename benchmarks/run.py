@@ -13,6 +13,7 @@ SUITES = (
     *USUAL_SUITES,
     "alarms",
     "calibration",
+    "groups",
     "doubts",
     "specialists",
     "robust",

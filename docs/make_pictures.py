@@ -27,6 +27,11 @@ MEASUREMENTS = {
     "O2": (9, 1.1, (0, -0.2, -1)),
     "Temp": (12, 3, (0, 0, 1)),
 }
+ITEMS = [
+    *("I enjoy my courses", "Lectures hold my interest", "I look forward to class"),
+    *("Teachers know my name", "I get useful feedback", "Help is easy to find"),
+    *("I worry before exams", "I sleep badly in term", "Deadlines overwhelm me"),
+]
 SITES = {"Quarry": (1.0, -0.4, 0), "Farm": (-0.3, 1.0, 0), "Spring": (-0.7, -0.6, 0)}
 
 
@@ -42,6 +47,15 @@ def simulated_samples(count: int, first: int, seed: int) -> pd.DataFrame:
     return table.assign(Dilution=1)
 
 
+def simulated_survey(count: int = 240) -> pd.DataFrame:
+    rng = np.random.default_rng(1)
+    years = rng.choice(["First", "Second", "Third"], count)
+    causes = rng.multivariate_normal([0, 0, 0], [[1, 0.4, -0.2], [0.4, 1, -0.3], [-0.2, -0.3, 1]], count)
+    causes[:, 2] += 0.7 * (years == "Third")
+    answers = 3 + 0.85 * causes.repeat(3, axis=1) + 0.65 * rng.standard_normal((count, len(ITEMS)))
+    return pd.DataFrame(answers.round().clip(1, 5).astype(int), pd.Index(years, name="Year"), ITEMS)
+
+
 def shrink(path: Path) -> None:
     Image.open(path).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(
         path, optimize=True
@@ -51,6 +65,7 @@ def shrink(path: Path) -> None:
 def main() -> None:
     simulated_samples(120, 1, 0).to_csv(ROOT / "examples/lab.csv", index=False, lineterminator="\n")
     simulated_samples(24, 121, 1).iloc[:, ::-1].to_csv(ROOT / "examples/lab_next.csv", index=False, lineterminator="\n")
+    simulated_survey().to_csv(ROOT / "examples/survey.csv", lineterminator="\n")
     lab, rates, digits = el.fit(ROOT / "examples/lab.csv"), demo_model("rates")[0], demo_model("digits")[0]
     figures = {
         "biplot": el.plots.biplot(lab),

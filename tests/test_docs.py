@@ -15,6 +15,7 @@ DOWNLOADS = {
     "yields.csv": "treasury/par_curve_2022.csv",
     "counts.csv": "untidy/GSE37704_featurecounts.csv",
     "spectra.csv": "tables/gasoline_nir.csv",
+    "provinces.csv": "untidy/china_urban_consumption_gbk.csv",
     "d00.dat": "process/d00.dat",
     "d00_te.dat": "process/d00_te.dat",
     "d01_te.dat": "process/d01_te.dat",

@@ -16,10 +16,14 @@ from eigenlens._analysis.components.conventions import Translation as Translatio
 from eigenlens._analysis.components.conventions import translate as translate
 from eigenlens._analysis.components.rotation import Rotation as Rotation
 from eigenlens._analysis.components.rotation import rotate as rotate
+from eigenlens._analysis.components.standard_tables import tables as tables
+from eigenlens._analysis.composite.index import composite as composite
 from eigenlens._analysis.groups.associations import associations as associations
+from eigenlens._analysis.groups.clusters import clusters as clusters
 from eigenlens._analysis.groups.describe import GroupDescription as GroupDescription
 from eigenlens._analysis.groups.describe import describe_groups as describe_groups
 from eigenlens._analysis.groups.describe import supplementary as supplementary
+from eigenlens._analysis.groups.overall import OverallTest as OverallTest
 from eigenlens._analysis.impute import impute as impute
 from eigenlens._analysis.outliers.blame import blame as blame
 from eigenlens._analysis.outliers.screen import outliers as outliers

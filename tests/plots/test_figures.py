@@ -15,7 +15,7 @@ from support import LAB, by_svd, factor_data
 
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
-from eigenlens._views.score_plot.scores import normal_ellipse
+from eigenlens._views.score_plot.outlines import normal_ellipse
 from eigenlens.plots._helpers import fonts as _fonts
 from eigenlens.plots._helpers.figure import set_width
 from eigenlens.plots._helpers.label_placement import SpacedLabels

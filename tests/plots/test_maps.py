@@ -164,7 +164,7 @@ def test_new_rows_meet_the_models_own_limit(whiten):
     view = scores(with_rows(fitted, state_of(fitted).prepare(faulty)))
     limit = 2 * (200**2 - 1) / (200 * 198) * stats.f.ppf(0.99, 2, 198)
     np.testing.assert_allclose((view.limit**2 / fitted.scores.var(axis=0, ddof=1)).sum(axis=1), limit)
-    assert view.ellipses == {}
+    assert view.outlines.lines == {}
 
 
 def test_a_group_keeps_its_colour_on_new_rows(lab):

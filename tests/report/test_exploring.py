@@ -11,10 +11,12 @@ import pytest
 from browsing import centre, chart, drawn, find, saved, saved_table, scroll_through, until
 from PIL import Image
 from playwright.sync_api import expect
+from scipy.spatial import ConvexHull
 from support import LAB, by_svd, factor_data
 
 import eigenlens as el
 from eigenlens._cli.demos import demo_model
+from eigenlens._views.score_plot.scores import scores
 
 PICKED = "data.find(({meta}) => meta === 'picked')"
 
@@ -265,3 +267,24 @@ def test_hollow_points_can_be_seen_among_many(open_page):
     assert plot.evaluate("({data}) => data[0].type") == "scattergl"
     pixels = np.asarray(Image.open(io.BytesIO(plot.screenshot())).convert("RGB"), int)
     assert (pixels[..., 2] - pixels[..., 0] > 80).mean() > 0.02  # blue
+
+
+@pytest.mark.parametrize("dependent", [False, True])
+def test_the_map_outlines_its_groups_as_the_figure_does(open_page, dependent):
+    rng, subjects = np.random.default_rng(0), np.repeat(np.arange(20), 3)
+    options = {"subject": subjects, "weights": rng.uniform(0.5, 2, 60)} if dependent else {"independent": True}
+    model = el.fit(factor_data(60, 5), 2, groups=np.where(subjects < 8, "a", "b"), **options)
+    page = open_page(model)
+    figure = chart(page, "scores")
+    for name, kind, level, words in (
+        ("ellipse of the data", "data", 80, "holds 80 %"),
+        ("ellipse of the mean", "mean", 99, "99 % confidence region"),
+        ("hull", "hull", 75, "central 75 %"),
+    ):
+        figure.get_by_label("Outline").select_option(label=name)
+        figure.get_by_label("Level").fill(str(level))
+        expect(figure).to_contain_text(words)
+        line = np.transpose(drawn(figure, "data.filter(({mode}) => mode === 'lines').map(({x, y}) => [x, y])")[1])
+        expected = scores(model, ellipses=kind, level=level / 100).outlines.lines[1]
+        assert ConvexHull(line).volume == pytest.approx(ConvexHull(expected).volume, rel=1e-3)
+        np.testing.assert_allclose([line.min(0), line.max(0)], [expected.min(0), expected.max(0)], atol=0.01)

@@ -14,6 +14,7 @@ from matplotlib.text import Text
 from support import factor_data
 
 import eigenlens as el
+from eigenlens._analysis.further import Further
 
 N = 120
 TABLE = pd.DataFrame(
@@ -96,7 +97,7 @@ def test_the_workbook(case, tmp_path):
     from eigenlens._export.excel_results import export_workbook
 
     model = case[0]
-    export_workbook(model, tmp_path / "r.xlsx")
+    export_workbook(Further(model), tmp_path / "r.xlsx")
     sheets, judged = pd.read_excel(tmp_path / "r.xlsx", None, index_col=0), el.outliers(model)
     for name in ("variance", "loadings", "scores"):
         np.testing.assert_allclose(sheets[name], getattr(model, name), atol=1e-12)

@@ -169,9 +169,9 @@ def test_each_group_has_its_own_ellipse_unless_it_is_tiny():
     sites = np.array(["x", "y"] * 38 + ["z"] * 4)
     view = scores(el.fit(TABLE.assign(site=sites), 2))
     assert [view.marks.colours.labels[number] for number in view.marks.colours.member] == list(sites)
-    assert list(view.ellipses) == [0, 1]
+    assert list(view.outlines.lines) == [0, 1]
     own = view.points[sites == "y"]
-    offsets = view.ellipses[1] - own.mean(axis=0)
+    offsets = view.outlines.lines[1] - own.mean(axis=0)
     close((offsets @ np.linalg.inv(np.cov(own.T)) * offsets).sum(axis=1), stats.chi2.ppf(0.95, 2))
 
 

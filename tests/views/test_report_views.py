@@ -5,6 +5,7 @@ import pytest
 from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
 import eigenlens as el
+from eigenlens._analysis.further import Further
 from eigenlens._datasets import simulated_curve
 from eigenlens._model.model import rows_of
 from eigenlens._report.data.explorer import explorer
@@ -33,7 +34,7 @@ def images():
 
 def test_the_sliders_errors_are_those_of_a_reconstruction():
     values = factor_data(60, 4) * [1, 10, 100, 3] + 7
-    found = ReportContext(el.fit(values, 2, scale=True), None).recovery
+    found = ReportContext(Further(el.fit(values, 2, scale=True))).recovery
     whole, by_column = found.overall(slice(1, None)), found.by_column(slice(1, None))
     standardised = (values - values.mean(axis=0)) / values.std(axis=0)
     for count in range(1, 5):

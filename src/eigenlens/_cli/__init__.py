@@ -37,11 +37,11 @@ def main() -> None:
 
 def _run() -> None:
     from eigenlens._cli.app import application
-    from eigenlens._cli.flags import with_scale_parsable
+    from eigenlens._cli.flags import parsable
 
     try:
         try:
-            arguments = with_scale_parsable(sys.argv[1:])
+            arguments = parsable(sys.argv[1:])
             application(arguments)(arguments, prog_name="eigenlens")
         finally:
             sys.stdout.flush()

@@ -7,17 +7,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import eigenlens as el
 from eigenlens._arguments import check_number
-from eigenlens._cli import flags
+from eigenlens._cli import flags, further_results
 from eigenlens._cli.inputs import check_outputs, fitted, input_files, listed_labels, opened
-from eigenlens._cli.terminal import show, show_paragraph, show_table, tell
+from eigenlens._cli.terminal import show, show_paragraph, tell
 from eigenlens._errors import DataError
-from eigenlens._text.messages import Message, sentences
-from eigenlens._text.wording import aligned
-
-_PRINTED_LOADINGS = 200
-
+from eigenlens._text.messages import Message
 
 _Listed = Annotated[
     list[Path] | None,
@@ -34,6 +29,7 @@ def demo(
     report: Annotated[Path | None, Option(metavar="R.html", help="Where to write the report.")] = None,
 ) -> None:
     """Analyse built-in data, and write its report into the current folder."""
+    from eigenlens._analysis.further import Further
     from eigenlens._cli.demos import demo_model
     from eigenlens._report.pages.report import report_of
 
@@ -41,7 +37,7 @@ def demo(
     model, title = demo_model(name, [*(drop_rows or ()), *listed_labels(drop_rows_from)] or None)
     check_outputs([(path, (".html", ".htm"))], drop_rows_from or ())
     show(f"{title}\n\n{model.summary()}")
-    report_of(model, title, None, [], (sys.argv[1:], path)).save(path)
+    report_of(Further(model), title, (sys.argv[1:], path)).save(path)
     show_paragraph(Message("Wrote the report to {path}. Open it in a browser.", path=path))
 
 
@@ -56,7 +52,10 @@ def fit(
     rotated_scores: Annotated[
         Path | None, Option(metavar="S.csv", help="Write the scores on the components that --rotate gives.")
     ] = None,
-    export: Annotated[Path | None, Option(metavar="R.xlsx", help="Write a workbook of the results.")] = None,
+    export: Annotated[
+        list[Path] | None,
+        Option(metavar="R.xlsx|R.docx", help="Write a workbook of the results, or a chapter in Word."),
+    ] = None,
     report: Annotated[Path | None, Option(metavar="R.html", help="Write a report.")] = None,
     drop_rows_from: _Listed = None,
     choose: Annotated[bool, Option("--choose", help="Compare rules for how many components to keep.")] = False,
@@ -67,6 +66,12 @@ def fit(
         float | None, Option(help="Blank the rotated loadings under this size, such as 0.3, and sort them.")
     ] = None,
     stability: Annotated[bool, Option("--stability", help="Bootstrap intervals for the shares and loadings.")] = False,
+    composite: Annotated[bool, Option("--composite", help="Rank the rows by a composite index.")] = False,
+    reverse: Annotated[flags.List, Option(metavar="A,B", help="For that index: columns where less is better.")] = None,
+    clusters: Annotated[
+        str | None, Option(metavar="[N]", help="Group the rows into so many clusters, or into as many as are found.")
+    ] = None,
+    permanova: Annotated[bool, Option("--permanova", help="Test whether the groups differ over all columns.")] = False,
     *,
     options: flags.Values,
     read: flags.Values,
@@ -76,6 +81,10 @@ def fit(
     if not rotate and (rotated_scores or cutoff is not None):
         needing = "--rotated-scores" if rotated_scores else "--cutoff"
         raise DataError(f"{needing} needs a rotation.", fix=("--rotate", "varimax"))
+    if reverse and not composite:
+        raise DataError("--reverse belongs to a composite index.", fix=("--composite",))
+    if cluster and scores and (composite or clusters):
+        raise DataError("A Dask cluster writes the scores without ranks or clusters. Write those with --export.")
     if cutoff is not None:
         check_number(cutoff, "cutoff")
     if drop_rows_from:
@@ -87,42 +96,29 @@ def fit(
 
             score_suffixes = TABLE_SUFFIXES
         outputs = [(save, ()), (scores, score_suffixes), (rotated_scores, score_suffixes)]
-        outputs += [(export, (".xlsx",)), (report, (".html", ".htm"))]
+        outputs += [*((path, (".xlsx", ".docx")) for path in export or ()), (report, (".html", ".htm"))]
         check_outputs(outputs, [*input_files(source, options), *(drop_rows_from or ())])
         model = fitted(source, options)
-        if scores or rotated_scores:
-            from eigenlens._model.model import state_of
-
-            state_of(model).require_means()  # before any file is written
-        rules, tasks = _rules(model, predict, recall) if choose or (predict, recall) != (None, None) else (None, [])
-        extras: dict[str, Any] = {
-            "rules": rules,
-            "rotation": el.rotate(model, rotate) if rotate else None,  # type: ignore[arg-type]
-            "intervals": el.stability(model) if stability else None,
-        }
-        extras |= {} if cutoff is None else {"cutoff": cutoff}
-        text = json.dumps(model.to_dict() | _as_json(**extras)) if as_json else model.summary()
+        wanted: dict[str, Any] = {"choose": choose, "predict": predict, "recall": recall, "rotation": rotate}
+        wanted |= {"cutoff": cutoff, "intervals": stability, "composite": composite, "clusters": flags.count(clusters)}
+        asked: Any = None
+        # A plain fit does without pandas, which takes longer to load than the fit to run.
+        if (
+            permanova
+            or any(path for path, _ in outputs[1:])
+            or any(each is not None and each is not False for each in wanted.values())
+        ):
+            asked = further_results.computed(
+                model, bool(scores or rotated_scores), permanova, reverse=reverse, **wanted
+            )
+        if as_json:
+            text = json.dumps(model.to_dict() | (further_results.as_json(asked, permanova) if asked else {}))
+        else:
+            text = model.summary()
         if save:
             model.save(save)
-        if scores:
-            from eigenlens._export.row_writers import write_result
-            from eigenlens._model.model import rows_of
-            from eigenlens._model.row_results import score_rows
-
-            write_result(score_rows(rows_of(model), state_of(model).scoring), scores, source.paths)
-        if rotated_scores:
-            from eigenlens._analysis.components.rotation import rotated_rows
-            from eigenlens._export.row_writers import write_result
-
-            write_result(rotated_rows(extras["rotation"]), rotated_scores, source.paths)
-        if export:
-            from eigenlens._export.excel_results import export_workbook
-
-            export_workbook(model, export, **extras)
-        if report:
-            from eigenlens._report.pages.report import report_of
-
-            report_of(model, None, rotate, tasks, (sys.argv[1:], report)).save(report)
+        if asked:
+            _write(asked, source.paths, scores, rotated_scores, export or [], report)
     if scores and rotate and not rotated_scores:
         template = "{path} holds the unrotated scores. --rotated-scores writes those after {method} rotation."
         tell([Message(template, path=scores, method=rotate)])
@@ -130,64 +126,33 @@ def fit(
         print(text)
         return
     show(text)
-    _show_extras(model, **extras)
+    if asked:
+        further_results.show_all(asked, permanova)
     tell(Message("Wrote {path}.", path=path) for path, _ in outputs if path)
 
 
-def _rules(model: Any, predict: str | None, recall: float | None) -> tuple[Any, Any]:
-    """The table of all rules, and those of tasks, whose curves the report draws."""
-    from eigenlens._analysis.components.choose_by_task import task_rules
-    from eigenlens._analysis.components.choose_components import with_task_rules
+def _write(
+    asked: Any, inputs: Any, scores: Path | None, rotated_scores: Path | None, exports: list[Path], report: Path | None
+) -> None:
+    if scores:
+        from eigenlens._export.scores import export_scores
 
-    tasks = task_rules(model, predict, recall)
-    return with_task_rules(el.choose_components(model), tasks), tasks
+        export_scores(asked, scores, inputs)
+    if rotated_scores:
+        from eigenlens._analysis.components.rotation import rotated_rows
+        from eigenlens._export.row_writers import write_result
 
+        write_result(rotated_rows(asked.rotation), rotated_scores, inputs)
+    for path in exports:
+        if path.suffix.lower() == ".docx":
+            from eigenlens._word.chapter import export_document
 
-def _as_json(rules: Any, rotation: Any, intervals: Any, cutoff: float | None = None) -> dict[str, Any]:
-    """The further results that were asked for, each as the rows of its table."""
-    frames = {
-        "rules": rules,
-        "rotated_loadings": rotation and (rotation.loadings if cutoff is None else rotation.table(cutoff)),
-        "share_intervals": intervals and intervals.shares,
-    }
-    return {
-        name: json.loads(frame.rename(index=str).to_json(orient="index", double_precision=15))
-        for name, frame in frames.items()
-        if frame is not None
-    }
+            export_document(asked, path)
+        else:
+            from eigenlens._export.excel_results import export_workbook
 
+            export_workbook(asked, path)
+    if report:
+        from eigenlens._report.pages.report import report_of
 
-def _show_extras(model: Any, rules: Any, rotation: Any, intervals: Any, cutoff: float | None = None) -> None:
-    if rules is not None:
-        from eigenlens._analysis.components.choose_components import RULE_NAMES
-
-        show_paragraph(Message("How many components:"))
-        rows = [[str(RULE_NAMES.get(rule, rule)), str(count), purpose] for rule, count, purpose in rules.itertuples()]
-        show("\n".join(aligned(rows, to_the_left=(0, 2))))
-        show("\n".join(rules.attrs["notes"]))
-        try:
-            show(str(el.adequacy(model)))
-        except DataError as undefined:
-            show(str(undefined))
-    if rotation is not None:
-        _show_rotation(rotation, cutoff)
-    if intervals is not None:
-        show_paragraph(sentences(*intervals.notes))
-        show_table(intervals.shares, ".1%")
-
-
-def _show_rotation(rotation: Any, cutoff: float | None) -> None:
-    from eigenlens._analysis.components.rotation import is_oblique
-
-    table = rotation.loadings.assign(communality=rotation.communalities) if cutoff is None else rotation.table(cutoff)
-    show_paragraph(Message("Loadings after {method} rotation:", method=rotation.method))
-    show_table(table.iloc[:_PRINTED_LOADINGS], ".3f", gap="")
-    if (more := len(table) - _PRINTED_LOADINGS) > 0:
-        print(Message("... and {more:count} more, which --export writes.", more=more))
-    for remark in table.attrs.get("notes", ()):
-        show(remark)
-    show_table(rotation.variance.to_frame(str(Message("variance"))).T, ".3f")
-    if is_oblique(rotation):
-        show_paragraph(Message("Correlations of the rotated components:"))
-        show_table(rotation.correlations, ".3f")
-    tell(rotation.notes)
+        report_of(asked, None, (sys.argv[1:], report)).save(report)

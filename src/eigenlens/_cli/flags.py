@@ -45,20 +45,26 @@ IRREGULAR = {
     "book.where": "--book-where",
     "book.exclude": "--book-exclude",
     "figure.columns": "--show",
+    "clusters.count": "--clusters",
     "kind": "plot",
     "scene": "animate",
     "demo": "demo",
 }
 # A switch cannot also take a value, so `--scale auto` reaches the parser under a name that no shell can pass.
 _SCALE_BY = "--scale\0"
+# These flags may come with a value or alone. The parser needs one, so it is then given this.
+ALONE = "auto"
+_OPTIONAL_VALUES = {"--ellipses": "data|mean|hull", "--clusters": r"auto|-?\d+"}
 
 
-def with_scale_parsable(arguments: list[str]) -> list[str]:
+def parsable(arguments: list[str]) -> list[str]:
     words: list[str] = []
-    for word in arguments:
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
         if word in ("auto", "pareto") and words[-1:] == ["--scale"]:
             words[-1] = _SCALE_BY
         words.append(word.replace("--scale", _SCALE_BY, 1) if word.startswith("--scale=") else word)
+        if word in _OPTIONAL_VALUES and not re.fullmatch(_OPTIONAL_VALUES[word], following):
+            words.append(ALONE)
     return words
 
 

@@ -18,6 +18,7 @@ _OF_FIT: Sections = {
     "Usual options": ("n_components", "scale", "columns", "exclude", "report", "save", "scores", "language", "help"),
     "Further results": (
         "export", "as_json", "choose", "predict", "recall", "stability", "rotate", "cutoff", "rotated_scores",
+        "composite", "reverse", "clusters", "permanova",
     ),
 }  # fmt: skip
 _OWN = "Options"

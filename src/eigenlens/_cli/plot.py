@@ -1,7 +1,6 @@
 """`eigenlens plot` and `eigenlens animate`."""
 
 import inspect
-import io
 import re
 import warnings
 from collections.abc import Iterator
@@ -32,7 +31,7 @@ _KINDS = (
     "contributions, moves, scores_over_time or rolling."
 )
 _SCENES = "basis, projection, sweep, covariance, decorrelation, stretch or groups."
-PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".eps", ".tif", ".tiff")
 _DPI = 300
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
 
@@ -41,10 +40,10 @@ _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1.0, "pt": 1 / 72}
 def plot(
     kind: Annotated[str, Argument(metavar="KIND", help=_KINDS)],
     files: Sources,
-    output: Annotated[Path, Option("-o", "--output", help="A .png, .svg or .pdf file.")],
+    output: Annotated[Path, Option("-o", "--output", help="A .png, .svg, .pdf, .eps or .tiff file.")],
     width: Annotated[str | None, Option(help="The printed width, such as 89mm, 3.5in or 1200px.")] = None,
     bare: Annotated[bool, Option("--bare", help="Leave out the title and caption, and print the caption.")] = False,
-    dpi: Annotated[int, Option(min=30, max=1200, help="Dots per inch of a PNG.")] = _DPI,
+    dpi: Annotated[int, Option(min=30, max=1200, help="Dots per inch of a PNG or TIFF.")] = _DPI,
     components: Annotated[str | None, Option(metavar="A,B", help="The two components to draw, such as 1,3.")] = None,
     show: Shown = None,
     view: Annotated[
@@ -63,7 +62,15 @@ def plot(
         str | None,
         Option(help="Likewise: a colour map such as Set2, colours such as teal,#d55e00, or GROUP=COLOUR pairs."),
     ] = None,
-    ellipses: Annotated[bool | None, Option("--ellipses/--no-ellipses", help="For scores: one for each group.")] = None,
+    ellipses: Annotated[
+        str | None,
+        Option(metavar="[data|mean|hull]", help="Likewise: outline each group's points, or its mean, or its hull."),
+    ] = None,
+    no_ellipses: Annotated[bool, Option("--no-ellipses", help="Likewise: draw none.")] = False,
+    level: Annotated[float | None, Option(metavar="SHARE", help="Of the ellipses; 0.95 by default.")] = None,
+    clusters: Annotated[
+        str | None, Option(metavar="[N]", help="For scores and biplot: colour by so many clusters, or by those found.")
+    ] = None,
     rotate: Annotated[
         str | None, Option(metavar="varimax|promax|oblimin", help="For loadings and biplot: rotate first.")
     ] = None,
@@ -82,13 +89,17 @@ def plot(
 ) -> None:
     """Draw a figure."""
     from eigenlens._arguments import check_choice
-    from eigenlens.plots._helpers.figure import set_width, strip_words
+    from eigenlens.plots._helpers.figure import set_width
 
     check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "kind")
     if kind == "history":
         raise DataError("A position's history is drawn by eigenlens history, with --plot.")
     if (kind == "rolling") != (window is not None):
         raise DataError("--window goes with the rolling figure, and that needs it.")
+    if (ellipses and no_ellipses) or (clusters and color):
+        raise DataError(
+            f"Give only one of {'--clusters and --color' if clusters and color else '--ellipses and --no-ellipses'}."
+        )
     draw = getattr(el.plots, kind)
     accepted = inspect.signature(draw).parameters
     pair = None if components is None else tuple(flags.count(part.strip()) for part in components.split(","))
@@ -100,7 +111,9 @@ def plot(
         "shape": shape,
         "labels": _one_or_list(labels),
         "palette": None if palette is None else _palette(palette),
-        "ellipses": ellipses,
+        "ellipses": False if no_ellipses else True if ellipses == flags.ALONE else ellipses,
+        "level": level,
+        "clusters": clusters,
         "rotation": rotate,
         "predict": predict,
         "recall": recall,
@@ -111,9 +124,9 @@ def plot(
         "alpha": alpha,
         "calibration": None if calibration is None else el.read(calibration, **read),
     }
-    drawn = {name: value for name, value in given.items() if value is not None}
+    drawn: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     with options_of("figure"):
-        for name in drawn.keys() - accepted.keys():
+        for name in drawn.keys() - accepted.keys() - ({"clusters"} if "color" in accepted else set()):
             raise DataError(f"{option(name)} does not apply to the {kind} figure.")
     # These are options of the fit, which a figure of a saved model may take instead.
     own = {"n_components", "annotations"} & accepted.keys()
@@ -128,24 +141,25 @@ def plot(
     else:
         subject = _rolled(files, output, window, options, read)
     with subject as (model, inputs):
+        if drawn.pop("clusters", None):
+            drawn["color"] = el.clusters(model, None if clusters == flags.ALONE else flags.count(clusters))
+            tell(drawn["color"].attrs["notes"])
         with options_of("figure") if show else nullcontext():
-            figure = draw(model, **drawn)
+            figure = draw(model, **drawn, bare=bare)
         if bare:
-            strip_words(figure)
-            print(*(sentence for _, sentence in figure.wrapped), sep=". ")
+            print(figure.caption)
         if inches:
             set_width(figure, inches)
         write_picture(figure, output, inputs, dpi)
 
 
 def write_picture(figure: Any, output: Path, inputs: list[Path], dpi: int = _DPI) -> None:
-    from eigenlens.plots._helpers.figure import save
+    from eigenlens.plots._helpers.saving import picture_bytes
 
     # Matplotlib's PDF writer fails in its own clean-up if the disk fills, and so hides the cause.
-    picture = io.BytesIO()
-    save(figure, picture, output.suffix[1:].lower(), dpi)
+    picture = picture_bytes(figure, output.suffix[1:].lower(), dpi)
     with replacing(output, inputs) as draft:
-        draft.write_bytes(picture.getbuffer())
+        draft.write_bytes(picture)
 
 
 @flags.taking(options=flags.fitting, read=flags.reading)

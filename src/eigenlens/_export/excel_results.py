@@ -10,15 +10,17 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._analysis.components.adequacy import adequacy
-from eigenlens._analysis.components.bootstrap import Stability
 from eigenlens._analysis.components.contributions import contributions
-from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, Rotation, cutoff_remark, rotated_rows
+from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, cutoff_remark, rotated_rows
 from eigenlens._analysis.covariance import covariance_matrix, defined_correlations
+from eigenlens._analysis.further import Further
 from eigenlens._analysis.groups.associations import associations
 from eigenlens._analysis.groups.describe import describe_groups, supplementary
+from eigenlens._analysis.groups.overall import overall_finding
 from eigenlens._analysis.outliers.screen import Screen
 from eigenlens._errors import DataError
 from eigenlens._export.excel_writer import MOST_ROWS, notes_sheet, write_sheets
+from eigenlens._export.scores import with_further_columns
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.model import Model, diagnostics_of, has_rows, input_paths, rows_of, state_of
 from eigenlens._model.row_results import score_rows, undone
@@ -27,6 +29,10 @@ from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._text.messages import Message, sentences
 from eigenlens._text.notes import Note, note_of
 from eigenlens._version import __version__
+from eigenlens._views.paper import further_tables
+from eigenlens._views.paper.results import further_methods
+from eigenlens._views.paper.standard_tables import MOST_COLUMNS, paper_tables
+from eigenlens._views.paper.table import PaperTable
 from eigenlens._views.shared.provenance import fitted_statistics_remark
 from eigenlens._views.shared.terms import uncentred_remark
 from eigenlens._views.shared.units import steps_remark
@@ -46,23 +52,20 @@ _TERMS = Note(
 @dataclass
 class _Book:
     sheets: dict[str, Iterable[pd.DataFrame]] = field(default_factory=dict)  # each from frames that follow one another
+    tables: list[PaperTable] = field(default_factory=list)  # for the one sheet that is for reading
     notes: list[Note] = field(default_factory=list)
 
 
-def export_workbook(
-    model: Model,
-    path: PathLike,
-    rules: pd.DataFrame | None = None,
-    rotation: Rotation | None = None,
-    intervals: Stability | None = None,
-    cutoff: float = DEFAULT_CUTOFF,
-) -> None:
+def export_workbook(asked: Further, path: PathLike) -> None:
+    model, rules, rotation, intervals = asked.model, asked.rules, asked.rotation, asked.intervals
+    cutoff = DEFAULT_CUTOFF if asked.cutoff is None else asked.cutoff
     with_rows = has_rows(model)
     if max(state_of(model).scaling.n_rows * with_rows, len(model.columns)) > MOST_ROWS:
         raise DataError(f"A sheet holds at most {MOST_ROWS:,} rows. Write the scores to CSV or Parquet.")
     book = _Book()
     for add in (_add_fit, _add_matrices, _add_estimates, _add_passive_columns):
         add(book, model)
+    _add_further(book, asked)
     if rules is not None:
         book.sheets["how many"] = [rules]
         book.notes += [note_of("how_many", Message("{note}", note=sentence)) for sentence in rules.attrs["notes"]]
@@ -82,15 +85,36 @@ def export_workbook(
             *rotation.notes,
         ]
     further = [outlier_method(state_of(model))] if with_rows else []
+    further += further_methods(asked)
     if intervals is not None:
         book.sheets |= {"share intervals": [intervals.shares], "loading intervals": [intervals.loadings]}
         book.notes += intervals.notes
         further.append(bootstrap_method(intervals))
-    methods = methods_paragraph(model, __version__, rotation.method if rotation else None, further)
+    methods = methods_paragraph(model, __version__, rotation, further)
     with replacing(path, input_paths(model)) as draft:
         notes = notes_sheet([*book.notes, note_of("methods", methods)])
         for_paper = f"{rotation.method} table" if rotation and state_of(model).scaling.standardised else None
-        write_sheets(draft, book.sheets | {"notes": [notes]}, for_paper)
+        write_sheets(draft, book.sheets | {"notes": [notes]}, for_paper, book.tables)
+
+
+def _add_further(book: _Book, asked: Further) -> None:
+    if "scores" in book.sheets:
+        book.sheets["scores"] = with_further_columns(asked, book.sheets["scores"])
+    book.notes += [note_of("permanova", overall_finding(test)) for test in asked.overall_tests]
+    if len(asked.model.columns) <= MOST_COLUMNS:
+        book.tables += paper_tables(asked.model, asked.rotation, asked.cutoff)
+    else:
+        template = "The standard tables are left out, since there are over {most} columns."
+        book.notes.append(Note("tables", template, most=MOST_COLUMNS))
+    if (composite := asked.composite) is not None:
+        book.sheets["composite"] = [
+            pd.concat([composite.components, composite.ranking], axis=1).sort_values("rank", kind="stable")
+        ]
+        book.tables.append(further_tables.weights(composite))
+        book.notes += [note_of("composite", each) for each in (composite.formula, *composite.notes)]
+    if (clusters := asked.clusters) is not None:
+        book.tables.append(further_tables.cluster_profiles(clusters))
+        book.notes += [note_of("clusters", each) for each in clusters.notes]
 
 
 def _add_fit(book: _Book, model: Model) -> None:

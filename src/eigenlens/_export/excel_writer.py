@@ -5,14 +5,16 @@ from __future__ import annotations
 import datetime
 import math
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from eigenlens._errors import DataError
+from eigenlens._export.excel_tables import write_tables
 from eigenlens._text.notes import Note
+from eigenlens._views.paper.table import PaperTable
 
 MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_383
 _MOST_DIGITS = 10**15  # Excel keeps no more, so a longer id is written as text
@@ -23,8 +25,16 @@ def notes_sheet(notes: Iterable[Note]) -> pd.DataFrame:
     return pd.DataFrame([(note.code, str(note)) for note in notes], columns=["code", "message"]).set_index("code")
 
 
-def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]], for_paper: str | None = None) -> None:
-    """Each sheet from frames that follow one another. The book opens at `for_paper`, which shows two decimals."""
+def write_sheets(
+    path: Path,
+    sheets: Mapping[str, Iterable[pd.DataFrame]],
+    for_paper: str | None = None,
+    tables: Sequence[PaperTable] = (),
+) -> None:
+    """Each sheet from frames that follow one another. The book opens at `for_paper`, which shows two decimals.
+
+    Any `tables` share the second sheet.
+    """
     import xlsxwriter
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -41,6 +51,8 @@ def write_sheets(path: Path, sheets: Mapping[str, Iterable[pd.DataFrame]], for_p
                 _write_sheet(sheet, frames, styles | {"number": styles["rounded"] if name == for_paper else None})
                 if name == for_paper:
                     sheet.activate()
+                if tables and len(book.worksheets()) == 1:
+                    write_tables(book, tables)
         finally:
             try:
                 book.close()

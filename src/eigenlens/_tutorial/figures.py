@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens._analysis.further import Further
 from eigenlens._model.model import Model
 from eigenlens._report.charts import components as charts
 from eigenlens._report.charts.heatmaps import heatmap
@@ -36,7 +37,7 @@ _MOST_KEPT_CHOICES = 12
 
 def lesson_figures(lesson: Lesson) -> tuple[Figures, dict[str, Any]]:
     """By topic; and the data that the page's script needs for them."""
-    table, images = ReportContext(lesson.table, None), ReportContext(lesson.digits, None)
+    table, images = ReportContext(Further(lesson.table)), ReportContext(Further(lesson.digits))
     scenes = possible_scenes(lesson.plane)
     figures: Figures = {name: [_scene(name, scene)] for name, scene in scenes.items()}
     examples = {"wines": lesson.wines, "digits": lesson.digits, "yours": lesson.table}

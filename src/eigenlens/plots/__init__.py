@@ -2,6 +2,9 @@
 
 Each function returns a Matplotlib Figure in the fonts, sizes and colours of rcParams, and leaves pyplot and rcParams as
 they were. One that has a single panel takes `ax=`. Where a figure selects columns or samples rows, it says so.
+
+`bare=True` leaves off the title and the caption, and `ax=` the caption. The figure, or the axes that were given, then
+has their text as `.caption`.
 """
 
 from eigenlens.plots._components import associations, choice, contributions, loadings, moves, scree

@@ -34,7 +34,9 @@ _LEAST_SHARE = 0.0005  # that rounds to 0.1 %
 
 
 @styled
-def scree(model: Model, *, view: Literal["shares", "eigenvalues"] = "shares", ax: Axes | None = None) -> Figure:
+def scree(
+    model: Model, *, view: Literal["shares", "eigenvalues"] = "shares", ax: Axes | None = None, bare: bool = False
+) -> Figure:
     """Each component's share as a bar, under the cumulative share; or the eigenvalues, with Kaiser's line."""
     check_choice(view, ("shares", "eigenvalues"), "view")
     return _shares(scree_view(model), ax) if view == "shares" else _eigenvalues(eigenvalues_view(model), ax)
@@ -86,7 +88,12 @@ def _shares(view: Scree, ax: Axes | None) -> Figure:
 
 @styled
 def choice(
-    model: Model, *, predict: Hashable | None = None, recall: float | None = None, ax: Axes | None = None
+    model: Model,
+    *,
+    predict: Hashable | None = None,
+    recall: float | None = None,
+    ax: Axes | None = None,
+    bare: bool = False,
 ) -> Figure:
     """The error of predicting a column, or the recall of neighbours, by the number of components.
 
@@ -146,6 +153,7 @@ def loadings(
     view: Literal["loadings", "directions"] = "loadings",
     rotation: Any = None,
     ax: Axes | None = None,
+    bare: bool = False,
 ) -> Figure:
     """The loadings V·√λ, or the directions V: as curves along maturities or wavelengths, and otherwise as a heatmap.
 
@@ -156,19 +164,19 @@ def loadings(
 
 
 @styled
-def moves(model: Model, *, n_components: int | None = None, ax: Axes | None = None) -> Figure:
+def moves(model: Model, *, n_components: int | None = None, ax: Axes | None = None, bare: bool = False) -> Figure:
     """Each component as a move of one standard deviation along the curve, with any scaling undone."""
     return _curves(loading_views.moves(model, n_components), ax)
 
 
 @styled
-def contributions(model: Model, *, columns: Any = None, ax: Axes | None = None) -> Figure:
+def contributions(model: Model, *, columns: Any = None, ax: Axes | None = None, bare: bool = False) -> Figure:
     """Each column's part in each component, in percent."""
     return component_heatmap(loading_views.contributions(model, columns), ax)
 
 
 @styled
-def associations(model: Model, *, annotations: Any = None, ax: Axes | None = None) -> Figure:
+def associations(model: Model, *, annotations: Any = None, ax: Axes | None = None, bare: bool = False) -> Figure:
     """How strongly each group and supplementary column goes with each component, starred if beyond chance."""
     return component_heatmap(associations_view(with_annotations(model, annotations)), ax)
 

@@ -34,7 +34,9 @@ _DASHES = ("-", "--", ":", "-.")
 
 
 @styled
-def series(model: Model, *, columns: Any = None, view: Literal["data", "standardized"] = "data") -> Figure:
+def series(
+    model: Model, *, columns: Any = None, view: Literal["data", "standardized"] = "data", bare: bool = False
+) -> Figure:
     """One panel for each column, over the dates or rows."""
     shown = data_views.series(model, columns, view)
     count = len(shown.labels)
@@ -57,7 +59,9 @@ def series(model: Model, *, columns: Any = None, view: Literal["data", "standard
 
 
 @styled
-def spectra(model: Model, *, groups: Hashable | None = None, annotations: Any = None, ax: Axes | None = None) -> Figure:
+def spectra(
+    model: Model, *, groups: Hashable | None = None, annotations: Any = None, ax: Axes | None = None, bare: bool = False
+) -> Figure:
     """The rows as curves over their wavelengths or maturities, as they were analysed, and coloured by group."""
     view = spectra_view(with_annotations(model, annotations), groups)
     figure, axes = panel(ax, 7.0, 4.2)
@@ -87,6 +91,7 @@ def pairs(
     view: Literal["data", "standardized", "reconstruction"] = "data",
     n_components: int | None = None,
     annotations: Any = None,
+    bare: bool = False,
 ) -> Figure:
     """Every pair of columns as a scatter plot: as they are, standardised, or rebuilt from `n_components`."""
     shown = data_views.pairs(with_annotations(model, annotations), columns, view, n_components)
@@ -153,7 +158,7 @@ def _name_pairs(axes: dict[tuple[int, int], Axes], labels: list[str], inches: fl
 
 
 @styled
-def spread(model: Model, *, columns: Any = None, ax: Axes | None = None) -> Figure:
+def spread(model: Model, *, columns: Any = None, ax: Axes | None = None, bare: bool = False) -> Figure:
     """Standard deviations as bars from zero, with the advice on scaling."""
     view = data_views.spread(model, columns)
     count = len(view.labels)

@@ -28,13 +28,13 @@ _DIGITS, _NAMES = 7.5, 7.5  # points
 
 
 @styled
-def covariance(model: Model, *, columns: Any = None, ax: Axes | None = None) -> Figure:
+def covariance(model: Model, *, columns: Any = None, ax: Axes | None = None, bare: bool = False) -> Figure:
     """The covariance matrix, before any scaling."""
     return _square(matrix_views.covariance(model, columns), ax)
 
 
 @styled
-def correlation(model: Model, *, columns: Any = None, ax: Axes | None = None) -> Figure:
+def correlation(model: Model, *, columns: Any = None, ax: Axes | None = None, bare: bool = False) -> Figure:
     """The correlation matrix."""
     return _square(matrix_views.correlation(model, columns), ax)
 
@@ -49,7 +49,9 @@ def _square(view: Heatmap, ax: Axes | None) -> Figure:
 
 
 @styled
-def equation(model: Model, *, view: Literal["all", "decomposition", "scores", "diagonal"] = "all") -> Figure:
+def equation(
+    model: Model, *, view: Literal["all", "decomposition", "scores", "diagonal"] = "all", bare: bool = False
+) -> Figure:
     """P = VΛVᵀ, Y = ZV and VᵀPV = Λ as heatmaps, or the one that `view` names."""
     shown = equation_view(model, view)
     identities = list(shown.identities.values())

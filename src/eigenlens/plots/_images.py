@@ -28,7 +28,7 @@ def _sheet(down: int, across: int, picture: Array, titles: int) -> tuple[Figure,
 
 
 @styled
-def eigenimages(model: Model) -> Figure:
+def eigenimages(model: Model, *, bare: bool = False) -> Figure:
     """The mean image and the first 30 components."""
     view = image_views.eigenimages(model)
     pictures = [view.mean, *view.components]
@@ -45,7 +45,12 @@ def eigenimages(model: Model) -> Figure:
 
 @styled
 def gallery(
-    model: Model, n_components: int | Sequence[int] | None = None, *, rows: Any = None, count: int | None = None
+    model: Model,
+    n_components: int | Sequence[int] | None = None,
+    *,
+    rows: Any = None,
+    count: int | None = None,
+    bare: bool = False,
 ) -> Figure:
     """Images above their reconstructions from one or more numbers of components.
 

@@ -29,7 +29,9 @@ _FLAGGED_AREA = 30
 
 
 @styled
-def monitor(model: Model, data: Any = None, *, alpha: float = DEFAULT_ALPHA, calibration: Any = None) -> Figure:
+def monitor(
+    model: Model, data: Any = None, *, alpha: float = DEFAULT_ALPHA, calibration: Any = None, bare: bool = False
+) -> Figure:
     """T² and Q in the order of the rows, against their limits. The arguments are those of `outliers`."""
     view = control_chart(MonitoredRows.of(with_data(model, data), alpha, calibration))
     figure, places = Drawing(7.4, 1.6 + 1.8 * len(view.tracks)), view.along.places
@@ -69,6 +71,7 @@ def blame(
     row: Hashable | None = None,
     alpha: float = DEFAULT_ALPHA,
     calibration: Any = None,
+    bare: bool = False,
 ) -> Figure:
     """Each column's part in the T² and the Q of one row: that with the label `row`, or else the farthest out."""
     view = blame_of_row(MonitoredRows.of(with_data(model, data), alpha, calibration), row)
@@ -87,7 +90,13 @@ def blame(
 
 @styled
 def outliers(
-    model: Model, data: Any = None, *, alpha: float = DEFAULT_ALPHA, calibration: Any = None, ax: Axes | None = None
+    model: Model,
+    data: Any = None,
+    *,
+    alpha: float = DEFAULT_ALPHA,
+    calibration: Any = None,
+    ax: Axes | None = None,
+    bare: bool = False,
 ) -> Figure:
     """Each row's T², along the components, against its Q, away from them, with the limits. `data` is new rows."""
     view = outlier_map(with_data(model, data), alpha, calibration)

@@ -25,7 +25,7 @@ _MOST_PANELS_ACROSS, _PANEL_SIDE = 4, 1.85  # the latter in inches
 
 
 @styled
-def reconstruction(model: Model, n_components: int | None = None, *, columns: Any = None) -> Figure:
+def reconstruction(model: Model, n_components: int | None = None, *, columns: Any = None, bare: bool = False) -> Figure:
     """For each column: the original with its reconstruction, and beside them the error on the same scale."""
     view = reconstruction_views.reconstruction(model, n_components, columns)
     figure = Drawing(7.8, 1.3 + 0.95 * len(view.columns))
@@ -54,6 +54,7 @@ def parity(
     columns: Any = None,
     view: Literal["together", "panels"] = "together",
     ax: Axes | None = None,
+    bare: bool = False,
 ) -> Figure:
     """Every cell's reconstruction against its original.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,10 +14,12 @@ from matplotlib.patches import Circle
 
 from eigenlens._core.backend import Array
 from eigenlens._model.attach_sample_sheet import with_annotations
+from eigenlens._model.attach_series import is_series, with_series
 from eigenlens._model.model import Model
 from eigenlens._views.score_plot import biplot as arrow_views
 from eigenlens._views.score_plot.axes import Plane
 from eigenlens._views.score_plot.biplot import Arrows
+from eigenlens._views.score_plot.outlines import Ellipses, Outlines
 from eigenlens._views.score_plot.scores import Scores
 from eigenlens._views.score_plot.scores import scores as scores_view
 from eigenlens._views.shared.sample_rows import NamedRows
@@ -25,11 +27,15 @@ from eigenlens.plots._helpers.figure import describe, panel
 from eigenlens.plots._helpers.label_placement import SpacedLabels, Tag
 from eigenlens.plots._helpers.legends_and_lines import origin_lines
 from eigenlens.plots._helpers.scatter import PointStyle
-from eigenlens.plots._helpers.style import colour, faint, ink, muted, size, styled
+from eigenlens.plots._helpers.style import colour, faint, ink, mixed, muted, size, styled
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ROOM_FOR_LABELS = 1.3  # in lengths of their arrows
 _MARGIN = 0.08  # of the extent, for labels
 _THUMBNAIL_POINTS = 20
+_FADED = 0.35  # the points, among which the small ellipse of a mean would be lost
 # With more labels than this, they are smaller and the figure is larger.
 _MANY_LABELS = 25
 
@@ -39,36 +45,40 @@ def scores(
     model: Model,
     components: Sequence[int] = (1, 2),
     *,
-    color: Hashable | None = None,
-    shape: Hashable | None = None,
+    color: Hashable | pd.Series | None = None,
+    shape: Hashable | pd.Series | None = None,
     labels: Any = "auto",
     palette: Any = None,
-    ellipses: bool | None = None,
+    ellipses: Ellipses = None,
+    level: float | None = None,
     thumbnails: str | os.PathLike[str] | bool | None = None,
     annotations: Any = None,
     ax: Axes | None = None,
+    bare: bool = False,
 ) -> Figure:
     """The rows on two components, on equal axes.
 
     Args:
-        color: A column to colour by: of groups, of numbers or of dates. By default it is the first group column.
+        color: A column to colour by: of groups, of numbers or of dates. By default it is the first group column. It
+            may be a Series, such as `clusters` gives.
         shape: A column of groups to shape the points by. By default the shapes follow the colours.
         labels: "auto" labels every row of a small table and the outermost of a large one; or "all", "none" or a list.
         palette: A colour map or its name, a list of colours, or a dict from each group to its colour.
-        ellipses: By default each group has one, unless five or more would be tangled.
+        ellipses: "data" or True for the ellipse of each group's points, "mean" for the confidence ellipse of its mean,
+            or "hull". By default each group has the first, unless five or more would be tangled.
+        level: Of the ellipses; 0.95 by default. A hull has all the points, or else this share of them.
         thumbnails: A folder of pictures named by row label. Images are drawn as pictures unless this is False.
         annotations: A sample sheet, whose columns can then be named.
     """
-    annotated = with_annotations(model, annotations)
-    view = scores_view(annotated, components, color, shape, labels, ellipses, thumbnails)
+    annotated, color, shape = _with_columns(model, annotations, color, shape)
+    view = scores_view(annotated, components, color, shape, labels, ellipses, thumbnails, level)
     style = PointStyle.of(view.marks, palette)
-    outlines = [*view.ellipses.values(), *([] if view.limit is None else [view.limit])]
+    outlines = [*view.outlines.lines.values(), *([] if view.limit is None else [view.limit])]
     figure, axes = _plane(view.plane, ax, np.vstack([view.points, *outlines]), len(view.named.labels))
-    radius = style.draw(axes, view.points)
+    radius = style.draw(axes, view.points, alpha=_FADED if view.outlines.centres else 0.85)
     style.explain(axes)
     _thumbnails(axes, view, style)
-    for number, outline in view.ellipses.items():
-        axes.plot(*outline.T, color=style.colours[number], linewidth=0.8, alpha=0.8)
+    _outlines(axes, view.outlines, style)
     if view.limit is not None:
         axes.plot(*view.limit.T, color=muted(), linewidth=0.9, linestyle="--")
     radius = 0.6 * _THUMBNAIL_POINTS if view.thumbnails else radius
@@ -82,33 +92,41 @@ def biplot(
     components: Sequence[int] = (1, 2),
     *,
     columns: Any = None,
-    color: Hashable | None = None,
-    shape: Hashable | None = None,
+    color: Hashable | pd.Series | None = None,
+    shape: Hashable | pd.Series | None = None,
     labels: Any = "auto",
     palette: Any = None,
     annotations: Any = None,
     rotation: Any = None,
+    ellipses: Ellipses = None,
+    level: float | None = None,
     ax: Axes | None = None,
+    bare: bool = False,
 ) -> Figure:
     """Scores as points and loadings as arrows, all stretched by one stated factor. Categories are squares.
 
-    `rotation` is "varimax", "promax", "oblimin", or a result of `rotate`. The other options are as for `scores`.
+    `rotation` is "varimax", "promax", "oblimin", or a result of `rotate`. The other options are as for `scores`,
+    except that there are no ellipses by default.
     """
-    annotated = with_annotations(model, annotations)
-    view = arrow_views.biplot(annotated, components, columns, color, shape, labels, rotation)
+    annotated, color, shape = _with_columns(model, annotations, color, shape)
+    view = arrow_views.biplot(annotated, components, columns, color, shape, labels, rotation, ellipses, level)
     style = PointStyle.of(view.marks, palette)
     squares = np.empty((0, 2)) if view.categories is None else view.categories.points
-    extent = np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips, squares])
+    outlines = list(view.outlines.lines.values())
+    extent = np.vstack([view.points, _ROOM_FOR_LABELS * view.arrows.tips, squares, *outlines])
     figure, axes = _plane(view.plane, ax, extent, len(view.named.labels) + len(view.arrows.labels) + len(squares))
-    radius = style.draw(axes, view.points, alpha=0.65)
+    radius = style.draw(axes, view.points, alpha=_FADED if view.outlines.centres else 0.65)
     style.explain(axes)
+    _outlines(axes, view.outlines, style)
     tags = _arrows(axes, view.arrows, ink())
     if view.categories is not None:
         axes.scatter(squares[:, 0], squares[:, 1], s=size(5) ** 2, marker="s", color=ink(), linewidths=0, zorder=4)
         tags += [
             Tag(label, point, ink(), size(8)) for label, point in zip(view.categories.labels, squares, strict=True)
         ]
-    SpacedLabels(axes, tags + _row_tags(view.named, view.points, style), np.vstack([view.points, squares]), radius)
+    SpacedLabels(
+        axes, tags + _row_tags(view.named, view.points, style), np.vstack([view.points, squares]), radius, outlines
+    )
     return describe(figure, view.caption, ax)
 
 
@@ -120,6 +138,7 @@ def correlation_circle(
     columns: Any = None,
     annotations: Any = None,
     ax: Axes | None = None,
+    bare: bool = False,
 ) -> Figure:
     """Each column's correlations with two components, as an arrow in the unit circle."""
     view = arrow_views.correlation_circle(with_annotations(model, annotations), components, columns)
@@ -131,6 +150,25 @@ def correlation_circle(
         tags += _arrows(axes, view.supplementary, colour(0), "--")
     SpacedLabels(axes, tags, np.empty((0, 2)), radius=0)
     return describe(figure, view.caption, ax)
+
+
+def _with_columns(model: Model, annotations: Any, color: Any, shape: Any) -> tuple[Model, Any, Any]:
+    """With the sample sheet and any Series as columns, and the names to colour and shape by."""
+    if shape is color:
+        shape = None if is_series(shape) else shape
+    shaped, shape = with_series(with_annotations(model, annotations), shape, "shape", as_groups=True)
+    coloured, color = with_series(shaped, color, "color")
+    return coloured, color, shape
+
+
+def _outlines(ax: Axes, outlines: Outlines, style: PointStyle) -> None:
+    for number, line in outlines.lines.items():
+        own = style.colours[number]
+        if (centre := outlines.centres.get(number)) is None:
+            ax.plot(*line.T, color=own, linewidth=0.8, alpha=0.8)
+        else:
+            ax.plot(*line.T, color=mixed(own, ink(), 0.35), linewidth=size(1.1), zorder=3)
+            ax.plot(*centre, "+", color=ink(), markersize=size(3.5), markeredgewidth=0.6, zorder=3)
 
 
 def _plane(plane: Plane, ax: Axes | None, extent: Array, labels: int = 0) -> tuple[Figure, Axes]:

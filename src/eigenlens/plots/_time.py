@@ -22,19 +22,19 @@ _PANEL_HEIGHT, _CELL_HEIGHT = 1.25, 0.17  # inches
 
 
 @styled
-def scores_over_time(model: Model, data: Any = None, *, n_components: int | None = None) -> Figure:
+def scores_over_time(model: Model, data: Any = None, *, n_components: int | None = None, bare: bool = False) -> Figure:
     """A panel for each component's score, over the dates or rows. `data` is new rows."""
     return _stacked(course_views.scores_over_time(with_data(model, data), n_components))
 
 
 @styled
-def history(result: pd.DataFrame) -> Figure:
+def history(result: pd.DataFrame, *, bare: bool = False) -> Figure:
     """The level, change and z-score that `eigenlens.history` gave."""
     return _stacked(course_views.history(result))
 
 
 @styled
-def rolling(result: Any) -> Figure:
+def rolling(result: Any, *, bare: bool = False) -> Figure:
     """The shares, drift and z-scores that `eigenlens.rolling` gave."""
     view = course_views.rolling(result)
     heights = [_PANEL_HEIGHT, _PANEL_HEIGHT, max(_CELL_HEIGHT * len(view.z_scores), _PANEL_HEIGHT)]

@@ -23,7 +23,7 @@ class _Convention:
     scaling_ddof: int
     eigenvalue_ddof: int | None  # None: sums of squares, not variances
     stretched_loadings: bool = False  # times √λ
-    unit_scores: bool = False  # each column of scores has length 1
+    unit_scores: bool = False  # each score is divided by the root of its eigenvalue
 
 
 _CONVENTIONS = {
@@ -31,6 +31,7 @@ _CONVENTIONS = {
     "sklearn": _Convention(0, 1),  # StandardScaler, then PCA
     "statsmodels": _Convention(0, None, unit_scores=True),
     "factominer": _Convention(0, 0, stretched_loadings=True),
+    "spss": _Convention(1, 1, stretched_loadings=True, unit_scores=True),
 }
 
 
@@ -48,7 +49,7 @@ class Translation:
         return score_rows(rows_of(self._model), fit.projection(fit.kept).in_units_of(self._score_units)).collect()
 
 
-def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "factominer"]) -> Translation:
+def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "factominer", "spss"]) -> Translation:
     """The eigenvalues, loadings and scores that another tool gives for this fit, signs aside."""
     check_choice(str(to).lower(), list(_CONVENTIONS), "to")
     fit, convention = state_of(model), _CONVENTIONS[to.lower()]
@@ -57,7 +58,7 @@ def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "fac
         raise DataError(
             f"Other tools' numbers depend on the count of rows. Fit the matrix with {option('n_observations')}."
         )
-    if not fit.request.center and to.lower() in ("sklearn", "factominer"):
+    if not fit.request.center and to.lower() in ("sklearn", "factominer", "spss"):
         raise DataError(f"{to} always centres the data, so it has no numbers for a fit with {option('center', False)}.")
     fitted, scaling, kept = fit.decomposition, fit.scaling, fit.kept
     stretch = (scaling.count - convention.scaling_ddof) / scaling.divisor if scaling.standardised else 1.0
@@ -66,5 +67,5 @@ def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "fac
         squares if convention.eigenvalue_ddof is None else squares / (scaling.count - convention.eigenvalue_ddof)
     )
     loadings = fitted.vectors[:, :kept] * (np.sqrt(eigenvalues[:kept]) if convention.stretched_loadings else 1.0)
-    lengths = np.sqrt(squares[:kept]) * (np.arange(kept) < fitted.rank) if convention.unit_scores else np.ones(kept)
+    lengths = np.sqrt(eigenvalues[:kept]) * (np.arange(kept) < fitted.rank) if convention.unit_scores else np.ones(kept)
     return Translation(model, eigenvalues, loadings, lengths / stretch**0.5)

@@ -23,6 +23,7 @@ from eigenlens._text.notes import Note
 Method = Literal["varimax", "promax", "oblimin"]
 METHODS = get_args(Method)
 DEFAULT_CUTOFF = 0.3
+COMMUNALITY = Message("The communality is the share of a column's variance that the components hold.")
 
 
 class Rotation:
@@ -78,17 +79,15 @@ def _count_notes(fit: FittedState, count: int) -> Iterator[Note]:
         yield Note("rotated_count", template, count=count)
 
 
-def cutoff_remark(rotation: Rotation, cutoff: float) -> Message:
+def cutoff_remark(rotation: Rotation, cutoff: float, communalities: bool = True) -> Message:
     scaling = state_of(rotation._model).scaling
     unit_variances = scaling.categories or np.isin(scaling.variances, (0, 1)).all()
     size = Message("{cutoff:g}" if unit_variances else "{cutoff:g} of their column's standard deviation", cutoff=cutoff)
-    communality = Message("The communality is the share of a column's variance that the components hold.")
-    if scaling.categories:
-        standardised = Message("A category is shown as a standardised column of 0 and 1.")
-        communality = sentences(communality, standardised)
-    if not cutoff:
-        return communality
-    return Message("Loadings under {size} are left blank. {communality}", size=size, communality=communality)
+    return sentences(
+        Message("Loadings under {size} are left blank.", size=size) if cutoff else None,
+        COMMUNALITY if communalities else None,
+        Message("A category is shown as a standardised column of 0 and 1.") if scaling.categories else None,
+    )
 
 
 def is_oblique(rotation: Rotation) -> bool:
@@ -98,6 +97,16 @@ def is_oblique(rotation: Rotation) -> bool:
 def turn_of(rotation: Rotation) -> Array:
     """The rotated loadings are the model's times this."""
     return rotation._turn
+
+
+def structure_of(rotation: Rotation) -> pd.DataFrame:
+    """The columns' covariances with the rotated scores. After varimax these are the loadings."""
+    return rotation.loadings @ rotation.correlations
+
+
+def sums_of_squares(rotation: Rotation) -> Array:
+    """Of the structure, as SPSS reports them: the variance that each component would hold alone."""
+    return (structure_of(rotation).to_numpy() ** 2).sum(axis=0)
 
 
 def rotation_of(model: Model, rotation: Method | Rotation) -> Rotation:
@@ -130,7 +139,11 @@ def rotate(model: Model, method: Method = "varimax") -> Rotation:
             f"Rotation is undefined for components without variance. Keep at most {fit.rank} with"
             f" {option('n_components')}."
         )
-    loadings = fit.loadings / np.sqrt(fit.eigenvalues[0])
+    return Rotation(model, method, *sorted_turn(fit.loadings / np.sqrt(fit.eigenvalues[0]), method))
+
+
+def sorted_turn(loadings: Array, method: str) -> tuple[Array, bool]:
+    """And whether it converged."""
     turn, converged = getattr(rotations, method)(loadings)
     turn = turn[:, np.argsort(-((loadings @ turn) ** 2).sum(axis=0), kind="stable")]
-    return Rotation(model, method, turn * signs(loadings @ turn), converged)
+    return turn * signs(loadings @ turn), converged

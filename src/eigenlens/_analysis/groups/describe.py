@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
+from eigenlens._analysis.groups.overall import OverallTest, overall_test
 from eigenlens._errors import DataError
+from eigenlens._model.attach_series import FROM_THE_DATA, is_series, with_series
 from eigenlens._model.categories import category_groupings
 from eigenlens._model.model import Model, state_of, supplementary_of
 from eigenlens._model.state import component_names
+from eigenlens._prepare.rows.sampling import seeded
 from eigenlens._table.column_names import Names
 from eigenlens._text.advice import option
 from eigenlens._text.notes import Note
@@ -35,13 +40,29 @@ class GroupDescription:
     eta2: pd.DataFrame  # the share of each component's variance that lies between groups, by group column
     sizes: pd.Series
     notes: tuple[Note, ...]
+    _test: Callable[[], OverallTest | None] = field(repr=False, compare=False)
+
+    @cached_property
+    def overall(self) -> OverallTest | None:
+        """A permutation test of `by`, or else of the first group column. It needs the rows, and runs when first read.
+
+        It is None for fitted categories, which helped to make the distances.
+        """
+        return self._test()
 
 
-def describe_groups(model: Model, by: Hashable | None = None) -> GroupDescription:
+def describe_groups(model: Model, by: Hashable | pd.Series | None = None, *, seed: int = 0) -> GroupDescription:
     """Where each group lies on the components. With several group columns and no `by`, rows are (column, group).
 
     Fitted columns of categories are described too, after the groups.
+
+    Args:
+        by: A group column, or a Series of groups such as `clusters` gives.
+        seed: Of the permutations in `.overall`.
     """
+    seeded(seed)  # a bad one is refused now
+    clustered = is_series(by) and bool(cast(Any, by).attrs.get(FROM_THE_DATA))
+    model, by = with_series(model, by, "by", as_groups=True)
     fit = state_of(model)
     found = supplementary_of(model).groups | dict(category_groupings(fit))
     if not found:
@@ -88,10 +109,18 @@ def describe_groups(model: Model, by: Hashable | None = None) -> GroupDescriptio
     if fitted := [name for name in found if name in fit.layout.categories]:
         template = "{names:list} helped to make the components, so {names:its|their} v-tests describe and do not test."
         notes.append(Note("fitted_categories", template, names=fitted))
+    if clustered:
+        template = "The data made these clusters, so their v-tests describe and do not test, and they get no p-value."
+        notes.append(Note("clusters", template))
+    # That subjects differ is no news, so their column comes last.
+    tested = sorted(
+        (name for name in found if name in measured.groups), key=lambda name: name == fit.recipe.roles.subject
+    )
     return GroupDescription(
         pd.DataFrame(centroids, index, names),
         pd.DataFrame(v_test, index, names),
         pd.DataFrame([grouping.eta2 for grouping in found.values()], list(found), names),
         pd.Series(sizes.astype(int), index, name="rows"),
         tuple(notes),
+        partial(overall_test, model, tested[0], seed, clustered) if tested else type(None),
     )

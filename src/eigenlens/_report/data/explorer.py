@@ -34,13 +34,17 @@ _FEWEST_COMPONENTS, _MOST_COMPONENTS, _MOST_IMAGE_COMPONENTS = 20, 100, 300
 
 @dataclass(frozen=True)
 class Explorer:
-    fit: FittedState
+    model: Model
     rows: ShownRows
     columns: ShownColumns  # none, for images
     components: Decomposition  # the fit's, and perhaps further ones
     count: int  # of the components that the page holds
     screen: Screen
     flagged: int  # among all the rows, not only these
+
+    @property
+    def fit(self) -> FittedState:
+        return state_of(self.model)
 
     @cached_property
     def projection(self) -> Projection:
@@ -121,7 +125,7 @@ def explorer(model: Model) -> Explorer:
     room = int(np.clip(_NUMBERS_FOR_COLUMNS // (len(rows.table) + count), _USUAL_COLUMNS, _MOST_COLUMNS))
     columns = ShownColumns(np.arange(0), [], False, None) if images else shown_columns(fit, room)
     components = with_further_components(model, rows.table, rows.random, count)
-    return Explorer(fit, rows, columns, components, min(count, components.rank), screen, flagged)
+    return Explorer(model, rows, columns, components, min(count, components.rank), screen, flagged)
 
 
 def _surveyed(model: Model, screen: Screen) -> tuple[ShownRows, int]:

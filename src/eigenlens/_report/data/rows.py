@@ -12,6 +12,8 @@ from eigenlens._prepare.steps.transforms.log_sqrt import LogOrRoot
 from eigenlens._report.charts.common import short, times
 from eigenlens._report.data.explorer import Explorer
 from eigenlens._views.outliers.outlier_map import KINDS, kinds_of
+from eigenlens._views.score_plot.groups import Groups
+from eigenlens._views.score_plot.outlines import Units, design_effect, evidence_remark
 from eigenlens._views.shared.captions import whole
 
 _VALUE_DIGITS, _TYPED_DIGITS = 6, 12
@@ -34,6 +36,13 @@ def _rounded(values: Array, decimals: Array) -> Array:
     return np.where(np.isfinite(found), found, values)
 
 
+def _evidence(view: Explorer, units: Units, groups: Groups) -> dict[str, Any]:
+    """What the confidence ellipses of these groups rest on."""
+    effect = design_effect(view.model, groups)
+    worth = [units.worth(mask & (units.weights > 0), effect) for mask in groups.masks[: len(groups.levels)]]
+    return {"worth": worth, "remark": evidence_remark(units, effect)}
+
+
 def row_data(view: Explorer) -> dict[str, Any]:
     rows, positions, scaling = view.rows, view.columns.positions, view.fit.scaling
     channels: dict[str, Any] = {f"score{k}": short(scores) for k, scores in enumerate(view.scores.T)}
@@ -45,7 +54,7 @@ def row_data(view: Explorer) -> dict[str, Any]:
     if rows.dates is not None:
         channels["along"] = times(rows.dates)
     undone = [step for step in reversed(view.fit.recipe.steps) if isinstance(step, LogOrRoot) and undo]
-    keys = as_texts(row_labels(rows.table))
+    keys, units = as_texts(row_labels(rows.table)), Units.of(view.model, rows)
     return {
         "labels": rows.labels,
         # What --drop-rows takes, where that is not the label as it is shown.
@@ -58,9 +67,15 @@ def row_data(view: Explorer) -> dict[str, Any]:
         "reasons": view.reasons,
         "groupings": [
             {"name": groups.column, "labels": groups.labels, "wholeLabels": list(map(whole, groups.labels))}
-            | {"member": groups.member}
+            | {"member": groups.member, "evidence": _evidence(view, units, groups)}
             for groups in view.groupings
         ],
+        "evidence": _evidence(view, units, Groups.single(len(rows.table))),
+        "units": {
+            "numbers": units.numbers if units.of_subjects else None,
+            "weights": None if (units.weights == 1).all() else units.weights,
+            "extreme": np.flatnonzero(~rows.random),
+        },
         "extras": [shades.title for shades in view.supplementary],
         "components": {
             "titles": view.titles,

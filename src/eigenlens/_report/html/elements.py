@@ -49,6 +49,7 @@ class Figure:
 class Cell:
     text: Label
     number: float | None = None  # in full, for sorting and saving
+    bold: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from eigenlens._analysis.components.choose_by_task import TaskRule
-from eigenlens._analysis.components.rotation import Method
+from eigenlens._analysis.components.rotation import Rotation
+from eigenlens._analysis.further import Further
 from eigenlens._analysis.reconstruction_error import Recovery, recovery
+from eigenlens._model.attach_series import with_series
 from eigenlens._model.model import Model, has_rows, rows_of, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._report.data.explorer import Explorer, explorer
@@ -27,12 +27,14 @@ _REFITTED_CELLS, _FEWEST_REFITTED = 100_000, 1000
 class ReportContext:
     """The model, and what the sections add for the page's script and its methods."""
 
-    model: Model
-    rotation: Method | None
-    tasks: Sequence[TaskRule] = ()
+    asked: Further
     data: dict[str, Any] = field(default_factory=dict)
-    rotated_by: str | None = None  # the rotation that is shown
+    rotated: Rotation | None = None  # the rotation that is shown
     methods: list[Message] = field(default_factory=list)  # of the further analyses that are shown
+
+    @property
+    def model(self) -> Model:
+        return self.asked.model
 
     @property
     def fit(self) -> FittedState:
@@ -40,7 +42,8 @@ class ReportContext:
 
     @cached_property
     def explorer(self) -> Explorer:
-        return explorer(self.model)
+        clusters = self.asked.clusters
+        return explorer(with_series(self.model, clusters and clusters.members, "by")[0])
 
     @cached_property
     def influence_remark(self) -> Message | None:

@@ -9,8 +9,9 @@ from html import escape
 from pathlib import Path
 from typing import Any, overload
 
-from eigenlens._analysis.components.choose_by_task import TaskRule, task_rules
-from eigenlens._analysis.components.rotation import METHODS, Method
+from eigenlens._analysis.components.choose_by_task import task_rules
+from eigenlens._analysis.components.rotation import METHODS, Method, rotation_of
+from eigenlens._analysis.further import Further
 from eigenlens._arguments import check_choice, check_text
 from eigenlens._errors import ChangedError, DataError
 from eigenlens._model.model import Model, diagnostics_of, input_paths, rows_of
@@ -31,6 +32,7 @@ from eigenlens._text.notes import quoting
 from eigenlens._text.wording import byte_size, percent, printable
 from eigenlens._version import __version__
 from eigenlens._views.images.eigenimages import eigenimages
+from eigenlens._views.paper.results import further_methods
 from eigenlens._views.shared.terms import uncentred_remark
 from eigenlens._views.shared.units import basis_remark, steps_remark
 from eigenlens._views.summary.describe_components import meanings
@@ -108,21 +110,16 @@ def report(
     """
     if path is not None:
         check_target(path, input_paths(model))
-    page = report_of(model, title, rotate, task_rules(model, predict, recall))
+    check_choice(rotate, (None, *METHODS), "rotate")
+    asked = Further(model, tasks=task_rules(model, predict, recall), rotation=rotate and rotation_of(model, rotate))
+    page = report_of(asked, title)
     return page if path is None else page.save(path)
 
 
-def report_of(
-    model: Model,
-    title: str | None,
-    rotate: Any,
-    tasks: Sequence[TaskRule],
-    command: tuple[Sequence[str], Path] | None = None,
-) -> Report:
+def report_of(asked: Further, title: str | None, command: tuple[Sequence[str], Path] | None = None) -> Report:
     """`command` has the arguments of the command line that made the model, and the file that they name for this."""
-    check_choice(rotate, (None, *METHODS), "rotate")
     check_text(title, "title")
-    context = ReportContext(model, rotate, tasks)
+    model, context = asked.model, ReportContext(asked)
     of_rows = context.fit.matrix is None
     if of_rows:
         rows_of(model).verify()
@@ -149,7 +146,7 @@ def report_of(
         title=printable(title or origin),
         map=score_map(context) if of_rows else correlations(context),
         undefined=undefined,
-        methods=methods_paragraph(model, __version__, context.rotated_by, context.methods),
+        methods=methods_paragraph(model, __version__, context.rotated, [*context.methods, *further_methods(asked)]),
         footer=footer,
         **_overview(context),
     )

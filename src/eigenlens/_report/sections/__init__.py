@@ -6,7 +6,7 @@ from typing import Any
 from eigenlens._model.state import FittedState
 from eigenlens._report.html.elements import Part
 from eigenlens._report.pages.context import ReportContext
-from eigenlens._report.sections import checks, components, data, groups, outliers, reconstruction, time
+from eigenlens._report.sections import checks, components, data, groups, outliers, paper, reconstruction, time
 from eigenlens._text.messages import Message
 
 Sections = dict[str, tuple[Message, Callable[[ReportContext], Iterator[Part]]]]
@@ -15,11 +15,14 @@ Sections = dict[str, tuple[Message, Callable[[ReportContext], Iterator[Part]]]]
 _SECTIONS: Sections = {
     "the-components": (Message("The components"), components.the_components),
     "groups": (Message("Groups"), groups.groups),
+    "composite": (Message("Composite index"), paper.composite),
+    "clusters": (Message("Clusters"), paper.clusters),
     "through-time": (Message("Through time"), time.through_time),
     "outliers": (Message("Outliers"), outliers.outliers),
     "reconstruction": (Message("Reconstruction"), reconstruction.reconstruction),
     "how-many": (Message("How many"), checks.how_many),
     "rotation": (Message("Rotation"), components.rotation),
+    "tables": (Message("Tables"), paper.standard_tables),
     "stability": (Message("Stability"), checks.sampling_error),
     "the-data": (Message("The data"), data.the_data),
     "the-geometry": (Message("The geometry"), data.geometry),
@@ -34,7 +37,7 @@ _FOR_IMAGES = {
 }
 # The scenes and equations are of numbers.
 _FOR_CATEGORIES = {"the-geometry": lambda _: iter(())}
-_WITHOUT_ROWS = ("the-components", "how-many", "rotation")
+_WITHOUT_ROWS = ("the-components", "how-many", "rotation", "tables")
 _BY_KIND: dict[str, Any] = {"grid": _FOR_IMAGES, "mixed": _FOR_CATEGORIES, "categories": _FOR_CATEGORIES}
 
 

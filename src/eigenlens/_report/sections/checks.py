@@ -21,10 +21,10 @@ SCREE_READING = Message("Where the bars level off, further components add little
 def how_many(context: ReportContext) -> Iterator[Part]:
     view = scree(context.model)
     yield Figure("scree", view.caption, SCREE_READING, charts.scree(view))
-    for task in context.tasks:
+    for task in context.asked.tasks:
         curve, reading = task_curve(task), Message("The ring marks the fewest components that are good enough.")
         yield Figure(f"choice-{task.name}", curve.caption, reading, charts.task_curve(curve))
-    rules = with_task_rules(choose_components(context.sampled), context.tasks)
+    rules = with_task_rules(choose_components(context.sampled), context.asked.tasks)
     rows = [
         [Cell(RULE_NAMES.get(rule, rule)), count(kept), Cell(purpose)] for rule, kept, purpose in rules.itertuples()
     ]

@@ -122,10 +122,10 @@ def _loading_text(fit: FittedState) -> Callable[[float], str]:
 def rotation(context: ReportContext) -> Iterator[Part]:
     fit = context.fit
     unsuited = fit.layout.ordered or not 1 < fit.interpreted <= _MOST_ROTATED_UNASKED
-    if context.rotation is None and unsuited:
+    if context.asked.rotation is None and unsuited:
         return
-    rotated = rotate(context.model, context.rotation or "varimax")
-    context.rotated_by, view = rotated.method, views.rotated_loadings(context.model, rotated)
+    rotated = context.asked.rotation or rotate(context.model)
+    context.rotated, view = rotated, views.rotated_loadings(context.model, rotated)
     reading = Message(
         "The first components, turned so that each loads on few columns. They give the same reconstruction, and are"
         " often easier to name."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from eigenlens._analysis.groups.associations import associations as association_table
 from eigenlens._analysis.groups.describe import describe_groups
+from eigenlens._analysis.groups.overall import overall_finding
 from eigenlens._report.charts.heatmaps import heatmap
 from eigenlens._report.html.elements import Cell, Figure, Grid, Notes, Paragraph, Part
 from eigenlens._report.html.tables import EXPORT_HAS_ALL, MOST_ROWS, by_component, number, two_decimals
@@ -24,7 +25,7 @@ def groups(context: ReportContext) -> Iterator[Part]:
     model, roles = context.model, context.fit.recipe.roles
     if not roles.groups and not roles.supplementary:
         return
-    yield Notes([finding.message for finding in findings(model)])
+    yield Notes([*(finding.message for finding in findings(model)), *map(overall_finding, context.asked.overall_tests)])
     view = associations(model)
     reading = Message("η² is the share of a component's variance that lies between the groups.")
     yield Figure("associations", view.caption, reading, heatmap(view))

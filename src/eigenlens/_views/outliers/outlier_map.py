@@ -74,7 +74,7 @@ def outlier_map_of(model: Model, rows: ShownRows, screen: Screen, still: bool = 
         kinds=kinds_of(found),
         hollow=hollow,
         root_scales=(bool(rooted[0]), bool(rooted[1])),
-        named=rows.named(np.argsort(-found.excess) if len(hollow) <= _ALL_NAMED else worst[found.flagged[worst]]),
+        named=_named(rows, np.argsort(-found.excess), worst[found.flagged[worst]]),
         limit_label=Message("limit at alpha = {alpha:g}", alpha=screen.limits.alpha),
         x_title=_axis_title(T2_TITLE, rooted[0]),
         y_title=_axis_title(Q_TITLE, rooted[1]),
@@ -133,3 +133,10 @@ def influence_remark(model: Model) -> Message | None:
         name=component_name(found.component),
         degrees=found.degrees,
     )
+
+
+def _named(rows: ShownRows, every: Array, flagged: Array) -> NamedRows:
+    """A bare number would pass for a value, so only a flagged row shows its number, and says what that is."""
+    if not rows.table.is_numbered:
+        return rows.named(every if len(every) <= _ALL_NAMED else flagged)
+    return NamedRows(flagged, [Message("row {label:label}", label=rows.labels[row]) for row in flagged])

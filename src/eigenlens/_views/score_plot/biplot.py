@@ -17,6 +17,7 @@ from eigenlens._text.wording import short_labels
 from eigenlens._views.score_plot.axes import Plane, plane_of, rotated_plane, scores_on
 from eigenlens._views.score_plot.category_points import CategoryPoints, category_points
 from eigenlens._views.score_plot.colour_and_shape import Marks, row_marks
+from eigenlens._views.score_plot.outlines import Ellipses, Outlines, check_outlines, outlines
 from eigenlens._views.score_plot.point_labels import named_points, with_asked_rows
 from eigenlens._views.shared.captions import Caption, Label, captioned
 from eigenlens._views.shared.provenance import new_rows_remark
@@ -43,6 +44,7 @@ class Biplot:
     points: Array  # (rows, 2)
     marks: Marks
     named: NamedRows
+    outlines: Outlines
     arrows: Arrows  # the loadings times `factor`
     factor: float
     categories: CategoryPoints | None
@@ -65,7 +67,10 @@ def biplot(
     shape: Hashable | None = None,
     labels: Any = "auto",
     rotation: Method | Rotation | None = None,
+    ellipses: Ellipses = None,
+    level: float | None = None,
 ) -> Biplot:
+    check_outlines(ellipses, level)
     fit, rotated = state_of(model), None if rotation is None else rotation_of(model, rotation)
     plane = plane_of(fit, components) if rotated is None else rotated_plane(fit, components, turn_of(rotated))
     rows, asked = with_asked_rows(model, shown_rows(model, _BIPLOT_ROWS), labels)
@@ -73,6 +78,7 @@ def biplot(
     shown, categories = _arrows_and_categories(fit, plane, columns)
     factor = _stretch(points, loadings[shown.positions])
     marks, (named, named_remark) = row_marks(fit, rows, color, shape), named_points(rows, points, asked)
+    lines = outlines(model, rows, points, marks.colours, ellipses or level is not None, level)
     what = Message("scores before whitening" if fit.whiten else "scores")
     template = "Points are {what}, and arrows are loadings × {factor:g}." if shown.labels else "Points are {what}."
     title = Message("Biplot")
@@ -84,6 +90,7 @@ def biplot(
         points=points,
         marks=marks,
         named=named,
+        outlines=lines,
         arrows=Arrows(factor * loadings[shown.positions], shown.labels),
         factor=factor,
         categories=categories,
@@ -91,6 +98,7 @@ def biplot(
             title,
             Message(template, what=what, factor=factor),
             None if categories is None else categories.remark,
+            lines.remark,
             new_rows_remark(model),
             marks.remark,
             named_remark,

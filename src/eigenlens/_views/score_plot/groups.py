@@ -32,6 +32,7 @@ class Groups:
     labels: list[Label]
     member: Array  # (rows,): each row's position in `labels`
     levels: list[Hashable]  # as the table has them; one fewer than `labels` if the last of those is for the rest
+    name: Hashable = None  # of the column, as the table has it
 
     @classmethod
     def single(cls, n_rows: int) -> Groups:
@@ -54,7 +55,7 @@ class Groups:
             labels.append(Message(template, count=pooled))
         elif None in cells:
             labels.append(Message("no group"))
-        return cls(short_labels([name], _LEGEND_LENGTH)[0], labels, member, levels)
+        return cls(short_labels([name], _LEGEND_LENGTH)[0], labels, member, levels, name)
 
     @property
     def masks(self) -> list[Array]:

@@ -49,6 +49,8 @@ def named_points(rows: ShownRows, points: Array, asked: Array | str) -> tuple[Na
     order = np.argsort(-distances, kind="stable")
     if not isinstance(asked, str):
         return rows.named(order[np.isin(order, asked)]), None
+    if asked == "auto" and rows.table.is_numbered:
+        return rows.named(order[:0]), None
     if asked == "auto" and len(points) > _ALL_LABELLED:
         remark = Message("The {count} outermost rows are labelled.", count=_FARTHEST_LABELLED)
         return rows.named(order[:_FARTHEST_LABELLED]), remark

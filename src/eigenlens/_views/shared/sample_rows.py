@@ -41,7 +41,7 @@ class NamedRows:
     """The few points that carry their row's label."""
 
     rows: Array  # positions among the view's points
-    labels: list[str]
+    labels: Sequence[str | Message]
 
 
 @dataclass(frozen=True)

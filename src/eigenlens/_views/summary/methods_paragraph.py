@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from eigenlens._analysis.components.bootstrap import Stability
+from eigenlens._analysis.components.rotation import Rotation
 from eigenlens._core.robust.robpca import CENTRAL_SHARE, FINAL_ALPHA
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA
 from eigenlens._model.fit.count_rules import RULES
@@ -78,9 +79,9 @@ _CONVENTIONS = Message(
 
 
 def methods_paragraph(
-    model: Model, version: str, rotation: str | None = None, further: Iterable[Message] = ()
+    model: Model, version: str, rotation: Rotation | None = None, further: Iterable[Message] = (), screened: bool = True
 ) -> Message:
-    """`further` describes any analyses that were added to the fit."""
+    """`further` describes any analyses that were added to the fit. `screened` says that outliers are shown."""
     fit, weighted = state_of(model), is_weighted(model)
     return sentences(
         _size(fit, version),
@@ -91,9 +92,9 @@ def methods_paragraph(
         _without_weight(fit),
         _solver(fit),
         _retained(fit),
-        _significant(fit),
+        _significant(fit, screened),
         Message("Scores were whitened to unit variance.") if fit.whiten else None,
-        None if rotation is None else Message(_ROTATIONS[rotation], count=max(fit.interpreted, 2)),
+        None if rotation is None else Message(_ROTATIONS[rotation.method], count=len(rotation.variance)),
         *_passive_columns(fit, diagnostics_of(model).supplementary.cautions),
         *further,
         _CONVENTIONS,
@@ -212,7 +213,7 @@ def _solver(fit: FittedState) -> Message:
     return Message(_SOLVERS[fit.decomposition.solver], matrix=matrix)
 
 
-def _significant(fit: FittedState) -> Message | None:
+def _significant(fit: FittedState, screened: bool) -> Message | None:
     if fit.n_rows is None:
         return None
     count = fit.evidence.n_significant
@@ -220,8 +221,8 @@ def _significant(fit: FittedState) -> Message | None:
         "Parallel analysis with deflation (after Dobriban and Owen, 2019) found {count} significant at the 5 % level.",
         count=Message("at least {count}", count=count) if fit.evidence.at_least else count,
     )
-    screened = Message("Outliers were judged by {count:# component|# components}.", count=fit.screened.kept)
-    return sentences(found, screened if fit.matrix is None and fit.screened.kept < fit.kept else None)
+    judged = Message("Outliers were judged by {count:# component|# components}.", count=fit.screened.kept)
+    return sentences(found, judged if screened and fit.matrix is None and fit.screened.kept < fit.kept else None)
 
 
 def _retained(fit: FittedState) -> Message:

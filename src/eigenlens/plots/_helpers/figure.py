@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, cast
 
-import matplotlib
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -17,22 +15,26 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from eigenlens._errors import DataError
-from eigenlens._text.messages import sentences
+from eigenlens._text.messages import Message, sentences
 from eigenlens._text.wording import printable
 from eigenlens._views.shared.captions import Caption
 from eigenlens.plots._helpers.fonts import wrapped
-from eigenlens.plots._helpers.style import SETTINGS_LOCK, is_set, muted, size
+from eigenlens.plots._helpers.style import BARE, is_set, muted, size
 
 # Text with this id shrinks with its cell, where other text stops at a readable size.
 IN_CELL = "in-cell"
 _SMALLEST_SCALE = 0.74
 # A figure's height allows for so many lines of caption, and grows for more.
 _CAPTION_LINES, _LINE_SPACING = 2, 1.2
+_ROOM_FOR_WORDS = 0.45  # inches, for the title and those lines
 _LINE_SHARES, _RIGHT_EDGE = (0.96, 0.91, 0.86, 0.8, 0.7, 0.6), 0.995  # of the figure's width
 
 
 class Drawing(Figure):
     """A Figure that shows itself in a notebook without pyplot, and wraps its title and caption to its width."""
+
+    words: Caption
+    caption: str  # the title and remarks as text, for a journal's legend
 
     def __init__(self, width: float, height: float) -> None:
         # Larger text gets some more room, but not so much that it would print at the same size.
@@ -94,15 +96,21 @@ def panel(ax: Axes | None, width: float = 6.2, height: float = 4.2) -> tuple[Fig
 
 
 def describe(figure: Figure, caption: Caption, ax: Axes | None = None) -> Figure:
-    """A title above, and remarks below: on the figure if it is ours alone, and otherwise on the user's axes."""
+    """A title above, and remarks below. The user's axes get the title alone, since remarks would run into the next."""
     title, remarks = printable(caption.title), printable(sentences(*caption.remarks))
+    owner: Any = figure if ax is None else ax
+    owner.words, owner.caption = caption, printable(sentences(Message("{words}.", words=title), *caption.remarks))
     if ax is not None:
-        ax.set_title(title)
-        below = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points", "va": "top"}
-        text = ax.annotate("", (0, 0), (0, -6), fontsize=size(7), color=muted(), **below)  # type: ignore[arg-type]
-        text.set_text(wrapped(remarks, text, ax.bbox.width / figure.dpi))
+        width, height = ax.bbox.width / figure.dpi, ax.bbox.height / figure.dpi
+        ax.yaxis.label.set_text(wrapped(ax.get_ylabel(), ax.yaxis.label, height))
+        if not BARE.get():
+            heading = ax.set_title(title)
+            heading.set_text(wrapped(title, heading, width))
         return figure
     assert isinstance(figure, Drawing)
+    if BARE.get():
+        figure.grow(height=-_ROOM_FOR_WORDS)
+        return figure
     figure.wrapped.append((figure.suptitle(title, x=0.012, ha="left"), title))
     if remarks:
         figure.wrapped.append((figure.supxlabel(remarks, x=0.012, ha="left", fontsize=size(8), color=muted()), remarks))
@@ -110,12 +118,6 @@ def describe(figure: Figure, caption: Caption, ax: Axes | None = None) -> Figure
     further_lines = max(figure.wrapped[-1][0].get_text().count("\n") + 1 - _CAPTION_LINES, 0)
     figure.grow(height=further_lines * _LINE_SPACING * size(8) / 72)
     return figure
-
-
-def strip_words(figure: Figure) -> None:
-    """Remove the title and caption, which a journal sets itself."""
-    for text, _ in figure.wrapped if isinstance(figure, Drawing) else ():
-        text.set(visible=False, in_layout=False)
 
 
 def set_width(figure: Figure, inches: float) -> None:
@@ -132,16 +134,3 @@ def set_width(figure: Figure, inches: float) -> None:
         text.set_fontsize(points * (0.9 * ratio if text.get_gid() == IN_CELL and ratio < 1 else scale))
     if isinstance(figure, Drawing):
         figure.rewrap()
-
-
-def save(figure: Figure, target: Any, kind: str, dpi: int) -> None:
-    """The same figure gives the same bytes, and PDF text stays editable."""
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-    families = {family for text in figure.findobj(Text) for family in text.get_fontfamily()}
-    fonts = (font_manager.findfont(font_manager.FontProperties(family=[family])) for family in families)
-    outlines_only = not all(font.lower().endswith(".ttf") for font in fonts)  # CJK fonts are rarely TrueType
-    with (
-        SETTINGS_LOCK,
-        matplotlib.rc_context({"svg.hashsalt": "eigenlens", "pdf.fonttype": 3 if outlines_only else 42}),
-    ):
-        figure.savefig(target, format=kind, dpi=dpi, metadata=undated)

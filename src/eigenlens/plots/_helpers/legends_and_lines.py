@@ -20,7 +20,7 @@ from eigenlens._views.shared.sample_rows import RowAxis
 from eigenlens.plots._helpers.date_ticks import date_ticks
 from eigenlens.plots._helpers.figure import IN_CELL, Drawing, without_glyph_warnings
 from eigenlens.plots._helpers.fonts import text_width
-from eigenlens.plots._helpers.style import DIVERGING, INK, faint, size
+from eigenlens.plots._helpers.style import DIVERGING, INK, faint, is_small_panel, size
 
 RASTER_FROM = 1500
 ROOT_SCALE = (lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: np.sign(x) * x**2)
@@ -49,22 +49,25 @@ def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[Label], title: str
 
 
 def side_legend(ax: Axes, entries: Sequence[tuple[Any, Label]], title: str, **options: Any) -> None:
-    """Beside the axes or, if it is long, under them. A figure of our own grows to hold it."""
+    """Beside the axes or, if it is long or they are small, under them. A figure of our own grows to hold it."""
     handles, labels = zip(*entries, strict=True)
     font, figure = FontProperties(size=rcParams["legend.fontsize"]), ax.figure
     widest, line = max(text_width(str(label), font) for label in labels), 1.52 * font.get_size_in_points() / 72
-    if options or not isinstance(figure, Drawing):
+    own = isinstance(figure, Drawing)
+    if options or not (own or is_small_panel(ax)):
         legend(ax, handles, labels, title, **{"ncols": math.ceil(len(entries) / _LONGEST_SIDE_LEGEND)} | options)
-    elif len(entries) <= _LONGEST_SIDE_LEGEND:
+    elif isinstance(figure, Drawing) and len(entries) <= _LONGEST_SIDE_LEGEND:
         legend(ax, handles, labels, title)
         figure.grow(width=max(widest - _LEGEND_ROOM, 0))
     else:
-        across = max(int(0.88 * figure.get_figwidth() / (widest + _KEY_ROOM)), 1)
+        room = (0.88 * figure.bbox.width if own else ax.bbox.width) / figure.dpi
+        across = max(int(room / (widest + _KEY_ROOM * (1 if own else size(0.5)))), 1)
         with without_glyph_warnings():
             drop = (ax.bbox.y0 - cast(Any, ax.xaxis.get_tightbbox()).y0) / figure.dpi + line / 2
         under = ax.transAxes + ScaledTranslation(0, -drop, figure.dpi_scale_trans)
         legend(ax, handles, labels, title, ncols=across, bbox_to_anchor=(0, 0), bbox_transform=under, columnspacing=1)
-        figure.grow(height=line * (1 + math.ceil(len(entries) / across)))
+        if isinstance(figure, Drawing):
+            figure.grow(height=line * (1 + math.ceil(len(entries) / across)))
 
 
 def origin_lines(ax: Axes) -> None:

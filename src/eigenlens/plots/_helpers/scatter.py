@@ -20,7 +20,7 @@ from eigenlens._views.shared.palette import GREY
 from eigenlens.plots._helpers.date_ticks import date_ticks
 from eigenlens.plots._helpers.legends_and_lines import RASTER_FROM, side_legend
 from eigenlens.plots._helpers.palettes import colour_scale, group_colours
-from eigenlens.plots._helpers.style import MARKERS, cycle, muted
+from eigenlens.plots._helpers.style import MARKERS, cycle, muted, size
 
 _AREA = 20.0  # square points
 # Points keep their size up to so many, and a very few are larger.
@@ -70,7 +70,7 @@ def crowded(count: int, area: float = _AREA, alpha: float = 0.85) -> tuple[float
 
 def key(colour: Any, marker: Any = "o") -> Line2D:
     """For a legend."""
-    side = (24 * _THIN_SHAPES.get(marker, 1.0)) ** 0.5
+    side = (24 * _THIN_SHAPES.get(marker, 1.0)) ** 0.5 * min(size(1), 1)
     return Line2D([], [], color=colour, marker=marker, markersize=side, markeredgewidth=0, linestyle="")
 
 
@@ -101,7 +101,7 @@ class PointStyle:
 
     def draw(self, ax: Axes, places: Array, area: float = _AREA, alpha: float = 0.85) -> float:
         """Returns the radius of a point."""
-        area, alpha = crowded(len(places), area, alpha)
+        area, alpha = crowded(len(places), area * min(size(1), 1) ** 3, alpha)
         for rows, marker in zip((self.marks.shapes or self.marks.colours).masks, self.markers, strict=True):
             dots(ax, places[rows], self.row_colours[rows], area, alpha, marker, self.marks.hollow[rows])
         return 0.62 * area**0.5

@@ -6,7 +6,8 @@ import functools
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, ParamSpec, cast
+from contextvars import ContextVar, copy_context
+from typing import Any, ParamSpec
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
+from eigenlens._arguments import check_switch
 from eigenlens._views.shared import palette
 from eigenlens.plots._helpers.fonts import families_for
 
@@ -25,6 +27,8 @@ DIVERGING = LinearSegmentedColormap.from_list("eigenlens", palette.DIVERGING)
 INK = "#1f2933"
 # Every size in this package is for a base font of so many points, and follows the user's own.
 _BASE_SIZE = 9
+# Axes of the user's that are narrower than this, in inches, are a journal's panel, and get its size of type.
+_PANEL_WIDTH, _PANEL_SIZE = 2.8, 7
 # How far from the background towards the colour of text.
 _MUTED, _FAINT = 0.72, 0.22
 # Users' text must not be read as TeX, whatever the settings.
@@ -56,6 +60,8 @@ _PREFERRED: Any = {
     **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
 }
 SETTINGS_LOCK = threading.RLock()
+# Every figure takes `bare`. `styled` passes it on in this, to the one place that draws titles and captions.
+BARE = ContextVar("bare", default=False)
 
 
 def is_set(name: Any) -> bool:
@@ -64,9 +70,10 @@ def is_set(name: Any) -> bool:
 
 
 @contextmanager
-def settings() -> Iterator[None]:
+def settings(small: bool = False) -> Iterator[None]:
     with SETTINGS_LOCK:
-        scale = matplotlib.rcParams["font.size"] / _BASE_SIZE if is_set("font.size") else 1.0
+        usual = _PANEL_SIZE if small else _BASE_SIZE
+        scale = (matplotlib.rcParams["font.size"] if is_set("font.size") else usual) / _BASE_SIZE
         ours = _PREFERRED | {name: points * scale for name, points in _SIZES.items()}
         with matplotlib.rc_context({name: value for name, value in ours.items() if not is_set(name)} | _REQUIRED):
             yield
@@ -108,12 +115,29 @@ def mixed(start: Any, end: Any, part: float) -> str:
     return to_hex((red, green, blue))
 
 
+def is_small_panel(ax: object) -> bool:
+    return isinstance(ax, Axes) and ax.bbox.width < _PANEL_WIDTH * ax.figure.dpi
+
+
+def _set_sizes(ax: Axes) -> None:
+    """The axes were made under other settings."""
+    ax.tick_params(labelsize=matplotlib.rcParams["xtick.labelsize"], length=matplotlib.rcParams["xtick.major.size"])
+    for label in (ax.xaxis.label, ax.yaxis.label):
+        label.set_fontsize(matplotlib.rcParams["axes.labelsize"])
+
+
 def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     @functools.wraps(draw)
     def drawn(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
-        with settings():
-            figure = draw(*arguments, **options)
-            set_fonts(cast(Any, options.get("ax")) or figure)
+        check_switch(options.get("bare"), "bare")
+        context = copy_context()
+        context.run(BARE.set, bool(options.get("bare")))
+        ax: Any = options.get("ax")
+        with settings(small := is_small_panel(ax)):
+            if small:
+                _set_sizes(ax)
+            figure = context.run(draw, *arguments, **options)
+            set_fonts(ax or figure)
         return figure
 
     return drawn

@@ -8,6 +8,7 @@ import { change, commaList, onChange, page, say } from "../base/store.js";
 import { textWidth } from "../base/text_size.js";
 import { colour, darkScreen, groupLook } from "../base/theme.js";
 import { hasWebGL } from "../base/traces.js";
+import { groupOutlines, OUTLINES } from "./outlines.js";
 
 const [MOST_ARROWS, MOST_NAMED] = [16, 6];
 // The longest arrow reaches about as far as this share of the points.
@@ -139,6 +140,19 @@ function groupSelector() {
   return control;
 }
 
+function outlineControls(show) {
+  const input = element("input", { type: "number", min: 1, step: "any", required: "", "aria-label": say("level") });
+  const level = element("label", { hidden: "" }, element("span", {}, say("level")), input);
+  input.addEventListener("input", () => input.validity.valid && show({ level: input.valueAsNumber / 100 }));
+  const kinds = choice(say("outline"), [say("none"), ...OUTLINES.map((kind) => say(`${kind}Outline`))], 0, (at) => {
+    const outline = OUTLINES[at - 1];
+    Object.assign(input, outline === "hull" ? { max: 100, value: 100 } : { max: 99.99, value: 95 });
+    level.hidden = !outline;
+    show({ outline, level: input.valueAsNumber / 100 });
+  });
+  return [kinds, level];
+}
+
 export function mapPanel(figure, holder, { selects = true } = {}) {
   const { titles } = page.rows.components;
   const options = colourings();
@@ -148,6 +162,8 @@ export function mapPanel(figure, holder, { selects = true } = {}) {
     hidden: new Set(),
     arrows: false,
     lasso: false,
+    outline: null,
+    level: null,
   };
   const [legend, note] = [element("div", { class: "controls legend" }), aside("")];
 
@@ -157,7 +173,10 @@ export function mapPanel(figure, holder, { selects = true } = {}) {
     const data = colouredTraces(shown.by, shown.hidden).map((trace) => ({ type: "rows", x, y, z, ...trace }));
     const arrows = shown.arrows ? loadingArrows(axes) : null;
     const grey = data[0].name === say("unknown") && shown.by.values ? say("greyNote") : "";
-    note.textContent = [arrows?.note, grey, shown.axes[2] >= 0 && !z ? say("noDepth") : ""].filter(Boolean).join(" ");
+    const lines = shown.outline && (z ? { traces: [], note: say("flatOnly") } : groupOutlines(shown, axes));
+    if (lines) data.push(...lines.traces);
+    const noDepth = shown.axes[2] >= 0 && !z && say("noDepth");
+    note.textContent = [lines?.note, arrows?.note, grey, noDepth].filter(Boolean).join(" ");
     const [xaxis, yaxis, zaxis] = axes.map((k) => ({ title: { text: titles[k] } }));
     const flat = { xaxis, yaxis: { ...yaxis, scaleanchor: "x" }, dragmode: shown.lasso ? "lasso" : undefined };
     const layout = z ? { scene: { xaxis, yaxis, zaxis, aspectmode: "data", camera: { eye: EYE } } } : flat;
@@ -169,7 +188,8 @@ export function mapPanel(figure, holder, { selects = true } = {}) {
     const hidden =
       shown.hidden.size &&
       say("hiddenGroups", { names: commaList([...shown.hidden].map((at) => shown.by.labels[at])) });
-    const notes = [shown.by.member && say("colouredBy", { name: shown.by.name }), hidden, arrows?.note, grey];
+    const coloured = shown.by.member && say("colouredBy", { name: shown.by.name });
+    const notes = [coloured, hidden, lines?.note, arrows?.note, grey];
     const table = () => mapTable(axes, shown.by, arrows);
     return { data: arrows ? [...data, arrows.trace] : data, layout, height: 400, zoom: "xy", saved, notes, table };
   }
@@ -196,6 +216,7 @@ export function mapPanel(figure, holder, { selects = true } = {}) {
       selects && groupSelector(),
       selects && toggle(say("lasso"), false, (lasso) => show({ lasso })),
       page.rows.columns.names.length > 0 && toggle(say("arrows"), false, (arrows) => show({ arrows })),
+      ...(selects && titles.length > 1 ? outlineControls(show) : []),
     ),
   );
   const chart = new Chart(figure, holder, describe);

@@ -1,0 +1,1 @@
+"""One score for each row, from all the components, and the ranking that it gives."""

@@ -1,0 +1,1 @@
+"""What is handed in: the tables of a paper, and its results in words."""

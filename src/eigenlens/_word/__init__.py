@@ -1,0 +1,1 @@
+"""The chapter that is handed in, as a Word document."""
