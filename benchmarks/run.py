@@ -11,6 +11,7 @@ from eigenlens._core import kernels
 ARRAYS, USUAL_SUITES = tuple(WORKLOADS), ("files", "tasks", "gaps", "report")
 SUITES = (
     *USUAL_SUITES,
+    "app",
     "alarms",
     "calibration",
     "groups",

@@ -1,6 +1,8 @@
 """Regenerate docs/pictures and the simulated tables in examples/. Needs the test extra and Chromium."""
 
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -89,6 +91,14 @@ def main() -> None:
         page.wait_for_selector("body[data-ready] .scatterlayer .point")
         page.screenshot(path=PICTURES / "report.png", clip={"x": 0, "y": 0, "width": 1280, "height": 720})
         shrink(PICTURES / "report.png")
+        command = [sys.executable, "-m", "eigenlens", "app", "--no-browser", ROOT / "examples/lab.csv"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
+            page.set_viewport_size({"width": 1366, "height": 740})
+            page.goto(app.stdout.readline().strip())
+            page.wait_for_selector("#methods")
+            page.screenshot(path=PICTURES / "app.png")
+            app.terminate()
+        shrink(PICTURES / "app.png")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ from pathlib import Path
 import polib
 import traditional
 
+from eigenlens._options import DECLARED, SECTIONS
+
 PACKAGE = Path(__file__).resolve().parents[1] / "src/eigenlens"
 SIMPLIFIED, TRADITIONAL = (PACKAGE / f"_text/locale/{name}/LC_MESSAGES/eigenlens.po" for name in ("zh", "zh-TW"))
 FIELD = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
@@ -96,6 +98,9 @@ def extracted():
                     found.setdefault(text, set()).add(name)
             except Unresolved:
                 unresolved.append(f"{name}:{call.lineno}")
+    # The app shows these, which lie below the messages.
+    for text in (*SECTIONS, *(option.help for option in DECLARED.values())):
+        found.setdefault(text, set()).add("_options.py")
     return found, unresolved
 
 

@@ -43,7 +43,7 @@ def test_examples(page, cli, capsys, tmp_path, monkeypatch, request):
             runs = [cli(*shlex.split(line)[1:]) for line in block.splitlines() if line.startswith("eigenlens ")]
             assert [ran.err for ran in runs if ran.code] == []
             printed = "".join(ran.out for ran in runs)
-        else:
+        elif language != "console":  # such a command does not end by itself
             assert is_shown(printed, block), f"The page shows:\n{block}\nBut this is printed:\n{printed}"
 
 

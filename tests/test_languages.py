@@ -21,7 +21,7 @@ AS_THEY_ARE = re.compile(
     r"--[a-z-]+( [a-z][\w:-]*)?|eigenlens( rolling)?|Plotly|JavaScript|WebGL|AnnData|NaN|float64|npy|varimax|promax"
     r"|Kaiser|Minka|Bartlett|Holm|Hotelling|Lanczos|Savitzky-Golay|Josse and Husson|Anders and Huber|Alpaydin|Kaynak"
     r"|Forina|Python|points|oblimin|Pagès|Hubert|Rousseeuw|Vanden Branden|Dobriban|Owen"
-    r"|Anderson|Ward|Tibshirani|Walther|Hastie"
+    r"|Anderson|Ward|Tibshirani|Walther|Hastie|Word|Excel|Stata|Windows|Ctrl|Promax"
 )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer.main
 
 import eigenlens as el
-from eigenlens._cli.app import application
+from eigenlens._cli.commands import application
 
 
 def signature(function):

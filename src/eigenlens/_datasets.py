@@ -1,5 +1,7 @@
 """The built-in data of the lesson and the demos."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,12 @@ from eigenlens._model.fit.fit import fit
 from eigenlens._model.model import Model
 from eigenlens._text.messages import Message
 
+CREDITS = {
+    "wine": Message("Italian wines (Forina et al., UCI repository)"),
+    "rates": Message("A simulated yield curve"),
+    "digits": Message("Handwritten digits (Alpaydin and Kaynak, UCI repository)"),
+}
+RATES_OPTIONS: dict[str, Any] = {"n_components": 3, "changes": "diff", "scale": False}
 _MATURITIES = {"3M": 0.25, "6M": 0.5, "1Y": 1, "2Y": 2, "3Y": 3, "5Y": 5, "7Y": 7, "10Y": 10, "20Y": 20, "30Y": 30}
 
 
@@ -16,12 +24,16 @@ def twenty_points() -> Model:
     return fit(pd.DataFrame(points, columns=["x", "y"]), scale=False)
 
 
-def wines(drop_rows: list[str] | None = None) -> Model:
+def wine_table() -> pd.DataFrame:
     from sklearn.datasets import load_wine
 
     wine = load_wine(as_frame=True)
     cultivars = [str(Message("cultivar {number}", number=number + 1)) for number in wine.target]
-    return fit(wine.data.assign(**{str(Message("cultivar")): cultivars}), drop_rows=drop_rows)
+    return wine.data.assign(**{str(Message("cultivar")): cultivars})
+
+
+def wines(drop_rows: list[str] | None = None) -> Model:
+    return fit(wine_table(), drop_rows=drop_rows)
 
 
 def digits(drop_rows: list[str] | None = None) -> Model:

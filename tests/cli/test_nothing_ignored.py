@@ -7,7 +7,7 @@ import typer.main
 from support import factor_data
 
 import eigenlens as el
-from eigenlens._cli.app import application
+from eigenlens._cli.commands import application
 
 N = 90
 COMMANDS = typer.main.get_command(application()).commands
@@ -103,7 +103,7 @@ def test_every_flag_acts_or_is_refused(cli, files, line):
 
 
 def test_every_command_is_tried():
-    assert {line.split()[0] for line in LINES} == COMMANDS.keys() - {"demo"}
+    assert {line.split()[0] for line in LINES} == COMMANDS.keys() - {"demo", "app"}
 
 
 @pytest.mark.parametrize("flags", [["--no-scale", "--robust"], ["-k", "2"], ["--scale", "pareto"]])

@@ -35,8 +35,14 @@ def main() -> None:
         _run()
 
 
+def launch() -> None:
+    """The app, from an icon."""
+    sys.argv[1:] = ["app", *sys.argv[1:]]
+    main()
+
+
 def _run() -> None:
-    from eigenlens._cli.app import application
+    from eigenlens._cli.commands import application
     from eigenlens._cli.flags import parsable
 
     try:

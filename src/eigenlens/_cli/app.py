@@ -1,65 +1,21 @@
-"""The list of commands."""
+"""`eigenlens app`."""
 
-from collections.abc import Callable, Sequence
+import sys
 from typing import Annotated
 
-import typer
-
-import eigenlens
-from eigenlens._cli import fit, flags, inspect, plot, rates, rolling, transform, tutorial
-from eigenlens._cli.help import SectionedCommand
-
-_COMMANDS: tuple[Callable[..., None], ...] = (
-    fit.demo,
-    tutorial.tutorial,
-    inspect.inspect,
-    fit.fit,
-    transform.transform,
-    transform.reconstruct,
-    transform.outliers,
-    transform.blame,
-    plot.plot,
-    plot.animate,
-    rolling.rolling,
-    rates.hedge,
-    rates.risk,
-    rates.value_at_risk,
-    rates.shock,
-    rates.history,
-)
+from typer import Argument, Option
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from eigenlens._core import kernels
-
-        print(f"eigenlens {eigenlens.__version__} ({kernels.in_use()})")
-        raise typer.Exit
-
-
-def _root(
-    context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and kernels.")
-    ] = False,
-    language: Annotated[str, typer.Option(metavar="en|zh|zh-TW", help="It may also follow the command.")] = "en",
+def app(
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE...]", help="Files or a folder to open, with any saved model.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="Listen on this port; a free one by default.")] = 0,
 ) -> None:
-    """Exact principal component analysis, from the file you have to components you can explain."""
-    context.with_resource(eigenlens.language(language))
+    """Open eigenlens in the browser, where no command need be typed."""
+    from eigenlens._app.server import serve
+    from eigenlens._text.languages import current_language
 
-
-def application(arguments: Sequence[str] = ()) -> typer.Typer:
-    """With every command, or only the one that the arguments start with, since building the rest takes 30 ms."""
-    # Plain help text, since loading Rich to format it would double the time that --help takes.
-    app = typer.Typer(
-        callback=_root,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    )
-    named = [command for command in _COMMANDS if command.__name__.replace("_", "-") in arguments[:1]]
-    for command in named or _COMMANDS:
-        app.command(cls=SectionedCommand)(flags.in_any_language(command))
-    return app
+    chosen = any(word.partition("=")[0] == "--language" for word in sys.argv)
+    serve(files or [], port, not no_browser, current_language() if chosen else None)

@@ -224,6 +224,10 @@ def _column(head: Table, name: Hashable, at: int | None, facts: ColumnFacts, rol
     return Column(name, role, kind, gaps, (least, most), Message("{least:.8g} to {most:.8g}", least=least, most=most))
 
 
+def columns_of(found: Inspection) -> list[Column]:
+    return found._columns
+
+
 def _blocks(found: Inspection) -> list[list[str]]:
     size = "{origin}: {rows:# row|# rows} x {columns:# column|# columns}."
     if found.lines:

@@ -119,7 +119,7 @@ def _texts(name: str, values: list[Any]) -> list[str]:
         return [_cell_list(map(str, cells)) for cells in (values if name == "levels" else [values])]
     texts = list(map(str, values))
     # A name that holds a comma is understood only when it stands alone.
-    return texts if name == "steps" or any("," in text or not text for text in texts) else [",".join(texts)]
+    return texts if name in ("steps", "where") or any("," in text or not text for text in texts) else [",".join(texts)]
 
 
 def _cell_list(cells: Iterable[str]) -> str:

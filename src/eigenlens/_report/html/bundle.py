@@ -26,7 +26,8 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "([\w./-]+\.js)";\n', re.MULTILINE
 
 
 def asset(name: str) -> Markup:
-    return Markup((files("eigenlens._report") / "assets" / name).read_text(encoding="utf-8"))
+    """By its path within the package."""
+    return Markup((files("eigenlens") / name).read_text(encoding="utf-8"))
 
 
 def bundled(entry: str) -> Markup:
@@ -53,8 +54,12 @@ def plotly_script() -> Markup:
 
 
 def packed(data: Any) -> Markup:
-    """As JSON, with null for NaN and base64 for bytes."""
-    return _compressed(msgspec.json.encode(_plain(data)))
+    return _compressed(as_json(data))
+
+
+def as_json(data: Any) -> bytes:
+    """With null for NaN, base64 for bytes, and messages in words."""
+    return msgspec.json.encode(_plain(data))
 
 
 def _plain(value: Any) -> Any:

@@ -30,7 +30,9 @@ class ReportContext:
     asked: Further
     data: dict[str, Any] = field(default_factory=dict)
     rotated: Rotation | None = None  # the rotation that is shown
-    methods: list[Message] = field(default_factory=list)  # of the further analyses that are shown
+    # Each is by section: how its analysis was done, and why it is undefined.
+    methods: dict[str, Message] = field(default_factory=dict)
+    undefined: dict[str, Message] = field(default_factory=dict)
 
     @property
     def model(self) -> Model:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,13 @@ _EXPLAINED_CELLS, _MOST_EXPLAINED = 5_000_000, 10_000
 
 
 def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
-    """`model` is over the new rows."""
+    sections, opening = monitoring_parts(model, model_name, screen)
+    footer = Message("Made by eigenlens {version}, with charts by Plotly.", version=__version__)
+    return rendered("monitoring", sections, {}, footer=footer, **opening)
+
+
+def monitoring_parts(model: Model, model_name: str, screen: Screen) -> tuple[list[Section], dict[str, Any]]:
+    """The sections, and the words above them. `model` is over the new rows."""
     watched = MonitoredRows.by(model, screen)
     flagged, view = int(watched.found.flagged.sum()), control_chart(watched)
     reading = Message("A high T² is an extreme case of the usual pattern. A high Q breaks the pattern.")
@@ -36,15 +43,11 @@ def monitoring_page(model: Model, model_name: str, screen: Screen) -> str:
     if flagged:
         sections.append(Section("columns", Message("The columns to check"), list(_blame(watched))))
         sections.append(Section("alarms", Message("Outliers"), [_alarms(watched)]))
-    return rendered(
-        "monitoring",
-        sections,
-        {},
-        title=printable(Message("{origin} against {model}", origin=watched.shell.origin, model=model_name)),
-        headline=view.finding,
-        opening=sentences(*map(quoting, watched.screen.notes(flagged, len(watched.positions)))),
-        footer=Message("Made by eigenlens {version}, with charts by Plotly.", version=__version__),
-    )
+    return sections, {
+        "title": printable(Message("{origin} against {model}", origin=watched.shell.origin, model=model_name)),
+        "headline": view.finding,
+        "opening": sentences(*map(quoting, watched.screen.notes(flagged, len(watched.positions)))),
+    }
 
 
 def _blame(watched: MonitoredRows) -> Iterator[Part]:

@@ -37,7 +37,7 @@ def sampling_error(context: ReportContext) -> Iterator[Part]:
     view = bootstrap.sampling_error(context.model, context.sampled)
     if view is None:
         return
-    context.methods.append(view.method)
+    context.methods["stability"] = view.method
     yield Paragraph(view.message)
     shares = zip(view.names, view.shares.estimate, view.shares.low, view.shares.high, strict=True)
     rows = [[Cell(name), *(number(share, percent) for share in three)] for name, *three in shares]

@@ -29,7 +29,7 @@ def outliers(context: ReportContext) -> Iterator[Part]:
     if context.influence_remark is not None:
         yield Paragraph(context.influence_remark)
     if not screen.cautions:
-        context.methods.append(outlier_method(context.fit))
+        context.methods["outliers"] = outlier_method(context.fit)
         shown = outlier_map_of(context.model, rows, screen, still=False)
         reading = Message(
             "A row to the right is an extreme case of the usual pattern. A row at the top breaks the pattern."

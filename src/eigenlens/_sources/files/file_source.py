@@ -16,6 +16,7 @@ from eigenlens._table.table import Table
 from eigenlens._text.wording import printable
 
 if TYPE_CHECKING:
+    from eigenlens._sources.grid.layout.find_table import Layout
     from eigenlens._sources.grid.layout.skip_rows import RowSkipper
 
 
@@ -94,6 +95,14 @@ class GridSource(FileSource):
         from eigenlens._sources.grid.layout.skip_rows import RowSkipper
 
         return RowSkipper(self.options.skip_rows, self.origin)
+
+    def cells(self, most: int) -> tuple[list[list[str]], list[int], bool]:
+        """The first rows as they were typed, until there are `most` cells; their lines; and whether they are all."""
+        raise NotImplementedError
+
+    @property
+    def layout(self) -> Layout:
+        raise NotImplementedError
 
     @property
     def options_to_save(self) -> ReadOptions:

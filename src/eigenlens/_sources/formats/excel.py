@@ -83,18 +83,29 @@ class Workbook(GridSource):
         return super().load(memory, why)
 
     def batches(self) -> Iterator[Table]:
-        yield self._table
+        yield self._read[0]
 
-    @cached_property
-    def _table(self) -> Table:
+    @property
+    def layout(self) -> Layout:
+        return self._read[1]
+
+    def cells(self, most: int) -> tuple[list[Row], list[int], bool]:
+        rows = self._sheet().rows
+        return list(rows.values()), [number + 1 for number in rows], True
+
+    def _sheet(self) -> _Sheet:
         try:
             with ExitStack() as stack:
                 zipped = self.size and zipfile.is_zipfile(self.path)
-                sheet = self._chosen_sheet(Package(stack.enter_context(zipfile.ZipFile(self.path))) if zipped else None)
+                return self._chosen_sheet(Package(stack.enter_context(zipfile.ZipFile(self.path))) if zipped else None)
         except (DataError, KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # a panic in the Rust reader is not an Exception
             raise DataError(f"{self.origin} is not a workbook that can be read: {printable(error)}.") from None
+
+    @cached_property
+    def _read(self) -> tuple[Table, Layout]:
+        sheet = self._sheet()
         origin = f"{self.origin}, sheet {quoted(sheet.name)}" if sheet.others or self.options.sheet else self.origin
         rows, lines = self.skipper.kept(list(sheet.rows.values()), [number + 1 for number in sheet.rows])
         rows, lines = stacked_sections(rows, lines) if self.options.sections else (rows, lines)
@@ -103,7 +114,7 @@ class Workbook(GridSource):
         table = reader.read(rows[layout.first_row :], lines[layout.first_row :], first=True, last=True)
         findings = replace(table.findings, percents={**table.findings.percents, **_in_percent(sheet, layout, table)})
         notes = (*table.notes, *self.skipper.notes, *sheet.notes, *_notes(sheet, layout, table))
-        return replace(table, notes=notes, findings=findings)
+        return replace(table, notes=notes, findings=findings), layout
 
     def _chosen_sheet(self, package: Package | None) -> _Sheet:
         """The one asked for, or the first that holds a table. Only one sheet is in memory at a time."""

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { hintAtOverflow } from "./overflow.js";
 import { saveButton, saveTable } from "./saving.js";
-import { change, onChange, page, say, state } from "./store.js";
+import { change, isRetired, onChange, page, say, state } from "./store.js";
 import { LINE_HEIGHT, wrappedLines } from "./text_size.js";
 import { currentTheme, darkScreen, themed, withLook } from "./theme.js";
 import { expanded, showsRows } from "./traces.js";
@@ -14,7 +14,7 @@ const [PAPER_WIDTH, SAVED_WIDTH, SAVED_TITLE] = [670, 900, 54];
 const STEADY_MARGIN = { l: 62, r: 14, t: 10, b: 52 };
 const SAVED_LEGEND = { orientation: "v", x: 1.02, y: 1, yanchor: "top" };
 const fingers = matchMedia("(pointer: coarse)");
-const charts = [];
+let charts = [];
 let printing = false;
 
 function configuration() {
@@ -48,11 +48,10 @@ export class Chart {
       this.visible = entries.at(-1).isIntersecting;
       if (this.visible && this.stale) this.draw();
     };
-    new IntersectionObserver(seen, { rootMargin: "300px" }).observe(this.frame);
-    new ResizeObserver(() => this.width() !== this.drawnWidth && requestAnimationFrame(() => this.refresh())).observe(
-      this.frame,
-    );
-    onChange(() => showsRows(this.spec) && this.refresh());
+    const resized = () => this.width() !== this.drawnWidth && requestAnimationFrame(() => this.refresh());
+    this.observers = [new IntersectionObserver(seen, { rootMargin: "300px" }), new ResizeObserver(resized)];
+    for (const observer of this.observers) observer.observe(this.frame);
+    onChange(() => showsRows(this.spec) && this.refresh(), this.frame);
     charts.push(this);
   }
 
@@ -113,6 +112,7 @@ export class Chart {
   }
 
   draw() {
+    if (isRetired(this.frame) || !this.width()) return;
     const first = !this.plot.data;
     this.spec = this.describe();
     this.stale = false;
@@ -139,6 +139,7 @@ export class Chart {
     const announce = (row = null) => dispatchEvent(new CustomEvent("rowhover", { detail: row }));
     this.plot.on("plotly_click", (event) => {
       const [picked = state.picked] = rowsOf(event);
+      this.plot.dispatchEvent(new CustomEvent("pointclick", { bubbles: true, detail: event.points[0].x }));
       // Plotly is still handling the click, and 3-D would repeat it for each drawing.
       if (picked !== state.picked && !this.pinched) setTimeout(() => change({ picked }));
     });
@@ -198,7 +199,19 @@ export class Chart {
   }
 }
 
+export const chartIn = (holder) => charts.find(({ frame }) => holder?.contains(frame));
+
+/** Frees the charts that have left the page. */
+export function forgetRemovedCharts() {
+  for (const { plot, observers } of charts.filter(({ frame }) => !frame.isConnected)) {
+    for (const observer of observers) observer.disconnect();
+    Plotly.purge(plot);
+  }
+  charts = charts.filter(({ frame }) => frame.isConnected);
+}
+
 darkScreen.addEventListener("change", () => {
+  change({ theme: currentTheme() });
   for (const chart of printing ? [] : charts) chart.refresh();
 });
 addEventListener("beforeprint", () => {

@@ -5,14 +5,17 @@ import { page } from "./store.js";
 
 export const everyRow = () => range(page.rows.labels.length);
 export const isSample = () => page.rows.labels.length < page.rows.total;
+/** What `drop_rows` takes for a row. */
+export const keyOf = (row) => page.rows.keys[row] ?? page.rows.labels[row];
 export const score = (k, row) => page.rows.channels[`score${k}`][row];
 
-const measuredChannels = new Map();
+const channelsOf = new WeakMap();
 
 /** A channel by its name, with null for each estimated cell. Values that are no name pass through. */
 export function channel(name) {
   if (typeof name !== "string") return name;
   if (name === "label") return page.rows.labels;
+  const measuredChannels = channelsOf.get(page.rows) ?? channelsOf.set(page.rows, new Map()).get(page.rows);
   if (!measuredChannels.has(name)) {
     const values = [...page.rows.channels[name]];
     const column = name.match(/^(?:value|cell)(\d+)$/)?.[1];

@@ -7,10 +7,18 @@ async function unpacked(id) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
-const [pageText, plotlyText] = await Promise.all([unpacked("page-data"), unpacked("plotly-script")]);
-document.head.append(Object.assign(document.createElement("script"), { textContent: plotlyText }));
+const plotlyText = unpacked("plotly-script");
+export const page = JSON.parse(await unpacked("page-data"));
 
-export const page = JSON.parse(pageText);
+let plotlyLoaded;
+
+/** Running its script takes half a second, so a page with no chart yet can show itself first. */
+export function loadPlotly() {
+  plotlyLoaded ??= plotlyText.then((textContent) => {
+    document.head.append(Object.assign(document.createElement("script"), { textContent }));
+  });
+  return plotlyLoaded;
+}
 
 /** One of our sentences, with its fields filled in. */
 export function say(key, values = {}) {
@@ -24,13 +32,21 @@ export const commaList = (items) => items.join(say("comma", { item: "", next: ""
 
 /** `picked` is a position among the page's rows, or null. */
 export const state = { picked: null, selected: [] };
-const listeners = [];
+let listeners = [];
 
-export function onChange(listener) {
-  listeners.push(listener);
+/** The listener lasts as long as its `owner`, if it has one. */
+export function onChange(listener, owner = null) {
+  listeners.push({ listener, owner });
+}
+
+/** Whether an element has left the page, or shows a fit that the page no longer holds. */
+export const isRetired = (owner) => !owner.isConnected || owner.closest("[data-retired]") !== null;
+
+export function forgetRetiredListeners() {
+  listeners = listeners.filter(({ owner }) => !owner || !isRetired(owner));
 }
 
 export function change(parts) {
   Object.assign(state, parts);
-  for (const listener of listeners) listener(parts);
+  for (const { listener } of listeners) listener(parts);
 }

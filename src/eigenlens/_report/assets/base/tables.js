@@ -40,7 +40,7 @@ export function enliven(holder) {
   if (!picks.length) return;
   onChange(() => {
     for (const line of picks) line.classList.toggle("picked", Number(line.dataset.row) === state.picked);
-  });
+  }, table);
 }
 
 /** Picks a row, and takes the keyboard to its card. */

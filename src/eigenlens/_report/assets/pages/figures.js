@@ -2,20 +2,26 @@
 
 import { Chart } from "../base/chart.js";
 import { hintAtOverflow } from "../base/overflow.js";
-import { page } from "../base/store.js";
+import { loadPlotly, page } from "../base/store.js";
 import { enliven } from "../base/tables.js";
 
 /** `panels` fills each kind of figure that has controls of its own. */
-export function mount(panels) {
-  for (const frame of document.querySelectorAll(".scrolls")) hintAtOverflow(frame);
-  for (const figure of document.querySelectorAll("figure[data-name]")) {
+export function mount(panels, part) {
+  for (const frame of part.querySelectorAll(".scrolls")) hintAtOverflow(frame);
+  for (const figure of part.querySelectorAll("figure[data-name]")) {
     const holder = figure.querySelector(".holder");
     const { name, panel } = figure.dataset;
     holder.style.minHeight = "";
     if (panel) panels[panel](figure, holder);
     else new Chart(figure, holder, () => page.charts[name]);
   }
-  for (const holder of document.querySelectorAll(".grid")) enliven(holder);
+  for (const holder of part.querySelectorAll(".grid")) enliven(holder);
+}
+
+/** For a page that holds all its figures from the start. */
+export async function mountPage(panels) {
+  await loadPlotly();
+  mount(panels, document);
   document.body.dataset.ready = "";
 }
 

@@ -1,5 +1,5 @@
 // The report on a correlation or covariance matrix, which has figures but no rows to explore.
 
-import { mount } from "./figures.js";
+import { mountPage } from "./figures.js";
 
-mount({});
+await mountPage({});

@@ -1,5 +1,5 @@
 // New rows against a model's limits. Its charts have no controls of their own.
 
-import { mount } from "./figures.js";
+import { mountPage } from "./figures.js";
 
-mount({});
+await mountPage({});

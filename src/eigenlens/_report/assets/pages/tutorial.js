@@ -8,10 +8,10 @@ import { linePanel } from "../panels/line.js";
 import { mapPanel } from "../panels/map.js";
 import { galleryPanel, mixerPanel } from "../panels/pictures.js";
 import { scenePanel } from "../panels/scenes.js";
-import { mount } from "./figures.js";
+import { mountPage } from "./figures.js";
 
 for (const block of document.querySelectorAll(".code")) block.append(controls(copyButton(block.querySelector("code"))));
-mount({
+await mountPage({
   choices: choicesPanel,
   gallery: galleryPanel,
   line: linePanel,

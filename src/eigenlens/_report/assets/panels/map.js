@@ -6,7 +6,7 @@ import { highest, largest, range } from "../base/numbers.js";
 import { channel, everyRow, score } from "../base/rows.js";
 import { change, commaList, onChange, page, say } from "../base/store.js";
 import { textWidth } from "../base/text_size.js";
-import { colour, darkScreen, groupLook } from "../base/theme.js";
+import { colour, groupLook } from "../base/theme.js";
 import { hasWebGL } from "../base/traces.js";
 import { groupOutlines, OUTLINES } from "./outlines.js";
 
@@ -136,7 +136,7 @@ function groupSelector() {
   let chosen = null;
   onChange(({ selected }) => {
     if (selected && selected !== chosen) menu.selectedIndex = selected.length ? byHand.index : 0;
-  });
+  }, control);
   return control;
 }
 
@@ -221,6 +221,6 @@ export function mapPanel(figure, holder, { selects = true } = {}) {
   );
   const chart = new Chart(figure, holder, describe);
   holder.append(legend, note);
-  darkScreen.addEventListener("change", () => show({}));
+  onChange(({ theme }) => theme && show({}), legend);
   show({});
 }

@@ -9,18 +9,18 @@ const GALLERY_IMAGES = 8;
 const POINTER_GAP = 36;
 const MIXED_COMPONENTS = 12;
 const MOST_DEVIATIONS = 3;
-let unpackedPictures;
+const unpackedPictures = new WeakMap();
 
 // In the lesson, the images are not the page's rows.
 const imageRows = () => page.pictures.rows ?? page.rows;
 
 function pictureParts() {
-  if (!unpackedPictures) {
+  if (!unpackedPictures.has(page.pictures)) {
     const sheet = Object.assign(new Image(), { src: page.pictures.sheet });
     const components = Int8Array.from(atob(page.pictures.components), (letter) => letter.charCodeAt(0));
-    unpackedPictures = { sheet: sheet.decode().then(() => sheet), components };
+    unpackedPictures.set(page.pictures, { sheet: sheet.decode().then(() => sheet), components });
   }
-  return unpackedPictures;
+  return unpackedPictures.get(page.pictures);
 }
 
 function blankPicture(label) {
@@ -124,7 +124,7 @@ export function showPicturesOnHover() {
   };
   addEventListener("pointermove", follow, { capture: true });
   addEventListener("rowhover", ({ detail: row }) => {
-    tip.hidden = row === null || pointer === null;
+    tip.hidden = row === null || pointer === null || !page.pictures;
     if (tip.hidden) return;
     tip.replaceChildren(rowPicture(row));
     Object.assign(tip.style, { left: `${pointer.clientX}px`, top: `${pointer.clientY + POINTER_GAP}px` });

@@ -21,9 +21,9 @@ export function searchBox() {
   });
   const results = element("div", { class: "results", "aria-live": "polite", hidden: "" });
   const form = element("form", { role: "search" }, input, results);
-  let labels = null;
+  let [rows, labels] = [null, null];
   input.addEventListener("input", () => {
-    labels ??= page.rows.labels.map(folded);
+    if (rows !== page.rows) [rows, labels] = [page.rows, page.rows.labels.map(folded)];
     const wanted = folded(input.value);
     const matches = everyRow().filter((row) => labels[row].includes(wanted));
     const exactFirst = matches

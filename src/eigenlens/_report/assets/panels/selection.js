@@ -3,7 +3,7 @@
 import { copyButton } from "../base/copying.js";
 import { aside, button, controls, element } from "../base/dom.js";
 import { highest, known, mean, shown, signed } from "../base/numbers.js";
-import { channel, everyRow, isSample } from "../base/rows.js";
+import { channel, everyRow, isSample, keyOf } from "../base/rows.js";
 import { quotedIfNeeded, saveLines } from "../base/saving.js";
 import { change, page, say } from "../base/store.js";
 import { numberTable } from "../base/tables.js";
@@ -78,16 +78,16 @@ function refitParts(keys) {
   return [sampled, listed && element("p", {}, say("listFirst")), code, controls(saving, copyButton(code))];
 }
 
-export function selectionCard(selected) {
+function refitting(keys) {
+  return [element("h3", {}, say("refit")), ...refitParts(keys), page.refit.remark && aside(page.refit.remark)];
+}
+
+/** `leavingOut` gives the means to fit again without the rows of some labels. */
+export function selectionCard(selected, leavingOut = refitting) {
   const chosen = new Set(selected);
   const others = everyRow().filter((row) => !chosen.has(row));
-  const keyOf = (row) => page.rows.keys[row] ?? page.rows.labels[row];
   const keys = new Set(selected.toSorted((a, b) => a - b).map(keyOf));
-  const cautions = [
-    others.some((row) => keys.has(keyOf(row))) && say("sharedLabels"),
-    page.remarks.refit,
-    page.refit.remark,
-  ];
+  const cautions = [others.some((row) => keys.has(keyOf(row))) && say("sharedLabels"), page.remarks.refit];
   return [
     element(
       "div",
@@ -96,8 +96,7 @@ export function selectionCard(selected) {
       button("×", () => change({ selected: [] }), { "aria-label": say("clear") }),
     ),
     ...(others.length ? differenceTable(selected, others) : []),
-    element("h3", {}, say("refit")),
-    ...refitParts([...keys]),
+    ...leavingOut([...keys]),
     aside(cautions.filter(Boolean).join(" ")),
   ];
 }

@@ -84,6 +84,20 @@ class DelimitedFile(GridSource):
             table = table.noting("encoding", template, origin=self.origin, encoding=self._encoding)
         return separator, reader, table, None if last else count
 
+    @property
+    def layout(self) -> Layout:
+        return self._start[1].layout
+
+    def cells(self, most: int) -> tuple[list[Row], list[int], bool]:
+        rows, lines, separator, before = list[Row](), list[int](), self._given_separator, 0
+        for piece, last in pieces(self.path, self.origin, self._encoding, most):
+            separator = separator or guess_separator(piece.decode(), self.origin)
+            more, numbers = split_rows(piece.decode(), separator, self.origin, before)
+            rows, lines, before = rows + more, lines + numbers, before + piece.count(b"\n")
+            if not last and sum(map(len, rows)) >= most:
+                return rows, lines, False
+        return rows, lines, True
+
     def _with_late_text(self, layout: Layout, separator: str) -> Layout:
         """A column that starts empty, as one of comments does, is judged by the first piece that fills it."""
         numeric, waiting = layout.numeric.copy(), np.flatnonzero(layout.empty)

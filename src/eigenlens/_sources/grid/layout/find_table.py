@@ -44,6 +44,7 @@ class Layout:
     first_row: int  # position of the first data row among the rows given
     notes: tuple[Note, ...]
     names_in_doubt: bool
+    header_lines: Sequence[int]
 
 
 def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options: ReadOptions) -> Layout:
@@ -106,6 +107,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], origin: str, options:
         first,
         (*heading.notes, *notes),
         heading.in_doubt,
+        lines[heading.naming[0] : first] if heading.naming else (),
     )
 
 
