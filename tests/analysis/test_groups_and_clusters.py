@@ -159,3 +159,19 @@ def test_a_series_reaches_its_own_rows(tmp_path, labels):
 def test_a_bad_count_is_refused(lab, count):
     with pytest.raises(el.DataError, match="from 1 to 100"):
         el.clusters(lab, count)
+
+
+@pytest.mark.parametrize(("count", "size"), [(4, 3), (20, 3)])
+def test_small_groups_of_one_spread_are_seldom_said_to_differ_in_it(count, size, monkeypatch):
+    monkeypatch.setattr("eigenlens._analysis.groups.overall.PERMUTATIONS", 99)
+    rng, groups = np.random.default_rng(0), np.repeat([f"g{at}" for at in range(count)], size)
+    found = [overall(rng.standard_normal((len(groups), 5)), groups) for _ in range(60)]
+    assert sum(note.code == "unequal_spread" for each in found for note in each.notes) <= 7
+
+
+def test_unrelated_answers_of_yes_or_no_form_no_clusters_and_related_ones_do():
+    rng = np.random.default_rng(0)
+    for width in (2, 4, 6):
+        assert el.clusters(el.fit(pd.DataFrame(rng.integers(1, 3, (200, width))))).nunique() == 1
+    camps = np.repeat([0, 1], 100)[:, None] ^ (rng.random((200, 12)) < 0.1)
+    assert el.clusters(el.fit(pd.DataFrame(camps), 2)).nunique() == 2

@@ -11,6 +11,7 @@ import pandas as pd
 from eigenlens._analysis.covariance import correlation_matrix
 from eigenlens._core.backend import Array
 from eigenlens._core.chance.noise import LEVEL
+from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.chance.sphericity import bartlett_statistic
 from eigenlens._errors import DataError
 from eigenlens._model.evidence import effective_rows_remark
@@ -100,7 +101,7 @@ def adequacy(model: Model) -> Adequacy:
         chi_square,
         df,
         float(chdtrc(df, np.maximum(chi_square, 0.0))),
-        tuple(_notes(fit)),
+        tuple(_notes(fit, bartlett_statistic(float(np.log(values).sum()), width, RowSpectrum.equal(count).less_one()))),
     )
 
 
@@ -114,11 +115,16 @@ def _log_determinant(fit: FittedState, values: Array) -> float:
     return float(logs.sum() - np.log(plain.variances[plain.variances > 0]).sum())
 
 
-def _notes(fit: FittedState) -> Iterator[Note]:
+def _notes(fit: FittedState, textbook: float) -> Iterator[Note]:
     if fit.n_rows is None:
         yield Note("matrix", "Bartlett's test needs the number of rows behind the matrix, as `n_observations`.")
     if (remark := effective_rows_remark(fit.evidence, fit.scaling.count)) is not None:
         yield note_of("effective_rows", remark)
+        template = (
+            "Bartlett's χ² allows for that. The usual formula takes the rows as equal and independent, and gives"
+            " {textbook:,.1f}."
+        )
+        yield Note("textbook_bartlett", template, textbook=textbook)
     plain = fit.evidence.mean_filled
     if plain is not None and len(plain.eigenvalues) >= np.count_nonzero(fit.scaling.spread):
         yield Note("mean_filled", "The test puts each gap at its column's mean, since estimates add correlation.")

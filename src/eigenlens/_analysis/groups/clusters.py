@@ -56,13 +56,15 @@ def clusters_of(model: Model, count: int | None = None, seed: int = 0) -> Cluste
     fit, rows, rng = state_of(model), rows_of(model), sampling.seeded(seed)
     scoring = fit.projection(min(fit.kept, fit.rank))
     sample = sampling.sample(rows, int(np.clip(_MOST_CELLS // len(fit.columns), _JUDGED_ROWS, _FINISH_ROWS)))
-    points = scoring.scores(sample.values)[rows.weights_of(sample) > 0]
+    values = sample.values[rows.weights_of(sample) > 0]
+    points = scoring.scores(values)
     with options_of("clusters"):
         if count is not None and not (is_count(count, 1) and count <= min(len(points), _MOST_ASKED)):
             most = min(len(points), _MOST_ASKED)
             raise DataError(f"{option('count')} takes a number of clusters from 1 to {most}, not {quoted(count)}.")
-    first = points if len(points) <= _JUDGED_ROWS else rng.permutation(points)[:_WARD_ROWS]
-    chosen, real = _counts(first[:_JUDGED_ROWS], count, rng)
+    order = np.arange(len(points)) if len(points) <= _JUDGED_ROWS else rng.permutation(len(points))[:_WARD_ROWS]
+    first, judged = points[order], _spread_out(values[order[:_JUDGED_ROWS]], fit.layout.n_numeric, seed)
+    chosen, real = _counts(scoring.scores(judged), count, rng)
     centres = clustering.k_means(
         points, clustering.centres_at(clustering.ward_tree(first), first, count or chosen or 1)
     )
@@ -75,6 +77,15 @@ def clusters_of(model: Model, count: int | None = None, seed: int = 0) -> Cluste
         notes += [_described(fit.columns, profiles[k].to_numpy(), k, int(sizes[k - 1])) for k in profiles]
     notes += _cautions(model, len(points), len(sample))
     return Clusters(members, profiles, sizes, notes, _method(len(scoring.backward), count))
+
+
+def _spread_out(values: Array, n_numeric: int, seed: int) -> Array:
+    """Answers of yes or no lie in clumps whatever they say, so each is spread evenly over its half of the scale."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    binary = ((values == low) | (values == high)).all(axis=0) & (np.arange(len(low)) < n_numeric)
+    if not binary.any():
+        return values
+    return values + sampling.seeded(seed).uniform(-0.5, 0.5, values.shape) * (high * 1.0 - low) * binary
 
 
 def _counts(points: Array, asked: int | None, rng: np.random.Generator) -> tuple[int | None, bool]:

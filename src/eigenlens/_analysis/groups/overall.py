@@ -181,9 +181,8 @@ def _spread_notes(
     wide, tight = several[variances[several].argmax()], several[variances[several].argmin()]
     if variances[wide] <= _UNEQUAL_SPREADS**2 * variances[tight]:
         return
-    distances = np.linalg.norm(design.values - sums.means[design.groups], axis=1) * unshrunk[design.groups] ** 0.5
-    distances[sizes[design.groups] == 1] = distances.mean()
-    of_spread = design.permuted_f((distances - distances.mean())[:, None], rng)
+    shuffling = design.shuffle, PERMUTATIONS, rng, design.carry
+    of_spread = permanova.permuted_spread_f(design.values, design.groups, design.weights, *shuffling)
     if (spread_p := permanova.p_value(of_spread[0], of_spread[1:])) >= SIGNIFICANT:
         return
     # What the sum of squares between the groups would be if only their spreads differed (Anderson and others, 2017).

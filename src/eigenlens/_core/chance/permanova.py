@@ -82,10 +82,7 @@ def permuted_f(
     values: Array, groups: Array, weights: Array, shuffle: Shuffle, draws: int, rng: np.random.Generator, carry: bool
 ) -> Array:
     """F for the groups as they are, and then for each shuffle. With `carry` a weight goes with its group."""
-    if values.shape[1] > len(values):
-        scales, axes = np.linalg.eigh(values @ values.T)
-        values = axes * np.sqrt(scales.clip(0))  # as far apart, in fewer columns
-    values, count = np.ascontiguousarray(values), int(groups.max()) + 1
+    values, count = _narrowed(values), int(groups.max()) + 1
     lengths = np.einsum("ij,ij->i", values, values)
     orders = (shuffle(rng) if draw else np.arange(len(groups)) for draw in range(draws + 1))
     return np.array(
@@ -94,6 +91,41 @@ def permuted_f(
             for order in orders
         ]
     )
+
+
+def permuted_spread_f(
+    values: Array, groups: Array, weights: Array, shuffle: Shuffle, draws: int, rng: np.random.Generator, carry: bool
+) -> Array:
+    """As `permuted_f`, of the distances from the groups' centres (Anderson, 2006).
+
+    Residuals are shuffled, and the centres found anew each time, since the distances in a small group move together.
+    """
+    count = int(groups.max()) + 1
+
+    def residuals(rows: Array, own: Array, own_weights: Array) -> Array:
+        """A small group lies closer to its own centre than to the true one, so they are stretched."""
+        centres, sizes = GroupSums.of(rows, own_weights, own, own_weights, count).means, np.bincount(own)[own, None]
+        return (rows - centres[own]) * np.sqrt(sizes / np.maximum(sizes - 1, 1))
+
+    def f(rows: Array, order: Array) -> float:
+        own, own_weights = groups[order], weights[order] if carry else weights
+        left, several = residuals(rows, own, own_weights), np.bincount(own)[own] > 1
+        distances = np.sqrt(np.einsum("ij,ij->i", left, left))
+        distances = (distances - distances.sum() / max(several.sum(), 1)) * several  # a lone row tells nothing
+        return GroupSums.of(distances[:, None], distances**2, own, own_weights, count).f(len(own))
+
+    values, lone = _narrowed(values), np.bincount(groups)[groups] == 1
+    left = residuals(values, groups, weights)
+    left[lone] = left[rng.choice(np.flatnonzero(~lone), lone.sum())]
+    return np.array([f(values, np.arange(len(groups))), *(f(left, shuffle(rng)) for _ in range(draws))])
+
+
+def _narrowed(values: Array) -> Array:
+    """As far apart, in no more columns than there are rows."""
+    if values.shape[1] > len(values):
+        scales, axes = np.linalg.eigh(values @ values.T)
+        values = axes * np.sqrt(scales.clip(0))
+    return np.ascontiguousarray(values)
 
 
 def p_value(observed: float, permuted: Array) -> float:
