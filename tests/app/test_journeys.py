@@ -356,3 +356,40 @@ def test_in_firefox(server, needs, tmp_path):
         found("#grid tbody tr", 100)
     finally:
         firefox.cleanup()
+
+
+def test_rows_stay_left_out_when_their_labels_change_and_can_be_put_back(open_app):
+    page = choose(open_app(), "Choose files", LAB)
+    find(page, "S008")
+    page.locator("#row-card").get_by_role("button", name="Add to").click()
+    go(go(page, "Leave these rows out"), "Table")
+    expect(page.locator("#grid tr.left")).to_contain_text("S008")
+    page.get_by_label("Role of SampleID").select_option("out")
+    expect(page.locator("#in-effect")).to_contain_text("drop_rows = 9")
+    expect(settled(page).locator("#grid tr.left")).to_contain_text("S008")
+    page.get_by_role("button", name="Line 9: left out").click()
+    go(go(page, "Put line 9 back"), "Results")
+    shows(page, "120 rows")
+
+
+def test_another_sheet_is_chosen_from_a_menu_and_keeps_only_the_roles_that_suit_it(open_app, tmp_path):
+    table = pd.read_csv(LAB)
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        table.to_excel(book, sheet_name="May", index=False)
+        table.drop(columns="Ca").head(50).to_excel(book, sheet_name="June", index=False)
+    page = go(choose(open_app(), "Choose files", tmp_path / "t.xlsx"), "Table")
+    for name in ("Ca", "Mg"):
+        settled(page).get_by_label(f"Role of {name}").select_option("out")
+        expect(page.locator("#in-effect")).to_contain_text(name)
+    settled(page).locator("#worksheet").select_option("June")
+    expect(page.locator("#in-effect")).to_contain_text("exclude = Mg")
+    shows(go(page, "Results"), "50 rows")
+
+
+def test_a_new_group_joins_those_of_the_sample_sheet(open_app, tmp_path):
+    table = pd.read_csv(LAB)
+    pd.DataFrame({"id": table["SampleID"], "arm": ["a", "b"] * 60}).to_csv(tmp_path / "arms.csv", index=False)
+    page = choose(choose(open_app(), "Choose files", LAB), "Add a sample sheet", tmp_path / "arms.csv")
+    shows(page, "arm (2)")
+    go(page, "Table").get_by_label("Role of Dilution").select_option("group")
+    expect(page.locator("#in-effect")).to_contain_text("groups = Site, Dilution, arm")

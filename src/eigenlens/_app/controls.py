@@ -9,6 +9,10 @@ from eigenlens._text.languages import translation
 
 # The items of these hold commas themselves.
 _SEPARATORS = {"steps": ";", "where": ";", "levels": ";,"}
+NAMING_COLUMNS = ("columns", "exclude", "index", "groups", "supplementary", "categorical", "weights", "subject")
+CHOOSING_TABLE = ("sheet", "variable")
+# A change to one of these can change what other options mean, so the page has the server carry those over.
+UNSETTLING = (*NAMING_COLUMNS, *CHOOSING_TABLE)
 
 
 def takes_file(name: str) -> bool:
@@ -29,6 +33,7 @@ def controls() -> list[dict[str, Any]]:
 def _control(name: str) -> dict[str, Any]:
     declared, kinds = DECLARED[name], {*get_args(TYPES[name]), TYPES[name]}
     control = {"name": name, "help": _translated(declared.help), "usual": DEFAULTS[name], "reading": name in OF_READ}
+    control["unsettling"] = name in UNSETTLING
     if takes_file(name):
         return control | {"kind": "file"}
     if choices := choices_of(name):

@@ -56,12 +56,13 @@ class Picture(Request, frozen=True):
 
 
 class Ask(Request, frozen=True):
-    kind: Literal["fit", "sections", "table", "assign", "download", "example"]
+    kind: Literal["fit", "sections", "table", "assign", "carry", "download", "example"]
     tab: Annotated[str, Meta(max_length=64)] = ""
     language: Literal["en", "zh", "zh-TW"] = "en"
     data: str | None = None
     model: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    previous: dict[str, Any] = field(default_factory=dict)  # the options before a change that is to be carried over
     extras: Extras = Extras()
     what: str = ""  # which download or example
     have: tuple[str, ...] = ()  # the sections that the page has already

@@ -84,7 +84,11 @@ class Document:
         spacing.line_spacing = 1.15 if name == "Normal" else 1.0
 
     def paragraph(self, words: object, style: str = "Normal") -> Any:
-        return self.word.add_paragraph(as_text(words), style)
+        """The options that our sentences put between backticks are set in italics."""
+        paragraph = self.word.add_paragraph(style=style)
+        for at, part in enumerate(re.split(r"`([a-z_]+(?:=[^`]+)?)`", as_text(words))):
+            paragraph.add_run(part).italic = bool(at % 2) or None
+        return paragraph
 
     def caption(self, kind: str, title: Message) -> Any:
         """Numbered by a field, so that Word numbers it again in a thesis."""

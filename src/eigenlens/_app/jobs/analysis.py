@@ -12,7 +12,7 @@ import msgspec
 
 from eigenlens._analysis.further import Further, further
 from eigenlens._app.controls import takes_file
-from eigenlens._app.protocol import Ask, Files, Job
+from eigenlens._app.protocol import Ask, Extras, Files, Job
 from eigenlens._errors import ChangedError, DataError
 from eigenlens._memory import memory_limit
 from eigenlens._model.fit.fit import fit
@@ -135,6 +135,13 @@ class Analysis:
         return self.latest.get("model", self.fit_key, made)
 
     @property
+    def extras(self) -> Extras:
+        """A reversed column that has been left out waits until it is back."""
+        extras = self.ask.extras
+        analysed = (name for name in extras.reverse if state_of(self.model).has_column(name))
+        return msgspec.structs.replace(extras, reverse=tuple(analysed))
+
+    @property
     def clustered(self) -> Further:
         """With all that the map needs."""
         count = self.ask.extras.clusters
@@ -142,10 +149,10 @@ class Analysis:
 
     @property
     def further(self) -> Further:
-        extras = self.ask.extras
+        extras = self.extras
 
         def made() -> Further:
             wanted: dict[str, Any] = msgspec.structs.asdict(extras) | {"clusters": None}
             return replace(further(self.model, **wanted), clusters=self.clustered.clusters)
 
-        return self.latest.get("further", (self.fit_key, extras), made)
+        return self.latest.get("further", (self.fit_key, extras, self.ask.language), made)

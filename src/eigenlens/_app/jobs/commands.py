@@ -13,7 +13,7 @@ from eigenlens._text.languages import ENGLISH
 def repeating(analysis: Analysis) -> dict[str, str]:
     if analysis.ask.model is not None:
         return _scoring(analysis)
-    extras, stem = analysis.ask.extras, analysis.stem
+    extras, stem = analysis.extras, analysis.stem
     outputs = {"export": f"{stem}-pca.docx", "report": f"{stem}-pca.html", "scores": f"{stem}-scores.csv"}
     rotation = "" if extras.rotation is None else f", {extras.rotation!r}"
     lines = [
@@ -31,7 +31,7 @@ def repeating(analysis: Analysis) -> dict[str, str]:
 
 
 def fit_words(analysis: Analysis) -> list[str]:
-    extras = analysis.ask.extras
+    extras = analysis.extras
     flags: dict[str, Any] = {"rotate": extras.rotation, "cutoff": extras.cutoff, "composite": extras.composite or None}
     return _words(analysis, ["fit"], flags | {"reverse": list(extras.reverse) or None, "clusters": extras.clusters})
 

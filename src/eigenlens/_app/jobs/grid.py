@@ -13,6 +13,7 @@ import numpy as np
 from eigenlens._core.backend import Array, to_host
 from eigenlens._errors import DataError
 from eigenlens._sources.files.file_source import GridSource
+from eigenlens._sources.formats.excel import Workbook
 from eigenlens._sources.grid.cells.classify import read_cells, shown
 from eigenlens._sources.held import Held
 from eigenlens._sources.source import Source
@@ -89,6 +90,11 @@ def grid_of(source: Source) -> Grid:
         places = dict(zip(layout.names, layout.positions.tolist(), strict=True))
         return Grid(lines, whole, typed, table, places, layout.header_lines, plain.options.missing_values)
     return Grid(lines, whole, typed, places={at + 1: at for at in range(max(map(len, typed), default=0))})
+
+
+def sheets_of(source: Source) -> list[str]:
+    plain = source.source if isinstance(source, Held) else source
+    return plain.sheet_names() if isinstance(plain, Workbook) else []
 
 
 def first_lines(path: Path) -> Grid:

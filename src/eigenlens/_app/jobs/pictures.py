@@ -52,7 +52,7 @@ def draw(analysis: Analysis, folder: Path, preview: bool) -> dict[str, str]:
     if kind in _MAPS:
         given |= {"color": picture.color, "ellipses": picture.ellipses != "none" and picture.ellipses}
         flags |= given | {"components": flags["components"]}
-        if picture.color is None and (clusters := analysis.clustered.clusters) is not None:
+        if picture.color is None and (clusters := analysis.clustered.clusters) and len(clusters.sizes) > 1:
             given["color"], flags["clusters"] = clusters.members, extras.clusters
     if kind in _ROTATED:
         given["rotation"] = flags["rotate"] = extras.rotation

@@ -6,8 +6,10 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from eigenlens._app.jobs.analysis import Analysis
+from eigenlens._app.jobs.carry_over import carried
 from eigenlens._errors import DataError
 from eigenlens._model.inspect import Column, columns_of
+from eigenlens._model.model import state_of
 from eigenlens._table.column_names import Names
 from eigenlens._text.wording import listed, quoted
 
@@ -40,12 +42,14 @@ def assign(analysis: Analysis) -> Iterator[dict[str, Any]]:
     before = {column.name: role_of(column) for column in columns}
     moved = [columns[at].name for at in asked.columns]
     options = _reassigned(analysis.ask.options, before, moved, asked.role)
+    if asked.role == "group" and "annotations" in options and "groups" not in analysis.ask.options:
+        options["groups"] += [name for name in state_of(analysis.model).recipe.roles.groups if name not in before]
     # A column that the rules take for labels or numbers of the rows is analysed only if it is named.
     if asked.role == "analysed" and "columns" not in options:
         now = {each.name: role_of(each) for each in columns_of(analysis.with_options(options).inspection)}
         if any(now[name] != "analysed" for name in moved):
             options["columns"] = [name for name, role in before.items() if role == "analysed" or name in moved]
-    yield {"options": options}
+    yield {"options": carried(analysis, options)}
 
 
 def _reassigned(given: dict[str, Any], before: dict[Hashable, str], moved: list[Hashable], role: str) -> dict[str, Any]:

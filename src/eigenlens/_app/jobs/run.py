@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from eigenlens._app.jobs import downloads, examples, results, roles, table
+from eigenlens._app.jobs import carry_over, downloads, examples, results, roles, table
 from eigenlens._app.jobs.analysis import Analysis, Latest
 from eigenlens._app.protocol import Job
 from eigenlens._errors import DataError
@@ -24,6 +24,7 @@ _JOBS: dict[str, Callable[[Analysis], Iterator[Event]]] = {
     "sections": results.sections,
     "table": table.window,
     "assign": roles.assign,
+    "carry": carry_over.carry,
     "download": downloads.write,
     "example": examples.write,
 }

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from eigenlens._app.jobs.analysis import Analysis
-from eigenlens._app.jobs.grid import FAULTY, Grid, first_lines, grid_of
+from eigenlens._app.jobs.carry_over import left_out_lines
+from eigenlens._app.jobs.grid import FAULTY, Grid, first_lines, grid_of, sheets_of
 from eigenlens._app.jobs.roles import role_of
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
@@ -21,12 +22,19 @@ from eigenlens._text.notes import Note, quoting
 from eigenlens._text.wording import clipped, printable
 
 _ROWS, _COLUMNS, _BINS, _LONGEST_CELL = 100, 30, 16, 200
+_RESHAPED = {
+    "transpose": Message("It is transposed, so each line is a variable. Skip a line to leave its variable out."),
+    "pivot": Message("It is pivoted. To leave out a column that this makes, name it in `exclude`."),
+}
 
 
 def window(analysis: Analysis) -> Iterator[dict[str, Any]]:
     grid, asked = analysis.latest.get("grid", analysis.read_key, lambda: _grid(analysis)), analysis.ask.window
     found = _inspection(analysis) if grid.table is not None and analysis.ask.model is None else None
     facts = {} if found is None else {column.name: column for column in columns_of(found)}
+    left_out = analysis.latest.get("left out", analysis.fit_key, lambda: left_out_lines(analysis)) if found else {}
+    if found is not None and found.error is not None and all(role_of(each) == "out" for each in facts.values()):
+        facts = {}  # the roles could not be settled
     names = list(grid.places) if grid.table is None else list(grid.table.all_names)
     images = grid.table is not None and analysis.source.image_shape is not None
     wanted = loosely(asked.search)
@@ -38,9 +46,15 @@ def window(analysis: Analysis) -> Iterator[dict[str, Any]]:
     first, top = _page(asked.column, _COLUMNS, len(matches)), _page(asked.row, _ROWS, len(grid.lines))
     span = range(top, min(top + _ROWS, len(grid.lines)))
     labels = grid.table.labels if grid.table is not None and grid.typed is None else None
+    reshaped = [name for name in _RESHAPED if name in analysis.ask.options]
     yield {
         "rows": [
-            {"line": grid.lines[at] if labels is None else clipped(labels[at]), "kind": grid.kind(at)} for at in span
+            {
+                "line": grid.lines[at] if labels is None else clipped(labels[at]),
+                "kind": "left" if grid.lines[at] in left_out else grid.kind(at),
+                "label": left_out.get(grid.lines[at]),
+            }
+            for at in span
         ],
         "columns": [
             _column(grid, at, names[at], facts.get(names[at]), span) for at in matches[first : first + _COLUMNS]
@@ -49,7 +63,9 @@ def window(analysis: Analysis) -> Iterator[dict[str, Any]]:
         "matches": matches,
         "lined": grid.typed is not None and grid.split,
         "fault": _first_fault(grid, names),
-        "about": _about(grid, found, images),
+        "about": sentences(_about(grid, found, images), *(_RESHAPED[name] for name in reshaped)),
+        "reshaped": bool(reshaped),
+        "sheets": analysis.latest.get("sheets", analysis.read_key, lambda: _sheets(analysis)),
         "notes": [] if found is None else [printable(quoting(note)) for note in found.notes if _is_of_reading(note)],
     }
 
@@ -67,6 +83,13 @@ def _grid(analysis: Analysis) -> Grid:
         return grid_of(analysis.source)
     except DataError:  # the fit tells the cause
         return first_lines(Path(analysis.files.paths[0]))
+
+
+def _sheets(analysis: Analysis) -> list[str]:
+    try:
+        return sheets_of(analysis.source)
+    except DataError:  # likewise
+        return []
 
 
 def _inspection(analysis: Analysis) -> Inspection | None:

@@ -45,7 +45,8 @@ class ReportContext:
     @cached_property
     def explorer(self) -> Explorer:
         clusters = self.asked.clusters
-        return explorer(with_series(self.model, clusters and clusters.members, "by")[0])
+        members = clusters.members.rename(str(Message("cluster"))) if clusters and len(clusters.sizes) > 1 else None
+        return explorer(with_series(self.model, members, "by")[0])
 
     @cached_property
     def influence_remark(self) -> Message | None:

@@ -84,6 +84,7 @@ def overview(context: ReportContext) -> dict[str, Any]:
         "findings": [
             *filter(None, [context.influence_remark]),
             *found[:_OVERVIEW_FINDINGS],
+            *(context.asked.clusters.notes[:1] if context.asked.clusters else ()),
             *map(quoting, diagnostics_of(model).screening.notes),
         ],
         "more_findings": Message("More on the groups") if more_findings > 0 else None,

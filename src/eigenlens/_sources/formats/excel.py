@@ -18,6 +18,7 @@ import numpy as np
 from eigenlens._errors import DataError, NoSuchTableError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files.file_source import GridSource
+from eigenlens._sources.files.opening import explaining
 from eigenlens._sources.formats.excel_xml import Marks, Package, Place
 from eigenlens._sources.grid.cells.classify import Row, read_cells, read_grid
 from eigenlens._sources.grid.cells.errors import UNCALCULATED
@@ -115,6 +116,12 @@ class Workbook(GridSource):
         findings = replace(table.findings, percents={**table.findings.percents, **_in_percent(sheet, layout, table)})
         notes = (*table.notes, *self.skipper.notes, *sheet.notes, *_notes(sheet, layout, table))
         return replace(table, notes=notes, findings=findings), layout
+
+    def sheet_names(self) -> list[str]:
+        from python_calamine import CalamineWorkbook
+
+        with explaining(self.origin, "a workbook"), self.path.open("rb") as file:
+            return CalamineWorkbook.from_filelike(file).sheet_names
 
     def _chosen_sheet(self, package: Package | None) -> _Sheet:
         """The one asked for, or the first that holds a table. Only one sheet is in memory at a time."""

@@ -5,17 +5,20 @@ import { largest } from "../../../_report/assets/base/numbers.js";
 import { page, say } from "../../../_report/assets/base/store.js";
 import { byId, showMishap, withCode } from "./notices.js";
 import { addTask, analysisAsked, ask, runErrand } from "./requests.js";
-import { addToOption, commit, session, setOptions, updateSession } from "./session.js";
+import { addToOption, carryWith, commit, session, setOptions, updateSession } from "./session.js";
 
 const [FOR_NUMBERS, FOR_ONE] = [
   ["analysed", "supplementary", "weight"],
   ["label", "weight", "subject"],
 ];
+const BEFORE_RESHAPING = ["analysed", "label", "out"];
 const TYPING_PAUSE = 200;
 // The latest answer, the ticked columns by their positions, the line or cell that is being asked about, and their files.
 const sheet = { answer: null, ticked: new Set(), line: null, text: null, files: null, seeking: false };
 
 const moveWindow = (parts) => updateSession({ window: { ...session.window, ...parts } });
+
+const suitsShape = (role) => !sheet.answer.reshaped || BEFORE_RESHAPING.includes(role);
 
 function assignRole(role, columns) {
   async function run(signal) {
@@ -52,7 +55,7 @@ function columnHead({ at, name, role, numeric, bars = [], range, gaps }) {
   const heights = bars.map((count) =>
     element("span", { style: `height: ${count && Math.max((100 * count) / largest(bars), 7)}%` }),
   );
-  const suits = (each) => numeric || !FOR_NUMBERS.includes(each);
+  const suits = (each) => suitsShape(each) && (numeric || !FOR_NUMBERS.includes(each));
   return element(
     "th",
     { scope: "col", "data-role": role ?? "" },
@@ -76,7 +79,9 @@ function gridLine({ line, kind }, row) {
   const { columns, lined } = sheet.answer;
   const cells = columns.map(({ cells: texts, marks, numeric, role }) => {
     const [text, mark] = [texts[row], marks[row]];
-    const classes = [mark, numeric && kind === "data" && "number", role === "out" && "out"].filter(Boolean).join(" ");
+    const classes = [mark, numeric && ["data", "left"].includes(kind) && "number", role === "out" && "out"]
+      .filter(Boolean)
+      .join(" ");
     const content = mark === "faulty" ? button(text, () => askAbout({ text })) : text;
     return element("td", { class: classes, title: mark ? say(`${mark}Mark`) : text }, content);
   });
@@ -120,7 +125,10 @@ function cellTools() {
   const { line, text } = sheet;
   const skips = [session.now.options.skip_rows ?? []].flat();
   const others = skips.filter((each) => String(each) !== String(line));
+  const label = sheet.answer.rows.find((row) => row.line === line)?.label;
+  const stillOut = [session.now.options.drop_rows ?? []].flat().filter((each) => String(each) !== label);
   const actions = [
+    label && [say("putBack", { line }), () => setOptions({ drop_rows: stillOut })],
     text !== null && [say("asMissing", { text }), () => addToOption("missing_values", [text])],
     line !== null && [say("useAsHeader", { line }), () => setOptions({ header_row: line })],
     line !== null &&
@@ -139,6 +147,23 @@ function cellTools() {
   );
 }
 
+function sheetMenu() {
+  const names = [null, ...sheet.answer.sheets];
+  const items = names.map((name) => element("option", {}, name ?? say("automatic")));
+  const menu = element("select", { id: "worksheet" }, ...items);
+  const chosen = session.now.options.sheet ?? null;
+  menu.selectedIndex = Number.isInteger(chosen) ? chosen : names.indexOf(chosen);
+  menu.onchange = () => setOptions({ sheet: names[menu.selectedIndex] });
+  return element("label", {}, say("worksheet"), menu);
+}
+
+function carryOver(options) {
+  async function run(signal) {
+    commit({ options: (await ask({ kind: "carry", options, previous: session.now.options }, signal)).options });
+  }
+  runErrand({ run, failed: showMishap, busy: "preparing" });
+}
+
 function drawTools() {
   const { matches, columns, fault } = sheet.answer;
   const tickAll = (ats) => () => {
@@ -146,9 +171,10 @@ function drawTools() {
     drawGrid();
   };
   const count = sheet.ticked.size;
-  const suits = (role) => count === 1 || !FOR_ONE.includes(role);
+  const suits = (role) => suitsShape(role) && (count === 1 || !FOR_ONE.includes(role));
   const menu = roleMenu({ id: "ticked-role" }, null, suits, (role) => assignRole(role, [...sheet.ticked]));
   const tools = [
+    sheet.answer.sheets.length > 1 && sheetMenu(),
     columns[0]?.role && button(say("tickAll", { count: matches.length }), tickAll(matches), { id: "tick-all" }),
     count > 0 && element("label", {}, say("ticked", { count }), menu),
     count > 0 && button(say("untick"), tickAll([])),
@@ -191,7 +217,7 @@ function drawGrid() {
   );
   keepingFocus(() => byId("grid").replaceChildren(table));
   byId("cells").hidden = !rows.length;
-  byId("grid-about").textContent = about;
+  byId("grid-about").replaceChildren(...withCode(about));
   const items = notes.map((note) => element("li", {}, ...withCode(note)));
   byId("grid-notes").replaceChildren(
     ...(items.length ? [element("h2", {}, say("howRead")), element("ul", { class: "notes" }, ...items)] : []),
@@ -225,4 +251,5 @@ export function startGrid() {
     pause = setTimeout(() => moveWindow({ search: target.value, column: 0 }), TYPING_PAUSE);
   };
   addTask(gridTask);
+  carryWith(carryOver);
 }

@@ -66,6 +66,12 @@ export const optionControls = Object.fromEntries(
 
 const isUnset = (value) => value === null || value === undefined || value === "" || value.length === 0;
 
+let carrier = null;
+/** `carry` takes new options that may change what the others name, and commits them once the server has seen to it. */
+export function carryWith(carry) {
+  carrier = carry;
+}
+
 /** An option that is given its default, or null, is removed. */
 export function setOptions(changes) {
   // Each of these says how many components to keep.
@@ -73,7 +79,11 @@ export function setOptions(changes) {
   const all = Object.assign({ ...session.now.options }, ...Object.keys(changes).map((name) => rivals[name]), changes);
   const set = ([name, value]) =>
     (value === "" && name === "index") || (!isUnset(value) && value !== optionControls[name].usual);
-  commit({ options: Object.fromEntries(Object.entries(all).filter(set)) });
+  const options = Object.fromEntries(Object.entries(all).filter(set));
+  const unsettles = Object.keys(changes).some((name) => optionControls[name].unsettling);
+  const atStake = "sheet" in changes || "variable" in changes || ("drop_rows" in options && !("drop_rows" in changes));
+  if (unsettles && atStake && !session.now.model) carrier(options);
+  else commit({ options });
 }
 
 export function addToOption(name, values) {

@@ -57,7 +57,10 @@ function pictureMenu(label, name, choices, value) {
 }
 
 function choosePicture(parts, id) {
-  updateSession({ picture: { ...session.picture, ...parts } });
+  // Choosing the other axis's component swaps the two.
+  const [across, up] = pictureAsked().components;
+  const swapped = parts.across === up ? { up: across } : parts.up === across ? { across: up } : {};
+  updateSession({ picture: { ...session.picture, ...parts, ...swapped } });
   drawPictureControls();
   byId(id).focus();
 }
@@ -65,7 +68,8 @@ function choosePicture(parts, id) {
 function drawPictureControls() {
   const { kind, width, format, color, ellipses, components, bare = false } = pictureAsked();
   const isMap = kind === "scores" || kind === "biplot";
-  const axes = range(Math.min(offered.components, MOST_AXES)).map((k) => [k + 1, `PC${k + 1}`]);
+  const prefix = kind === "biplot" && session.now.extras.rotation ? "RC" : "PC";
+  const axes = range(Math.min(offered.components, MOST_AXES)).map((k) => [k + 1, `${prefix}${k + 1}`]);
   const usual = [null, say("automatic")];
   const outlines = [
     usual,
