@@ -41,6 +41,7 @@ _HOMES = {
     "language": "_arguments",
     "load": "_model.model",
     "outliers": "_analysis.outliers.screen",
+    "patterns": "_analysis.components.patterns",
     "plots": "plots",
     "read": "_sources.read",
     "reconstruction_error": "_analysis.reconstruction_error",

@@ -120,7 +120,8 @@ class Options:
         Option(
             PREPARING,
             "Transforms, in order: log, log2, log10, sqrt, total:N, length, snv, clr, size-factors,"
-            " savgol:WINDOW:DEGREE:DERIVATIVE or top:N. log:1 adds 1 first, and log@A,B treats those columns only.",
+            " savgol:WINDOW:DEGREE:DERIVATIVE, top:N, anomaly or detrend. log:1 adds 1 first,"
+            " and log@A,B treats those columns only.",
             "STEP",
             several=True,
         ),
@@ -135,8 +136,19 @@ class Options:
         bool | Literal["auto", "pareto"] | None,
         Option(
             FIT,
-            "Give each column equal weight; the default except for images and spectra. With auto, only if one standard"
-            " deviation is over twice another. With pareto, divide by the root of each.",
+            "Give each column equal weight; the default except for images, fields and spectra. With auto, only if one"
+            " standard deviation is over twice another. With pareto, divide by the root of each.",
+        ),
+    ] = None
+    column_weights: Annotated[
+        Any,
+        Option(
+            FIT,
+            "Multiply columns by these after any scaling; the others keep 1. A field's default is the root of the"
+            " cosine of its latitude, and 1 turns that off.",
+            "A=2,B=0.5",
+            "It is a dict, one number for each column, or an array on a field's grid.",
+            several=True,
         ),
     ] = None
     center: Annotated[bool, Option(FIT, "Subtract the mean.")] = True
@@ -148,6 +160,10 @@ class Options:
     sheet: Annotated[str | int | None, Option(READING, "A workbook's sheet, by name or from 1.", "SHEET")] = None
     variable: Annotated[
         str | None, Option(READING, "Which table or array to take from a file that holds several.", "NAME")
+    ] = None
+    dim: Annotated[
+        str | None,
+        Option(READING, "The dimension of a gridded field along which its rows lie; time by default.", "NAME"),
     ] = None
     sections: Annotated[
         bool, Option(READING, "Stack sections that repeat one header, with their titles as a group.")

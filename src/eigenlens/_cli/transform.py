@@ -63,7 +63,9 @@ def transform(
 def reconstruct(
     model: flags.ModelFile,
     files: flags.Files,
-    output: Annotated[Path | None, Option("-o", "--output", help="As for transform, or a folder for images.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", help="As for transform, a folder for images, or .nc for a field.")
+    ] = None,
     n_components: Annotated[
         str | None, Option("-k", "--n-components", metavar="N|all", help="How many components to use.")
     ] = None,
@@ -81,7 +83,7 @@ def reconstruct(
     from eigenlens._model.row_results import reconstructed_rows, residual_rows
 
     fit, rebuild = state_of(el.load(model)), partial(residual_rows, blank=True) if residuals else reconstructed_rows
-    pictures = bool(fit.layout.grid) and not (residuals or standardized or fit.recipe.stays_prepared)
+    pictures = fit.layout.is_picture and not (residuals or standardized or fit.recipe.stays_prepared)
     job = Job(model, files, output, memory, read, cluster)
     _apply(lambda rows: rebuild(fit, rows, flags.count(n_components), standardized), fit, job, pictures)
 
@@ -172,7 +174,8 @@ def _apply(
     with opened(job.files, job.read, job.cluster) as source:
         inputs, output = [*source.paths, job.model], job.output
         folder = output is not None and not output.suffix and (pictures or bool(job.cluster))
-        check_outputs([(output, () if folder else TABLE_SUFFIXES)], inputs)
+        suffixes = TABLE_SUFFIXES if fit.layout.field is None or write else (*TABLE_SUFFIXES, ".nc")
+        check_outputs([(output, () if folder else suffixes)], inputs)
         result = result_of(fit.filled(fit.prepare(source, memory_limit(job.memory))))
         (write or write_result)(result, output, inputs)
         tell(result.dataset.all_notes)

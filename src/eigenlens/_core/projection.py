@@ -41,7 +41,7 @@ class Projection:
     def of(cls, fitted: Decomposition, count: int, whiten: bool = False) -> Projection:
         scaling, vectors = fitted.scaling, fitted.vectors[:, :count]
         forward, backward = vectors, vectors.T
-        if scaling.scaled or not scaling.spread.all():
+        if scaling.changes_units or not scaling.spread.all():
             forward, backward = vectors * scaling.multiplier[:, None], backward * scaling.scale
         plain = cls(scaling.centre, forward, backward, scaling.spread, scaling.remainder)
         return plain.whitened(fitted.values[:count], fitted.rank) if whiten else plain

@@ -26,7 +26,13 @@ _NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 
 def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -> None:
     """To standard output without a path; to a folder for images, and for Parquet from a cluster."""
-    if path is not None and result.dataset.distributed:
+    if path is not None and path.suffix.lower() == ".nc":
+        if result.grid is None or result.grid.field is None or result.dataset.source.field is None:
+            raise DataError("NetCDF is for the reconstruction of a field. Write this as .csv, .parquet or .npy.")
+        maps = result.collect()
+        with replacing(path, inputs) as draft:
+            maps.to_netcdf(draft, engine="netcdf4")
+    elif path is not None and result.dataset.distributed:
         if path.suffix.lower() not in ("", ".parquet"):
             raise DataError("A cluster writes a folder of Parquet files. Give -o a folder name.")
         with replacing(path, inputs, folder=True) as draft:

@@ -22,7 +22,7 @@ from eigenlens._prepare.columns.roles import decide_roles, shown_name
 from eigenlens._prepare.learn import advising, arrange, process
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rules.builder import RecipeBuilder
-from eigenlens._prepare.rules.processing import leave_out_empty_columns
+from eigenlens._prepare.rules.processing import leave_out_empty_columns, mask_empty_cells
 from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
 from eigenlens._prepare.steps.reshape.pivot import Pivot
 from eigenlens._prepare.steps.reshape.transpose import Transpose
@@ -156,7 +156,7 @@ def _inspection(source: Source, options: Options) -> Inspection:
         and _ANALYSED in roles.values()
     ):
         with suppress(DataError):
-            kept = set(leave_out_empty_columns(builder).recipe.roles.columns)
+            kept = set(leave_out_empty_columns(mask_empty_cells(builder)).recipe.roles.columns)
             roles |= {name: Message("too empty") for name in builder.recipe.roles.columns if name not in kept}
     for name in [name for name, role in roles.items() if (role is _LABELS or role is _DATES) and name in head.others]:
         roles.setdefault(clock_column(head, name), _CLOCK)

@@ -115,7 +115,7 @@ class Model:
 
     @property
     def scale(self) -> pd.Series:
-        """What each column is divided by; 1 if it is unscaled or constant."""
+        """What each column is divided by, which allows for any weight of its own; 1 if it is unscaled or constant."""
         return self._fit.by_column(self._fit.scaling.scale[:, None]).iloc[:, 0].rename("scale")
 
     @property
@@ -198,6 +198,8 @@ class Model:
         if values.ndim not in (1, 2):
             raise DataError(f"The scores have the shape {tuple(values.shape)}, but should be rows by components.")
         rows = undone(fit, fit.projection(fit.count(int(values.shape[-1]), 1), fit.whiten).restore(values))
+        if framed and (field := fit.layout.field) is not None:
+            return field.like_the_data(fit.layout.fold(rows), labels, not fit.recipe.stays_prepared)
         if (folded := fit.layout.fold(rows)) is not rows or not framed:
             return folded.set_axis(labels) if is_frame(folded) and labels is not None else folded
         import pandas as pd

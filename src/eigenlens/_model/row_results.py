@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,11 +19,13 @@ from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.columns.layout import ColumnLayout, OnGrid
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.rows.dataset import Dataset, Operation, prepared
+from eigenlens._prepare.rows.loading import gathered
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._prepare.rows.read_dates import dated_labels
 from eigenlens._prepare.rows.row_dates import dated_tables
 from eigenlens._prepare.rows.solver_blocks import home_of
-from eigenlens._table.table import Table
+from eigenlens._table.field import Field
+from eigenlens._table.table import Table, concatenate
 from eigenlens._text.notes import note_of
 
 _ADVICE = "write it to a file with the command line"
@@ -38,6 +40,7 @@ class RowResult:
     columns: Any
     grid: OnGrid | None = None  # if the rows are to be folded into it
     as_frame: bool = False
+    standardized: bool = False
 
     def frames(self) -> Iterator[Any]:
         return map(self._framing, self.dataset.tables(split=True))
@@ -51,14 +54,23 @@ class RowResult:
 
     def collect(self) -> Any:
         dataset = self.dataset
+        field = None if self.grid is None or self.as_frame or self.grid.field is None else dataset.source.field
         if dataset.distributed:
-            return self._lazy()
+            return self._lazy() if field is None else self._lazy_field(field)
         if dataset.held is not None:
             require_memory(8 * len(dataset.held) * len(self.columns), dataset.memory, "The result", _ADVICE)
         if self.grid is None and (self.as_frame or not dataset.source.returns_arrays):
             return self._labelled()
-        parts = list(self._within_memory(_computed(self.compute, table) for table in dataset.tables()))
+        labels: list[Table] = []
+
+        def computed(table: Table) -> Any:
+            labels.extend([table.without_values()] * (field is not None))
+            return _computed(self.compute, table)
+
+        parts = list(self._within_memory(map(computed, dataset.tables())))
         result = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        if field is not None and self.grid is not None:
+            return self._on(field, self.grid.fold(result), concatenate(labels).labels)
         if dataset.missing.dropped and result.shape[0] < (dataset.source.n_rows or 0):
             warnings.warn("Some rows were left out, so the result has fewer rows than the array.", stacklevel=3)
         if is_host(result) and not home_of(dataset).on_host:
@@ -96,9 +108,21 @@ class RowResult:
             frame.attrs["notes"] = [str(note) for note in dataset.all_notes]
         return frame
 
-    def _lazy(self) -> Any:
+    def _on(self, field: Field, maps: Any, labels: Any) -> Any:
+        notes = self.dataset.all_notes
+        in_own_units = not self.standardized and all(note.code != "prepared_units" for note in notes)
+        said = {"notes": list(map(str, notes))} if notes else {}
+        return field.like_the_data(maps, labels, in_own_units).assign_attrs(said)
+
+    def _lazy_field(self, field: Field) -> Any:
+        maps, source = self._lazy(as_array=True), cast(Any, self.dataset.source)
+        if self.dataset.pending.keeps_rows:
+            return self._on(field, maps, source.row_labels)
+        return self._on(field, maps.compute_chunk_sizes(), gathered(self.dataset, Table.without_values).labels)
+
+    def _lazy(self, as_array: bool = False) -> Any:
         dataset, source = self.dataset, self.dataset.source
-        if source.returns_arrays and not self.as_frame:
+        if as_array or (source.returns_arrays and not self.as_frame):
             work = partial(_array_part, dataset.pending.operations, self.compute, self.grid)
         else:
             work = partial(_frame_part, dataset.pending.operations, self._framing)
@@ -234,7 +258,11 @@ def _like_the_data(
     recipe = fit.recipe
     prepared_units = recipe.changes_units if standardized else recipe.stays_prepared
     return RowResult(
-        noting_units(recipe, rows) if prepared_units else rows, compute, fit.column_index(), fit.layout.grid
+        noting_units(recipe, rows) if prepared_units else rows,
+        compute,
+        fit.column_index(),
+        fit.layout.grid,
+        standardized=standardized,
     )
 
 

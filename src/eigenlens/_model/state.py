@@ -196,6 +196,8 @@ class FittedState:
     @property
     def variance_name(self) -> Message:
         """What the shares are shares of."""
+        if self.scaling.column_weights is not None:
+            return Message("weighted {quantity}", quantity=self.quantity)
         if self.scaling.scaled:
             template = "standardised {quantity}" if self.scaling.standardised else "Pareto-scaled {quantity}"
             return Message(template, quantity=self.quantity)

@@ -21,12 +21,14 @@ from eigenlens._text.advice import on_top_of
 
 # The table's shape, its columns' roles, and the rows to fit. No cell is searched yet.
 _ARRANGING: tuple[Rule, ...] = (
+    arranging.refuse_reshaping_a_field,
     arranging.pivot,
     arranging.transpose,
     arranging.attach_row_values,
     arranging.attach_annotations,
     arranging.where,
     arranging.choose_columns,
+    arranging.weigh_columns,
     arranging.drop_rows,
     arranging.between_dates,
     arranging.keep_for_checks,
@@ -34,6 +36,8 @@ _ARRANGING: tuple[Rule, ...] = (
 # What is done to the cells. Last come the rules that ready the rows for the solver.
 _PROCESSING: tuple[Rule, ...] = (
     processing.multiply,
+    processing.mask_empty_cells,
+    processing.leave_out_weightless_columns,
     processing.leave_out_empty_columns,
     processing.code_categories,
     processing.settle_incomplete_rows,
@@ -50,6 +54,8 @@ _PROCESSING: tuple[Rule, ...] = (
 _PROCESSING_FOR_WINDOWS: tuple[Rule, ...] = (
     processing.multiply,
     processing.sort_for_windows,
+    processing.mask_empty_cells,
+    processing.leave_out_weightless_columns,
     processing.leave_out_empty_columns,
     processing.settle_incomplete_rows_for_windows,
     processing.keep_ends_of_periods,

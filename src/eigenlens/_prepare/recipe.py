@@ -15,7 +15,7 @@ from eigenlens._prepare.steps.base import Constants, Step, Undo
 from eigenlens._prepare.steps.reshape.choose_columns import ChooseColumns
 from eigenlens._prepare.steps.rows.missing import IncompleteRows
 from eigenlens._prepare.steps.time.changes import BASES, Changes
-from eigenlens._prepare.steps.transforms.base import Transform, ValueTransform
+from eigenlens._prepare.steps.transforms.base import Transform, UnitTransform
 from eigenlens._table.column_names import are_numbered
 from eigenlens._text.messages import Message
 
@@ -95,7 +95,7 @@ class Recipe:
 
     @cached_property
     def changes_units(self) -> bool:
-        return any(isinstance(step, ValueTransform) for step in self.steps)
+        return any(isinstance(step, UnitTransform) for step in self.steps)
 
     @property
     def keeps_units(self) -> bool:
@@ -109,13 +109,13 @@ class Recipe:
     @property
     def ignores_unit(self) -> bool:
         """Whether the result is the same if every cell is multiplied by one number."""
-        steps = [step for step in self.steps if isinstance(step, ValueTransform)]
+        steps = [step for step in self.steps if isinstance(step, UnitTransform)]
         return steps[0].ignores_unit if steps else self.changes in ("relative", "log")
 
     @cached_property
     def undo(self) -> Undo | None:
         """What takes analysed rows back to the data's units. None if they never left them, or if a step is one-way."""
-        later = list(dropwhile(lambda step: not isinstance(step, ValueTransform), self.steps))
+        later = list(dropwhile(lambda step: not isinstance(step, UnitTransform), self.steps))
         undos = [undo for step in reversed(later) if (undo := step.undoing(self.columns)) is not None]
         return partial(_in_turn, undos) if later and len(undos) == len(later) else None
 

@@ -11,7 +11,18 @@ from eigenlens._table.column_names import loosely
 from eigenlens._table.table import Table
 
 _LARGEST = 400_000_000
-_SAME = ("kind", "options", "takes", "paths", "opened_from", "image_shape", "returns_arrays", "annotated", "has_lines")
+_SAME = (
+    "kind",
+    "options",
+    "takes",
+    "paths",
+    "opened_from",
+    "image_shape",
+    "returns_arrays",
+    "annotated",
+    "has_lines",
+    "field",
+)
 
 
 def held(source: Source, memory: int) -> Source:

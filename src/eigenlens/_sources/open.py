@@ -20,11 +20,14 @@ from eigenlens._sources.files.opening import explaining, require_extra
 from eigenlens._sources.formats.anndata import anndata_source, h5ad_file
 from eigenlens._sources.formats.arrays import array_source, is_anndata, is_lazy
 from eigenlens._sources.formats.dataframes import frame_table, is_frame
+from eigenlens._sources.formats.fields import field_source, is_field, is_xarray
 from eigenlens._sources.formats.images import IMAGE_SUFFIXES, ImageFiles
 from eigenlens._sources.formats.matrix_market import matrix_market_file
 from eigenlens._sources.formats.npy import NpyFile
 from eigenlens._sources.formats.ten_x import ten_x_files, ten_x_hdf5
+from eigenlens._sources.formats.variables.netcdf import dataset_variables
 from eigenlens._sources.formats.variables.source import VARIABLE_SUFFIXES, VariableFile
+from eigenlens._sources.formats.variables.variable import chosen
 from eigenlens._sources.formats.whole_files.source import WHOLE_FILE_SUFFIXES, WholeFile
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._sources.source import InMemory, Source
@@ -53,6 +56,8 @@ def open_source(data: Any, options: ReadOptions | None = None) -> Source:
         return _open_file(sys.stdin.buffer, "Standard input", options)
     if callable(getattr(data, "read", None)):
         return _open_file(data, "The data", options)
+    if is_xarray(data):
+        return _xarray(data, options)
     if is_lazy(data):
         from eigenlens._sources.formats.dask import dask_source
 
@@ -66,6 +71,15 @@ def open_source(data: Any, options: ReadOptions | None = None) -> Source:
         source.may_change = isinstance(source.resident.values, np.ndarray) and not source.resident.values.flags.owndata
         return source
     return array_source(data, options)
+
+
+def _xarray(data: Any, options: ReadOptions) -> Source:
+    if hasattr(data, "data_vars"):
+        name = chosen(dataset_variables(data), options.variable, "The data")
+        source = _xarray(data[name], options)
+        source.takes |= {"variable"}
+        return source
+    return field_source(data, options) if is_field(data, options) else array_source(data, options)
 
 
 def _is_records(data: Any) -> bool:

@@ -22,7 +22,8 @@ from eigenlens._text.wording import as_list, printable, quoted
 
 _MEANT_FOR = {
     "sheet": "workbooks",
-    "variable": "R, MATLAB, HDF5, safetensors and .npz files",
+    "variable": "R, MATLAB, HDF5, NetCDF, safetensors and .npz files",
+    "dim": "xarray's arrays and NetCDF files",
     "resize": "image files",
     "column_names": "arrays and sparse matrices",
     "missing_values": "tables and arrays",
@@ -56,12 +57,20 @@ def open_data(data: Any, options: Options) -> Source:
 
 
 def _parsed(options: Options) -> ReadOptions:
-    for name in ("separator", "encoding", "date_format", "variable", *([] if is_count(options.sheet) else ["sheet"])):
+    for name in (
+        "separator",
+        "encoding",
+        "date_format",
+        "variable",
+        "dim",
+        *([] if is_count(options.sheet) else ["sheet"]),
+    ):
         check_text(getattr(options, name), name)
     size, resize_by = _resizing(options.resize)
     return ReadOptions(
         sheet=options.sheet,
         variable=options.variable,
+        dim=options.dim,
         sections=bool(options.sections) or None,
         separator=options.separator,
         decimal=options.decimal,

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from eigenlens._options import OF_READ
 from eigenlens._table.column_names import loosely
+from eigenlens._table.field import Field
 from eigenlens._table.habits import Habits
 from eigenlens._table.table import Table
 
@@ -15,12 +16,13 @@ BelowLimit = Literal["half", "limit", "zero"]
 ResizeBy = Literal["stretch", "crop", "pad"]
 Scale = tuple[str, ...]  # words from the lowest
 
-_PART_OF = {"resize_by": "resize", "column_scales": "levels", "habits": "decimal"}
+_PART_OF = {"resize_by": "resize", "column_scales": "levels", "habits": "decimal", "like": "dim"}
 # The options that any table of cells takes.
 FOR_CELLS = frozenset(
     ["decimal", "missing_values", "levels", "below_limit", "strip_suffixes", "date_format", "multiply"]
 )
 FOR_ARRAYS = frozenset(["missing_values", "column_names", "multiply"])
+FOR_FIELDS = frozenset(["missing_values", "dim", "multiply"])
 
 
 class Skip(NamedTuple):
@@ -38,6 +40,7 @@ class ReadOptions:
 
     sheet: str | int | None = None
     variable: str | None = None
+    dim: str | None = None
     sections: bool | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -57,6 +60,7 @@ class ReadOptions:
     column_names: tuple[Hashable, ...] | None = None  # for an array
     multiply: float | None = None  # the analysed columns
     habits: Habits | None = None  # of the fitted table, if this one is new
+    like: Field | None = None  # the fitted field, if this one is new. Not saved.
     keeps_summaries: bool | None = None  # rows of totals and means are left for the caller to judge. Not saved.
     # Columns that will serve as labels, whose cells must be kept as typed even if they are numbers. Not saved.
     label_columns: frozenset[str] | None = field(default=None, compare=False)

@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 
 from eigenlens._memory import require_memory
 from eigenlens._sources.read_options import FOR_CELLS, ReadOptions
+from eigenlens._table.field import Field
 from eigenlens._table.table import Table, concatenate
 
 Summary = TypeVar("Summary")
@@ -34,6 +35,7 @@ class Source:
     paths: tuple[Path, ...] = ()
     opened_from: tuple[Path, ...] = ()  # further files that it rests on, such as the one behind an open file
     image_shape: tuple[int, ...] | None = None
+    field: Field | None = None  # where those cells lie, if they have coordinates
     # True where results should come back as the array that the data was.
     returns_arrays = False
     # True where the rows live on other machines.

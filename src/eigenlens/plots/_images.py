@@ -10,8 +10,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from eigenlens._core.backend import Array
-from eigenlens._model.model import Model
+from eigenlens._model.model import Model, state_of
 from eigenlens._views.images import eigenimages as image_views
+from eigenlens._views.images.field_maps import field_maps
+from eigenlens.plots._field_maps import drawn_maps
 from eigenlens.plots._helpers.figure import Drawing, describe
 from eigenlens.plots._helpers.fonts import wrapped
 from eigenlens.plots._helpers.style import size, styled
@@ -29,7 +31,9 @@ def _sheet(down: int, across: int, picture: Array, titles: int) -> tuple[Figure,
 
 @styled
 def eigenimages(model: Model, *, bare: bool = False) -> Figure:
-    """The mean image and the first 30 components."""
+    """The mean image and the first 30 components. For a field, the first four as maps beside their series."""
+    if state_of(model).layout.field is not None:
+        return drawn_maps(field_maps(model))
     view = image_views.eigenimages(model)
     pictures = [view.mean, *view.components]
     across = min(len(pictures), _ACROSS)

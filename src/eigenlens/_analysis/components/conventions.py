@@ -61,7 +61,7 @@ def translate(model: Model, to: Literal["prcomp", "sklearn", "statsmodels", "fac
     if not fit.request.center and to.lower() in ("sklearn", "factominer", "spss"):
         raise DataError(f"{to} always centres the data, so it has no numbers for a fit with {option('center', False)}.")
     fitted, scaling, kept = fit.decomposition, fit.scaling, fit.kept
-    stretch = (scaling.count - convention.scaling_ddof) / scaling.divisor if scaling.standardised else 1.0
+    stretch = (scaling.count - convention.scaling_ddof) / scaling.divisor if scaling.scaled is True else 1.0
     squares = fitted.values * scaling.divisor * stretch
     eigenvalues = (
         squares if convention.eigenvalue_ddof is None else squares / (scaling.count - convention.eigenvalue_ddof)

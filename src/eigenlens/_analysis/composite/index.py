@@ -134,7 +134,7 @@ def _cautions(
     elif (clear := fit.evidence.n_significant) < len(formula.parts):
         template = "The score draws on {count:# component|# components}, but {clear:# stands|# stand} clear of chance."
         yield Message(template, count=len(formula.parts), clear=clear)
-    if not fit.scaling.standardised:
+    if fit.scaling.scaled is not True:
         yield Message("The columns were not standardised, so those with large numbers weigh most.")
     if fit.imputer is not None:
         yield Message("The scores of rows with gaps rest in part on estimates.")

@@ -23,7 +23,7 @@ def choices(analysis: Analysis) -> dict[str, Any]:
     fit, roles = state_of(model), state_of(model).recipe.roles
     suited = {
         "eigenimages": bool(fit.layout.grid),
-        "gallery": bool(fit.layout.grid),
+        "gallery": fit.layout.is_picture,
         "moves": fit.layout.maturities is not None,
         "associations": bool(roles.groups or roles.supplementary),
     }

@@ -89,7 +89,7 @@ def _scale(spread: Array, request: SolverOptions) -> Array:
     scaled = spread.max() > UNLIKE_SPREADS * spread[varying].min() if request.scale == "auto" else request.scale
     if request.may_be_dead:
         varying[dead_columns(spread)] = False
-    divisors = np.broadcast_to(divisors_for(spread, scaled), spread.shape)
+    divisors = np.broadcast_to(divisors_for(spread, scaled) / request.weights_of(), spread.shape)
     return np.where(varying, divisors, np.median(divisors[varying]))
 
 

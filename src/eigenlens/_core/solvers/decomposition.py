@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -32,9 +32,22 @@ class SolverOptions:
     memory: int = 1 << 62
     may_be_dead: bool = False  # the columns are dimensions of one thing, so a dead one is not to be scaled up
     categories: tuple[int, ...] = ()  # as in Scaling
+    column_weights: Array | None = field(default=None, compare=False)  # likewise
 
     def scaling(self, moments: Moments, rounding: float) -> Scaling:
-        return scaling_from(moments, self.center, self.scale, self.ddof, rounding, self.may_be_dead, self.categories)
+        return scaling_from(
+            moments,
+            self.center,
+            self.scale,
+            self.ddof,
+            rounding,
+            self.may_be_dead,
+            self.categories,
+            self.column_weights,
+        )
+
+    def weights_of(self, columns: Array | slice = slice(None)) -> Array | float:
+        return 1.0 if self.column_weights is None else self.column_weights[columns]
 
     def most(self, n_rows: int, n_columns: int) -> int:
         """How many components can be non-zero; a larger count is allowed up to min(rows, columns)."""

@@ -33,7 +33,8 @@ def gram_eigenpairs(blocks: Blocks, request: SolverOptions) -> tuple[Scaling, Ei
         request = replace(request, scale=request.scaling(moments_of(blocks, full=False), blocks.rounding).scaled)
     if is_sparse(block.values):
         block = replace(block, values=block.values.tocsc())
-    exact = request.center and not request.scale and pixels.are_pixels(block) and pixels.can_centre_rows(block)
+    rescaled = request.scale or request.column_weights is not None
+    exact = request.center and not rescaled and pixels.are_pixels(block) and pixels.can_centre_rows(block)
     moments, gram = _pixel_pass(block) if exact else _first_pass(block, request, blocks.rounding)
     scaling = asked.scaling(moments, blocks.rounding)
     if scaling.dead:  # which only all the columns together could show
@@ -125,8 +126,9 @@ def _first_pass(
                 if not request.center:
                     slab += roots * backend.put(part.origin + part.offset)
                 spread = spreads(part, request.center, request.ddof, rounding) * alive[span]
-                if request.scale or not spread.all():
-                    slab *= backend.put(np.where(spread > 0, 1 / divisors_for(spread, request.scale), 0.0))
+                if request.scale or request.column_weights is not None or not spread.all():
+                    factors = request.weights_of(span) / divisors_for(spread, request.scale)
+                    slab *= backend.put(np.where(spread > 0, factors, 0.0))
                 gram += backend.cross(slab.T)
         return to_host(gram)
 
@@ -149,7 +151,7 @@ def _combinations(
         mix = mix - mix.sum(axis=1, keepdims=True) * (shares / block.count)
     combine, sums = backend.put(np.ascontiguousarray(mix)), backend.put(mix.sum(axis=1, keepdims=True))
     multiplier = backend.put(scaling.multiplier)
-    rescaled = scaling.scaled or not scaling.spread.all()
+    rescaled = scaling.changes_units or not scaling.spread.all()
     near = (np.abs(scaling.centre * scaling.multiplier) <= 20 * np.sqrt(scaling.variances)).all()
     origin = None if out is not None and near else scaling.centre
     for span, slab in _column_slabs(block, columns, origin):

@@ -169,7 +169,7 @@ def _solve_batch(
             scaled = np.where(varying, spread, 0).max(1, keepdims=True) > UNLIKE_SPREADS * np.where(
                 varying, spread, np.inf
             ).min(1, keepdims=True)
-        scale = np.where(scaled & varying, divisors_for(spread, request.scale), 1.0)
+        scale = np.where(scaled & varying, divisors_for(spread, request.scale), 1.0) / request.weights_of()
         factor = varying / scale / np.sqrt(divisors)[:, None]
         matrices = np.nan_to_num(scatters * factor[:, :, None] * factor[:, None, :], posinf=0, neginf=0)
         values, vectors = np.linalg.eigh(matrices)
@@ -201,6 +201,8 @@ def _solve_alone(
     """One window as `fit` would solve it. Returns its imputer, for the next window to start from."""
     present, kept = ~fits.absent[number], request.count or 1
     rows, next_eigenvalue, imputer = rows[:, present], next_eigenvalue[present], None
+    if request.column_weights is not None:
+        request = replace(request, column_weights=request.column_weights[present])
     fits.solved[number], fits.residuals[number], fits.spreads[number] = False, np.nan, np.nan
     usable = ~np.isnan(rows).any(axis=1) if drop else ~np.isnan(rows).all(axis=1)
     rows, weights = rows[usable], weights[usable]

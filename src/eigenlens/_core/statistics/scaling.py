@@ -53,6 +53,7 @@ class Scaling:
     rounding: float
     dead: tuple[int, ...] = ()  # columns that vary too little to be scaled, and are taken as constant
     categories: tuple[int, ...] = ()  # the last columns are 0 or 1, in runs of these lengths that each sum to 1
+    column_weights: Array | None = None  # above zero; they multiply the columns once those are scaled
 
     scale: Array = field(init=False)
     multiplier: Array = field(init=False)  # 1 / scale, and 0 for constant columns
@@ -62,6 +63,8 @@ class Scaling:
     def __post_init__(self) -> None:
         varies = np.sign(self.spread)
         scale = np.where(varies, divisors_for(self.spread, self.scaled), 1.0)
+        if self.column_weights is not None:
+            scale = np.where(varies, scale / self.column_weights, 1.0)
         variances = varies if self.standardised else (self.spread / scale) ** 2
         if self.categories:
             # By the root of a category's share, as in factor analysis of mixed data (Pagès, 2004).
@@ -74,7 +77,11 @@ class Scaling:
     @property
     def standardised(self) -> bool:
         """Whether every numeric column that varies has variance 1."""
-        return self.scaled is True
+        return self.scaled is True and self.column_weights is None
+
+    @property
+    def changes_units(self) -> bool:
+        return bool(self.scaled) or self.column_weights is not None
 
     @property
     def n_numeric(self) -> int:
@@ -87,7 +94,7 @@ class Scaling:
 
     @property
     def method(self) -> Literal["none", "standard", "pareto"]:
-        return "standard" if self.standardised else "pareto" if self.scaled else "none"
+        return "standard" if self.scaled is True else "pareto" if self.scaled else "none"
 
     @property
     def resolution(self) -> float:
@@ -174,6 +181,7 @@ def scaling_from(
     rounding: float,
     may_be_dead: bool,
     categories: tuple[int, ...] = (),
+    column_weights: Array | None = None,
 ) -> Scaling:
     check_count(moments.n_rows, moments.count, ddof)
     if np.count_nonzero(np.isfinite(moments.squares)) < len(moments.origin):
@@ -202,5 +210,15 @@ def scaling_from(
     divisor = moments.count - ddof
     coded = categories if scaled is True else ()
     return Scaling(
-        moments.n_rows, moments.count, divisor, centre, remainder, spread, scaled, rounding, tuple(dead), coded
+        moments.n_rows,
+        moments.count,
+        divisor,
+        centre,
+        remainder,
+        spread,
+        scaled,
+        rounding,
+        tuple(dead),
+        coded,
+        column_weights,
     )

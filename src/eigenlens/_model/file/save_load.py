@@ -87,6 +87,7 @@ def _document(fit: FittedState, diagnostics: Stored) -> schema.Document:
         layout=schema.Layout.of(fit.layout),
         settled=_saved_settled(fit.settled),
         matrix=None if fit.matrix is None else schema.Matrix(fit.matrix.kind, fit.matrix.counted),
+        weighted_columns=scaling.column_weights is not None,
         count_given=fit.count_given,
         evidence=_saved_evidence(fit.evidence),
         options={name: value for name, value in options.items() if value is not None},
@@ -156,6 +157,8 @@ def _arrays(fit: FittedState, supplementary: Supplementary) -> dict[str, Array]:
         "mean_remainder": fit.scaling.remainder,
         "spread": fit.scaling.spread,
     }
+    if fit.scaling.column_weights is not None:
+        arrays["column_weights"] = fit.scaling.column_weights
     if (imputer := fit.imputer) is not None:
         arrays |= {"imputer_centre": imputer.centre, "imputer_scale": imputer.scale, "imputer_basis": imputer.basis}
     if (ranges := fit.settled.ranges) is not None:
@@ -194,6 +197,7 @@ def _fit(saved: schema.Document, arrays: Arrays) -> FittedState:
         ddof=saved.ddof,
         memory=memory_limit(None),
         categories=decomposition.scaling.categories,
+        column_weights=decomposition.scaling.column_weights,
     )
     robust, notes = saved.robust, tuple(map(_note, saved.notes))
     robust_result = None if robust is None else RobustResult(robust.set_aside, robust.n_components, robust.weighted)
@@ -256,6 +260,9 @@ def _decomposition(saved: schema.Document, arrays: Arrays, categories: tuple[int
     values = arrays.get("eigenvalues", saved.n_held)
     if (values < 0).any() or not values[: saved.rank].all() or (spread < 0).any() or not spread.any():
         raise ValueError("the eigenvalues or spreads are not valid")
+    weights = arrays.get("column_weights", width) if saved.weighted_columns else None
+    if weights is not None and (weights <= 0).any():
+        raise ValueError("the weights of the columns are not valid")
     scaling = Scaling(
         n_rows=saved.n_rows,
         count=saved.total_weight,
@@ -266,6 +273,7 @@ def _decomposition(saved: schema.Document, arrays: Arrays, categories: tuple[int
         scaled="pareto" if saved.scaling == "pareto" else saved.scaling == "standard",
         rounding=saved.rounding,
         categories=categories,
+        column_weights=weights,
     )
     return Decomposition(
         scaling,
@@ -371,6 +379,8 @@ def _saved_options(fit: FittedState) -> dict[str, Any]:
     def is_kept(name: str, value: Any) -> bool:
         if name == "annotations" or (name == "column_names" and isinstance(value, str | os.PathLike)):
             return isinstance(value, str | os.PathLike) and not Path(value).is_absolute()
+        if name == "column_weights":
+            return isinstance(value, dict | list | tuple | str | int | float)
         by_row = is_by_row(value) and (
             name in ("weights", "subject") or (name == "groups" and len(as_list(value)) > n_groups)
         )

@@ -10,9 +10,10 @@ import numpy as np
 
 from eigenlens._model.file import version2
 from eigenlens._model.file.version1 import Count, Label, Part, Size
-from eigenlens._prepare.columns.layout import AlongAxis, ColumnLayout, Kind, OnGrid, WithCategories, YieldCurve
+from eigenlens._prepare.columns.layout import AlongAxis, ColumnLayout, Kind, OnField, OnGrid, WithCategories, YieldCurve
 from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.steps.reshape.one_hot import Categories
+from eigenlens._table import field as places
 
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e300)]
 
@@ -24,6 +25,46 @@ class Note(Part, frozen=True):
     options: dict[str, Any]
 
 
+class Coordinate(Part, frozen=True):
+    dims: tuple[str, ...]
+    dtype: Annotated[
+        str, msgspec.Meta(pattern=r"^(u?int(8|16|32|64)|float(32|64)|bool|str|(datetime|timedelta)64\[\w+\])$")
+    ]
+    values: list[Label]  # flattened, with None for NaN, and times as counts of their unit
+    attrs: dict[str, str]
+
+    @classmethod
+    def of(cls, own: places.Coordinate) -> Coordinate:
+        values = own.values.ravel() if own.values.dtype.kind in "biufMm" else np.array(list(map(str, own.values.flat)))
+        dtype = "str" if values.dtype.kind == "U" else values.dtype.name.replace("float16", "float32")
+        cells = (values.astype(np.int64) if values.dtype.kind in "Mm" else values).tolist()
+        known = [None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in cells]
+        return cls(own.dims, dtype, known, dict(own.attrs))
+
+
+class Field(Part, frozen=True):
+    sizes: dict[str, Count]
+    coordinates: dict[str, Coordinate]
+    row_dim: str
+    row_axis: Annotated[int, msgspec.Meta(ge=0)]
+    name: str | None
+    units: str
+
+    @classmethod
+    def of(cls, own: places.Field) -> Field:
+        coordinates = {name: Coordinate.of(each) for name, each in own.coordinates.items()}
+        return cls(dict(own.sizes), coordinates, own.row_dim, own.row_axis, own.name, own.units)
+
+    def field(self) -> places.Field:
+        coordinates = {
+            name: places.Coordinate(
+                each.dims, np.array(each.values, each.dtype).reshape([self.sizes[dim] for dim in each.dims]), each.attrs
+            )
+            for name, each in self.coordinates.items()
+        }
+        return places.Field(self.sizes, coordinates, self.row_dim, self.row_axis, self.name, self.units)
+
+
 class Layout(Part, frozen=True, omit_defaults=True):
     """The categories are those of their step."""
 
@@ -32,9 +73,12 @@ class Layout(Part, frozen=True, omit_defaults=True):
     unit: str = ""
     shape: Annotated[tuple[Count, ...], msgspec.Meta(max_length=3)] = ()  # of a grid
     masked: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()  # the cells of a grid that are not analysed
+    field: Field | None = None
 
     @classmethod
     def of(cls, layout: ColumnLayout) -> Layout:
+        if layout.field is not None:
+            return cls("field", field=Field.of(layout.field))
         if isinstance(layout, AlongAxis):
             return cls(layout.kind, tuple(layout.positions.tolist()), layout.unit)
         return cls("grid", shape=layout.shape, masked=layout.masked) if isinstance(layout, OnGrid) else cls(layout.kind)
@@ -44,6 +88,8 @@ class Layout(Part, frozen=True, omit_defaults=True):
         found, width = ColumnLayout(names) if coding is None else WithCategories(names, coding), len(names)
         if self.kind == "grid" and len(self.shape) > 1 and max(self.masked, default=0) < math.prod(self.shape):
             found, width = OnGrid(names, self.shape, self.masked), math.prod(self.shape) - len(set(self.masked))
+        elif self.field is not None and math.prod(self.field.sizes.values()) == recipe.roles.width:
+            found = OnField.of(names, self.field.field())
         elif self.kind in ("axis", "curve"):
             along = YieldCurve if self.kind == "curve" else AlongAxis
             found, width = along(names, np.array(self.positions), self.unit), len(self.positions)
@@ -56,6 +102,7 @@ class Reading(version2.Reading, frozen=True):
     multiply: Positive | None = None
     variable: str | None = None
     sections: bool | None = None
+    dim: str | None = None
 
 
 class Settled(Part, frozen=True):
@@ -134,3 +181,4 @@ class Document(version2.Numbers, frozen=True):
     robust: version2.Robust | None
     settled: Settled = Settled()
     matrix: Matrix | None = None
+    weighted_columns: bool = False

@@ -20,6 +20,7 @@ from eigenlens._model.fit.detect_changed_data import watched
 from eigenlens._model.fit.from_matrix import fit_matrix
 from eigenlens._model.fit.notes import fit_notes
 from eigenlens._model.fit.row_dependence import telling_rows
+from eigenlens._model.fit.seasons import seasonal_advice
 from eigenlens._model.fit.significance import LazyEvidence
 from eigenlens._model.fit.solve import solve_rows
 from eigenlens._model.fit.solver_options import checked_fit_options, device_of, rule_of, solver_options
@@ -31,6 +32,7 @@ from eigenlens._prepare.checks.run import find_doubts, refuse_doubts
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
 from eigenlens._prepare.learn import advising, arrange, process
 from eigenlens._prepare.recipe import Recipe
+from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.missing_counts import is_finite
 from eigenlens._prepare.rules.builder import RecipeBuilder
 from eigenlens._prepare.rules.processing import may_hide_gaps
@@ -123,14 +125,14 @@ def _model(data: Any, prepared: RecipeBuilder, found: LazyEvidence, device: Back
     )
     if (rows := watched(rows, state)) is not solution.rows:
         state = replace(state, later_evidence=replace(found, solution=replace(solution, rows=rows)))
-    later = partial(_later_notes, None if rows.inputs.may_change else advice, state, prepared.checked)
+    later = partial(_later_notes, None if rows.inputs.may_change else advice, state, rows, prepared.checked)
     return Model(replace(state, later_notes=later), rows)
 
 
 def _later_notes(
-    advice: Callable[[], Iterable[Note]] | None, state: FittedState, checked: Sequence[TableUnderCheck]
+    advice: Callable[[], Iterable[Note]] | None, state: FittedState, rows: Dataset, checked: Sequence[TableUnderCheck]
 ) -> list[Note]:
-    return [*(advice() if advice else ()), *tie_notes(state), *find_doubts(checked)]
+    return [*(advice() if advice else ()), *tie_notes(state), *seasonal_advice(state, rows), *find_doubts(checked)]
 
 
 def _aligned(fitted: Decomposition, recipe: Recipe, model: Model | None) -> Decomposition:

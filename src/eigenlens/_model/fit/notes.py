@@ -80,6 +80,8 @@ def _constant_columns(scaling: Scaling, layout: ColumnLayout) -> Iterator[Note]:
         yield Note("constant_columns", template, names=list(map(layout.name, constant)))
     elif constant:
         template = "{count:# pixel is constant and has|# pixels are constant and have} no weight."
+        if not layout.is_picture:
+            template = "{count:# cell is constant and has|# cells are constant and have} no weight."
         yield Note("constant_columns", template, count=len(constant))
 
 
@@ -114,7 +116,7 @@ def scaling_advice(scaling: Scaling, layout: ColumnLayout, centred: bool) -> Not
     widest, narrowest = int(spread.argmax()), int(np.where(spread > 0, spread, np.inf).argmin())
     unlike = bool(spread[widest] > UNLIKE_SPREADS * spread[narrowest])
     share = spread[widest] ** 2 / (spread**2).sum()
-    if not scaling.scaled and unlike and share > (0.5 if len(spread) > 2 else 0.9):
+    if not scaling.changes_units and unlike and share > (0.5 if len(spread) > 2 else 0.9):
         return Note(
             "dominant_column",
             "{name} alone has {share:percent} of the {quantity} and dominates the unscaled fit. Unless that is meant,"
@@ -133,6 +135,8 @@ def scaling_advice(scaling: Scaling, layout: ColumnLayout, centred: bool) -> Not
     template = _PARETO_ADVICE if scaling.method == "pareto" else _SCALING_ADVICE[scaling.standardised, unlike]
     if unlike and scaling.standardised and layout.maturities is not None:
         template = _CURVE_ADVICE
+    if scaling.column_weights is not None:
+        template = "{spreads} run {extremes}, before any scaling or weights."
     spreads = Message("Standard deviations" if centred else "Root mean squares")
     return Note("scaling", template, spreads=spreads, extremes=extremes)
 

@@ -59,8 +59,9 @@ def solver_options(prepared: RecipeBuilder) -> SolverOptions:
     scale = prepared.scale
     may_be_dead = bool(scale) and not layout.categories and are_numbered(prepared.recipe.roles.columns)
     center = bool(options.center)
+    weights = None if prepared.column_weights is None else prepared.column_weights.of(layout.names)
     return SolverOptions(
-        count, share, fewest, center, scale, options.ddof, rows.memory, may_be_dead, layout.category_counts
+        count, share, fewest, center, scale, options.ddof, rows.memory, may_be_dead, layout.category_counts, weights
     )
 
 

@@ -1,4 +1,4 @@
-"""What the analysed columns are: plain, along an axis, a grid, or categories.
+"""What the analysed columns are: plain, along an axis, a grid, a field, or categories.
 
 A layout knows nothing of the rows. It names, folds and groups the columns, so that higher layers need not ask which
 kind they have. Wording that differs by kind is looked up under `kind`.
@@ -23,11 +23,12 @@ from eigenlens._prepare.recipe import Recipe
 from eigenlens._prepare.steps.reshape.one_hot import Categories
 from eigenlens._prepare.steps.reshape.transpose import Transpose
 from eigenlens._table.column_names import are_dimensions
+from eigenlens._table.field import Field
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import short_labels_among
 
-Kind = Literal["plain", "axis", "curve", "grid", "mixed", "categories"]
+Kind = Literal["plain", "axis", "curve", "grid", "field", "mixed", "categories"]
 Axis = tuple[Array, "str | Message"]  # each column's place, and the title of the axis
 
 # Only so many leading components can be a curve's level, slope or curvature.
@@ -60,6 +61,14 @@ class ColumnLayout:
 
     @property
     def grid(self) -> OnGrid | None:
+        return None
+
+    @property
+    def is_picture(self) -> bool:
+        return self.kind == "grid"
+
+    @property
+    def field(self) -> Field | None:
         return None
 
     def name(self, position: int) -> str | Message:
@@ -200,6 +209,35 @@ class OnGrid(ColumnLayout):
         return Message("{rows:# image|# images} of {shape:dimensions} pixels", rows=n_rows, shape=self.shape)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OnField(OnGrid):
+    """A grid whose cells have coordinates. Each column is named by its position in the flattened grid."""
+
+    places: Field
+
+    @classmethod
+    def of(cls, names: Sequence[Hashable], field: Field) -> OnField:
+        masked = np.delete(np.arange(math.prod(field.shape)), np.array(names))
+        return cls(names, field.shape, tuple(masked.tolist()), places=field)
+
+    @property
+    def kind(self) -> Kind:
+        return "field"
+
+    @property
+    def field(self) -> Field:
+        return self.places
+
+    def name(self, position: int) -> Message:
+        place = zip(self.places.sizes.items(), np.unravel_index(self._cells[position], self.lengths), strict=True)
+        return Message(
+            "{place:commas}", place=[self.places.place(dim, int(at)) for (dim, size), at in place if size > 1]
+        )
+
+    def size(self, n_rows: int) -> Message:
+        return Message("{rows:# map|# maps} of {shape:dimensions} cells", rows=n_rows, shape=self.shape)
+
+
 @dataclass(frozen=True, eq=False)
 class WithCategories(ColumnLayout):
     """Any numbers, and then a column of 0 and 1 for each category."""
@@ -245,13 +283,17 @@ def _is_pixel(name: Hashable) -> bool:
     return str(name).lower().startswith(("pix", "px"))
 
 
-def layout_of(recipe: Recipe, image_shape: Sequence[int] | None) -> ColumnLayout:
+def layout_of(
+    recipe: Recipe, image_shape: Sequence[int] | None, masked: tuple[int, ...] = (), field: Field | None = None
+) -> ColumnLayout:
     """`image_shape` is that of the rows as they were read. Some of an image's pixels are no picture."""
     names = recipe.columns
     if (coding := recipe.find(Categories)) is not None:
         return WithCategories(names, coding)
-    if image_shape and math.prod(image_shape) == len(names) and recipe.find(Transpose) is None:
-        return OnGrid(names, tuple(image_shape))
+    if field is not None:
+        return OnField.of(names, field)
+    if image_shape and math.prod(image_shape) == len(names) + len(masked) and recipe.find(Transpose) is None:
+        return OnGrid(names, tuple(image_shape), masked)
     if (years := tenors(names, recipe.roles.dated)) is not None:
         return YieldCurve(names, years)
     axis = (

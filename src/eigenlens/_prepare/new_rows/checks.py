@@ -44,7 +44,7 @@ def in_fitted_unit(
     rows = multiplied(rows)
     if ranges is None or vouched or (some := dense_rows(quick_sample(rows, judged_count(rows.head)))) is None:
         return rows
-    check = UnitCheck.of(ranges, some, () if layout.grid is None else _PIXEL_FACTORS)
+    check = UnitCheck.of(ranges, some, _PIXEL_FACTORS if layout.is_picture else ())
     rows = rows.then(check.converted) if check.converts else rows
     if recipe.ignores_unit:
         return rows

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from eigenlens._errors import DataError
@@ -24,7 +25,8 @@ def prepare_new(
     data: Any, recipe: Recipe, reading: ReadOptions, layout: ColumnLayout, settled: Settled, memory: int
 ) -> Dataset:
     with advice_for_read():
-        source = opened(data, recipe, layout.shape, settled)
+        reading = reading if layout.field is None else replace(reading, like=layout.field)
+        source = opened(data, recipe, layout.shape, reading, settled)
         rows = arranged(source, recipe, layout.shape, reading, settled, memory)
         rows = in_fitted_unit(rows, settled.ranges, recipe, layout, vouched=source.options.multiply is not None)
         for step in recipe.cleaning:

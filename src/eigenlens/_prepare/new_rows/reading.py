@@ -16,6 +16,7 @@ from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.match_labels import keeping_labels
 from eigenlens._prepare.steps.reshape.transpose import Transpose
 from eigenlens._sources.formats.dataframes import is_frame
+from eigenlens._sources.formats.fields import is_xarray
 from eigenlens._sources.formats.images import ImageFiles
 from eigenlens._sources.open import open_source
 from eigenlens._sources.read_options import ReadOptions
@@ -28,7 +29,10 @@ _LAYOUT = ("date_format", "encoding", "separator", "header_row")
 _CHOICE = ("sheet", "variable")
 
 
-def opened(data: Any, recipe: Recipe, shape: tuple[int, ...], settled: Settled) -> Source:
+def opened(data: Any, recipe: Recipe, shape: tuple[int, ...], reading: ReadOptions, settled: Settled) -> Source:
+    if is_xarray(data):
+        name = reading.variable if reading.variable in getattr(data, "data_vars", ()) else None
+        return open_source(data, ReadOptions(variable=name, dim=reading.dim, like=reading.like))
     if isinstance(data, list | tuple) and data and isinstance(data[0], int | float):
         data = np.asarray(data)
     if (

@@ -52,7 +52,7 @@ class Unsettled:
         rows = dense_rows(self.chosen.table, whole=self.chosen.is_whole or self.chosen.sampled)
         if rows is None:
             return Settled(habits)
-        if recipe.roles.too_empty:
+        if len(recipe.roles.columns) < len(rows.names):
             at = {name: position for position, name in enumerate(rows.names)}
             rows = TakeColumns([at[name] for name in recipe.roles.columns], recipe.roles.columns)(rows)
         ranges = ColumnRanges.of(rows, one_unit).times(self.chosen.rows.source.options.multiply or 1.0)

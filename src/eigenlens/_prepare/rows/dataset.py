@@ -83,7 +83,7 @@ class Dataset:
     def of(cls, source: Source, memory: int, training: bool) -> Dataset:
         held = source.resident
         if held is None and not _should_stream(source, memory):
-            held = source.load(memory, f"Loading {source.paths[0].name}")
+            held = source.load(memory, f"Loading {source.paths[0].name if source.paths else 'the data'}")
         if training and source.may_change and held is not None and held.size <= SMALL and is_host(held.values):
             values = held.values.copy() if is_sparse(held.values) else np.array(held.values, order="K")
             return cls(source, replace(held, values=values), memory, training)

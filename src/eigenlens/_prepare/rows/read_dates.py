@@ -89,6 +89,8 @@ class ReadDates:
         if labels.dtype.kind == "M":
             clock, offsets = clock_and_offsets(labels)
             return Dates(clock, offsets=offsets)
+        if _have_own_calendar(labels):
+            return Dates(_in_usual_calendar(labels))
         name = labels.name or "index"
         cells = {name: labels.to_numpy(object, na_value=None)}
         return read_dates(replace(unlabelled, others=cells, order=[name]), name, self.date_format, self.habits)
@@ -138,4 +140,19 @@ def period_of(text: str, argument: str) -> tuple[np.datetime64, np.datetime64]:
 
 
 def _are_dates(labels: Any) -> bool:
-    return hasattr(labels, "to_timestamp") or labels.dtype.kind == "M"
+    return hasattr(labels, "to_timestamp") or labels.dtype.kind == "M" or _have_own_calendar(labels)
+
+
+def _have_own_calendar(labels: Any) -> bool:
+    """As a climate model's dates do, whose years may have 360 or 365 days."""
+    first = labels[:1] if isinstance(labels, np.ndarray) else cells_of(labels[:1])
+    return hasattr(type(labels), "calendar") or any(hasattr(label, "calendar") for label in first)
+
+
+def _in_usual_calendar(labels: Any) -> Array:
+    """Each keeps its month. One of 30 days is squeezed into February."""
+    parts = np.array([(each.year, each.month, each.day, each.hour, each.minute, each.daysinmonth) for each in labels])
+    years, months, days, hours, minutes, lengths = parts.reshape(-1, 6).astype(np.int64).T
+    starts = (12 * (years - 1970) + months - 1).astype("M8[M]")
+    squeeze = np.minimum(((starts + 1).astype("M8[D]") - starts).astype(np.int64) / lengths, 1)
+    return starts.astype("M8[us]") + (60 * squeeze * (1440 * (days - 1) + 60 * hours + minutes)).astype("m8[s]")

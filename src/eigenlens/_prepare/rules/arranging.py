@@ -11,6 +11,7 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._options import Options
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
+from eigenlens._prepare.columns.column_weights import column_weights
 from eigenlens._prepare.columns.guess_roles import JUDGED_ROWS, guess_labelling, late_groups
 from eigenlens._prepare.columns.roles import NamedColumns, decide_roles
 from eigenlens._prepare.columns.subjects import SUBJECT_BY_ROW
@@ -39,6 +40,16 @@ def label_columns(options: Options) -> list[Any]:
     subject = None if is_by_row(options.subject) else options.subject
     named = options.index, options.pivot, groups, subject, options.categorical, conditions_of(options.where)
     return [name for names in named for name in as_list(names)]
+
+
+def refuse_reshaping_a_field(builder: RecipeBuilder) -> RecipeBuilder:
+    given = [name for name in ("pivot", "transpose", "columns", "categorical") if name in builder.options.given]
+    if given and builder.rows.source.field is not None:
+        raise DataError(
+            f"{option(given[0])} cannot act on a field, whose columns are its cells.\n{option('dim')} chooses its rows,"
+            " and xarray's sel a region."
+        )
+    return builder
 
 
 def pivot(builder: RecipeBuilder) -> RecipeBuilder:
@@ -119,6 +130,13 @@ def choose_columns(builder: RecipeBuilder) -> RecipeBuilder:
     if builder.options.matrix is False:
         notes.append(Note("matrix", "The table is taken as rows, and no matrix was looked for."))
     return replace(builder, as_read=head).then(step).noting(notes)
+
+
+def weigh_columns(builder: RecipeBuilder) -> RecipeBuilder:
+    source = builder.rows.source
+    shape = None if builder.options.transpose else source.image_shape
+    weights = column_weights(builder.options.column_weights, builder.recipe.roles, shape, source.field)
+    return builder if weights is None else replace(builder, column_weights=weights).noting([weights.note])
 
 
 def drop_rows(builder: RecipeBuilder) -> RecipeBuilder:

@@ -11,6 +11,7 @@ from eigenlens._core.statistics.scaling import Scaled
 from eigenlens._errors import DataError
 from eigenlens._options import Options
 from eigenlens._prepare.checks.table_under_check import TableUnderCheck
+from eigenlens._prepare.columns.column_weights import ColumnWeights
 from eigenlens._prepare.columns.layout import ColumnLayout, layout_of
 from eigenlens._prepare.columns.roles import NamedColumns, RoleHints
 from eigenlens._prepare.columns.square_matrix import square_matrix
@@ -47,6 +48,8 @@ class RecipeBuilder:
     # The table as it is to be searched for doubts; twice if it was transposed.
     checked: tuple[TableUnderCheck, ...] = ()
     unsettled: Unsettled | None = None
+    column_weights: ColumnWeights | None = None
+    masked: tuple[int, ...] = ()  # the cells of a grid that are not analysed
 
     def then(self, step: Step) -> RecipeBuilder:
         return replace(self, recipe=Recipe((*self.recipe.steps, step)), rows=run([step], self.rows))
@@ -71,7 +74,7 @@ class RecipeBuilder:
 
     @cached_property
     def layout(self) -> ColumnLayout:
-        return layout_of(self.recipe, self.rows.source.image_shape)
+        return layout_of(self.recipe, self.rows.source.image_shape, self.masked, self.rows.source.field)
 
     @property
     def scale(self) -> Scaled | Literal["auto"]:

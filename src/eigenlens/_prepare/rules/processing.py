@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._options import Options
 from eigenlens._prepare.rows.dataset import Dataset
@@ -42,6 +43,49 @@ def multiply(builder: RecipeBuilder) -> RecipeBuilder:
     return builder if builder.rows.source.options.multiply is None else replace(builder, rows=multiplied(builder.rows))
 
 
+def mask_empty_cells(builder: RecipeBuilder) -> RecipeBuilder:
+    """Those of a grid that never have a value, as land has no sea-surface temperature."""
+    if builder.rows.missing.absent or builder.layout.grid is None:
+        return builder
+    if builder.learning_rows is None:
+        builder = replace(builder, rows=builder.rows.counted())
+    counts = _missing_counts(builder.examples)
+    if not (empty := counts.gaps == counts.n_rows).any():
+        return builder
+    if empty.all():
+        raise DataError(f"{builder.rows.head.origin} has no values to analyse.")
+    template = "{count:# cell is|# cells are} always missing, and {count:was|were} left out as a mask."
+    masked = _without_columns(builder, empty, Note("mask", template, count=int(empty.sum())))
+    complete = builder.learning_rows is None and not counts.n_empty and not counts.gaps[~empty].any()
+    return replace(masked, rows=masked.rows.knowing(absent=complete))
+
+
+def leave_out_weightless_columns(builder: RecipeBuilder) -> RecipeBuilder:
+    columns = builder.recipe.roles.columns
+    if builder.column_weights is None or (weights := builder.column_weights.of(columns)) is None:
+        return builder
+    if np.isnan(weights).any():
+        raise DataError(
+            f"{builder.layout.name(int(np.isnan(weights).argmax()))} has values, but its weight is missing.\nGive it"
+            f" one in {option('column_weights')}, or 0 to leave it out."
+        )
+    if not weights.any():
+        raise DataError(f"Every column that has values has a weight of 0 in {option('column_weights')}.")
+    if weights.all():
+        return builder
+    template = "{count:# column has|# columns have} a weight of 0, and {count:was|were} left out."
+    return _without_columns(builder, weights == 0, Note("weightless", template, count=int((weights == 0).sum())))
+
+
+def _without_columns(builder: RecipeBuilder, unwanted: Array, note: Note, too_empty: int = 0) -> RecipeBuilder:
+    roles, kept = builder.recipe.roles, np.flatnonzero(~unwanted).tolist()
+    narrowed, masked = replace(roles.keeping(kept), too_empty=too_empty), builder.masked
+    if builder.layout.grid is not None and roles.positions is not None:
+        masked = tuple(sorted([*masked, *np.array(roles.positions)[unwanted].tolist()]))
+    rows, recipe = with_columns(builder.rows, kept, narrowed.columns), builder.recipe.replacing(roles, narrowed)
+    return replace(builder, recipe=recipe, rows=rows, masked=masked).noting([note])
+
+
 def leave_out_empty_columns(builder: RecipeBuilder) -> RecipeBuilder:
     """Those more than half empty, unless the user named them or they are pixels."""
     named = builder.named.columns is not None
@@ -58,13 +102,10 @@ def leave_out_empty_columns(builder: RecipeBuilder) -> RecipeBuilder:
         )
     if too_empty.all() or not too_empty.any():
         return builder
-    kept = np.flatnonzero(~too_empty).tolist()
-    narrowed = roles.keeping(kept)
     note = _empty_columns_note(
         [roles.columns[at] for at in np.flatnonzero(too_empty).tolist()], builder.learning_rows is None
     )
-    rows = with_columns(builder.rows, kept, narrowed.columns)
-    return replace(builder, recipe=builder.recipe.replacing(roles, narrowed), rows=rows).noting([note])
+    return _without_columns(builder, too_empty, note, int(too_empty.sum()))
 
 
 def code_categories(builder: RecipeBuilder) -> RecipeBuilder:

@@ -12,6 +12,7 @@ from eigenlens._prepare.steps.reshape import choose_columns, one_hot, pivot, tra
 from eigenlens._prepare.steps.rows import filter, missing
 from eigenlens._prepare.steps.time import changes, halflife, resample, sort
 from eigenlens._prepare.steps.transforms import (
+    anomaly_detrend,
     log_sqrt,
     normalise_rows,
     savitzky_golay,
@@ -42,6 +43,8 @@ RECORDS: dict[type[Step], type[Record]] = {
     size_factors.SizeFactors: size_factors.SizeFactorsRecord,
     savitzky_golay.SavitzkyGolay: savitzky_golay.SavgolRecord,
     top_variance.Top: top_variance.TopRecord,
+    anomaly_detrend.Anomaly: anomaly_detrend.AnomalyRecord,
+    anomaly_detrend.Detrend: anomaly_detrend.DetrendRecord,
     changes.Changes: changes.ChangesRecord,
     halflife.HalfLifeWeights: halflife.HalfLifeRecord,
 }

@@ -73,7 +73,7 @@ def overview(context: ReportContext) -> dict[str, Any]:
         meanings(model, min(max(context.fit.interpreted, 2), _OVERVIEW_COMPONENTS)),
         [finding.message for finding in findings(model)],
     )
-    images = eigenimages(model, len(components)).components if context.fit.layout.grid else []
+    images = eigenimages(model, len(components)).components if context.fit.layout.is_picture else []
     more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
     return {
         "headline": describe_kept(model),

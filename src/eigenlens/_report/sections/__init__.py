@@ -35,10 +35,22 @@ _FOR_IMAGES = {
     "the-data": data.preparation,
     "the-geometry": data.scenes,
 }
+_FOR_FIELDS = {
+    "the-components": components.component_maps,
+    "through-time": lambda _: iter(()),  # the series stand beside their maps
+    "reconstruction": reconstruction.recovery,
+    "the-data": data.preparation,
+    "the-geometry": lambda _: iter(()),
+}
 # The scenes and equations are of numbers.
 _FOR_CATEGORIES = {"the-geometry": lambda _: iter(())}
 _WITHOUT_ROWS = ("the-components", "how-many", "rotation", "tables")
-_BY_KIND: dict[str, Any] = {"grid": _FOR_IMAGES, "mixed": _FOR_CATEGORIES, "categories": _FOR_CATEGORIES}
+_BY_KIND: dict[str, Any] = {
+    "grid": _FOR_IMAGES,
+    "field": _FOR_FIELDS,
+    "mixed": _FOR_CATEGORIES,
+    "categories": _FOR_CATEGORIES,
+}
 
 
 def sections_for(fit: FittedState) -> Sections:

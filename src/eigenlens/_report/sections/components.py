@@ -11,6 +11,7 @@ from eigenlens._analysis.components.rotation import DEFAULT_CUTOFF, Rotation, cu
 from eigenlens._model.categories import centroids
 from eigenlens._model.state import FittedState, component_names
 from eigenlens._report.charts import components as charts
+from eigenlens._report.charts.field_maps import field_map
 from eigenlens._report.charts.heatmaps import heatmap
 from eigenlens._report.data.images import picture_address
 from eigenlens._report.html.elements import Cell, Figure, Grid, Paragraph, Part, Pictures, Spec
@@ -22,6 +23,7 @@ from eigenlens._text.notes import quoting
 from eigenlens._text.wording import percent, printable, rounded
 from eigenlens._views.components import loadings as views
 from eigenlens._views.images.eigenimages import eigenimages
+from eigenlens._views.images.field_maps import field_maps
 from eigenlens._views.score_plot.axes import plane_of
 from eigenlens._views.score_plot.biplot import correlation_circle
 from eigenlens._views.score_plot.category_points import category_points
@@ -31,6 +33,7 @@ from eigenlens._views.shared.terms import first_components_remark, shares_remark
 from eigenlens._views.summary.describe_components import meanings
 
 _MOST_ROTATED_UNASKED, _MOST_MEANINGS = 12, 50
+_MOST_MAP_CELLS = 30_000
 _COLUMN = Message("Column")
 LOADINGS_READING = Message(
     "Columns with loadings of one sign rise together along the component, and those of the other sign fall. The overall"
@@ -53,6 +56,14 @@ def component_images(context: ReportContext) -> Iterator[Part]:
     reading = Message("Early components usually hold broad light and shape, and later ones detail.")
     shown = [(item.title, picture_address(item.picture)) for item in (view.mean, *view.components)]
     yield Pictures(view.caption, reading, shown)
+
+
+def component_maps(context: ReportContext) -> Iterator[Part]:
+    view = field_maps(context.model, _MOST_MAP_CELLS)
+    reading, *remarks = view.caption.remarks
+    yield _meanings(context)
+    for k, shown in enumerate(view.maps):
+        yield Figure(f"map-{k + 1}", captioned(shown.title, *remarks), reading, field_map(view, shown, k))
 
 
 def the_components(context: ReportContext) -> Iterator[Part]:

@@ -28,6 +28,11 @@ def reconstruction(context: ReportContext) -> Iterator[Part]:
     yield Figure("rebuilt", captioned(Message("A column and its reconstruction"), *remarks), reading, panel="rebuilt")
 
 
+def recovery(context: ReportContext) -> Iterator[Part]:
+    fit, view = context.fit, context.explorer
+    yield Paragraph(overall_recovery(fit, context.recovery, min(fit.kept, view.count), view.rows.sampled))
+
+
 def compression(context: ReportContext) -> Iterator[Part]:
     model, fit, view, found = context.model, context.fit, context.explorer, context.recovery
     errors, small = found.overall(slice(1, None)), miniatures(view)

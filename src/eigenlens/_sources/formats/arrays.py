@@ -83,7 +83,7 @@ def check_array_like(data: Any, origin: str = "The data") -> None:
 
 
 def is_lazy(data: object) -> bool:
-    """Whether it is a Dask array or frame. xarray speaks Dask's protocol too, and is read as an array."""
+    """Whether it is a Dask array or frame. xarray speaks Dask's protocol too, and is read as a field."""
     return hasattr(type(data), "to_delayed") and hasattr(type(data), "__dask_graph__")
 
 

@@ -16,7 +16,7 @@ from eigenlens._errors import DataError
 from eigenlens._sources.files.stack import Stack, with_partition_columns
 from eigenlens._sources.formats.arrays import column_names, numeric_array, without_missing
 from eigenlens._sources.formats.dataframes import frame_table
-from eigenlens._sources.read_options import FOR_ARRAYS, FOR_CELLS, ReadOptions
+from eigenlens._sources.read_options import FOR_ARRAYS, FOR_CELLS, FOR_FIELDS, ReadOptions
 from eigenlens._sources.source import Source, Summary
 from eigenlens._table.row_places import RowPlaces
 from eigenlens._table.table import Array, Table, concatenate
@@ -30,6 +30,9 @@ class Partitioned(Source):
 
     distributed = True
     files: Source | None = None  # what the workers read, if not a collection
+    # Of a field: the labels of its rows, and what reads it with other options.
+    row_labels: Any = None
+    reopen: Callable[[ReadOptions], Source] | None = None
 
     def __init__(
         self, partitions: Sequence[Any], to_tables: Callable[[Any, int], Iterator[Table]], collection: Any = None
@@ -99,6 +102,8 @@ class Partitioned(Source):
 
     @property
     def takes(self) -> frozenset[str]:  # type: ignore[override]
+        if self.field is not None:
+            return FOR_FIELDS | {"variable"}
         return (FOR_ARRAYS if self.returns_arrays else FOR_CELLS) if self.files is None else self.files.takes
 
     @property
@@ -108,7 +113,9 @@ class Partitioned(Source):
     def keeping_typed(self, names: frozenset[str]) -> Partitioned:
         return self if self.files is None else on_cluster(self.files.keeping_typed(names))
 
-    def reopened(self, options: ReadOptions) -> Partitioned:
+    def reopened(self, options: ReadOptions) -> Source:
+        if self.reopen is not None:
+            return self.reopen(options)
         return dask_source(self.collection, options) if self.files is None else on_cluster(self.files.reopened(options))
 
     def with_cells(self, values: Any, attach: Callable[[Table, Array], Table]) -> Partitioned:

@@ -89,6 +89,8 @@ def _meaning(fit: FittedState) -> Message:
         )
     if fit.scaling.standardised and fit.request.center:
         return Message("Each loading is the correlation of a column with a component.")
+    if fit.scaling.column_weights is not None:
+        return Message("Loadings are of the weighted columns.")
     if fit.scaling.scaled:
         return Message("Loadings are of the scaled columns.")
     return Message("Loadings are {units}.", units=fit.recipe.units(IN_THE_COLUMNS_OWN_UNITS))

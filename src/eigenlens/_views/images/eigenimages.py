@@ -155,6 +155,8 @@ def _gallery_counts(fit: FittedState, asked: int | Sequence[int] | None) -> list
 
 def _image_state(model: Model) -> FittedState:
     fit = state_of(model)
-    if fit.layout.grid is None:
-        raise DataError("This figure is for images: a folder of pictures, or an array of three or four dimensions.")
+    if not fit.layout.is_picture:
+        raise DataError(
+            "This figure is for images: a folder of pictures, or a plain array of three or four dimensions."
+        )
     return fit

@@ -80,7 +80,7 @@ def _group_scene(model: Model) -> Scene:
         raise DataError(f"The groups scene needs groups. Name a column of categories with {option('groups')}.")
     plane, limits = plane_of(fit, (1, 2)), pixel_range(rows.values)
     points = scores_on(plane, fit, rows.values)
-    pictures = [as_picture(fit, row, limits) for row in rows.values] if fit.layout.grid else []
+    pictures = [as_picture(fit, row, limits) for row in rows.values] if fit.layout.is_picture else []
     reach = MARGIN * float(np.abs(points).max())
     script = group_by_group(points, groups, short_labels(rows.labels, _NAME_LENGTH), pictures, reach)
     table: list[tuple[Label, Any]] = [(groups.column, [groups.labels[at] for at in groups.member])]

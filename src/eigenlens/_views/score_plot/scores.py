@@ -59,14 +59,14 @@ def scores(
     if not isinstance(thumbnails, str | os.PathLike):
         check_switch(thumbnails, "thumbnails")
     fit = state_of(model)
-    if thumbnails is True and not fit.layout.grid:
+    if thumbnails is True and not fit.layout.is_picture:
         raise DataError(f"The rows are not images, so {option('thumbnails')} takes a folder of pictures.")
     plane, (rows, asked) = plane_of(fit, components), with_asked_rows(model, shown_rows(model), labels)
     points, marks = scores_on(plane, fit, rows.values, fit.whiten), row_marks(fit, rows, color, shape)
 
     folder = Path(thumbnails) if isinstance(thumbnails, str | os.PathLike) else None
     pictures, pictures_remark = [], None
-    if folder is not None or (fit.layout.grid and thumbnails is not False):
+    if folder is not None or (fit.layout.is_picture and thumbnails is not False):
         pictures = place_thumbnails(fit, rows, points, folder)
         asked = "none" if isinstance(asked, str) and asked == "auto" else asked
         if len(pictures) < len(points):

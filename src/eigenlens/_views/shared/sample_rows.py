@@ -22,6 +22,8 @@ from eigenlens._text.wording import printable, short_labels, shown_label
 
 _POOL_ROWS, _FEWEST_POOL_ROWS, _POOL_CELLS = 20_000, 200, 20_000_000
 _EXTREMES, _ROWS_FOR_EACH_EXTREME = 60, 10
+# A climate model may count its years from 1, where an axis of dates has no room for a margin.
+_EARLIEST_DRAWN = np.datetime64("1000-01-01")
 # The pool holds so many of the highest in T², and as many in Q.
 LEADERS = 100
 # Of a label that stands among the points.
@@ -88,6 +90,10 @@ class ShownRows:
 
     @property
     def along(self) -> RowAxis:
+        if self.dates is not None and (self.dates < _EARLIEST_DRAWN).any():
+            return RowAxis(
+                (self.dates - np.datetime64("0001-01-01")) / np.timedelta64(1, "D") / 365.2425 + 1, Message("year")
+            )
         if self.dates is not None:
             return RowAxis(self.dates, None)
         lines = self.table.line_numbers

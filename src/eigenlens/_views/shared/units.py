@@ -62,5 +62,8 @@ def scaling_explained(fit: FittedState) -> Message:
         Message("Each image is one row of {count:count} numbers.", count=len(fit.columns)), _PIXELS[fit.scaling.method]
     )
     by_kind = {"grid": pixels, "mixed": sentences(_NUMBERS, _CATEGORIES), "categories": _CATEGORIES}
+    if not fit.scaling.scaled:
+        by_kind["field"] = Message("The cells of a field share one unit, so they were not scaled.")
     plain = Message(_COLUMNS[fit.scaling.method], units=fit.recipe.units(IN_THE_DATAS_OWN_UNITS))
-    return sentences(steps_remark(fit), by_kind.get(fit.layout.kind, plain))
+    weighted = None if fit.scaling.column_weights is None else Message("Each was then multiplied by its weight.")
+    return sentences(steps_remark(fit), by_kind.get(fit.layout.kind, plain), weighted)

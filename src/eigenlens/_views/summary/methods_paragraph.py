@@ -20,6 +20,7 @@ _MOST_LISTED_SHARES = 6
 _SIZES = {
     "plain": "{rows:# observation|# observations} of {columns:# variable|# variables}",
     "grid": "{rows:# image|# images} of {columns:# pixel value|# pixel values}",
+    "field": "{rows:# map|# maps} of {columns:# grid cell|# grid cells}",
 }
 _METHODS = {
     "plain": "Principal component analysis was performed on {size} with eigenlens {version}.",
@@ -200,7 +201,16 @@ def _treatment(fit: FittedState) -> Message | None:
     if fit.layout.categories:
         template = "Numeric variables were centred and scaled to unit variance (divisor {divisor})."
         return Message(template, divisor=divisor) if fit.layout.n_numeric else None
-    return Message(_TREATMENTS[fit.request.center, fit.scaling.method], divisor=divisor)
+    codes = {note.code for note in fit.early_notes}
+    return sentences(
+        Message("Cells that were always missing were excluded.") if "mask" in codes else None,
+        Message(_TREATMENTS[fit.request.center, fit.scaling.method], divisor=divisor),
+        None
+        if fit.scaling.column_weights is None
+        else Message("Each was then weighted by the square root of the cosine of its latitude.")
+        if "latitude" in codes
+        else Message("Each was then multiplied by its weight."),
+    )
 
 
 def _solver(fit: FittedState) -> Message:

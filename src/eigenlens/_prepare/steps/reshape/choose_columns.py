@@ -64,12 +64,11 @@ class ChooseColumns(Step):
         return select_new(rows.head, self, rows.source.options.date_format, guess=rows.source.kind == "table")
 
     def keeping(self, kept: Sequence[int]) -> ChooseColumns:
-        """Without the columns that proved too empty, which new data then need not have."""
+        """Without the other columns, which new data then need not have."""
         return replace(
             self,
             columns=[self.columns[at] for at in kept],
             positions=None if self.positions is None else [self.positions[at] for at in kept],
-            too_empty=len(self.columns) - len(kept),
         )
 
     def on_array(self, values: Array) -> Array | None:

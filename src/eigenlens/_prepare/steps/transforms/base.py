@@ -64,7 +64,16 @@ class Transform(Step):
     def spelling(self) -> str: ...
 
 
-class ValueTransform(Transform):
+class UnitTransform(Transform):
+    """After it the values are no longer the data's own."""
+
+    @property
+    def ignores_unit(self) -> bool:
+        """Whether a row comes out the same if all its cells are multiplied by one number."""
+        return False
+
+
+class ValueTransform(UnitTransform):
     """Changes each row's values by that row alone, in float64. A gap stays a gap."""
 
     @abstractmethod
@@ -77,11 +86,6 @@ class ValueTransform(Transform):
 
     @property
     def keeps_sparse(self) -> bool:
-        return False
-
-    @property
-    def ignores_unit(self) -> bool:
-        """Whether a row comes out the same if all its cells are multiplied by one number."""
         return False
 
     @property

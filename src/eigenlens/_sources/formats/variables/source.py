@@ -13,13 +13,15 @@ from eigenlens._sources.files.file_source import FileSource
 from eigenlens._sources.files.opening import explaining
 from eigenlens._sources.formats.arrays import array_source, check_shape
 from eigenlens._sources.formats.dataframes import frame_table, is_frame
+from eigenlens._sources.formats.fields import FieldArray, is_field, is_xarray
 from eigenlens._sources.formats.npy import SlicedArray
 from eigenlens._sources.formats.variables.hdf5 import hdf5_variables
 from eigenlens._sources.formats.variables.matlab import matlab_variables
+from eigenlens._sources.formats.variables.netcdf import netcdf_variables
 from eigenlens._sources.formats.variables.r_data import r_variables
 from eigenlens._sources.formats.variables.tensors import npz_variables, safetensors_variables
 from eigenlens._sources.formats.variables.variable import Variable, chosen
-from eigenlens._sources.read_options import FOR_ARRAYS, FOR_CELLS, ReadOptions
+from eigenlens._sources.read_options import FOR_CELLS, FOR_FIELDS, ReadOptions
 from eigenlens._sources.source import InMemory, Source
 from eigenlens._table.table import Array, Table
 from eigenlens._text.wording import quoted
@@ -27,6 +29,7 @@ from eigenlens._text.wording import quoted
 _FORMATS: dict[str, tuple[str, Callable[[Path, str], dict[str, Variable]]]] = {
     **dict.fromkeys([".rds", ".rdata", ".rda"], ("R data", r_variables)),
     **dict.fromkeys([".h5", ".hdf5", ".hdf", ".he5"], ("HDF5", hdf5_variables)),
+    **dict.fromkeys([".nc", ".nc4", ".netcdf"], ("NetCDF", netcdf_variables)),
     ".mat": ("MATLAB data", matlab_variables),
     ".safetensors": ("safetensors", safetensors_variables),
     ".npz": ("NumPy arrays", npz_variables),
@@ -43,9 +46,13 @@ class VariableFile(FileSource):
 
     _name: str
 
+    @property
+    def _format(self) -> tuple[str, Callable[[Path, str], dict[str, Variable]]]:
+        return _FORMATS.get(self.path.suffix.lower(), _FORMATS[".npz"])
+
     @cached_property
     def _chosen(self) -> Source:
-        kind, read = _FORMATS.get(self.path.suffix.lower(), _FORMATS[".npz"])
+        kind, read = self._format
         with self._stamps.unchanged(self.paths), explaining(self.origin, kind):
             variables = read(self.path, self.origin)
             name = self._name = chosen(variables, self.options.variable, self.origin)
@@ -54,13 +61,15 @@ class VariableFile(FileSource):
                 return _InSlices(self.path, self.options, origin, variable, kind)
             if is_frame(value := variable.whole()):
                 return InMemory(partial(frame_table, value, origin=origin, first_line=1), self.options)
+            if is_xarray(value) and is_field(value, self.options):
+                return FieldArray(value, self.options, origin)
             return array_source(value, self.options, origin)
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
-        return options.only((FOR_ARRAYS | FOR_CELLS | {"variable"}) - {"column_names"})
+        return options.only((FOR_FIELDS | FOR_CELLS | {"variable"}) - {"column_names"})
 
     kind, returns_arrays, image_shape = map(_of_chosen, ["kind", "returns_arrays", "image_shape"])
-    n_rows, size = map(_of_chosen, ["n_rows", "size"])
+    n_rows, size, field = map(_of_chosen, ["n_rows", "size", "field"])
 
     @property
     def takes(self) -> frozenset[str]:  # type: ignore[override]
@@ -70,7 +79,8 @@ class VariableFile(FileSource):
         return self._chosen.streams(memory)
 
     def load(self, memory: int, why: str) -> Table:
-        return self._noted(self._chosen.load(memory, why))
+        with self._stamps.unchanged(self.paths), explaining(self.origin, self._format[0]):
+            return self._noted(self._chosen.load(memory, why))
 
     def batches(self) -> Iterator[Table]:
         return map(self._noted, self._chosen.tables())
