@@ -17,6 +17,7 @@ SUITES = (
     "groups",
     "doubts",
     "specialists",
+    "fields",
     "robust",
     "cells",
     "retrieval",

@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 # Idle BLAS threads spin by default, which makes parallel test workers several times slower.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+os.environ["MPLBACKEND"] = "agg"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -17,6 +19,13 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def _figures_closed():
+    yield
+    if (pyplot := sys.modules.get("matplotlib.pyplot")) is not None:
+        pyplot.close("all")
 
 
 @pytest.fixture(scope="session")

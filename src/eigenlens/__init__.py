@@ -8,13 +8,14 @@ from eigenlens._version import __version__ as __version__
 # Editors read __init__.pyi, which docs/make_stub.py writes from this list and the table of options.
 _HOMES = {
     "Adequacy": "_analysis.components.adequacy",
+    "Animation": "plots._animation",
     "DataError": "_errors",
     "GroupDescription": "_analysis.groups.describe",
     "Inspection": "_model.inspect",
     "Model": "_model.model",
     "Note": "_text.notes",
     "OverallTest": "_analysis.groups.overall",
-    "PCA": "_estimator",
+    "PCA": "_estimators.pca",
     "Portfolio": "_analysis.rates.portfolio_files",
     "Report": "_report.pages.report",
     "Rolling": "_analysis.rolling.rolling",
@@ -22,6 +23,7 @@ _HOMES = {
     "Solver": "_model.model",
     "Source": "_sources.source",
     "Stability": "_analysis.components.bootstrap",
+    "TablePCA": "_estimators.table_pca",
     "Translation": "_analysis.components.conventions",
     "adequacy": "_analysis.components.adequacy",
     "animate": "plots._animation",

@@ -14,6 +14,7 @@ from eigenlens._analysis.components.contributions import contributions as contri
 from eigenlens._analysis.components.contributions import cos2 as cos2
 from eigenlens._analysis.components.conventions import Translation as Translation
 from eigenlens._analysis.components.conventions import translate as translate
+from eigenlens._analysis.components.patterns import patterns as patterns
 from eigenlens._analysis.components.rotation import Rotation as Rotation
 from eigenlens._analysis.components.rotation import rotate as rotate
 from eigenlens._analysis.components.standard_tables import tables as tables
@@ -37,7 +38,8 @@ from eigenlens._analysis.reconstruction_error import reconstruction_error as rec
 from eigenlens._analysis.rolling.rolling import Rolling as Rolling
 from eigenlens._arguments import language as language
 from eigenlens._errors import DataError as DataError
-from eigenlens._estimator import PCA as PCA
+from eigenlens._estimators.pca import PCA as PCA
+from eigenlens._estimators.table_pca import TablePCA as TablePCA
 from eigenlens._model.inspect import Inspection as Inspection
 from eigenlens._model.model import Model as Model
 from eigenlens._model.model import Solver as Solver
@@ -48,6 +50,7 @@ from eigenlens._sources.source import Source as Source
 from eigenlens._text.notes import Note as Note
 from eigenlens._tutorial.page import tutorial as tutorial
 from eigenlens._version import __version__ as __version__
+from eigenlens.plots._animation import Animation as Animation
 from eigenlens.plots._animation import animate as animate
 
 def fit(
@@ -84,12 +87,14 @@ def fit(
     changes: Literal["diff", "relative", "log"] | None = None,
     missing: Literal["impute", "drop", "error"] = "impute",
     scale: bool | Literal["auto", "pareto"] | None = None,
+    column_weights: Any = None,
     center: bool = True,
     ddof: int = 1,
     strict: bool = False,
     memory: str | int | None = None,
     sheet: str | int | None = None,
     variable: str | None = None,
+    dim: str | None = None,
     sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
@@ -140,17 +145,22 @@ def fit(
         pivot: The column of a long table whose values become the columns.
         transpose: The variables are in rows.
         steps: Transforms, in order: log, log2, log10, sqrt, total:N, length, snv, clr, size-factors,
-            savgol:WINDOW:DEGREE:DERIVATIVE or top:N. log:1 adds 1 first, and log@A,B treats those columns only.
+            savgol:WINDOW:DEGREE:DERIVATIVE, top:N, anomaly or detrend. log:1 adds 1 first, and log@A,B treats those
+            columns only.
         changes: Analyse diff, relative or log changes, by date.
         missing: What to do with gaps: impute, drop or error.
-        scale: Give each column equal weight; the default except for images and spectra. With auto, only if one
-            standard deviation is over twice another. With pareto, divide by the root of each.
+        scale: Give each column equal weight; the default except for images, fields and spectra. With auto, only if
+            one standard deviation is over twice another. With pareto, divide by the root of each.
+        column_weights: Multiply columns by these after any scaling; the others keep 1. A field's default is the
+            root of the cosine of its latitude, and 1 turns that off. It is a dict, one number for each column, or
+            an array on a field's grid.
         center: Subtract the mean.
         ddof: Variances divide by n - ddof; 1 by default.
         strict: Make a doubt about the table an error.
         memory: Working memory, such as 2GB; half the machine's by default.
         sheet: A workbook's sheet, by name or from 1.
         variable: Which table or array to take from a file that holds several.
+        dim: The dimension of a gridded field along which its rows lie; time by default.
         sections: Stack sections that repeat one header, with their titles as a group.
         separator: One character, tab or space.
         decimal: The decimal mark: a point or a comma.
@@ -201,12 +211,14 @@ def inspect(
     changes: Literal["diff", "relative", "log"] | None = None,
     missing: Literal["impute", "drop", "error"] = "impute",
     scale: bool | Literal["auto", "pareto"] | None = None,
+    column_weights: Any = None,
     center: bool = True,
     ddof: int = 1,
     strict: bool = False,
     memory: str | int | None = None,
     sheet: str | int | None = None,
     variable: str | None = None,
+    dim: str | None = None,
     sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
@@ -232,6 +244,7 @@ def read(
     *,
     sheet: str | int | None = None,
     variable: str | None = None,
+    dim: str | None = None,
     sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
@@ -254,6 +267,7 @@ def read(
             memory.
         sheet: A workbook's sheet, by name or from 1.
         variable: Which table or array to take from a file that holds several.
+        dim: The dimension of a gridded field along which its rows lie; time by default.
         sections: Stack sections that repeat one header, with their titles as a group.
         separator: One character, tab or space.
         decimal: The decimal mark: a point or a comma.
@@ -295,12 +309,14 @@ def rolling(
     changes: Literal["diff", "relative", "log"] | None = None,
     missing: Literal["impute", "drop", "error"] = "impute",
     scale: bool | Literal["auto", "pareto"] | None = None,
+    column_weights: Any = None,
     center: bool = True,
     ddof: int = 1,
     strict: bool = False,
     memory: str | int | None = None,
     sheet: str | int | None = None,
     variable: str | None = None,
+    dim: str | None = None,
     sections: bool = False,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,

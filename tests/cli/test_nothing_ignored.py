@@ -44,7 +44,7 @@ TYPED = """
     --show 7Y,10Y --view panels --color 2Y --shape 2Y --labels none --palette Set2 --rows 1 --count 2 --thumbnails .
     --row 1 --frames 3 --target 7Y --using 10Y --dv01 5 --exposures 5Y=2 --book-sheet 2 --book-decimal , --level 0.9
     --horizon 4 --given 2Y=1 --replay 2020-01-05 --plot new.png --weighting relative --subject desk
-    --drop-rows-from list.txt --reverse 2Y --clusters 2 --ellipses hull
+    --dim time --column-weights 2Y=3 --drop-rows-from list.txt --reverse 2Y --clusters 2 --ellipses hull
     --multiply 2 --book-amounts a --book-where a=b --book-exclude a --variable a --n-observations 50
 """
 VALUES = dict(zip(TYPED.split()[::2], TYPED.split()[1::2], strict=True))

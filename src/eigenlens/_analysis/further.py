@@ -16,7 +16,7 @@ from eigenlens._analysis.components.rotation import Rotation, rotate
 from eigenlens._analysis.composite.index import Composite, composite_of
 from eigenlens._analysis.groups.clusters import Clusters, clusters_of
 from eigenlens._analysis.groups.overall import OverallTest, overall_test
-from eigenlens._model.model import Model, has_rows, state_of
+from eigenlens._model.model import Model, has_fitted_rows, state_of
 
 _MOST_TESTED = 3
 
@@ -36,7 +36,7 @@ class Further:
     def overall_tests(self) -> list[OverallTest]:
         """Of the first few group columns."""
         roles = state_of(self.model).recipe.roles
-        names = [name for name in roles.groups if name != roles.subject] if has_rows(self.model) else []
+        names = [name for name in roles.groups if name != roles.subject] if has_fitted_rows(self.model) else []
         return [overall_test(self.model, name, 0) for name in names[:_MOST_TESTED]]
 
     @property

@@ -15,6 +15,7 @@ from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.projection import Projection
 from eigenlens._core.solvers.solve import solve
 from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._prepare.steps.base import Undo, unchanged
@@ -53,7 +54,7 @@ def reconstruction_error(
     if by == "components":
         frame.insert(1, "distance_sum", whole.sums.distances[1:])
     if notes := [*([fit.recipe.units_remark] if fit.recipe.stays_prepared else []), *whole.remarks]:
-        frame.attrs["notes"] = list(map(str, notes))
+        with_notes(frame, notes)
     return frame
 
 

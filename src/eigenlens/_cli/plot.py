@@ -90,6 +90,7 @@ def plot(
     """Draw a figure."""
     from eigenlens._arguments import check_choice
     from eigenlens.plots._helpers.figure import set_width
+    from eigenlens.plots._helpers.showing import off_screen
 
     check_choice(kind := kind.replace("-", "_"), el.plots.__all__, "kind")
     if kind == "history":
@@ -144,7 +145,7 @@ def plot(
         if drawn.pop("clusters", None):
             drawn["color"] = el.clusters(model, None if clusters == flags.ALONE else flags.count(clusters))
             tell(drawn["color"].attrs["notes"])
-        with options_of("figure") if show else nullcontext():
+        with options_of("figure") if show else nullcontext(), off_screen():
             figure = draw(model, **drawn, bare=bare)
         if bare:
             print(figure.caption)

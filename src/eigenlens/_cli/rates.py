@@ -192,7 +192,10 @@ def history(
     if in_bp:
         table.attrs["unit"] = "bp"
     if plot:
-        write_picture(el.plots.history(table), plot, inputs)
+        from eigenlens.plots._helpers.showing import off_screen
+
+        with off_screen():
+            write_picture(el.plots.history(table), plot, inputs)
     if output:
         write_frames([table], output, inputs)
     unit, latest = ", bp" if in_bp else "", table.tail(_LATEST_ROWS)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import html
 import warnings
 from collections.abc import Hashable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
@@ -16,6 +15,7 @@ from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
 from eigenlens._model.diagnostics.diagnostics import Diagnostics, Measured, Stored
 from eigenlens._model.diagnostics.group_statistics import Supplementary
+from eigenlens._model.noted_results import warn_of, with_notes
 from eigenlens._model.row_results import (
     prepared_rows,
     reconstructed_rows,
@@ -178,7 +178,7 @@ class Model:
         few = type(data) is np.ndarray and data.dtype.kind == "f" and data.ndim in (1, 2) and data.size <= _FEW_CELLS
         if few and (values := fit.few_rows_prepared(data)) is not None:
             return fit.scoring.scores(values).astype(np.float32 if single else np.float64, copy=False)
-        scores = score_rows(rows_of(self, data), fit.scoring, single=single, device=fit.device).collect()
+        scores = score_rows(rows_of(self, data), fit.scoring, single=single, device=fit.device).for_caller()
         is_array = hasattr(scores, "__dlpack__") and not is_frame(scores)
         one_row = is_array and scores.shape[0] == 1 and (data.ndim if hasattr(data, "ndim") else np.ndim(data)) == 1
         return scores[0, :] if one_row else scores
@@ -206,7 +206,7 @@ class Model:
 
         frame = pd.DataFrame(rows, labels, fit.column_index(), copy=False)
         if fit.recipe.stays_prepared:
-            frame.attrs["notes"] = [str(fit.recipe.units_remark)]
+            with_notes(frame, [fit.recipe.units_remark])
         return frame
 
     def reconstruct(
@@ -215,20 +215,34 @@ class Model:
         """The rows as the first components give them. Images keep their shape, and a category is the likeliest one.
 
         They are in the data's units, with logs and roots undone. After a step that cannot be undone they are in the
-        units of `prepared`, and `.attrs["notes"]` says so.
+        units of `prepared`, and a warning says so.
         """
         check_switch(standardized, "standardized")
-        return reconstructed_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
+        return reconstructed_rows(self._fit, rows_of(self, data), n_components, standardized).for_caller()
 
     def residuals(self, data: Any = None, n_components: Count = None, standardized: bool = False) -> pd.DataFrame | Any:
         """The rows less their reconstruction. Where there was a gap, it is the residual of the estimate."""
         check_switch(standardized, "standardized")
-        return residual_rows(self._fit, rows_of(self, data), n_components, standardized).collect()
+        return residual_rows(self._fit, rows_of(self, data), n_components, standardized).for_caller()
 
     def prepared(self, data: Any = None, standardized: bool = False) -> pd.DataFrame:
         """The table as analysed, with its gaps estimated, so that `.cov()` and `.corr()` give its matrices."""
         check_switch(standardized, "standardized")
-        return prepared_rows(self._fit, rows_of(self, data), standardized).collect()
+        return prepared_rows(self._fit, rows_of(self, data), standardized).for_caller()
+
+    def with_data(self, data: Any) -> Model:
+        """The same fit over these rows, so that a loaded model or an estimator's has every figure and the report.
+
+        If they are the rows that were fitted, the result is as the fit was. Any others are shown as new rows.
+        """
+        from eigenlens._model.fit.recognise_rows import over_fitted_rows
+
+        if data is None:
+            raise DataError("with_data needs rows: a file, a frame or an array.")
+        new = with_data(self, data)
+        if (own := over_fitted_rows(new, data)) is None:
+            warn_of(rows_of(new).all_notes, new_rows=True, stacklevel=2)
+        return own or new
 
     def summary(self) -> str:
         """What was analysed, what each component means, and every note."""
@@ -287,13 +301,26 @@ class Model:
         )
 
     def _repr_html_(self) -> str:
-        return (
-            '<pre class="tex2jax_ignore mathjax_ignore" style="white-space:'
-            f' pre-wrap">{html.escape(self.summary())}</pre>'
-        )
+        from eigenlens._report.pages.model_card import model_card
+
+        return model_card(self)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(self.summary())
+
+
+def without_rows(model: Model) -> Model:
+    """As it would be once saved and loaded."""
+    fit = state_of(model)
+    alone = replace(
+        fit,
+        decomposition=replace(fit.decomposition, moments=None),
+        early_notes=fit.notes,
+        later_notes=tuple,
+        later_evidence=fit.evidence.itself,
+        later_settled=fit.settled.itself,
+    )
+    return Model(alone, None, model._diagnostics.stored())
 
 
 def load(path: PathLike) -> Model:
@@ -330,6 +357,17 @@ def has_rows(model: Model) -> bool:
     return model._rows is not None
 
 
+def has_fitted_rows(model: Model) -> bool:
+    return model._rows is not None and model._rows.training
+
+
+def fitted_rows_of(model: Model) -> Dataset:
+    """For a question about the fit itself, which other rows cannot answer."""
+    if not (rows := rows_of(model)).training:
+        raise DataError("This needs the rows that were fitted, and the model has been given others.")
+    return rows
+
+
 def is_weighted(model: Model) -> bool:
     """Whether the user gave the rows weights. Those of 0 and 1 that a robust fit gives do not count."""
     fit = state_of(model)
@@ -358,7 +396,7 @@ def rows_of(model: Model, data: Any = None) -> Dataset:
         return fit.filled(fit.prepare(data))
     if own is None:
         raise DataError(
-            "A loaded model holds no rows, and this needs them. Fit the data again, or pass it where it is taken."
+            "This model holds no rows, and this needs them. Give it some with `with_data`, or fit the data again."
         )
     return fit.filled(own)
 

@@ -15,6 +15,7 @@ from eigenlens._arguments import check_choice
 from eigenlens._core.backend import Backend, Matrix, backend_of, is_host, to_host
 from eigenlens._core.projection import Projection
 from eigenlens._memory import require_memory
+from eigenlens._model.noted_results import warn_of
 from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.columns.layout import ColumnLayout, OnGrid
 from eigenlens._prepare.recipe import Recipe
@@ -76,6 +77,14 @@ class RowResult:
         if is_host(result) and not home_of(dataset).on_host:
             result = home_of(dataset).put(result)
         return result if self.grid is None else self.grid.fold(result)
+
+    def for_caller(self) -> Any:
+        """Collected, with a warning of whatever bears on it that the caller has not been told."""
+        result = self.collect()
+        asked = self.as_frame and self.grid is None  # the prepared table is known to be in the prepared units
+        notes = [note for note in self.dataset.all_notes if not (asked and note.code == "prepared_units")]
+        warn_of(notes, not self.dataset.training, stacklevel=3)
+        return result
 
     def as_one_frame(self) -> Any:
         """On this machine, whatever the rows came in."""

@@ -22,11 +22,13 @@ from eigenlens._word.document import Document
 from eigenlens._word.three_line_table import add_table
 from eigenlens.plots._helpers.figure import Drawing, set_width
 from eigenlens.plots._helpers.saving import picture_bytes
+from eigenlens.plots._helpers.showing import off_screen
 
 _MOST_ROWS, _MOST_ACROSS, _MOST_RANKED = MOST_COLUMNS + 1, 27, 400
 _FIGURE_WIDTH, _DPI = 135, 300  # millimetres
 
 
+@off_screen()
 def export_document(asked: Further, path: PathLike) -> None:
     model, document = asked.model, Document(Message("Principal component analysis"))
     if found := doubts(model):

@@ -1,7 +1,8 @@
 """Figures of a Model.
 
-Each function returns a Matplotlib Figure in the fonts, sizes and colours of rcParams, and leaves pyplot and rcParams as
-they were. One that has a single panel takes `ax=`. Where a figure selects columns or samples rows, it says so.
+Each function returns a Matplotlib Figure in the fonts, sizes and colours of rcParams, which it leaves as they were.
+A new figure is pyplot's current one, so `plt.show()` shows it and `plt.close()` frees it. One that has a single panel
+takes `ax=`. Where a figure selects columns or samples rows, it says so.
 
 `bare=True` leaves off the title and the caption, and `ax=` the caption. The figure, or the axes that were given, then
 has their text as `.caption`.

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import base64
+import io
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from PIL import Image
@@ -18,7 +21,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.model import Model, input_paths
 from eigenlens._output import PathLike, check_target, replacing
 from eigenlens._text.advice import option
-from eigenlens._text.wording import printable
+from eigenlens._text.wording import byte_size, printable
 from eigenlens._views.scenes.build import make_scene
 from eigenlens._views.scenes.shapes import Scene
 from eigenlens.plots._animation_frame import Stage
@@ -31,8 +34,28 @@ _LEAST_HOLD = 1.5  # seconds at the end of each step
 Shot = tuple[Image.Image, float]  # a picture, and the seconds that it stays
 
 
-def animate(model: Model, scene: str, path: PathLike, *, columns: Any = None, frames: int = 72) -> Path:
-    """Write a scene to a GIF or, where ffmpeg is installed, an MP4.
+@dataclass(frozen=True, repr=False)
+class Animation:
+    """A scene that is not in a file yet. It plays in a notebook."""
+
+    gif: bytes
+
+    def __repr__(self) -> str:
+        return f"<Animation of {byte_size(len(self.gif))}>"
+
+    def _repr_html_(self) -> str:
+        address = f"data:image/gif;base64,{base64.b64encode(self.gif).decode()}"
+        return f'<img alt="An animated scene" style="max-width: 100%" src="{address}">'
+
+
+@overload
+def animate(model: Model, scene: str, path: None = None, *, columns: Any = None, frames: int = 72) -> Animation: ...
+@overload
+def animate(model: Model, scene: str, path: PathLike, *, columns: Any = None, frames: int = 72) -> Path: ...
+def animate(
+    model: Model, scene: str, path: PathLike | None = None, *, columns: Any = None, frames: int = 72
+) -> Animation | Path:
+    """Write a scene to a GIF or, where ffmpeg is installed, an MP4. Without a path, it plays in a notebook.
 
     Args:
         scene: "basis", "projection", "sweep", "covariance", "decorrelation", "stretch" or "groups".
@@ -40,13 +63,17 @@ def animate(model: Model, scene: str, path: PathLike, *, columns: Any = None, fr
         frames: How many frames, at 12 a second. The last of each step stays until its caption can be read.
     """
     inputs = input_paths(model)
-    target = check_target(path, inputs, (".gif", ".mp4"))
+    target = None if path is None else check_target(path, inputs, (".gif", ".mp4"))
     if not is_count(frames, 2) or frames > _MOST_FRAMES:
         raise DataError(f"{option('frames')} takes a count from 2 to {_MOST_FRAMES:,}, not {frames}.")
-    video = target.suffix.lower() == ".mp4"
+    video = target is not None and target.suffix.lower() == ".mp4"
     if video and not shutil.which("ffmpeg"):
         raise DataError("MP4 needs ffmpeg, which is not installed. Install it, or write a .gif.")
     shots = _shots(make_scene(model, scene, columns), frames)
+    if target is None:
+        with settings():
+            _write_gif(shots, gif := io.BytesIO())
+        return Animation(gif.getvalue())
     with replacing(target, inputs) as draft, settings():
         (_write_video if video else _write_gif)(shots, draft)
     return target
@@ -68,7 +95,7 @@ def _shares(paces: list[int], total: int) -> list[int]:
     return (1 + np.diff(edges)).astype(int).tolist()
 
 
-def _write_gif(shots: Iterator[Shot], path: Path) -> None:
+def _write_gif(shots: Iterator[Shot], path: Path | io.BytesIO) -> None:
     pictures, durations = [], []
     for picture, seconds in shots:
         pictures.append(picture.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))

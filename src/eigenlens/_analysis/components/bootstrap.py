@@ -16,7 +16,7 @@ from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.matching import best_matches
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.model import Model, fitted_rows_of, state_of
 from eigenlens._model.state import FittedState, component_names
 from eigenlens._prepare.rows import sampling
 from eigenlens._table.table import Table
@@ -52,7 +52,7 @@ def stability(
     check_probability(level, "level", 0.95)
     check_count(draws, "draws", _FEWEST_DRAWS)
     check_count(max_rows, "max_rows", _FEWEST_ROWS)
-    rows, n_rows = rows_of(model), fit.scaling.n_rows
+    rows, n_rows = fitted_rows_of(model), fit.scaling.n_rows
     sample = sampling.sample(rows, max_rows).by_date()
     if len(sample) < _FEWEST_ROWS:
         raise DataError(f"Bootstrap intervals are undefined for fewer than {_FEWEST_ROWS} rows.")

@@ -19,7 +19,8 @@ from eigenlens._core.solvers.decomposition import SolverOptions
 from eigenlens._core.solvers.solve import solve
 from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._model.evidence import effective_rows_remark
-from eigenlens._model.model import Model, has_rows, rows_for_covariances, state_of
+from eigenlens._model.model import Model, has_fitted_rows, rows_for_covariances, state_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.columns.maturities import SHAPE_NAMES
 from eigenlens._prepare.rows.sampling import sample, seeded
@@ -69,7 +70,7 @@ def with_task_rules(general: pd.DataFrame, tasks: Sequence[TaskRule]) -> pd.Data
         if task.count is not None:
             frame.loc[task.name] = [task.count, str(task.purpose)]
     apart = [str(Message("The other rules know nothing of the task."))] if tasks else []
-    frame.attrs["notes"] = [*(str(task.finding) for task in tasks), *apart, *general.attrs["notes"]]
+    with_notes(frame, [*(task.finding for task in tasks), *apart, *general.attrs["notes"]])
     frame.attrs["curves"] = {task.name: task.curve for task in tasks}
     return frame
 
@@ -80,7 +81,7 @@ def _general_rules(model: Model, seed: int) -> pd.DataFrame:
     values, n_rows, width = spectrum(fitted, fit.request.center), round(fitted.scaling.count), len(fitted.vectors)
     most_rows = 20_000 if width <= 200 else int(np.clip(_SAMPLED_CELLS // width, 200, 1000))
     rows = some = None
-    if has_rows(model) or values is None:
+    if has_fitted_rows(model) or values is None:
         every = rows_for_covariances(model)
         some = sample(every, most_rows).by_date()
         rows = fit.scaling.standardise(some.values) * np.sqrt(every.weights_of(some))[:, None]
@@ -139,7 +140,7 @@ def _table(counts: dict[str, int], fit: FittedState, notes: list[Message]) -> pd
     frame = pd.DataFrame(
         {"n_components": list(counts.values()), "purpose": purposes}, pd.Index(list(counts), name="rule")
     )
-    frame.attrs["notes"] = [str(note) for note in (*_disagreements(counts, fit), *notes)]
+    with_notes(frame, [*_disagreements(counts, fit), *notes])
     return frame
 
 

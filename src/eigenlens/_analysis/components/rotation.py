@@ -14,6 +14,7 @@ from eigenlens._core.solvers.solve import signs
 from eigenlens._core.statistics import rotations
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.row_results import RowResult, score_rows
 from eigenlens._model.state import FittedState
 from eigenlens._text.advice import option
@@ -60,7 +61,7 @@ class Rotation:
         units = np.where(deviations > 0, deviations, 1)[:, None] if state_of(self._model).scaling.categories else 1
         table = (self.loadings / units).where(sizes >= cutoff).assign(communality=self.communalities)
         table = table.iloc[np.lexsort((-sizes.max(axis=1), homes))]
-        table.attrs["notes"] = [str(cutoff_remark(self, cutoff))]
+        with_notes(table, [cutoff_remark(self, cutoff)])
         return table
 
     def __repr__(self) -> str:

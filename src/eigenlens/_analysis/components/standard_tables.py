@@ -23,6 +23,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.projection import Projection
 from eigenlens._errors import ChangedError, DataError
 from eigenlens._model.model import Model, state_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.state import FittedState, component_names
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import quoting
@@ -66,7 +67,7 @@ def tables(model: Model, rotation: Method | Rotation | None = None) -> dict[str,
     """
     found = standard_tables(model, None if rotation is None else rotation_of(model, rotation))
     for each in found.values():
-        each.frame.attrs["notes"] = list(map(str, each.notes))
+        with_notes(each.frame, each.notes)
     return {name: each.frame for name, each in found.items()}
 
 

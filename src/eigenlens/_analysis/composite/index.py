@@ -15,6 +15,7 @@ from eigenlens._analysis.composite.formula import Formula, Method
 from eigenlens._analysis.composite.rank_moves import rank_moves, ranks_of
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.row_results import score_rows
 from eigenlens._model.state import FittedState
 from eigenlens._text.advice import option
@@ -56,9 +57,8 @@ def composite(
     found.ranking.attrs = {
         "weights": found.weights.to_dict(),  # a Series here would make pandas fail when it compares two frames' attrs
         "formula": str(found.formula),
-        "notes": list(map(str, found.notes)),
     }
-    return found.ranking
+    return with_notes(found.ranking, found.notes)
 
 
 def composite_of(model: Model, rotation: rotations.Rotation | None, reverse: Any, seed: int = 0) -> Composite:

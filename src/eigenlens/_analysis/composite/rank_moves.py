@@ -14,7 +14,7 @@ from eigenlens._core.blocks import Blocks
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.solvers.solve import solve
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, rows_of, state_of
+from eigenlens._model.model import Model, fitted_rows_of, rows_of, state_of
 from eigenlens._prepare.rows import sampling
 from eigenlens._prepare.rows.match_labels import row_labels
 from eigenlens._table.table import Table
@@ -74,7 +74,10 @@ def _refits(
     if len(sample) < _FEWEST_ROWS:
         raise DataError("Too few rows.")
     dated = sample.by_date()
-    scheme, request = scheme_for(model, dated, rows_of(model).weights_of(dated)), state_of(model).refit_options(count)
+    scheme, request = (
+        scheme_for(model, dated, fitted_rows_of(model).weights_of(dated)),
+        state_of(model).refit_options(count),
+    )
     return scheme.units, (solve(Blocks.of(dated.values, scheme.draw(rng)), request) for _ in range(_DRAWS))
 
 

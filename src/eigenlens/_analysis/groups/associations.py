@@ -14,6 +14,7 @@ from eigenlens._errors import DataError
 from eigenlens._model.attach_sample_sheet import with_annotations
 from eigenlens._model.diagnostics.group_statistics import Grouping, Supplementary
 from eigenlens._model.model import Model, state_of, supplementary_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.state import FittedState, component_names
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
@@ -58,7 +59,7 @@ def associations(model: Model, *, annotations: Any = None) -> pd.DataFrame:
         {name: getattr(tests, name).ravel() for name in ("strength", "p_value", "p_adjusted")},
         pd.MultiIndex.from_tuples(pairs, names=["column", "component"]),
     )
-    frame.attrs["notes"] = list(map(str, tests.notes))
+    with_notes(frame, tests.notes)
     return frame
 
 

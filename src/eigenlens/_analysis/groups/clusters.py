@@ -17,6 +17,7 @@ from eigenlens._core.statistics import clustering
 from eigenlens._errors import DataError
 from eigenlens._model.attach_series import FROM_THE_DATA, with_series
 from eigenlens._model.model import Model, is_weighted, rows_of, state_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.row_results import RowResult
 from eigenlens._prepare.rows import sampling
 from eigenlens._table.table import Table
@@ -48,8 +49,7 @@ def clusters(model: Model, count: int | None = None, *, seed: int = 0) -> pd.Ser
     `.attrs["notes"]` says which, and describes each cluster by its columns.
     """
     found = clusters_of(model, count, seed)
-    found.members.attrs["notes"] = list(map(str, found.notes))
-    return found.members
+    return with_notes(found.members, found.notes)
 
 
 def clusters_of(model: Model, count: int | None = None, seed: int = 0) -> Clusters:

@@ -13,7 +13,7 @@ from eigenlens._core.backend import Array
 from eigenlens._core.chance import permanova
 from eigenlens._core.chance.permanova import GroupSums, Shuffle
 from eigenlens._core.statistics.scaling import Scaling
-from eigenlens._model.model import Model, rows_of, state_of, supplementary_of
+from eigenlens._model.model import Model, fitted_rows_of, rows_of, state_of, supplementary_of
 from eigenlens._prepare.columns.subjects import with_known_subject
 from eigenlens._prepare.rows import sampling
 from eigenlens._prepare.rows.dataset import weights_of
@@ -69,7 +69,7 @@ def column_sums(model: Model, name: Hashable, levels: list[Hashable]) -> GroupSu
 
 
 def overall_test(model: Model, name: Hashable, seed: int, made_from_rows: bool = False) -> OverallTest:
-    measured, rows = supplementary_of(model), rows_of(model)
+    measured, rows = supplementary_of(model), fitted_rows_of(model)
     grouping, rng = measured.groups[name], sampling.seeded(seed)
     n_rows = float((grouping.weights if rows.weight_spectrum is None else grouping.sizes).sum())
     if not 1 < len(grouping.levels) < n_rows:

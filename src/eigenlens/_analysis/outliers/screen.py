@@ -16,7 +16,8 @@ from eigenlens._core.backend import Array, to_host
 from eigenlens._core.limits.t2_and_q import distances
 from eigenlens._model.diagnostics.outlier_counts import chance_note
 from eigenlens._model.diagnostics.outlier_limits import DEFAULT_ALPHA, Limits, has_residuals
-from eigenlens._model.model import Model, diagnostics_of, rows_of, screened, state_of
+from eigenlens._model.model import Model, diagnostics_of, has_fitted_rows, rows_of, screened, state_of
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.row_results import RowResult
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
@@ -40,11 +41,11 @@ def outliers(model: Model, data: Any = None, alpha: float = DEFAULT_ALPHA, *, ca
     exceed it, which suits rows that are not normal or not independent.
     """
     screen = Screen.of(model, alpha, data is not None, calibration)
-    frame = screen.result(rows_of(screened(model), data)).collect()
+    frame = screen.result(rows_of(screened(model), data)).for_caller()
     if isinstance(frame, pd.DataFrame):
         said = screen.notes(int(frame["outlier"].sum()), int(frame["t2"].count()))
-        further = dominance_notes(model) if data is None else frame.attrs.get("notes", [])
-        frame.attrs["notes"] = [str(note) for note in (*said, *further)]
+        further = dominance_notes(model) if data is None and has_fitted_rows(model) else frame.attrs.get("notes", [])
+        with_notes(frame, [*said, *further])
     return frame
 
 
@@ -89,7 +90,8 @@ class Screen:
     def of(cls, model: Model, alpha: float, new: bool, ordinary: Any = None) -> Screen:
         fit, diagnostics = state_of(model).screened, diagnostics_of(model)
         check_probability(alpha, "alpha", 0.01)
-        fitted_weight = 0.0 if new else rows_of(model).weight_factor  # which says so, if there are no rows
+        new = new or not rows_of(model).training  # which says so, if there are no rows
+        fitted_weight = 0.0 if new else rows_of(model).weight_factor
         limits = Limits.of(fit, diagnostics.new_row_law if new else diagnostics.fitted_row_law, alpha, new)
         calibration = None if ordinary is None else calibrated(model, limits, ordinary)
         limits = limits if calibration is None else calibration.limits

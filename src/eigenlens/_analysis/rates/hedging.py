@@ -11,7 +11,7 @@ from eigenlens._analysis.covariance import covariance_times
 from eigenlens._analysis.rates.risk_units import on_basis
 from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.model import Model, has_rows, state_of
+from eigenlens._model.model import Model, has_fitted_rows, state_of
 from eigenlens._text.advice import option
 from eigenlens._text.messages import Message
 from eigenlens._text.wording import counted, listed
@@ -57,7 +57,7 @@ def hedge(model: Model, target: Hashable, using: Hashable | Iterable[Hashable]) 
             names=names,
             gross=gross,
         )
-    if fit.holds_all or has_rows(model):
+    if fit.holds_all or has_fitted_rows(model):
         variance = float(position @ covariance_times(model, position[:, None])[:, 0])
         share = max(variance, 0.0) ** 0.5 / float(own)
         weights.attrs["remaining_risk"] = share

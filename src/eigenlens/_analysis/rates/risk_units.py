@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from eigenlens._model.noted_results import with_notes
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.steps.time.changes import Changes
@@ -41,7 +42,7 @@ def on_basis(result: Labelled, fit: FittedState, *remarks: Message | str | None,
     """With the basis, the notes and what is `about` it in its `attrs`."""
     with speaking(ENGLISH):  # programs read these
         result.attrs.update({name: str(text) for name, text in about.items()}, basis=str(fit.recipe.basis))
-    result.attrs["notes"] = [str(remark) for remark in (_basis_remark(fit), *remarks) if remark is not None]
+    with_notes(result, [remark for remark in (_basis_remark(fit), *remarks) if remark is not None])
     result.index.name = f"on {result.attrs['basis']}"
     return result
 

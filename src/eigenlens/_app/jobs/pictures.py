@@ -40,6 +40,7 @@ def draw(analysis: Analysis, folder: Path, preview: bool) -> dict[str, str]:
     from eigenlens import plots
     from eigenlens.plots._helpers.figure import set_width
     from eigenlens.plots._helpers.saving import picture_bytes
+    from eigenlens.plots._helpers.showing import off_screen
 
     picture, extras = analysis.ask.picture, analysis.ask.extras
     if picture is None or picture.kind not in FIGURES:
@@ -56,7 +57,8 @@ def draw(analysis: Analysis, folder: Path, preview: bool) -> dict[str, str]:
             given["color"], flags["clusters"] = clusters.members, extras.clusters
     if kind in _ROTATED:
         given["rotation"] = flags["rotate"] = extras.rotation
-    figure = getattr(plots, kind)(_drawn(analysis), **given, bare=picture.bare)
+    with off_screen():
+        figure = getattr(plots, kind)(_drawn(analysis), **given, bare=picture.bare)
     set_width(figure, picture.width / 25.4)
     name = f"{analysis.stem}-{picture.kind.replace('_', '-')}.{picture.format}"
     if preview:

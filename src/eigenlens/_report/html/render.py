@@ -49,9 +49,13 @@ def rendered(name: str, sections: Sequence[Section], data: dict[str, Any], home:
     )
 
 
+def template(name: str) -> jinja2.Template:
+    return _templates(_HOME).get_template(name)
+
+
 def fragment(macro: str, *arguments: Any) -> str:
     """A part of a page, by one of the macros of `parts.html`."""
-    return str(getattr(_templates(_HOME).get_template("parts.html").module, macro)(*arguments))
+    return str(getattr(template("parts.html").module, macro)(*arguments))
 
 
 def data_of(parts: Sequence[Any]) -> dict[str, Any]:

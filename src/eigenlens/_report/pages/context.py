@@ -12,7 +12,7 @@ from eigenlens._analysis.components.rotation import Rotation
 from eigenlens._analysis.further import Further
 from eigenlens._analysis.reconstruction_error import Recovery, recovery
 from eigenlens._model.attach_series import with_series
-from eigenlens._model.model import Model, has_rows, rows_of, state_of
+from eigenlens._model.model import Model, has_fitted_rows, has_rows, rows_of, state_of
 from eigenlens._model.state import FittedState
 from eigenlens._report.data.explorer import Explorer, explorer
 from eigenlens._text.messages import Message
@@ -50,7 +50,7 @@ class ReportContext:
 
     @cached_property
     def influence_remark(self) -> Message | None:
-        return influence_remark(self.model) if has_rows(self.model) else None
+        return influence_remark(self.model) if has_fitted_rows(self.model) else None
 
     @cached_property
     def recovery(self) -> Recovery:

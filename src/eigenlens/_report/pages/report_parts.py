@@ -23,6 +23,7 @@ from eigenlens._text.wording import percent
 from eigenlens._version import __version__
 from eigenlens._views.images.eigenimages import eigenimages
 from eigenlens._views.paper.results import further_methods
+from eigenlens._views.shared.provenance import shows_new_rows
 from eigenlens._views.shared.terms import uncentred_remark
 from eigenlens._views.shared.units import basis_remark, steps_remark
 from eigenlens._views.summary.describe_components import meanings
@@ -74,10 +75,17 @@ def overview(context: ReportContext) -> dict[str, Any]:
         [finding.message for finding in findings(model)],
     )
     images = eigenimages(model, len(components)).components if context.fit.layout.is_picture else []
+    others = None
+    if shows_new_rows(model):
+        template = (
+            "The components, tests and findings are of those fitted rows. The points, the section on outliers and the"
+            " reconstruction are of {count:# other row|# other rows}."
+        )
+        others = Message(template, count=rows_of(model).n_rows)
     more_components, more_findings = model.n_components - len(components), len(found) - _OVERVIEW_FINDINGS
     return {
         "headline": describe_kept(model),
-        "described": sentences(describe_data(model), describe_columns(model), describe_significant(model)),
+        "described": sentences(describe_data(model), describe_columns(model), describe_significant(model), others),
         "components": [(each.name, percent(each.share), 100 * each.share, each.message) for each in components],
         "component_pictures": [picture_address(image.picture) for image in images],
         "more_components": Message("And {count:count} more.", count=more_components) if more_components else None,

@@ -31,7 +31,7 @@ _LINE_SHARES, _RIGHT_EDGE = (0.96, 0.91, 0.86, 0.8, 0.7, 0.6), 0.995  # of the f
 
 
 class Drawing(Figure):
-    """A Figure that shows itself in a notebook without pyplot, and wraps its title and caption to its width."""
+    """A Figure that wraps its title and caption to its width."""
 
     words: Caption
     caption: str  # the title and remarks as text, for a journal's legend

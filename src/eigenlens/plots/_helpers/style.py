@@ -19,6 +19,7 @@ from matplotlib.text import Text
 from eigenlens._arguments import check_switch
 from eigenlens._views.shared import palette
 from eigenlens.plots._helpers.fonts import families_for
+from eigenlens.plots._helpers.showing import hand_to_pyplot
 
 Arguments = ParamSpec("Arguments")
 
@@ -138,6 +139,7 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
                 _set_sizes(ax)
             figure = context.run(draw, *arguments, **options)
             set_fonts(ax or figure)
+        hand_to_pyplot(figure, is_new=ax is None)  # outside the settings, which would undo its choice of backend
         return figure
 
     return drawn

@@ -14,7 +14,7 @@ def netcdf_variables(path: Path, origin: str) -> dict[str, Variable]:
     import xarray as xr
 
     # xarray opens it again when values are read.
-    with xr.open_dataset(path, engine="netcdf4", decode_coords="all", decode_timedelta=False, cache=False) as dataset:
+    with xr.open_dataset(path, engine="netcdf4", decode_timedelta=False, cache=False) as dataset:
         return dataset_variables(dataset)
 
 

@@ -22,7 +22,9 @@ from eigenlens._core.statistics.minka import minka_rank
 from eigenlens._core.statistics.moments import Moments, moments_of
 from eigenlens._core.statistics.scaling import NotFiniteError
 from eigenlens._errors import DataError
+from eigenlens._estimators.as_model import model_of
 from eigenlens._memory import memory_limit
+from eigenlens._model.model import Model
 from eigenlens._model.row_results import RowResult
 from eigenlens._prepare.rows.dataset import Dataset
 from eigenlens._prepare.rows.missing_counts import is_finite
@@ -51,8 +53,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A replacement for `sklearn.decomposition.PCA` with exact solvers.
 
     It has the same parameters, attributes and methods. The solver options are accepted and change nothing.
-    It adds `scale`, which standardises as `scale_` records, `sample_weight`, `partial_fit`, `error_estimate_`
-    and `to_sklearn`.
+    It adds `scale`, which standardises as `scale_` records, `sample_weight`, `partial_fit`, `error_estimate_`,
+    `model_` and `to_sklearn`.
     """
 
     __module__ = "eigenlens"
@@ -109,7 +111,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise DataError(_NOT_FINITE) from None
         self._adopt(fitted, batch.single)
         # partial_fit carries on from the weights as they were given.
-        factor, moments = 1 / batch.weight_factor, fitted.moments
+        factor, moments = 1 / batch.weight_factor, fitted.moments and _about_mean(fitted.moments)
         self._fractional = batch.fractional
         self._moments = (
             moments
@@ -144,7 +146,10 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         count = None if request.count is None else min(request.count, max(moments.n_rows, 2))
         fitted = solve_moments(_solvable(moments, self._fractional), replace(request, count=count), blocks.rounding)
         self._adopt(fitted, single)
-        self._moments, self.n_samples_ = moments, moments.n_rows if self._fractional else round(moments.count)
+        self._moments, self.n_samples_ = (
+            _about_mean(moments),
+            moments.n_rows if self._fractional else round(moments.count),
+        )
         if fitted.error > tolerance(blocks.rounding) and moments.n_rows > 2 * width:
             warnings.warn(
                 f"partial_fit sees each row once, so the smallest kept eigenvalue may be off by {fitted.error:.0e} of"
@@ -225,10 +230,23 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if self.whiten:  # a null direction scores 0 here, and scikit-learn would stretch its rounding
             plain.components_[self._rank :], plain.explained_variance_[self._rank :] = 0.0, 1.0
         if self.scale_ is None:
-            return plain
+            return self._with_same_output(plain)
         first.scale_, first.var_, first.n_samples_seen_ = self.scale_.copy(), self.scale_**2, self.n_samples_
         plain.mean_, plain.n_features_in_ = np.zeros_like(self.mean_), self.n_features_in_
-        return pipeline.make_pipeline(first, plain)
+        return self._with_same_output(pipeline.make_pipeline(first, plain))
+
+    def _with_same_output(self, estimator: Any) -> Any:
+        wanted = getattr(self, "_sklearn_output_config", {}).get("transform")
+        if hasattr(estimator, "steps") and hasattr(self, "feature_names_in_") and wanted in ("pandas", "polars"):
+            estimator[-1].feature_names_in_ = self.feature_names_in_.copy()  # the scaler now passes them on
+        return estimator.set_output(transform=wanted)
+
+    @property
+    def model_(self) -> Model:
+        """The fit as a Model without rows. Its `with_data` gives it some, for figures and the report."""
+        check_is_fitted(self)
+        names = list(getattr(self, "feature_names_in_", ())) or range(self.n_features_in_)
+        return model_of(self._decomposition, names, bool(self.whiten), self.components_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -333,6 +351,12 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self._scale, self._spread, self._rank = scaling.scale, scaling.spread, fitted.rank
         self.scale_ = self._scale.astype(dtype) if scaling.scaled else None
         self.error_estimate_ = fitted.error
+        held = max(kept, len(fitted.values) if width <= HOLD_ALL_COLUMNS else 0)
+        later = fitted.vectors[:, kept:held].copy()  # the kept ones are `components_`
+        spectrum = np.pad(fitted.values, (0, held))[:held]
+        self._decomposition = replace(
+            fitted, values=spectrum, vectors=later, kept=kept, rank=min(fitted.rank, held), moments=None
+        )
         self._remainder = (scaling.centre - self.mean_) + scaling.remainder
 
     def _projection(self, whiten: bool) -> Projection:
@@ -372,6 +396,12 @@ def _finite(result: Any) -> Any:
     if is_sparse(result) or is_finite(result):
         return result
     raise DataError(_NOT_FINITE)
+
+
+def _about_mean(moments: Moments) -> Moments:
+    """Their origin may be one of the rows, which an estimator must not keep."""
+    origin = moments.origin + moments.offset
+    return replace(moments, origin=origin, offset=(moments.origin - origin) + moments.offset)
 
 
 def _solvable(moments: Moments, fractional: bool) -> Moments:
