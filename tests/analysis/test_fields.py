@@ -189,6 +189,7 @@ def test_maps_have_north_at_the_top_and_east_at_the_right_however_the_field_is_s
         view = field_maps(el.fit(field, 1))
         np.testing.assert_allclose(view.maps[0].values, upright.maps[0].values)
         np.testing.assert_array_equal(view.up.places, np.sort(sst["latitude"]))
+    np.testing.assert_array_equal(upright.along.places, sst["time"])
     ax = el.plots.eigenimages(el.fit(stored, 1)).axes[0]
     assert ax.get_ylim()[0] < ax.get_ylim()[1]
     assert sum(ax.collections[0].get_clim()) == 0

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from eigenlens._text.messages import Message
 from eigenlens._views.images.field_maps import FieldMap, FieldMaps
 from eigenlens.plots._helpers.figure import Drawing, describe
 from eigenlens.plots._helpers.legends_and_lines import colour_bar, over_rows, title_rows
@@ -25,6 +26,7 @@ def drawn_maps(view: FieldMaps) -> Figure:
         if view.along is not None and shown.series is not None:
             row[1].axhline(0, color=faint(), linewidth=0.7)
             over_rows(row[1], view.along.places, shown.series, colour(k))
+            row[1].set_title(str(Message("score, SD")), pad=3)
     axes[-1, 0].set_xlabel(view.across.title)
     if view.along is not None:
         title_rows(axes[-1, 1], view.along)

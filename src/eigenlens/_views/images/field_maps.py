@@ -19,6 +19,8 @@ from eigenlens._views.shared.terms import component_label, first_components_rema
 from eigenlens._views.shared.units import basis_remark
 
 _MOST_MAPS = 4
+# A region beyond these ratios of height to width is stretched to fill its panel.
+_FLATTEST, _TALLEST = 0.15, 2.0
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ def field_maps(model: Model, most_cells: int = 2_000_000) -> FieldMaps:
         None if rows is None else rows.remark,
     )
     in_degrees = dims == [field.geographic("longitude"), field.geographic("latitude")]
+    in_degrees = in_degrees and _FLATTEST < np.ptp(axes[1].places) / np.ptp(axes[0].places) < _TALLEST
     along = None if rows is None else rows.along
     return FieldMaps(axes[0], axes[1] if len(axes) > 1 else None, in_degrees, maps, units, along, caption)
 

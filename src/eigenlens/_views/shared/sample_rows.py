@@ -90,10 +90,9 @@ class ShownRows:
 
     @property
     def along(self) -> RowAxis:
-        if self.dates is not None and (self.dates < _EARLIEST_DRAWN).any():
-            return RowAxis(
-                (self.dates - np.datetime64("0001-01-01")) / np.timedelta64(1, "D") / 365.2425 + 1, Message("year")
-            )
+        if self.dates is not None and ((seconds := self.dates.astype("M8[s]")) < _EARLIEST_DRAWN).any():
+            days = (seconds - np.datetime64("0001-01-01")) / np.timedelta64(1, "D")
+            return RowAxis(days / 365.2425 + 1, Message("year"))
         if self.dates is not None:
             return RowAxis(self.dates, None)
         lines = self.table.line_numbers
