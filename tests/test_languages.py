@@ -14,6 +14,7 @@ import eigenlens as el
 from eigenlens._text.languages import spaced_as_chinese
 from eigenlens._text.messages import Message
 from eigenlens._text.notes import worded_note
+from eigenlens.plots._helpers.showing import off_screen
 
 HAN = re.compile("[\u4e00-\u9fff]")
 # Names of people, programs, methods and flags.
@@ -118,7 +119,7 @@ def test_figures_are_in_chinese(chinese_table):
     drawable = sorted(set(el.plots.__all__) - {"moves", "eigenimages", "gallery"})
     needs = {"choice": {"recall": 0.9}}
     results = {"history": el.history(model, {"列2": 1}), "rolling": el.rolling(model.prepared(), 100)}
-    with el.language("zh"):
+    with el.language("zh"), off_screen():
         figures = {name: getattr(el.plots, name)(results.get(name, model), **needs.get(name, {})) for name in drawable}
     texts = {name: [text.get_text() for text in figure.findobj(Text)] for name, figure in figures.items()}
     assert {name: english_in(" ".join(said)) for name, said in texts.items()} == {name: [] for name in drawable}

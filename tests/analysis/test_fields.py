@@ -39,6 +39,7 @@ def seasonal(times=None, strength=3.0):
         lambda field: SST,
         lambda field: field,
         lambda field: field.to_dataset(),
+        lambda field: field.to_dataset().chunk(time=20),
         lambda field: field.transpose("latitude", "longitude", "time"),
         lambda field: field.chunk(time=7),
         lambda field: field.chunk(latitude=5),
@@ -193,3 +194,55 @@ def test_maps_have_north_at_the_top_and_east_at_the_right_however_the_field_is_s
     ax = el.plots.eigenimages(el.fit(stored, 1)).axes[0]
     assert ax.get_ylim()[0] < ax.get_ylim()[1]
     assert sum(ax.collections[0].get_clim()) == 0
+
+
+@pytest.mark.parametrize(
+    ("steps", "column"),
+    [
+        ("detrend", lambda dates: 271.35),
+        ("detrend", lambda dates: 0.37 * (dates - dates[40]).days),
+        ("anomaly", lambda dates: 1.1 * dates.month),
+        ("anomaly,detrend", lambda dates: 271.35),
+    ],
+)
+def test_a_column_that_a_step_takes_whole_is_constant_and_not_noise(steps, column):
+    dates = pd.date_range("2000", periods=96, freq="MS")
+    table = pd.DataFrame(np.random.default_rng(0).standard_normal((96, 3)), dates, list("abc"))
+    found, without = (el.fit(each, 2, steps=steps) for each in (table.assign(z=column(dates)), table))
+    pd.testing.assert_frame_equal(found.scores, without.scores)
+
+
+def test_every_rule_for_the_count_takes_the_weights_once():
+    rng, weights = np.random.default_rng(0), np.array([1, 2, 0.5, 3, 1])
+    table = pd.DataFrame(
+        rng.standard_normal((96, 2)) @ rng.standard_normal((2, 5)) + 0.4 * rng.standard_normal((96, 5))
+    )
+    found, by_hand = el.fit(table, 2, scale=False, column_weights=weights), el.fit(table * weights, 2, scale=False)
+    pd.testing.assert_series_equal(*(el.choose_components(each)["n_components"] for each in (found, by_hand)))
+    pd.testing.assert_frame_equal(*(el.stability(each, draws=50).shares for each in (found, by_hand)))
+    pd.testing.assert_frame_equal(*(el.outliers(each).iloc[:, :5] for each in (found, by_hand)))
+
+
+def test_a_field_that_declares_other_units_is_refused():
+    field = seasonal()
+    model, named_otherwise = el.fit(field, 2), field.assign_attrs(units="kelvin")
+    with pytest.raises(el.DataError, match='is in "degC"'):
+        model.transform((field - 273.15).assign_attrs(units="degC"))
+    np.testing.assert_allclose(model.transform(el.read(named_otherwise, multiply=1)), model.scores)
+
+
+def test_annual_means_can_be_detrended():
+    annual = seasonal().groupby("time.year").mean()
+    expected = annual - xr.polyval(annual["year"], annual.polyfit("year", 1)["polyfit_coefficients"])
+    # The years differ in length by a day.
+    np.testing.assert_allclose(
+        el.fit(annual, steps="detrend").prepared(), expected.to_numpy().reshape(8, -1), atol=2e-3
+    )
+
+
+@pytest.mark.parametrize("method", ["varimax", "promax"])
+def test_rotated_components_are_maps_and_tables_name_the_cells(sst, method):
+    rotated = el.rotate(el.fit(sst, 3), method)
+    assert rotated.loadings.index[0] == "latitude -22.5, longitude 117.5"
+    expected = xr.corr(sst, xr.DataArray(rotated.transform(sst)["RC2"]), "time")
+    np.testing.assert_allclose(el.patterns(rotated, view="correlations").sel(component="RC2"), expected, atol=1e-9)

@@ -237,6 +237,7 @@ SOUND = {
     "date_format": "%Y",
     "multiply": 0.5,
     "variable": "x",
+    "dim": "time",
     "sections": True,
     "resize": 4,
     "column_names": "w,x,y,z",

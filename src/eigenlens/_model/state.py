@@ -333,7 +333,7 @@ class FittedState:
         return Names(self.columns, "The model", same_maturity)
 
     def column_index(self) -> Any:
-        return _index(self.columns)
+        return _index(self.layout.headings)
 
     def by_column(self, matrix: Array) -> Any:
         """A frame of columns by components."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,6 +63,16 @@ class Field:
     def place(self, dim: str, position: int) -> str:
         at = self.along(dim)[position]
         return f"{dim} {at:g}" if isinstance(at, np.floating) else f"{dim} {at}"
+
+    def cell_names(self, cells: Sequence[Any]) -> list[str]:
+        """Such as "lat 10, lon 200", for these positions in the flattened grid."""
+        found = zip(self.sizes.items(), np.unravel_index(np.array(cells), self.shape), strict=True)
+        parts = [
+            np.array([self.place(dim, at) for at in range(size)])[own].tolist()
+            for (dim, size), own in found
+            if size > 1
+        ]
+        return list(map(", ".join, zip(*parts, strict=True))) if parts else list(map(str, cells))
 
     def labelled(self, maps: Any, dim: str, labels: Any, name: str | None, units: str) -> Any:
         """A DataArray of maps, which follow one another along `dim`."""

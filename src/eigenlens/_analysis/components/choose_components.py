@@ -155,8 +155,9 @@ def _cross_validated(rows: Array, fit: FittedState, folds: Array) -> int:
         ),
     )
     errors = np.zeros(most + 1)
+    request = replace(fit.request, count=most, share=None, scale=False, column_weights=None)  # the rows have had both
     for fold in np.unique(folds):
-        refit = solve(Blocks.of(rows[folds != fold]), replace(fit.request, count=most, share=None, scale=False))
+        refit = solve(Blocks.of(rows[folds != fold]), request)
         left, leverage = rows[folds == fold] - refit.scaling.centre, np.zeros(rows.shape[1])
         errors[0] += (left**2).sum()
         for k, direction in enumerate(refit.vectors[:, :most].T, 1):

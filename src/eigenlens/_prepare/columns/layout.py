@@ -71,6 +71,11 @@ class ColumnLayout:
     def field(self) -> Field | None:
         return None
 
+    @property
+    def headings(self) -> Sequence[Hashable]:
+        """For a table of results."""
+        return self.names
+
     def name(self, position: int) -> str | Message:
         """For a sentence."""
         name = self.names[position]
@@ -120,7 +125,7 @@ class ColumnLayout:
     @property
     def variables(self) -> Sequence[Hashable]:
         """The columns as the user has them, with the categories of each taken as one."""
-        return self.names
+        return self.headings
 
     def by_variable(self, matrix: Array) -> Array:
         """With the rows of each column's categories added up."""
@@ -228,11 +233,14 @@ class OnField(OnGrid):
     def field(self) -> Field:
         return self.places
 
+    @cached_property
+    def headings(self) -> Sequence[Hashable]:
+        """Coordinates that repeat tell no cell from another."""
+        found = self.places.cell_names(self.names)
+        return found if len(set(found)) == len(found) else self.names
+
     def name(self, position: int) -> Message:
-        place = zip(self.places.sizes.items(), np.unravel_index(self._cells[position], self.lengths), strict=True)
-        return Message(
-            "{place:commas}", place=[self.places.place(dim, int(at)) for (dim, size), at in place if size > 1]
-        )
+        return Message("{place:commas}", place=self.places.cell_names([self.names[position]]))
 
     def size(self, n_rows: int) -> Message:
         return Message("{rows:# map|# maps} of {shape:dimensions} cells", rows=n_rows, shape=self.shape)

@@ -33,7 +33,9 @@ def has_own_dates(table: Table, date_format: str | None = None) -> bool:
         return False
     if _are_dates(labels):
         return True
-    return labels.dtype.kind == "O" and is_date_column(cells_of(labels[:_JUDGED_LABELS]), labels.name, date_format)
+    return (labels.dtype.kind == "O" or _are_years(labels)) and is_date_column(
+        cells_of(labels[:_JUDGED_LABELS]), labels.name, date_format
+    )
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class ReadDates:
         if _have_own_calendar(labels):
             return Dates(_in_usual_calendar(labels))
         name = labels.name or "index"
-        cells = {name: labels.to_numpy(object, na_value=None)}
+        cells = {name: cells_of(labels)}
         return read_dates(replace(unlabelled, others=cells, order=[name]), name, self.date_format, self.habits)
 
 
@@ -137,6 +139,11 @@ def period_of(text: str, argument: str) -> tuple[np.datetime64, np.datetime64]:
             f"{option(argument)} takes a date with the year first, such as 2010-01-31, 2010-01 or 2010, not"
             f" {quoted(text)}."
         ) from None
+
+
+def _are_years(labels: Any) -> bool:
+    """As grouping by year leaves them."""
+    return labels.dtype.kind == "i" and str(labels.name).lower() == "year"
 
 
 def _are_dates(labels: Any) -> bool:

@@ -100,10 +100,10 @@ class Partitioned(Source):
     def applicable(self, options: ReadOptions) -> ReadOptions:
         return super().applicable(options) if self.files is None else self.files.applicable(options)
 
-    @property
+    @cached_property
     def takes(self) -> frozenset[str]:  # type: ignore[override]
         if self.field is not None:
-            return FOR_FIELDS | {"variable"}
+            return FOR_FIELDS
         return (FOR_ARRAYS if self.returns_arrays else FOR_CELLS) if self.files is None else self.files.takes
 
     @property

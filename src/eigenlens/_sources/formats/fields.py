@@ -15,7 +15,7 @@ from eigenlens._memory import require_memory
 from eigenlens._sources.formats.arrays import array_table
 from eigenlens._sources.read_options import FOR_FIELDS, ReadOptions
 from eigenlens._sources.source import Source
-from eigenlens._table.column_names import Names
+from eigenlens._table.column_names import Names, loosely
 from eigenlens._table.field import Coordinate, Field
 from eigenlens._table.table import Array, Table
 from eigenlens._text.advice import option
@@ -114,10 +114,20 @@ def _arranged(array: Any, options: ReadOptions, origin: str) -> tuple[Any, Field
     else:
         array, dim = aligned(array, options.like, origin)
         others = list(options.like.sizes)
+        _check_units(str(array.attrs.get("units", "")), options, origin)
     rows = array.transpose(dim, *others)
     if rows.ndim < 2 or not math.prod(rows.shape[1:]):
         raise DataError(f"{origin} has no cells beside its dimension {quoted(dim)}, and PCA needs rows and columns.")
     return rows, _field_of(rows, array.dims.index(dim))
+
+
+def _check_units(units: str, options: ReadOptions, origin: str) -> None:
+    expected = options.like.units if options.like else ""
+    if units and expected and loosely(units) != loosely(expected) and options.multiply is None:
+        raise DataError(
+            f"{origin} is in {quoted(units)}, but the field that it is to match is in {quoted(expected)}.\n"
+            f"Convert it or, if those are one unit, pass {option('multiply', 1)}."
+        )
 
 
 def _field_of(rows: Any, row_axis: int) -> Field:
@@ -143,7 +153,7 @@ def _times(array: Any) -> list[str]:
     def is_time(dim: str) -> bool:
         index, declared = array.indexes.get(dim), array[dim].attrs
         dated = index is not None and (index.dtype.kind == "M" or hasattr(index, "calendar"))
-        return dated or str(dim).lower() == "time" or declared.get("axis") == "T"
+        return dated or str(dim).lower() in ("time", "year") or declared.get("axis") == "T"
 
     return [dim for dim in array.dims if is_time(dim) and (array.sizes[dim] > 1 or array.ndim < 4)]
 
@@ -174,8 +184,8 @@ def aligned(array: Any, like: Field, origin: str) -> tuple[Any, Any]:
     rest = [dim for dim in array.dims if dim not in like.sizes]
     if len(rest) > 1 or any(array.sizes.get(dim) != size for dim, size in like.sizes.items()):
         raise DataError(
-            f"{origin} has the dimensions {_sizes(array.sizes)}, but the fitted field has {_sizes(like.sizes)} beside"
-            " its rows.\nBring it to the same grid first."
+            f"{origin} has the dimensions {_sizes(array.sizes)}, but the field that it is to match has"
+            f" {_sizes(like.sizes)} beside its rows.\nBring it to the same grid first."
         )
     for dim in like.sizes:
         if dim in like.coordinates and dim in array.coords:
@@ -213,6 +223,6 @@ def _sizes(sizes: Any) -> str:
 
 def _elsewhere(name: str, origin: str) -> DataError:
     return DataError(
-        f"The coordinate {quoted(name)} of {in_sentence(origin)} is not that of the fitted field.\nBring it to the same"
-        " grid first."
+        f"The coordinate {quoted(name)} of {in_sentence(origin)} is not that of the field that it is to match.\n"
+        "Bring it to the same grid first."
     )

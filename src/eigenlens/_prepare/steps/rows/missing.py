@@ -86,6 +86,8 @@ class IncompleteRows(RowStep):
                 " gaps."
             )
             worst = original_column(rows.head.names[int(counts.gaps.argmax())])
+            if (field := rows.source.field) is not None and isinstance(worst, int):
+                worst = field.cell_names([worst])[0]
             rows = rows.noting("imputed", template, count=counts.n_incomplete, worst=worst)
         return rows
 

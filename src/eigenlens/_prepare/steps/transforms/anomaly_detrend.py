@@ -6,12 +6,12 @@ import operator
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
 
-from eigenlens._core.backend import Array, is_sparse, to_host
+from eigenlens._core.backend import EPS, Array, is_sparse, to_host
 from eigenlens._errors import DataError
 from eigenlens._prepare.rows.dataset import Dataset, weights_of
 from eigenlens._prepare.rows.read_dates import calendar_dates
@@ -21,7 +21,8 @@ from eigenlens._prepare.steps.transforms.base import Learner, Spelling, UnitTran
 from eigenlens._table.table import Table
 from eigenlens._text.messages import Message
 
-_MONTHS = 12
+_MONTHS, _DECADES = 12, 10_000  # the second in days
+_ROUNDING = 16 * EPS
 _JOB = "Reading dates that could be spelled two ways"
 
 
@@ -37,7 +38,13 @@ class LessExpected(UnitTransform):
     @classmethod
     def planned(cls, spelling: Spelling) -> Learner:
         spelling.settings(f"Write {cls.names[0]}, with nothing after it.")
-        return lambda rows: cls.learned_from(dated(rows, _JOB))
+        return cls._refined
+
+    @classmethod
+    def _refined(cls, rows: Dataset) -> LessExpected:
+        """A second pass takes out the rounding of the sums, so that a column with nothing left is known as such."""
+        first = cls.learned_from(rows := dated(rows, _JOB))
+        return replace(first, terms=first.terms + cls.learned_from(rows.then(first._less_expected)).terms)
 
     @classmethod
     @abstractmethod
@@ -45,6 +52,11 @@ class LessExpected(UnitTransform):
 
     @abstractmethod
     def expected(self, table: Table) -> Array: ...
+
+    @cached_property
+    def sizes(self) -> Array:
+        """Of the numbers that each column's expected values are made from."""
+        return np.fmax.reduce(np.abs(self.terms))
 
     @property
     def spelling(self) -> str:
@@ -54,6 +66,12 @@ class LessExpected(UnitTransform):
         return replace(dated(rows, _JOB).then(self._on_table), missing=rows.missing)
 
     def _on_table(self, table: Table) -> Table:
+        left = self._less_expected(table)
+        # Scaling would blow up what rounding leaves of a column that is constant, or all cycle or trend.
+        left.values[np.abs(left.values) <= _ROUNDING * self.sizes] = 0.0
+        return left
+
+    def _less_expected(self, table: Table) -> Table:
         values = to_host(table.values)
         if not len(table):
             return replace(table, values=values.astype(np.float64))
@@ -113,6 +131,10 @@ class Detrend(LessExpected):
         spread = square - time**2 / weight
         slope = (product - time * total / weight) / np.where(spread > 1e-12 * square, spread, np.inf)
         return cls(np.stack([(total - slope * time) / weight, slope]), origin)
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.abs(self.terms[0]) + np.abs(self.terms[1]) * max(abs(self.origin), _DECADES)
 
     def expected(self, table: Table) -> Array:
         return self.terms[0] + np.outer(_days(table) - self.origin, self.terms[1])

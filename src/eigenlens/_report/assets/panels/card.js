@@ -15,6 +15,7 @@ function valueTable(row) {
   const distance = (column) =>
     columns.spreads[column] ? (value(column) - columns.means[column]) / columns.spreads[column] : Number.NaN;
   const every = range(columns.names.length);
+  if (!every.length) return [];
   const listed =
     every.length > CARD_COLUMNS ? highest(every, CARD_COLUMNS, (column) => Math.abs(distance(column)) || 0) : every;
   const lines = listed.map((column) => {
