@@ -109,6 +109,14 @@ def spoiled(rows, seed):
     return values
 
 
+def field(months, seed):
+    import xarray as xr
+
+    places = {"time": pd.date_range("2000", periods=months, freq="MS"), "lat": [60.0, 30, 0], "lon": [0, 10, 20, 30]}
+    maps = xr.DataArray(factors(months, 12, seed).reshape(months, 3, 4), places, attrs={"units": "K"})
+    return maps.where((maps["lon"] < 30) | (maps["lat"] > 0))
+
+
 SCRATCH = tempfile.TemporaryDirectory()
 LEVELS = ["low", "medium", "high"]
 COUNT_STEPS = ["size-factors", "log2:1", "top:8"]
@@ -139,6 +147,8 @@ KINDS = {
     "categories": (lambda: el.fit(sites(60, 1), 3, categorical=["site", "batch"], steps="log"), lambda: sites(5, 2)),
     "halflife": (lambda: el.fit(curve(60, 1), 3, changes="diff", halflife=20), lambda: curve(6, 2)),
     "subjects": (with_subjects, lambda: table(5, 2)),
+    "field": (lambda: el.fit(field(48, 1), 2, steps="anomaly,detrend"), lambda: field(5, 2)),
+    "column_weights": (lambda: el.fit(table(60, 1), 2, column_weights={"a": 2, "f": 0}), lambda: table(5, 2)),
     "sample_sheet": (with_sample_sheet, lambda: table(5, 2)),
 }
 

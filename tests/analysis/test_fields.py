@@ -246,3 +246,13 @@ def test_rotated_components_are_maps_and_tables_name_the_cells(sst, method):
     assert rotated.loadings.index[0] == "latitude -22.5, longitude 117.5"
     expected = xr.corr(sst, xr.DataArray(rotated.transform(sst)["RC2"]), "time")
     np.testing.assert_allclose(el.patterns(rotated, view="correlations").sel(component="RC2"), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("memory", [None, "6MB"])
+def test_a_file_is_streamed_if_need_be_and_never_left_open(memory, tmp_path):
+    rng, times = np.random.default_rng(0), pd.date_range("1900", periods=3000, freq="MS")
+    field = xr.DataArray(rng.standard_normal((3000, 12, 15)), {"time": times, "lat": np.arange(12.0), "lon": range(15)})
+    field.to_netcdf(tmp_path / "f.nc")
+    model = el.fit(tmp_path / "f.nc", 2, steps="anomaly", memory=memory)
+    np.testing.assert_allclose(model.scores, el.fit(field, 2, steps="anomaly").scores, atol=1e-7)
+    field.to_netcdf(tmp_path / "f.nc")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,10 @@ def netcdf_variables(path: Path, origin: str) -> dict[str, Variable]:
     require_extra("fields", origin, "xarray", "netCDF4")
     import xarray as xr
 
-    # xarray opens it again when values are read.
-    with xr.open_dataset(path, engine="netcdf4", decode_timedelta=False, cache=False) as dataset:
-        return dataset_variables(dataset)
+    # The store opens the file again whenever values are read.
+    with closing(xr.backends.NetCDF4DataStore.open(str(path))) as store:
+        variables = dataset_variables(xr.open_dataset(store, decode_timedelta=False, cache=False))
+    return {name: replace(variable, release=store.close) for name, variable in variables.items()}
 
 
 def dataset_variables(dataset: Any) -> dict[str, Variable]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,7 @@ class VariableFile(FileSource):
     """It chooses its variable only when that is needed, since a saved model may yet say which."""
 
     _name: str
+    _variable: Variable
 
     @property
     def _format(self) -> tuple[str, Callable[[Path, str], dict[str, Variable]]]:
@@ -57,13 +59,14 @@ class VariableFile(FileSource):
             variables = read(self.path, self.origin)
             name = self._name = chosen(variables, self.options.variable, self.origin)
             variable, origin = variables[name], self.origin if len(variables) == 1 else f"{self.origin}, {quoted(name)}"
+            self._variable = variable
             if variable.whole is None:
                 return _InSlices(self.path, self.options, origin, variable, kind)
             if is_frame(value := variable.whole()):
                 return InMemory(partial(frame_table, value, origin=origin, first_line=1), self.options)
-            if is_xarray(value) and is_field(value, self.options):
-                return FieldArray(value, self.options, origin)
-            return array_source(value, self.options, origin)
+            with closing(variable):
+                read_as = FieldArray if is_xarray(value) and is_field(value, self.options) else array_source
+                return read_as(value, self.options, origin)
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
         return options.only((FOR_FIELDS | FOR_CELLS | {"variable"}) - {"column_names"})
@@ -80,12 +83,13 @@ class VariableFile(FileSource):
 
     def load(self, memory: int, why: str) -> Table:
         with self._stamps.unchanged(self.paths), explaining(self.origin, self._format[0]):
-            return self._noted(self._chosen.load(memory, why))
+            return self._finished(self._chosen.load(memory, why))
 
     def batches(self) -> Iterator[Table]:
-        return map(self._noted, self._chosen.tables())
+        return map(self._finished, self._chosen.tables())
 
-    def _noted(self, table: Table) -> Table:
+    def _finished(self, table: Table) -> Table:
+        self._variable.close()
         if self.options.variable is not None or self._name == self.path.stem:
             return table
         return table.noting("variable", "Read {name:quoted} from {origin}.", name=self._name, origin=self.origin)

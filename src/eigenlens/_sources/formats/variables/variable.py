@@ -19,6 +19,12 @@ class Variable:
     # All of it: an array, a sparse matrix or a frame. Or, for a large array, the rows in a slice.
     whole: Callable[[], Any] | None = None
     rows: Callable[[slice], Any] | None = None
+    release: Callable[[], None] | None = None  # its file
+
+    def close(self) -> None:
+        """After each read, since a file that is left open cannot be written again."""
+        if self.release is not None:
+            self.release()
 
     @classmethod
     def holding(cls, value: Any) -> Variable:
