@@ -237,8 +237,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _with_same_output(self, estimator: Any) -> Any:
         wanted = getattr(self, "_sklearn_output_config", {}).get("transform")
-        if hasattr(estimator, "steps") and hasattr(self, "feature_names_in_") and wanted in ("pandas", "polars"):
-            estimator[-1].feature_names_in_ = self.feature_names_in_.copy()  # the scaler now passes them on
+        if hasattr(estimator, "steps") and wanted in ("pandas", "polars"):
+            estimator[-1].feature_names_in_ = estimator[0].get_feature_names_out()  # the scaler now passes on a frame
         return estimator.set_output(transform=wanted)
 
     @property
@@ -353,7 +353,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.error_estimate_ = fitted.error
         held = max(kept, len(fitted.values) if width <= HOLD_ALL_COLUMNS else 0)
         later = fitted.vectors[:, kept:held].copy()  # the kept ones are `components_`
-        spectrum = np.pad(fitted.values, (0, held))[:held]
+        spectrum = np.concatenate([values, fitted.values[kept:held]])
         self._decomposition = replace(
             fitted, values=spectrum, vectors=later, kept=kept, rank=min(fitted.rank, held), moments=None
         )

@@ -65,7 +65,8 @@ class RowResult:
         labels: list[Table] = []
 
         def computed(table: Table) -> Any:
-            labels.extend([table.without_values()] * (field is not None))
+            if field is not None:
+                labels.append(table.without_values())
             return _computed(self.compute, table)
 
         parts = list(self._within_memory(map(computed, dataset.tables())))
