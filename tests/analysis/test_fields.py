@@ -256,3 +256,16 @@ def test_a_file_is_streamed_if_need_be_and_never_left_open(memory, tmp_path):
     model = el.fit(tmp_path / "f.nc", 2, steps="anomaly", memory=memory)
     np.testing.assert_allclose(model.scores, el.fit(field, 2, steps="anomaly").scores, atol=1e-7)
     field.to_netcdf(tmp_path / "f.nc")
+
+
+@pytest.mark.parametrize("name", ["nav_lat", "LAT_0", "纬度", "latitud"])
+def test_a_latitude_is_known_under_other_names_and_its_absence_is_said(name):
+    field = seasonal()
+    pd.testing.assert_frame_equal(el.fit(field.rename(lat=name)).variance, el.fit(field).variance)
+    assert "No coordinate was recognised as a latitude" in el.fit(field.rename(lat="plateau")).summary()
+
+
+def test_the_report_draws_a_long_thin_grid():
+    places = {"time": pd.date_range("2000", periods=8), "lat": [0.0, 5], "lon": np.linspace(0, 300, 16_000)}
+    field = xr.DataArray(np.random.default_rng(0).standard_normal((8, 2, 16_000)), places)
+    assert "Only one cell in 2 is drawn" in el.report(el.fit(field, 1)).html

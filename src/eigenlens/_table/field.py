@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 from eigenlens._table.table import Array
 
 # By the CF conventions, a coordinate is known by its standard name or its units. Many files give only its name.
-_MARKS = {"latitude": ("lat", "north"), "longitude": ("lon", "east")}
+_MARKS = {"latitude": ("lats?|latitud\\w*|[纬緯]度", "north"), "longitude": ("lons?|longitud\\w*|[经經]度", "east")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +27,8 @@ class Coordinate:
         return bool(self.dims and self.values.dtype.kind in "iuf") and any(
             self.attrs.get("standard_name") == kind
             or units in (f"degree{direction}", f"degree{direction[0]}")
-            or name.lower().removesuffix("s") in (short, kind)
-            for kind, (short, direction) in _MARKS.items()
+            or any(re.fullmatch(names, word) for word in re.findall(r"[^\W\d_]+", name.lower()))
+            for kind, (names, direction) in _MARKS.items()
             if kind in (kinds or _MARKS)
         )
 

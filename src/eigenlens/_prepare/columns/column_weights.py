@@ -58,9 +58,12 @@ def column_weights(given: Any, roles: ChooseColumns, shape: Any, field: Field | 
     return ColumnWeights(roles.columns, values, note)
 
 
-def _by_latitude(field: Field, cells: Sequence[Hashable]) -> ColumnWeights | None:
+def _by_latitude(field: Field, cells: Sequence[Hashable]) -> ColumnWeights:
     if (name := field.geographic("latitude")) is None:
-        return None
+        template = (
+            "No coordinate was recognised as a latitude, so the cells count equally; `column_weights` weighs them."
+        )
+        return ColumnWeights(cells, np.ones(len(cells)), Note("column_weights", template))
     latitudes = field.at_every_cell(name).ravel()[np.array(cells)].astype(np.float64)
     if not field.coordinates[name].attrs.get("units", "").lower().startswith("rad"):
         latitudes = np.deg2rad(latitudes)

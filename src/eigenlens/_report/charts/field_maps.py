@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from eigenlens._core.backend import Array
 from eigenlens._report.charts.common import axis, chart, short, times, tone
 from eigenlens._report.html.elements import Spec
 from eigenlens._report.html.saved_table import saved_table
@@ -27,7 +28,7 @@ def field_map(view: FieldMaps, shown: FieldMap, number: int) -> Spec:
         bar = {"thickness": 10, "outlinewidth": 0, "x": _MAP_ENDS, "title": {"text": view.units, "side": "right"}}
         scale = {"zmin": -shown.limit, "zmax": shown.limit, "colorscale": "@diverging", "colorbar": bar}
         ends = {"x": across.places[[0, -1]], "y": up.places[[0, -1]]}
-        half = {side: np.diff(each.places)[[0, -1]] / 2 for side, each in (("x", across), ("y", up))}
+        half = {side: _outer_widths(each.places) / 2 for side, each in (("x", across), ("y", up))}
         box = {f"{side}{at}": ends[side][at] + (2 * at - 1) * half[side][at] for side in "xy" for at in (0, 1)}
         layout["shapes"] = [{"type": "rect", "layer": "below", "fillcolor": "#9aa1a8", "line": {"width": 0}, **box}]
         data = [places | scale | {"z": values}]
@@ -46,6 +47,11 @@ def field_map(view: FieldMaps, shown: FieldMap, number: int) -> Spec:
         )
         layout["yaxis2"] = axis(Message("score, SD"), anchor="x2")
     return chart(data, 300, layout | {"showlegend": False}, table, minWidth=680)
+
+
+def _outer_widths(places: Array) -> Array:
+    """Of the first and last cells. Plotly draws a lone one 1 wide."""
+    return np.diff(places)[[0, -1]] if len(places) > 1 else np.ones(2)
 
 
 def _line(x: object, y: object, number: int) -> Spec:
