@@ -10,6 +10,7 @@ from pathlib import Path
 
 from eigenlens._app.protocol import Files
 from eigenlens._errors import DataError
+from eigenlens._sources.files.globs import natural_path_order
 from eigenlens._text.wording import byte_size
 
 MOST_BYTES, MOST_FILES = 50_000_000_000, 200_000
@@ -44,7 +45,7 @@ class Uploads:
         if isinstance(key, str) and key in self._given:
             return self._given[key]
         folder = self._folder_of(key)
-        names = sorted((path.name for path in folder.iterdir()), key=_numbers_in_order)
+        names = [path.name for path in sorted(folder.iterdir(), key=natural_path_order)]
         return Files([str(folder / name) for name in names], names, str(folder))
 
     def require_room(self, size: int, count: int) -> None:
@@ -82,7 +83,3 @@ class Uploads:
 def _safe(part: str) -> str:
     stem, suffix = os.path.splitext(_UNSAFE.sub("_", part))  # noqa: PTH122
     return stem.encode()[:_LONGEST_NAME].decode(errors="ignore") + suffix[:12]
-
-
-def _numbers_in_order(name: str) -> list[int | str]:
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name))]

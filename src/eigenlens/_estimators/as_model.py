@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._core.chance.component_tests import significant_count
 from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.limits.t2_and_q import tall_law
 from eigenlens._core.solvers.decomposition import Decomposition, SolverOptions
@@ -16,7 +16,7 @@ from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit
 from eigenlens._model.diagnostics.diagnostics import Stored
 from eigenlens._model.diagnostics.outlier_limits import has_residuals
-from eigenlens._model.evidence import Evidence
+from eigenlens._model.evidence import Evidence, tested_on_held
 from eigenlens._model.model import Model
 from eigenlens._model.state import FittedState
 from eigenlens._prepare.columns.layout import layout_of
@@ -33,7 +33,6 @@ def model_of(rest: Decomposition, names: Sequence[Hashable], whiten: bool, compo
     numbered, scaled = isinstance(names, range), bool(fitted.scaling.scaled)
     roles = ChooseColumns(names, len(names), range(len(names))) if numbered else ChooseColumns(names)
     recipe, rows = Recipe((roles, IncompleteRows("impute"))), RowSpectrum.equal(fitted.scaling.count).less_one()
-    count = significant_count(fitted, rows)
     options = {"n_components": fitted.kept, "scale": scaled, "whiten": whiten, "matrix": False, "independent": True}
     state = FittedState(
         recipe,
@@ -42,6 +41,6 @@ def model_of(rest: Decomposition, names: Sequence[Hashable], whiten: bool, compo
         SolverOptions(fitted.kept, scale=scaled, memory=memory_limit(None)),
         whiten,
         options=options | ({} if numbered else {"columns": list(names), "groups": []}),
-        later_evidence=Evidence(rows, count, count == len(fitted.values) and fitted.next_eigenvalue > 0).itself,
+        later_evidence=partial(tested_on_held, Evidence(rows, 0), fitted),
     )
     return Model(state, None, Stored(new_row_law=tall_law(fitted, True) if has_residuals(state) else None))

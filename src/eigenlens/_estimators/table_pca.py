@@ -21,9 +21,8 @@ from eigenlens._sources.formats.dataframes import is_frame
 from eigenlens._text.advice import option
 
 _CHANGING_ROWS = (
-    *("changes", "every", "pivot", "transpose", "where", "drop_rows", "since", "until"),
-    *("matrix", "n_observations"),
-)
+    "changes", "every", "pivot", "transpose", "where", "drop_rows", "since", "until", "matrix", "n_observations",
+)  # fmt: skip
 # A pipeline is given rows with gaps as a matter of course.
 _EXPECTED = ("imputed", "dropped_rows")
 
@@ -54,7 +53,9 @@ class TablePCA(TransformerMixin, BaseEstimator):
         """Learn the preparation and the components."""
         options = {name: value for name, value in self.get_params(deep=False).items() if not _is_usual(name, value)}
         refused = [option(name) for name in _CHANGING_ROWS if options.get(name, False) is not False]
-        if refused := refused or [option("missing", "drop")] * (options.get("missing") == "drop"):
+        if options.get("missing") == "drop":
+            refused.append(option("missing", "drop"))
+        if refused:
             raise DataError(
                 f"{refused[0]} changes which rows there are, and a transformer gives one row for each that it is"
                 " given.\nPrepare the rows before the pipeline, or use eigenlens.fit."

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eigenlens._core.backend import Array
+from eigenlens._core.chance.component_tests import significant_count
 from eigenlens._core.chance.row_spectrum import RowSpectrum
+from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._text.messages import Message
 
 # A smaller loss of rows is not worth a sentence.
@@ -33,6 +35,12 @@ class Evidence:
 
     def itself(self) -> Evidence:
         return self
+
+
+def tested_on_held(evidence: Evidence, fitted: Decomposition) -> Evidence:
+    """For a model that has no rows to find further components in."""
+    count = significant_count(fitted, evidence.rows)
+    return replace(evidence, n_significant=count, at_least=count == len(fitted.values) and fitted.next_eigenvalue > 0)
 
 
 def effective_rows_remark(evidence: Evidence, count: float) -> Message | None:

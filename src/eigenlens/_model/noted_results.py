@@ -15,19 +15,10 @@ Labelled = TypeVar("Labelled")
 
 # Of new rows. The other notes say how a file was laid out, or repeat what was asked for.
 _BEARING_ON_RESULTS = {
-    *("imputed", "dropped_rows", "undefined_rows", "unseen_categories", "absent_constants", "unlike_size"),
-    *(
-        "percent_cells",
-        "time_zone",
-        "dates_as_text",
-        "date_order",
-        "long_steps",
-        "transposed",
-        "total_row",
-        "thousands",
-    ),
-    *("revised_rows", "uncalculated", "above_limit", "second_table", "short_rows"),
-}
+    "imputed", "dropped_rows", "undefined_rows", "unseen_categories", "absent_constants", "unlike_size",
+    "percent_cells", "time_zone", "dates_as_text", "date_order", "long_steps", "transposed", "total_row", "thousands",
+    "revised_rows", "uncalculated", "above_limit", "second_table", "short_rows",
+}  # fmt: skip
 
 
 def with_notes(result: Labelled, notes: Iterable[object]) -> Labelled:

@@ -53,7 +53,7 @@ class RowResult:
             frame.attrs["has_times"] = has_times
             yield frame
 
-    def collect(self) -> Any:
+    def collect(self, stacklevel: int = 3) -> Any:
         dataset = self.dataset
         field = None if self.grid is None or self.as_frame or self.grid.field is None else dataset.source.field
         if dataset.distributed:
@@ -74,14 +74,16 @@ class RowResult:
         if field is not None and self.grid is not None:
             return self._on(field, self.grid.fold(result), concatenate(labels).labels)
         if dataset.missing.dropped and result.shape[0] < (dataset.source.n_rows or 0):
-            warnings.warn("Some rows were left out, so the result has fewer rows than the array.", stacklevel=3)
+            warnings.warn(
+                "Some rows were left out, so the result has fewer rows than the array.", stacklevel=stacklevel
+            )
         if is_host(result) and not home_of(dataset).on_host:
             result = home_of(dataset).put(result)
         return result if self.grid is None else self.grid.fold(result)
 
     def for_caller(self) -> Any:
         """Collected, with a warning of whatever bears on it that the caller has not been told."""
-        result = self.collect()
+        result = self.collect(stacklevel=4)
         asked = self.as_frame and self.grid is None  # the prepared table is known to be in the prepared units
         notes = [note for note in self.dataset.all_notes if not (asked and note.code == "prepared_units")]
         warn_of(notes, not self.dataset.training, stacklevel=3)

@@ -40,8 +40,8 @@ class Adequacy:
     notes: tuple[Note, ...] = ()  # on what the test allows for
 
     def __str__(self) -> str:
+        verdict = next(verdict for least, verdict in _KMO_VERDICTS if self.kmo >= least)
         if np.isnan(self.p_value):
-            verdict = next(verdict for least, verdict in _KMO_VERDICTS if self.kmo >= least)
             return str(
                 sentences(
                     Message("KMO is {kmo:.2f}: {verdict}.", kmo=self.kmo, verdict=verdict), *map(quoting, self.notes)
@@ -51,8 +51,6 @@ class Adequacy:
             verdict = Message("it always is for two columns")
         elif self.p_value >= LEVEL:
             verdict = Message("it says nothing here, since the correlations may be chance")
-        else:
-            verdict = next(verdict for least, verdict in _KMO_VERDICTS if self.kmo >= least)
         template = (
             "KMO is {kmo:.2f}: {verdict}. Bartlett's test of no correlation gives χ²({df}) = {chi_square:,.1f},"
             " {p:p value}."

@@ -13,11 +13,10 @@ from eigenlens._errors import DataError
 from eigenlens._model.fit.solver_options import checked_fit_options
 from eigenlens._prepare.learn import arrange
 from eigenlens._prepare.rows.dataset import Dataset
-from eigenlens._prepare.rows.loading import gathered
 from eigenlens._prepare.rows.match_labels import as_texts, is_among, row_labels
+from eigenlens._prepare.rows.row_dates import every_date
 from eigenlens._prepare.steps.rows.filter import DropRows
 from eigenlens._table.column_names import Names
-from eigenlens._table.table import Table
 from eigenlens._text.wording import as_list
 
 _OF_ONE_TABLE = ("drop_rows", "skip_rows", "header_row")
@@ -70,7 +69,7 @@ def _before_dropping(analysis: Analysis) -> Dataset:
 
 def _labelled(rows: Dataset) -> tuple[Array, Array]:
     """Each row's line, and its label as `drop_rows` names it."""
-    table = rows.pending.with_dates_read(gathered(rows, Table.without_values))
+    table = every_date(rows)
     return table.line_numbers, as_texts(row_labels(table), rows.source.options.date_format)
 
 

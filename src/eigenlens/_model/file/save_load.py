@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ import msgspec
 import numpy as np
 
 from eigenlens._core.backend import Array
-from eigenlens._core.chance.component_tests import significant_count
 from eigenlens._core.chance.row_spectrum import RowSpectrum
 from eigenlens._core.limits.t2_and_q import ResidualLaw
 from eigenlens._core.missing.imputation import Imputer
@@ -25,7 +24,7 @@ from eigenlens._model.diagnostics.dependent_rows import Dependence
 from eigenlens._model.diagnostics.diagnostics import Stored
 from eigenlens._model.diagnostics.group_statistics import Grouping, Supplementary
 from eigenlens._model.diagnostics.outlier_counts import Screening
-from eigenlens._model.evidence import Evidence, MeanFilled
+from eigenlens._model.evidence import Evidence, MeanFilled, tested_on_held
 from eigenlens._model.file import version3 as schema
 from eigenlens._model.file.archive import open_archive, write_archive
 from eigenlens._model.file.arrays import Arrays
@@ -219,7 +218,7 @@ def _fit(saved: schema.Document, arrays: Arrays) -> FittedState:
         count_given=saved.count_given,
         matrix=None if saved.matrix is None else GivenMatrix(saved.matrix.kind, saved.matrix.counted),
         later_settled=_settled(saved.settled, arrays, recipe, layout.maturities is not None).itself,
-        later_evidence=evidence.itself if tested else partial(_tested, evidence, decomposition),
+        later_evidence=evidence.itself if tested else partial(tested_on_held, evidence, decomposition),
     )
 
 
@@ -247,11 +246,6 @@ def _evidence(saved: schema.Evidence, arrays: Arrays, width: int) -> Evidence:
         intraclass=saved.intraclass,
         mean_filled=mean_filled,
     )
-
-
-def _tested(evidence: Evidence, fitted: Decomposition) -> Evidence:
-    count = significant_count(fitted, evidence.rows)
-    return replace(evidence, n_significant=count, at_least=count == len(fitted.values) and fitted.next_eigenvalue > 0)
 
 
 def _decomposition(saved: schema.Document, arrays: Arrays, categories: tuple[int, ...]) -> Decomposition:

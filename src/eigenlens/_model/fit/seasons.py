@@ -23,9 +23,11 @@ def seasonal_advice(fit: FittedState, rows: Dataset) -> Iterator[Note]:
         return
     count = int(np.clip(_MOST_CELLS // len(fit.columns), _FEWEST_ROWS, _MOST_ROWS))
     try:
-        rows.verify()
-        # The first batch of a field is a few days. For a table, advice is not worth another pass.
-        some = (quick_sample if fit.layout.field is None else sample)(fit.filled(rows), count)
+        if fit.layout.field is not None:  # its first batch may be only a few days
+            some = sample(fit.filled(rows), count)
+        else:
+            rows.verify()
+            some = quick_sample(fit.filled(rows), count)
     except ChangedError:
         return
     if (dates := rows.pending.with_dates_read(some).dates) is None:

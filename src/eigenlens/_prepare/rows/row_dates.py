@@ -35,7 +35,7 @@ def _suits_batches(rows: Dataset) -> bool:
     return rows.pending.dating is None or rows.pending.dating.suits_batches(rows.head)
 
 
-def _every_date(rows: Dataset) -> Table:
+def every_date(rows: Dataset) -> Table:
     """The whole column is needed to read it, but none of the values."""
     return rows.pending.with_dates_read(gathered(rows, Table.without_values))
 
@@ -45,7 +45,7 @@ def date_span(rows: Dataset) -> tuple[str, str] | None:
     if _suits_batches(rows):
         ends = dated(rows, "Finding the dates").fold(_ends, _outer_ends, split=False)
     else:
-        ends = _ends(_every_date(rows))
+        ends = _ends(every_date(rows))
     if not len(ends):
         return None
     first, last = (shown_label(str(end.astype("M8[s]")).replace("T", " ")) for end in ends)
@@ -69,7 +69,7 @@ def dated_tables(rows: Dataset) -> tuple[Iterator[Table], bool]:
         whole_days_so_far = _are_dates(rows.head) and not _has_times(rows.head)
         has_times = rows.fold(_has_times, operator.or_, split=False) if whole_days_so_far else True
         return rows.tables(split=True), has_times
-    every = _every_date(rows)
+    every = every_date(rows)
     return _relabelled(rows, every), _has_times(every)
 
 

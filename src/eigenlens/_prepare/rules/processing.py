@@ -47,9 +47,7 @@ def mask_empty_cells(builder: RecipeBuilder) -> RecipeBuilder:
     """Those of a grid that never have a value, as land has no sea-surface temperature."""
     if builder.rows.missing.absent or builder.layout.grid is None:
         return builder
-    if builder.learning_rows is None:
-        builder = replace(builder, rows=builder.rows.counted())
-    counts = _missing_counts(builder.examples)
+    builder, counts = _with_gaps_counted(builder)
     if not (empty := counts.gaps == counts.n_rows).any():
         return builder
     if empty.all():
@@ -91,9 +89,8 @@ def leave_out_empty_columns(builder: RecipeBuilder) -> RecipeBuilder:
     named = builder.named.columns is not None
     if builder.rows.missing.absent or named or not builder.recipe.roles.columns or not builder.layout.named:
         return builder
-    if builder.learning_rows is None:
-        builder = replace(builder, rows=builder.rows.counted())
-    counts, roles = _missing_counts(builder.examples), builder.recipe.roles
+    builder, counts = _with_gaps_counted(builder)
+    roles = builder.recipe.roles
     too_empty = 2 * counts.gaps > counts.n_rows
     if too_empty.all() and builder.learning_rows is None:
         raise DataError(
@@ -216,6 +213,13 @@ def settle_incomplete_rows_for_windows(builder: RecipeBuilder) -> RecipeBuilder:
 
 def _in_sequence(options: Options) -> bool:
     return options.changes is not None or options.every is not None
+
+
+def _with_gaps_counted(builder: RecipeBuilder) -> tuple[RecipeBuilder, MissingCounts]:
+    """In the rows to learn from. If those are all the rows, later rules need not count again."""
+    if builder.learning_rows is None:
+        builder = replace(builder, rows=builder.rows.counted())
+    return builder, _missing_counts(builder.examples)
 
 
 def _missing_counts(rows: Dataset) -> MissingCounts:

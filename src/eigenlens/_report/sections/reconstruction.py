@@ -21,7 +21,7 @@ def reconstruction(context: ReportContext) -> Iterator[Part]:
     fit, view, found = context.fit, context.explorer, context.recovery
     positions, errors = view.columns.positions, found.by_column(slice(1, None))
     _pack_recovery(context, errors.share[:, positions], errors.rmse[:, positions])
-    yield Paragraph(overall_recovery(fit, found, min(fit.kept, view.count), view.rows.sampled))
+    yield from recovery(context)
     units = basis_remark(fit), rebuilt_units_remark(fit)
     remarks = weights_remark(context.model), *units, view.gaps_remark, view.columns.remark, view.rows.remark
     reading = Message("Move the slider to rebuild a column from more or fewer components.")
@@ -38,7 +38,7 @@ def compression(context: ReportContext) -> Iterator[Part]:
     errors, small = found.overall(slice(1, None)), miniatures(view)
     _pack_recovery(context, errors.share, errors.rmse)
     context.data["pictures"] = packed_miniatures(small)
-    yield Paragraph(overall_recovery(fit, found, min(fit.kept, view.count), view.rows.sampled))
+    yield from recovery(context)
     caption = captioned(Message("Images above their reconstructions"), steps_remark(fit), small.remark)
     reading = Message("Move the slider to rebuild a few of the images from more or fewer components.")
     yield Figure("gallery", caption, reading, panel="gallery")

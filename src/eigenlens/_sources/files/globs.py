@@ -45,7 +45,7 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> Found:
             raise
         except (OSError, ValueError) as error:
             raise DataError(f"Cannot read {quoted(pattern)}: {getattr(error, 'strerror', None) or error}.") from None
-        found.files += sorted(files, key=_natural)
+        found.files += sorted(files, key=natural_path_order)
         found.set_aside |= {file for file in files if any(map(_is_private, file.parent.parts[len(root.parts) :]))}
     found.set_aside -= found.named
     return found
@@ -75,7 +75,7 @@ def _is_private(folder: str) -> bool:
     return folder.startswith("_") and "=" not in folder
 
 
-def _natural(path: Path) -> list[tuple[int, str]]:
+def natural_path_order(path: Path) -> list[tuple[int, str]]:
     """Sorts face2 before face10."""
     return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.split(r"(\d+)", path.as_posix())]
 
