@@ -1,6 +1,7 @@
 """The fixtures that open pages in Chromium."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -20,29 +21,41 @@ def browser(needs):
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet + software_3d)
 
 
-@pytest.fixture
-def open_page(browser, tmp_path):
-    """Opens a page, or a model's report. Afterwards, checks that it logged nothing and asked for nothing."""
+@contextmanager
+def watched_tabs(browser, timeout):
+    """Gives a function that opens a tab. Afterwards, checks that none logged anything or made a foreign request."""
     contexts, problems = [], []
 
-    def requested(request):
-        if not request.url.startswith(("data:", "blob:")) and not request.is_navigation_request():
-            problems.append(request.url)
+    def new_tab(is_own, width, height, **options):
+        contexts.append(context := browser.new_context(viewport={"width": width, "height": height}, **options))
+        context.set_default_timeout(timeout)
+        context.on("console", lambda message: problems.append(message.text))
+        context.on("weberror", lambda error: problems.append(str(error.error)))
 
-    def opened(subject, width=1280, height=800, **options):
-        path = el.report(subject, tmp_path / "report.html") if isinstance(subject, el.Model) else subject
-        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("request", requested)
-        page.goto(path.as_uri())
-        if options.get("java_script_enabled", True):
-            page.wait_for_selector("body[data-ready]")
-        return page
+        def requested(request):
+            if not request.url.startswith(("data:", "blob:")) and not is_own(request):
+                problems.append(request.url)
 
-    yield opened
+        context.on("request", requested)
+        return context.new_page()
+
+    yield new_tab
     for context in contexts:
         context.close()
     assert [problem for problem in problems if not any(words in problem for words in HARMLESS)] == []
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    """Opens a page, or a model's report, which may ask for nothing."""
+    with watched_tabs(browser, 15_000) as new_tab:
+
+        def opened(subject, width=1280, height=800, **options):
+            path = el.report(subject, tmp_path / "report.html") if isinstance(subject, el.Model) else subject
+            page = new_tab(lambda request: request.is_navigation_request(), width, height, **options)
+            page.goto(path.as_uri())
+            if options.get("java_script_enabled", True):
+                page.wait_for_selector("body[data-ready]")
+            return page
+
+        yield opened

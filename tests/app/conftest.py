@@ -1,5 +1,5 @@
 import pytest
-from browsers import HARMLESS, browser
+from browsers import browser, watched_tabs
 from serving import served
 
 __all__ = ["browser"]
@@ -13,22 +13,13 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def open_app(browser, server):
-    """Opens a tab. Afterwards, checks that it logged nothing and asked for nothing but the app."""
-    contexts, problems = [], []
+    """Opens a tab, which may ask for nothing but the app."""
+    with watched_tabs(browser, 30_000) as new_tab:
 
-    def opened(width=1366, height=768, at=server, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
-        contexts[-1].set_default_timeout(30_000)
-        contexts[-1].on("console", lambda message: problems.append(message.text))
-        contexts[-1].on("weberror", lambda error: problems.append(str(error.error)))
-        own = (at.address, "data:", "blob:")
-        contexts[-1].on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
-        page = contexts[-1].new_page()
-        page.goto(at.address)
-        page.wait_for_selector("body[data-ready]")
-        return page
+        def opened(width=1366, height=768, at=server, **options):
+            page = new_tab(lambda request: request.url.startswith(at.address), width, height, **options)
+            page.goto(at.address)
+            page.wait_for_selector("body[data-ready]")
+            return page
 
-    yield opened
-    for context in contexts:
-        context.close()
-    assert [problem for problem in problems if not any(words in problem for words in HARMLESS)] == []
+        yield opened
