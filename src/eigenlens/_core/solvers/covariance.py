@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import operator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from eigenlens._core.backend import EPS, Array, to_host
 from eigenlens._core.blocks import Block, Blocks
+from eigenlens._core.solvers import lanczos
 from eigenlens._core.solvers.decomposition import HOLD_ALL_COLUMNS, Eigenpairs, SolverOptions, tolerance
 from eigenlens._core.solvers.eigen import along, eigh_error, leading_eigenpairs, refine, rotation_error
 from eigenlens._core.statistics.moments import Moments
 from eigenlens._core.statistics.scaling import Scaling
+
+# From this size, iterating for a few eigenpairs is quicker than reducing the whole matrix.
+_LANCZOS_FROM = 700
 
 
 def covariance_eigenpairs(
@@ -22,11 +28,12 @@ def covariance_eigenpairs(
     width, variances = len(scaling.spread), scaling.variances
     most = request.most(scaling.n_rows, width)
     matrix = scaling.matrix(moments, request.center)
-    values, vectors = leading_eigenpairs(matrix, None if request.count is None else _with_margin(request.count) + 1)
+    first = _first_eigenpairs(matrix, scaling, request)
+    values, vectors = first.values, first.vectors
     kept = request.kept(values, scaling.total, most)
     held = most if width <= HOLD_ALL_COLUMNS else kept
 
-    errors = np.full(held, eigh_error(values[0], width))
+    errors = first.errors[:held] + eigh_error(values[0], width)
     product_error = 0.0 if moments.precision == EPS else 4 * moments.precision
     if product_error:
         errors += product_error * (along(vectors[:, :held], variances) + values[:held] / 4)
@@ -37,7 +44,9 @@ def covariance_eigenpairs(
         return _first(held, Eigenpairs(values, vectors, errors))
 
     # What lies outside the leading directions disturbs them only to second order, so they may be enough.
-    span, leak = _with_margin(kept), 0.0
+    span, leak = 2 * kept + 10, 0.0
+    if len(values) <= min(span, width - 1):
+        values, vectors = leading_eigenpairs(matrix, span + 1)
     if held == kept and span < len(values):
         disturbance = eigh_error(values[0], width) + product_error * float(np.linalg.norm(variances))
         gap = values[kept - 1] - values[span] - 2 * disturbance
@@ -55,8 +64,15 @@ def covariance_eigenpairs(
     return _first(held, Eigenpairs(better.values, better.vectors, errors))
 
 
-def _with_margin(count: int) -> int:
-    return 2 * count + 10
+def _first_eigenpairs(matrix: Array, scaling: Scaling, request: SolverOptions) -> Eigenpairs:
+    """At least one more than is kept. Its errors are those beyond the rounding of the matrix."""
+    width, count = len(matrix), None if request.count is None else request.count + 1
+    if count is not None and width >= _LANCZOS_FROM and 8 * count <= min(width, scaling.n_rows):
+        # A third of the dimensions cost about half of what LAPACK would, and are enough unless the spectrum is flat.
+        with suppress(lanczos.OverBudgetError):
+            return lanczos.matrix_eigenpairs(matrix, scaling, replace(request, count=count), width / 3)
+    values, vectors = leading_eigenpairs(matrix, count)
+    return Eigenpairs(values, vectors, np.zeros(len(values)))
 
 
 def _first(count: int, pairs: Eigenpairs) -> Eigenpairs:

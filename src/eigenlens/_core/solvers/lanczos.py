@@ -47,10 +47,15 @@ def lanczos_eigenpairs(blocks: Blocks, scaling: Scaling, request: SolverOptions,
     block = _block_size(whole if on_host else None)
     with single_threaded_blas() if on_host else nullcontext():
         product, magnification = covariance_product(blocks, scaling)
-        search = _Search(product, magnification, scaling, request, budget, np.random.default_rng(0))
-        while (pairs := search.all_stages(block)) is None:
-            block = max(8, 4 * block)
-        return pairs
+        return _Search(product, magnification, scaling, request, budget, np.random.default_rng(0)).run(block)
+
+
+def matrix_eigenpairs(matrix: Array, scaling: Scaling, request: SolverOptions, budget: float) -> Eigenpairs:
+    """The same search, on a covariance matrix that has been formed."""
+    rng = np.random.default_rng(0)
+    # Threads would gain little here, and would spin on through the next pass.
+    with single_threaded_blas():
+        return _Search(lambda vectors: vectors @ matrix, 1.0, scaling, request, budget, rng, patience=2.5).run(block=4)
 
 
 def _block_size(in_memory: Block | None) -> int:
@@ -74,6 +79,7 @@ class _Search:
     request: SolverOptions
     budget: float
     rng: np.random.Generator
+    patience: float = 1.0  # vectors for each one wanted before the first check, which may cost more than a product
 
     @property
     def width(self) -> int:
@@ -86,6 +92,11 @@ class _Search:
     def wanted(self, values: Array) -> int:
         most = self.request.most(self.scaling.n_rows, self.width)
         return self.request.kept(values, self.scaling.total, most)
+
+    def run(self, block: int) -> Eigenpairs:
+        while (pairs := self.all_stages(block)) is None:
+            block = max(8, 4 * block)
+        return pairs
 
     def all_stages(self, block: int) -> Eigenpairs | None:
         """None if this block size missed a copy of a repeated eigenvalue."""
@@ -121,7 +132,7 @@ class _Search:
         block = min(block, dimension)
         count = max(1, (self.request.count or 0) - len(locked))
         space = KrylovSpace(self.product, locked, block, self.capacity(count, block, dimension), self.rng)
-        next_check, restarts = count + block, 0
+        next_check, restarts = int(self.patience * count) + block, 0
         while True:
             self.budget -= space.extend()
             if self.budget < 0:
