@@ -23,6 +23,7 @@ class Workload:
     decay: float = 1.0  # eigenvalue j is j to the minus this
     density: float = 1.0
     peer_solver: str = "auto"
+    peer_kind: str | None = None  # what the peer's data is converted to before the clock starts
 
 
 WORKLOADS = {
@@ -33,6 +34,11 @@ WORKLOADS = {
         Workload("frame", 2_000_000, 20, 5, "frame"),
         Workload("tall", 500_000, 100, 10, also_scaled=True),
         Workload("embeddings", 200_000, 768, 64, "float32", also_scaled=True),
+        Workload("embeddings-384", 500_000, 384, 64, "float32"),
+        Workload("embeddings-1536", 100_000, 1536, 64, "float32"),
+        Workload("embeddings-float16", 200_000, 768, 64, "float16", peer_kind="float32"),
+        Workload("middle", 100_000, 500, 20),
+        Workload("pixels", 70_000, 784, 50, "uint8", peer_kind="float32"),
         Workload("images", 147, 43_200, 108, "uint8", also_scaled=True),
         Workload("wide", 1000, 50_000, 50, also_scaled=True),
         Workload("square-fast", 5000, 5000, 20, decay=2, peer_solver="arpack"),

@@ -7,13 +7,14 @@ import importlib.util
 import os
 import sys
 
+import ml_dtypes
 import numpy as np
 import scipy.sparse
 
 from eigenlens._core import kernels
 from eigenlens._core.backend import HOST
 from eigenlens._core.blocks import Block
-from eigenlens._core.kernels import dense, sparse
+from eigenlens._core.kernels import dense, sparse, strips
 
 # On either side of a vector, a tile, a panel, and the rows that are summed before a flush.
 HEIGHTS = (1, 2, 3, 5, 15, 16, 17, 63, 64, 65, 130, 2049, 4097)
@@ -61,6 +62,28 @@ def check_dense(seed):
     assert_close(sums, weighted.sum(axis=0))
 
 
+def check_strips(seed):
+    """The values are such that every type holds them, their differences and their products exactly."""
+    rng = np.random.default_rng(seed)
+    rows, count = rng.choice([1, 3, 16, 17, 25, 255, 256, 257, 530, 1025]), rng.choice([1, 5, 16, 17, 33, 48, 49, 70])
+    width = rng.choice([rng.integers(1, 110), rng.choice([255, 256, 258, 390, 450])], p=[0.85, 0.15])
+    kind = rng.choice([np.float64, np.float32, np.float16, ml_dtypes.bfloat16, np.uint8, np.int16])
+    values, layout = rng.integers(0, 100, (rows, width)), LAYOUTS[seed % len(LAYOUTS)]
+    stored = values.astype(kind)
+    given = None if rng.random() < 0.5 else (rng.integers(0, 3, 2 * rows)[::2] / 2) ** 2
+    block = Block(stored if kind is ml_dtypes.bfloat16 and layout is LAYOUTS[5] else layout(stored), given, HOST)
+    weights, origin = np.ones(rows) if given is None else given, rng.integers(0, 100, width)
+    shifted, forward, bias = 1.0 * values - origin, rng.integers(-9, 9, (width, count)), rng.integers(0, 9, count) / 2
+    for precision in (np.float64, np.float32):
+        cross, sums, squares = strips.shifted_cross(block, origin.astype(precision))
+        np.testing.assert_array_equal(cross, shifted.T * weights @ shifted)
+        np.testing.assert_array_equal(sums, weights @ shifted)
+        scores = np.empty((rows, count), precision)
+        strips.write_scores(block, origin, forward, bias, scores)
+        np.testing.assert_array_equal(scores, shifted @ forward - bias)
+    np.testing.assert_array_equal(squares, cross.diagonal())
+
+
 def untidy_rows(rng, rows, width):
     """Some rows are empty, and the cells of the others come in any order and may name a column twice."""
     lengths = rng.integers(0, 12, rows) * (rng.random(rows) < rng.choice([0, 0.5, 1]))
@@ -101,4 +124,5 @@ if __name__ == "__main__":
         for seed in range(100):
             check_dense(seed)
             check_sparse(seed)
+            check_strips(seed)
         print(kernels.compiled.instructions())

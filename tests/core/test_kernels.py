@@ -6,6 +6,7 @@ import sysconfig
 from pathlib import Path
 
 import kernel_checks
+import ml_dtypes
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +17,9 @@ from support import assert_same_up_to_sign, by_svd, factor_data
 
 import eigenlens as el
 from eigenlens._core import kernels
+from eigenlens._core.backend import HOST
+from eigenlens._core.blocks import Block
+from eigenlens._core.kernels import strips
 
 
 @given(seed=st.integers(0, 10**6))
@@ -26,6 +30,50 @@ def test_the_dense_kernels_equal_numpy(compiled, seed):
 @given(seed=st.integers(0, 10**6))
 def test_the_sparse_kernels_equal_numpy(compiled, seed):
     kernel_checks.check_sparse(seed)
+
+
+@given(seed=st.integers(0, 10**6))
+def test_the_kernels_for_many_columns_equal_numpy(compiled, seed):
+    kernel_checks.check_strips(seed)
+
+
+@pytest.mark.parametrize("kind", [np.float16, ml_dtypes.bfloat16])
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_every_value_of_sixteen_bits_is_widened(compiled, kind, precision):
+    """Each row holds one value in one of 64 columns, so that it passes through the vector instructions."""
+    every = np.arange(1 << 16, dtype=np.uint16).view(kind)
+    values, scores = np.zeros((len(every), 64), kind), np.empty((len(every), 1), precision)
+    values[np.arange(len(every)), np.arange(len(every)) % 64] = every
+    strips.write_scores(Block(values, None, HOST), np.zeros(64), np.ones((64, 1)), np.zeros(1), scores)
+    np.testing.assert_array_equal(scores[:, 0], every.astype(np.float32))
+
+
+@pytest.mark.parametrize("kind", [np.float16, ml_dtypes.bfloat16])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"steps": ["log"]}, {"steps": ["length"]}, {"changes": "diff"}, {"missing_values": [340]}],
+    ids=str,
+)
+@pytest.mark.filterwarnings("ignore:.*rows with gaps")
+def test_narrow_floats_give_what_their_float32_copy_gives(either_path, kind, options):
+    values = (300 + 10 * factor_data(4200, 70)).astype(kind)
+    narrow, wide = (el.fit(rows, 4, **options) for rows in (values, values.astype(np.float32)))
+    np.testing.assert_allclose(narrow.variance["eigenvalue"][:4], wide.variance["eigenvalue"][:4], rtol=1e-6)
+    np.testing.assert_allclose(narrow.transform(values), wide.transform(values.astype(np.float32)), atol=1e-4)
+    assert narrow.summary() == wide.summary()
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float16, np.uint8])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_float32_scores_are_centred_first(either_path, kind, order):
+    offset = {np.float32: 1e5, np.float16: 1000, np.uint8: 200}[kind]
+    values = np.asarray((offset + 2 * factor_data(3000, 300)).astype(kind), order=order)
+    model = el.fit(values, 40, scale=False)
+    expected = (values - values.mean(axis=0, dtype=np.float64)) @ model.directions.to_numpy()
+    scores = model.transform(values, "float32")
+    assert scores.dtype == np.float32
+    np.testing.assert_allclose(scores, expected, atol=1e-6 * np.abs(expected).max())
+    np.testing.assert_allclose(model.transform(values), expected, atol=1e-8)
 
 
 def test_every_build_under_the_sanitizers(compiled, needs, tmp_path):
@@ -58,6 +106,14 @@ def test_every_build_under_the_sanitizers(compiled, needs, tmp_path):
 def test_an_array_that_does_not_fit_is_refused(compiled, arguments):
     with pytest.raises(ValueError, match="does not fit"):
         compiled.dense_cross(*arguments)
+
+
+@pytest.mark.parametrize("shape", [(4, 3), (49, 48)])
+def test_a_result_without_its_padding_is_refused(compiled, shape):
+    with pytest.raises(ValueError, match="does not fit"):
+        compiled.strip_cross(np.ones((5, 3)), np.zeros(3), None, np.zeros(shape))
+    with pytest.raises(ValueError, match="does not fit"):
+        compiled.strip_scores(np.ones((5, 3)), np.zeros(3), np.zeros(shape), np.zeros(2), np.zeros((5, 2)))
 
 
 def _set(part, place, value):

@@ -63,6 +63,8 @@ OFFSET_CASES = {
     "units of 1e60": BASE * 1e60,
     "wide": factor_data(40, 500) + 1e6,
     "pixels": (BASE * 12 + 128).clip(0, 255).astype(np.uint8),
+    "many columns at 1e9": factor_data(700, 210, factors=6) + 1e9,
+    "many columns, by column, drifting": np.asfortranarray(factor_data(300, 210, factors=6) + 30 * ROWS),
     "fortran": np.asfortranarray(BASE),
     "strided": BASE[::-2, ::2],
     "slow decay": with_spectrum(400, 300, np.arange(1, 301) ** -0.05),
@@ -95,15 +97,39 @@ def test_float32_with_a_million_rows(noise):
     check(solve(Blocks.of(values), SolverOptions(6)), by_svd(values)[0], 1e-5)
 
 
+@pytest.mark.parametrize("width", [6, 100])
 @pytest.mark.parametrize("unit", [1e-25, 1e25])
-def test_float32_whose_squares_leave_its_range(unit):
-    values = (factor_data(6000, 6) * unit).astype(np.float32)
+def test_float32_whose_squares_leave_its_range(unit, width):
+    values = (factor_data(6000, width) * unit).astype(np.float32)
     check(solve(Blocks.of(values), SolverOptions(6)), by_svd(values)[0], 1e-5)
 
 
-def test_float32_of_few_levels():
-    values = np.where(factor_data(200_000, 30) > 0, 0.1, 0.7).astype(np.float32)
+@pytest.mark.parametrize("shape", [(200_000, 30), (40_000, 70)])
+def test_float32_of_few_levels(shape):
+    values = np.where(factor_data(*shape) > 0, 0.1, 0.7).astype(np.float32)
     check(solve(Blocks.of(values), SolverOptions(30)), by_svd(values)[0], 1e-5)
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float16, np.float64, np.uint8])
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_many_columns_of_any_type_and_order(kind, order, weighted):
+    """The rows are sorted, so a typical one is far from most."""
+    values = np.asarray(np.sort(factor_data(9000, 161) * 5 + 128, axis=0).astype(kind), order=order)
+    weights = np.random.default_rng(0).integers(0, 3, 9000) if weighted else np.ones(9000, int)
+    fitted = solve_covariance(Blocks.of(values, 1.0 * weights if weighted else None), SolverOptions(8))
+    check(fitted, by_svd(values.repeat(weights, axis=0))[0], 1e-9 if kind in (np.float64, np.uint8) else 1e-5, 1e-12)
+
+
+@pytest.mark.parametrize(
+    "leading",
+    [1 / np.arange(1, 41), [3, *[2] * 9, 1.5], 0.1 ** np.arange(0, 6, 0.3), [0.0101]],
+    ids=lambda own: len(own),
+)
+def test_a_few_eigenpairs_of_a_large_matrix(leading):
+    """A power law, repeated values, a range that needs the second pass, and a spectrum too flat to iterate on."""
+    singular = np.concatenate([leading, np.linspace(0.9, 0.8, 710 - len(leading)) * leading[-1]])
+    check(solve_covariance(Blocks.of(with_spectrum(720, 710, singular)), SolverOptions(15)), singular**2, 1e-9, 1e-11)
 
 
 def test_float32_refines_only_the_leading_directions():

@@ -96,8 +96,13 @@ def is_host(values: Matrix) -> bool:
 def is_float32(values: Matrix) -> bool:
     """True for single precision and below."""
     if isinstance(values.dtype, np.dtype):
-        return values.dtype.kind == "f" and values.dtype.itemsize < 8
+        return (values.dtype.kind == "f" and values.dtype.itemsize < 8) or is_bfloat16(values)
     return str(values.dtype).endswith(("float32", "float16"))
+
+
+def is_bfloat16(values: Matrix) -> bool:
+    """The type that ml-dtypes adds to NumPy, which does not count it among the floats."""
+    return values.dtype.kind == "V" and values.dtype.name == "bfloat16"
 
 
 def backend_of(values: Matrix) -> Backend:

@@ -154,6 +154,6 @@ class Blocks:
 
 
 def rounding_of(values: Matrix) -> float:
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind != "f":
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biu":
         return 0.0
     return EPS32 if is_float32(values) else EPS

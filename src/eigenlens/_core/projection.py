@@ -20,7 +20,7 @@ from eigenlens._core.backend import (
     to_host,
 )
 from eigenlens._core.blocks import Block, sparse_rows
-from eigenlens._core.kernels import dense
+from eigenlens._core.kernels import dense, strips
 from eigenlens._core.solvers.decomposition import Decomposition
 from eigenlens._core.threads import thread_map, thread_spans
 
@@ -115,7 +115,7 @@ class Projection:
 
     def _host_scores(self, rows: Array, dtype: Any) -> Array:
         centre, forward = self.centre.astype(dtype), self.forward.astype(dtype, copy=False)
-        bias = (self.bias + (self.centre - centre) @ self.forward).astype(dtype)
+        bias = self.bias + (self.centre - centre) @ self.forward
         scores = np.empty((len(rows), forward.shape[1]), dtype)
 
         def work(span: slice) -> None:
@@ -123,12 +123,15 @@ class Projection:
             if dense.suits(block, forward.shape[1]):
                 dense.write_scores(block, self.centre, self.forward, self.bias, out)
                 return
+            if strips.suits_scores(block, forward.shape[1]):
+                strips.write_scores(block, centre, forward, bias, out)
+                return
             step = block.slab_rows(min(256, max(32, len(block) // 8)), np.dtype(dtype).itemsize)
             with np.errstate(all="ignore"):
                 for slab, _ in block.shifted_slabs(centre, step, dtype):
                     done, out = out[: len(slab)], out[len(slab) :]
                     np.dot(slab, forward, out=done)
-                    done -= bias
+                    done -= bias.astype(dtype)
 
         thread_map(work, thread_spans(len(rows), rows.size))
         return scores

@@ -172,7 +172,8 @@ class Model:
     def transform(self, data: Any, dtype: Any = None) -> Any:
         """The scores of new rows: a frame for a table or file, an array for an array, one row for one row.
 
-        They are computed in float64. `dtype="float32"` rounds them to half the size.
+        They are float64. `dtype="float32"` halves their size, and rows of float32 or less are then centred and
+        multiplied in float32, which is quicker.
         """
         fit, single = self._fit, wants_float32(dtype)
         few = type(data) is np.ndarray and data.dtype.kind == "f" and data.ndim in (1, 2) and data.size <= _FEW_CELLS

@@ -189,9 +189,9 @@ def score_rows(
 
 
 def _scores(projection: Projection, device: Backend | None, single: bool, table: Table) -> Matrix:
-    scores = projection.scores(table.values, backend=device)
+    scores = projection.scores(table.values, single, device)
     xp = backend_of(scores).xp
-    return xp.astype(scores, xp.float32) if single else scores
+    return xp.astype(scores, xp.float32, copy=False) if single else scores
 
 
 def prepared_rows(fit: FittedState, rows: Dataset, standardized: bool = False) -> RowResult:

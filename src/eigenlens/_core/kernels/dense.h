@@ -1,8 +1,8 @@
-/* Products of dense data. A panel of rows is shifted into a buffer that stays in cache, and multiplied there,
-   so the data is read once and no shifted copy is written to memory. */
+/* Products of dense data with few columns, in float64. A panel of rows is shifted into a buffer that stays in
+   cache, and multiplied there, so the data is read once and no shifted copy is written to memory. */
 #pragma once
 
-#include "lanes.h"
+#include "cells.h"
 
 enum {
     PANEL_ROWS = 64,
@@ -12,37 +12,6 @@ enum {
     LINES_PER_FETCH = 4,
     PANELS_PER_SUM = 64, /* summing in levels keeps the rounding of a long sum small */
 };
-
-typedef struct {
-    char *cells;
-    ptrdiff_t rows, columns, row_stride, column_stride; /* strides are in bytes */
-    int single; /* float32, not float64 */
-} Dense;
-
-/* Memory to ask for while the arithmetic runs: `runs` stretches of `run_bytes`, which start `run_stride` apart. */
-typedef struct {
-    uintptr_t start;
-    ptrdiff_t done, run_bytes, run_stride, runs;
-} Ahead;
-
-INLINE Ahead panel_ahead(const Dense *x, ptrdiff_t first) {
-    uintptr_t start = (uintptr_t)x->cells + first * x->row_stride;
-    ptrdiff_t item = x->single ? sizeof(float) : sizeof(double);
-    if (x->row_stride == item) return (Ahead){start, 0, PANEL_ROWS * item, x->column_stride, x->columns};
-    if (x->row_stride == x->columns * item) return (Ahead){start, 0, PANEL_ROWS * x->row_stride, 0, 1};
-    return (Ahead){start, 0, x->columns * item, x->row_stride, PANEL_ROWS};
-}
-
-INLINE void fetch_lines(Ahead *ahead) {
-    if (!ahead->runs) return;
-    UNROLLED for (int line = 0; line < LINES_PER_FETCH; line++)
-        __builtin_prefetch((const void *)(ahead->start + ahead->done + line * CACHE_LINE), 0, 2);
-    if ((ahead->done += LINES_PER_FETCH * CACHE_LINE) >= ahead->run_bytes) {
-        ahead->start += ahead->run_stride;
-        ahead->done = 0;
-        ahead->runs--;
-    }
-}
 
 INLINE void shift_laid_out(const Dense *x, ptrdiff_t first, ptrdiff_t rows, const double *origin, double *panel,
                            ptrdiff_t width, int single, ptrdiff_t step) {
@@ -69,8 +38,9 @@ INLINE void shift_laid_out(const Dense *x, ptrdiff_t first, ptrdiff_t rows, cons
 INLINE void shift(const Dense *x, ptrdiff_t first, ptrdiff_t rows, const double *origin, double *panel,
                   ptrdiff_t width) {
     const ptrdiff_t step = x->column_stride;
-    if (x->single && step == sizeof(float)) shift_laid_out(x, first, rows, origin, panel, width, 1, sizeof(float));
-    else if (x->single) shift_laid_out(x, first, rows, origin, panel, width, 1, step);
+    const int single = x->kind == FLOAT32;
+    if (single && step == sizeof(float)) shift_laid_out(x, first, rows, origin, panel, width, 1, sizeof(float));
+    else if (single) shift_laid_out(x, first, rows, origin, panel, width, 1, step);
     else if (step == sizeof(double)) shift_laid_out(x, first, rows, origin, panel, width, 0, sizeof(double));
     else shift_laid_out(x, first, rows, origin, panel, width, 0, step);
 }
@@ -89,7 +59,7 @@ typedef struct {
         vector sums[LANES][TILE_VECTORS] = {0};                                                             \
         const double *left = band->left, *right = band->right + column;                                     \
         for (ptrdiff_t remaining = band->depth; remaining > 0; remaining -= STEPS_PER_FETCH) {              \
-            fetch_lines(ahead);                                                                             \
+            fetch_lines(ahead, LINES_PER_FETCH);                                                            \
             for (ptrdiff_t d = smaller(remaining, STEPS_PER_FETCH); d; d--) {                               \
                 UNROLLED for (int i = 0; i < LANES; i++)                                                    \
                     UNROLLED for (int v = 0; v < vectors; v++)                                              \
@@ -151,12 +121,12 @@ typedef struct {
 INLINE int dense_cross(const DenseCross *job, int per_register) {
     const Dense *x = &job->x;
     const ptrdiff_t columns = x->columns, width = rounded_up(rounded_up(columns, LANES), per_register);
-    double *panel = new_zeros((PANEL_ROWS + width + 1) * width);
+    double *panel = new_zeros(sizeof(double) * ((PANEL_ROWS + width + 1) * width));
     if (!panel) return -1;
     double *recent = panel + PANEL_ROWS * width, *sums = recent + width * width;
     for (ptrdiff_t first = 0, count = 1; first < x->rows; first += PANEL_ROWS, count++) {
         const ptrdiff_t rows = smaller(PANEL_ROWS, x->rows - first);
-        Ahead ahead = panel_ahead(x, first + 2 * PANEL_ROWS);
+        Ahead ahead = rows_ahead(x, first + 2 * PANEL_ROWS, PANEL_ROWS);
         shift(x, first, rows, job->origin, panel, width);
         if (job->roots) weigh(panel, rows, width, job->roots + first);
         for (ptrdiff_t i = 0; i < columns; i += LANES)
@@ -170,7 +140,7 @@ INLINE int dense_cross(const DenseCross *job, int per_register) {
         }
         memset(recent, 0, (width + 1) * width * sizeof(double));
     }
-    free(panel);
+    free_zeros(panel);
     return 0;
 }
 
@@ -183,12 +153,12 @@ typedef struct {
 INLINE int dense_scores(const DenseScores *job, int per_register) {
     const Dense *x = &job->x, *out = &job->out;
     const ptrdiff_t width = rounded_up(x->columns, LANES), count = out->columns, padded = rounded_up(count, WIDE_LANES);
-    double *panel = new_zeros(PANEL_ROWS * (width + padded));
+    double *panel = new_zeros(sizeof(double) * (PANEL_ROWS * (width + padded)));
     if (!panel) return -1;
     double *scores = panel + PANEL_ROWS * width;
     for (ptrdiff_t first = 0; first < x->rows; first += PANEL_ROWS) {
         const ptrdiff_t rows = smaller(PANEL_ROWS, x->rows - first);
-        Ahead ahead = panel_ahead(x, first + 2 * PANEL_ROWS);
+        Ahead ahead = rows_ahead(x, first + 2 * PANEL_ROWS, PANEL_ROWS);
         shift(x, first, rows, job->origin, panel, width);
         memset(scores, 0, PANEL_ROWS * padded * sizeof(double));
         for (ptrdiff_t i = 0; i < rows; i += LANES)
@@ -198,12 +168,12 @@ INLINE int dense_scores(const DenseScores *job, int per_register) {
             char *cells = out->cells + (first + row) * out->row_stride;
             for (ptrdiff_t j = 0; j < count; j++) {
                 const double score = scores[row * padded + j] - job->bias[j];
-                if (out->single) ((float *)cells)[j] = (float)score;
+                if (out->kind == FLOAT32) ((float *)cells)[j] = (float)score;
                 else ((double *)cells)[j] = score;
             }
         }
     }
-    free(panel);
+    free_zeros(panel);
     return 0;
 }
 
@@ -218,7 +188,7 @@ typedef struct {
 INLINE int dense_product(const DenseProduct *job, int per_register) {
     const Dense *x = &job->x;
     const ptrdiff_t columns = x->columns, width = rounded_up(columns, LANES);
-    double *panel = new_zeros(LONG_PANEL_ROWS * (width + WIDE_LANES) + width * WIDE_LANES);
+    double *panel = new_zeros(sizeof(double) * (LONG_PANEL_ROWS * (width + WIDE_LANES) + width * WIDE_LANES));
     if (!panel) return -1;
     double *scores = panel + LONG_PANEL_ROWS * width, *total = scores + LONG_PANEL_ROWS * WIDE_LANES;
     for (ptrdiff_t first = 0; first < x->rows; first += LONG_PANEL_ROWS) {
@@ -238,6 +208,6 @@ INLINE int dense_product(const DenseProduct *job, int per_register) {
         }
     }
     for (ptrdiff_t at = 0; at < columns * WIDE_LANES; at++) job->out[at] += total[at];
-    free(panel);
+    free_zeros(panel);
     return 0;
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenlens._core import kernels
-from eigenlens._core.backend import Array, is_sparse, to_host
+from eigenlens._core.backend import Array, is_float32, is_sparse, to_host
 from eigenlens._core.blocks import Block, spans
 
 # The most columns at which the kernels were measured to beat BLAS, which multiplies float32 twice as fast.
@@ -23,7 +23,7 @@ _CELLS_PER_CALL = 1 << 22
 def suits(block: Block, n_scores: int = 0) -> bool:
     if kernels.compiled is None or not block.backend.on_host or is_sparse(block.values) or n_scores > _MOST_SCORES:
         return False
-    single = block.values.dtype == np.float32
+    single = is_float32(block.values) or block.values.dtype == np.uint8
     return block.width <= (_WIDEST_FLOAT32[kernels.compiled.instructions()] if single else _WIDEST)
 
 

@@ -17,7 +17,7 @@ typedef double wide_lanes VECTOR_OF(WIDE_LANES);
 
 /* Inlined into each caller, which compiles it for that caller's processor and for its constant arguments. */
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 8")
 
 INLINE ptrdiff_t smaller(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
 
@@ -27,9 +27,16 @@ INLINE double real_at(const char *address, int single) {
     return single ? *(const float *)address : *(const double *)address;
 }
 
-/* Zeros that start on a cache line, or NULL. */
-INLINE double *new_zeros(ptrdiff_t count) {
-    size_t size = (count * sizeof(double) / CACHE_LINE + 1) * CACHE_LINE;
-    void *memory;
-    return posix_memalign(&memory, CACHE_LINE, size) ? NULL : memset(memory, 0, size);
+/* Zeros that start on a cache line, or NULL. No aligned allocator is common to all systems, so the distance from the
+   start of the allocation is kept in the byte before. */
+INLINE void *new_zeros(size_t bytes) {
+    char *memory = calloc(bytes + CACHE_LINE, 1);
+    if (!memory) return NULL;
+    const int skipped = CACHE_LINE - (uintptr_t)memory % CACHE_LINE;
+    memory[skipped - 1] = skipped;
+    return memory + skipped;
+}
+
+INLINE void free_zeros(void *zeros) {
+    if (zeros) free((char *)zeros - ((char *)zeros)[-1]);
 }

@@ -4,6 +4,7 @@
 
 #include "dense.h"
 #include "sparse.h"
+#include "strips.h"
 
 enum { PORTABLE, AVX2, AVX512 };
 
@@ -40,6 +41,8 @@ static int best_supported(void) { return PORTABLE; }
 RUNNER(dense_cross, DenseCross)
 RUNNER(dense_scores, DenseScores)
 RUNNER(dense_product, DenseProduct)
+RUNNER(strip_cross, StripCross)
+RUNNER(strip_scores, StripScores)
 RUNNER(sparse_cross, SparseCross)
 RUNNER(sparse_product, SparseProduct)
 
@@ -75,12 +78,13 @@ static double *doubles_or_null(Arrays *arrays, PyObject *array, Py_ssize_t lengt
     return array == Py_None ? NULL : doubles(arrays, array, READ, length);
 }
 
-static Dense dense(Arrays *arrays, PyObject *array, int flags) {
-    const Py_buffer *view = take(arrays, array, flags, "fd", ANY);
+static Dense dense(Arrays *arrays, PyObject *array, int flags, const char *formats) {
+    const Py_buffer *view = take(arrays, array, flags, formats, ANY);
     require(view->ndim == 2);
     if (PyErr_Occurred()) return (Dense){0};
-    return (Dense){view->buf, view->shape[0], view->shape[1], view->strides[0], view->strides[1],
-                   view->format[0] == 'f'};
+    const char *const codes = KIND_CODES;
+    const Kind kind = strchr(codes, view->format[0]) - codes;
+    return (Dense){view->buf, view->shape[0], view->shape[1], view->strides[0], view->strides[1], kind};
 }
 
 static Sparse sparse(Arrays *arrays, PyObject *parts[3], Py_ssize_t columns) {
@@ -102,7 +106,7 @@ static PyObject *call_dense_cross(PyObject *module, PyObject *arguments) {
     PyObject *values, *origin, *roots, *out;
     if (!PyArg_ParseTuple(arguments, "OOOO", &values, &origin, &roots, &out)) return NULL;
     Arrays arrays = {0};
-    DenseCross job = {dense(&arrays, values, PyBUF_STRIDES)};
+    DenseCross job = {dense(&arrays, values, PyBUF_STRIDES, "fd")};
     job.origin = doubles(&arrays, origin, READ, job.x.columns);
     job.roots = doubles_or_null(&arrays, roots, job.x.rows);
     job.out = doubles(&arrays, out, WRITE, (job.x.columns + 1) * job.x.columns);
@@ -114,8 +118,8 @@ static PyObject *call_dense_scores(PyObject *module, PyObject *arguments) {
     PyObject *values, *origin, *forward, *bias, *out;
     if (!PyArg_ParseTuple(arguments, "OOOOO", &values, &origin, &forward, &bias, &out)) return NULL;
     Arrays arrays = {0};
-    DenseScores job = {dense(&arrays, values, PyBUF_STRIDES)};
-    job.out = dense(&arrays, out, WRITE);
+    DenseScores job = {dense(&arrays, values, PyBUF_STRIDES, "fd")};
+    job.out = dense(&arrays, out, WRITE, "fd");
     require(job.out.rows == job.x.rows);
     job.origin = doubles(&arrays, origin, READ, job.x.columns);
     job.forward = doubles(&arrays, forward, READ, job.x.columns * rounded_up(job.out.columns, WIDE_LANES));
@@ -128,13 +132,43 @@ static PyObject *call_dense_product(PyObject *module, PyObject *arguments) {
     PyObject *values, *origin, *weights, *vectors, *bias, *out;
     if (!PyArg_ParseTuple(arguments, "OOOOOO", &values, &origin, &weights, &vectors, &bias, &out)) return NULL;
     Arrays arrays = {0};
-    DenseProduct job = {dense(&arrays, values, PyBUF_STRIDES)};
+    DenseProduct job = {dense(&arrays, values, PyBUF_STRIDES, "fd")};
     job.origin = doubles(&arrays, origin, READ, job.x.columns);
     job.weights = doubles_or_null(&arrays, weights, job.x.rows);
     job.vectors = doubles(&arrays, vectors, READ, job.x.columns * WIDE_LANES);
     job.bias = doubles(&arrays, bias, READ, WIDE_LANES);
     job.out = doubles(&arrays, out, WRITE, (job.x.columns + 1) * WIDE_LANES);
     run_dense_product(&job);
+    return finish(&arrays);
+}
+
+static PyObject *call_strip_cross(PyObject *module, PyObject *arguments) {
+    PyObject *values, *origin, *roots, *out;
+    if (!PyArg_ParseTuple(arguments, "OOOO", &values, &origin, &roots, &out)) return NULL;
+    Arrays arrays = {0};
+    StripCross job = {dense(&arrays, values, PyBUF_STRIDES, KIND_CODES)};
+    const Py_buffer *shift = take(&arrays, origin, READ, "fd", job.x.columns);
+    const Py_ssize_t width = rounded_up(job.x.columns, COMMON_STRIP);
+    job.single = shift->itemsize == sizeof(float);
+    job.origin = shift->buf;
+    job.roots = doubles_or_null(&arrays, roots, job.x.rows);
+    job.out = doubles(&arrays, out, WRITE, (width + 2) * width);
+    run_strip_cross(&job);
+    return finish(&arrays);
+}
+
+static PyObject *call_strip_scores(PyObject *module, PyObject *arguments) {
+    PyObject *values, *origin, *forward, *bias, *out;
+    if (!PyArg_ParseTuple(arguments, "OOOOO", &values, &origin, &forward, &bias, &out)) return NULL;
+    Arrays arrays = {0};
+    StripScores job = {dense(&arrays, values, PyBUF_STRIDES, KIND_CODES)};
+    job.out = dense(&arrays, out, WRITE, "fd");
+    require(job.out.rows == job.x.rows);
+    const char *type = job.out.kind == FLOAT32 ? "f" : "d";
+    job.origin = take(&arrays, origin, READ, type, job.x.columns)->buf;
+    job.forward = take(&arrays, forward, READ, type, job.x.columns * rounded_up(job.out.columns, COMMON_STRIP))->buf;
+    job.bias = doubles(&arrays, bias, READ, job.out.columns);
+    run_strip_scores(&job);
     return finish(&arrays);
 }
 
@@ -178,6 +212,8 @@ static PyMethodDef functions[] = {
     {"dense_cross", call_dense_cross, METH_VARARGS, NULL},
     {"dense_scores", call_dense_scores, METH_VARARGS, NULL},
     {"dense_product", call_dense_product, METH_VARARGS, NULL},
+    {"strip_cross", call_strip_cross, METH_VARARGS, NULL},
+    {"strip_scores", call_strip_scores, METH_VARARGS, NULL},
     {"sparse_cross", call_sparse_cross, METH_VARARGS, NULL},
     {"sparse_product", call_sparse_product, METH_VARARGS, NULL},
     {"instructions", instructions, METH_NOARGS, NULL},

@@ -105,7 +105,7 @@ INLINE int sparse_cross(const SparseCross *job, int per_register) {
     for (ptrdiff_t column = 0; shifted && column < width; column++)
         if (job->origin[column] != 0) shifted[n_shifted++] = column;
     const size_t most = job->x.pointers[rows] - job->x.pointers[0] + rows * n_shifted + 1;
-    double *recent = new_zeros(width);
+    double *recent = new_zeros(sizeof(double) * width);
     uint32_t *row_ends = malloc((rows + 1) * sizeof *row_ends);
     Panel panel = {malloc(most * sizeof(double)), malloc(most * sizeof(uint16_t)), malloc(most * sizeof(Place)),
                    calloc(width + 1, sizeof(uint32_t))};
@@ -115,7 +115,7 @@ INLINE int sparse_cross(const SparseCross *job, int per_register) {
         fill_panel(job, shifted, n_shifted, recent, row_ends, &panel);
         add_panel(&panel, width, recent, job->out);
     }
-    free(shifted), free(recent), free(row_ends);
+    free(shifted), free_zeros(recent), free(row_ends);
     free(panel.values), free(panel.columns), free(panel.places), free(panel.column_ends);
     return has_memory ? 0 : -1;
 }
@@ -155,7 +155,7 @@ INLINE void multiply_rows(const SparseProduct *job, double *pairs, int long_indi
 INLINE int sparse_product(const SparseProduct *job, int per_register) {
     const Sparse *x = &job->x;
     /* A column's part of the vectors and of the result share a cache line, which the second product finds warm. */
-    double *pairs = new_zeros(2 * LANES * x->columns);
+    double *pairs = new_zeros(sizeof(double) * 2 * LANES * x->columns);
     if (!pairs) return -1;
     for (ptrdiff_t column = 0; column < x->columns; column++)
         LANES_AT(pairs + 2 * LANES * column) = LANES_AT(job->vectors + LANES * column);
@@ -165,6 +165,6 @@ INLINE int sparse_product(const SparseProduct *job, int per_register) {
     else multiply_rows(job, pairs, 0, 0);
     for (ptrdiff_t column = 0; column < x->columns; column++)
         LANES_AT(job->out + LANES * column) = LANES_AT(pairs + 2 * LANES * column + LANES);
-    free(pairs);
+    free_zeros(pairs);
     return 0;
 }

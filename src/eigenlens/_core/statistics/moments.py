@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from eigenlens._core.backend import EPS, EPS32, Array, is_sparse, to_host
+from eigenlens._core.backend import EPS, EPS32, Array, is_float32, is_sparse, to_host
 from eigenlens._core.blocks import Block, Blocks, rounding_of, spans
-from eigenlens._core.kernels import dense, sparse
+from eigenlens._core.kernels import dense, sparse, strips
 from eigenlens._core.statistics import pixels
 
 # Stands in for a sum of squares that underflowed, so that the column does not pass for a constant.
@@ -98,14 +97,15 @@ def _summarise(block: Block, full: bool, allow_single: bool) -> Moments:
         return Moments(len(block), 0.0, zeros, zeros, _outer(zeros, full))
     kernel = _kernel_for(block) if full else None
     if full and kernel is None and pixels.are_pixels(block):
-        return _centred(block, *pixels.cross_about_mean(block.values))
+        return _centred(block, *pixels.cross_about_mean(block))
     # Small inputs gain nothing from float32 products.
-    single = allow_single and len(block) > 4096 and block.backend.on_host and block.values.dtype == np.float32
+    single = allow_single and len(block) > 4096 and block.backend.on_host and is_float32(block.values)
 
     def about(origin: Array) -> Moments:
         if kernel is not None:
             return _centred(block, origin, *kernel(block, origin))
-        return _about(block, origin, full, np.float32 if single else np.float64)
+        origin = origin.astype(np.float32 if single else np.float64, copy=False)
+        return _in_strips(block, origin) if full and strips.suits(block) else _in_slabs(block, origin, full)
 
     with np.errstate(all="ignore"):
         moments = about(_typical_row(block))
@@ -150,12 +150,20 @@ def _typical_row(block: Block) -> Array:
     else:
         counted = np.flatnonzero(block.weights)
         sample = block.values[counted[:: max(1, len(counted) // size)]]
-    return np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64, copy=False)
+    return np.sort(sample.astype(np.float64, copy=False), axis=0)[len(sample) // 2]
 
 
-def _about(block: Block, origin: Array, full: bool, dtype: Any) -> Moments:
-    backend, width = block.backend, block.width
-    origin = origin.astype(dtype, copy=False).astype(np.float64, copy=False)
+def _in_strips(block: Block, origin: Array) -> Moments:
+    """By the kernel, in the origin's precision."""
+    products, sums, squares = strips.shifted_cross(block, origin)
+    precision = _measured_precision(products, squares) if origin.dtype == np.float32 else EPS
+    return _centred(block, origin.astype(np.float64), products, sums, precision)
+
+
+def _in_slabs(block: Block, origin: Array, full: bool) -> Moments:
+    """By BLAS or on a device, in the origin's precision."""
+    backend, width, dtype = block.backend, block.width, origin.dtype.type
+    origin = origin.astype(np.float64, copy=False)
     # A slab of few rows would spend its time adding up p x p results.
     fewest = min(8 * width, 8192, max(len(block) // 8, width, 256)) if full else 1
     single, products, total, precision = dtype is np.float32, None, None, EPS
@@ -164,7 +172,8 @@ def _about(block: Block, origin: Array, full: bool, dtype: Any) -> Moments:
         product = backend.cross(slab) if full else backend.squares(slab)
         sums = _single_sums(slab, roots, block.weights is None) if single else roots @ slab
         if single and number % 16 == 0:
-            precision = max(precision, _measured_precision(slab, product))
+            squares = np.einsum("ij,ij->j", slab, slab, dtype=np.float64)
+            precision = max(precision, _measured_precision(product, squares))
         if products is None:
             products, total = backend.put(product), backend.put(sums)
         else:
@@ -183,10 +192,9 @@ def _single_sums(slab: Array, roots: Array, unweighted: bool) -> Array:
     return sums
 
 
-def _measured_precision(slab: Array, product: Array) -> float:
+def _measured_precision(product: Array, exact: Array) -> float:
     """How far float32 sums of squares are from float64 ones. Data of few distinct values rounds the same way each
     time, and can be fifty times worse than theory suggests for random rounding."""
-    exact = np.einsum("ij,ij->j", slab, slab, dtype=np.float64)
     return max(EPS32, float((np.abs(product.diagonal() - exact) / np.where(exact > 0, exact, 1.0)).max()))
 
 

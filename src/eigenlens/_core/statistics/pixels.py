@@ -12,6 +12,7 @@ import numpy as np
 
 from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Block, spans
+from eigenlens._core.kernels import strips
 
 MIDDLE = 128
 _EXACT_TERMS = 1024
@@ -30,13 +31,16 @@ def can_centre_rows(block: Block) -> bool:
     return len(block) ** 2 * block.width < _MOST_FOR_INTEGERS
 
 
-def cross_about_mean(values: Array) -> tuple[Array, Array, Array]:
+def cross_about_mean(block: Block) -> tuple[Array, Array, Array]:
     """The whole number nearest each column's mean, and the cross-product and column sums of the rows less that."""
-    count, width = values.shape
-    cross, sums = np.zeros((width, width)), np.zeros(width)
-    for _, slab in _slabs(values):
-        cross += np.dot(slab.T, slab)
-        sums += np.ones(len(slab), np.float32) @ slab
+    count, width = len(block), block.width
+    if strips.suits(block):
+        cross, sums, _ = strips.shifted_cross(block, np.full(width, MIDDLE, np.float32))
+    else:
+        cross, sums = np.zeros((width, width)), np.zeros(width)
+        for _, slab in _slabs(block.values):
+            cross += np.dot(slab.T, slab)
+            sums += np.ones(len(slab), np.float32) @ slab
     shift = np.round(sums / count)
     cross -= np.outer(sums, shift)
     sums -= count * shift

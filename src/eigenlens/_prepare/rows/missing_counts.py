@@ -8,10 +8,13 @@ import numpy as np
 
 from eigenlens._core.backend import Array, Matrix, backend_of, is_host, is_sparse, to_host
 from eigenlens._core.blocks import spans
+from eigenlens._core.threads import SMALLEST_THREADED, thread_map, thread_spans
 from eigenlens._errors import DataError
 from eigenlens._table.column_names import original_column
 from eigenlens._table.table import Table
 from eigenlens._text.advice import option
+
+_CELLS_CHECKED = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -71,9 +74,17 @@ def is_finite(values: Matrix) -> bool:
         with backend.active():
             return bool(backend.xp.all(backend.xp.isfinite(values)))
     cells = values.data if is_sparse(values) else values
-    with np.errstate(all="ignore"):
-        # A sum needs no scratch array; it can only be wrong by overflowing.
-        return cells.dtype.kind != "f" or bool(np.isfinite(cells.sum()) or np.isfinite(cells).all())
+    if cells.dtype.kind in "biu":
+        return True
+    if cells.size < SMALLEST_THREADED:
+        return bool(np.isfinite(cells).all())
+    lines = cells.T if cells.flags.f_contiguous else cells
+    step = _CELLS_CHECKED * len(lines) // lines.size
+
+    def work(share: slice) -> bool:
+        return all(np.isfinite(lines[span]).all() for span in spans(share.stop, max(step, 1), share.start))
+
+    return all(thread_map(work, thread_spans(len(lines), lines.size)))
 
 
 def refuse_infinity(table: Table) -> None:

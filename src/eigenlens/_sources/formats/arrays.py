@@ -120,7 +120,7 @@ def numeric_array(data: Any, origin: str = "The data") -> Any:
     if "complex" in str(values.dtype):
         raise DataError(f"{origin} holds complex numbers.\nPass their real and imaginary parts as separate columns.")
     if isinstance(values.dtype, np.dtype):
-        if values.dtype.kind not in "biuf":
+        if values.dtype.kind not in "biuf" and values.dtype.name != "bfloat16":
             raise DataError(
                 f"{origin} is not a table, an array of numbers or a path: it is {type(data).__name__} of"
                 f" {values.dtype}."
@@ -162,7 +162,7 @@ def without_missing(values: Any, options: ReadOptions) -> Any:
     numbers = missing_numbers(options.missing_values)
     if isinstance(values, np.ndarray):
         return np.where(
-            np.isin(values, np.array(numbers, values.dtype if values.dtype.kind == "f" else None)), np.nan, values
+            np.isin(values, np.array(numbers, None if values.dtype.kind in "biu" else values.dtype)), np.nan, values
         )
     if hasattr(values, "tocsr"):
         if 0 in numbers or np.isin(values.data, numbers).any():

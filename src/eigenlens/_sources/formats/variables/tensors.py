@@ -24,12 +24,11 @@ def safetensors_variables(path: Path, origin: str) -> dict[str, Variable]:
 
 
 def _rows(path: Path, name: str, rows: slice) -> Any:
-    import ml_dtypes
+    import ml_dtypes  # noqa: F401 (it gives NumPy its bfloat16)
     from safetensors import safe_open
 
     with safe_open(path, "np") as file:
-        values = file.get_slice(name)[rows]
-    return values.astype(np.float32) if values.dtype == ml_dtypes.bfloat16 else values
+        return file.get_slice(name)[rows]
 
 
 def npz_variables(path: Path, origin: str) -> dict[str, Variable]:
