@@ -1,9 +1,8 @@
 """Row-by-row results to CSV, Parquet, .npy, workbooks or image files, a batch at a time."""
 
-import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -12,16 +11,12 @@ import numpy as np
 import pandas as pd
 
 from eigenlens._errors import DataError
+from eigenlens._export.text_writer import write_text
 from eigenlens._model.row_results import RowResult
 from eigenlens._output import replacing
 from eigenlens._prepare.columns.layout import OnGrid
-from eigenlens._text.wording import printable
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".npy", ".xlsx")
-
-# A spreadsheet would run text that starts like this. A plain number is safe.
-_FORMULA = r"^\s*[=+\-@]"
-_NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 
 
 def write_result(result: RowResult, path: Path | None, inputs: Iterable[Path]) -> None:
@@ -72,7 +67,7 @@ def write_frames(
     """`vector` names the one column in which Parquet is to hold all the numbers of a row."""
     if path is None:
         sys.stdout.flush()
-        _write_text(frames, lambda text: sys.stdout.buffer.write(text.encode()), ",", on_terminal=True)
+        write_text(map(_flat, frames), sys.stdout.buffer, ",", on_terminal=True)
         return
     suffix = path.suffix.lower()
     with replacing(path, inputs) as draft:
@@ -84,16 +79,11 @@ def write_frames(
             with tempfile.TemporaryDirectory(dir=draft.parent, prefix=".eigenlens-") as scratch:
                 _write_parquet(frames, draft, Path(scratch), vector)
         else:
-            with draft.open("wb") as file:
+            with draft.open("w+b") as file:
                 if suffix == ".npy":
                     _write_array(frames, file, grid)
                 else:
-                    _write_text(
-                        frames,
-                        lambda text: file.write(text.encode()),
-                        "\t" if suffix == ".tsv" else ",",
-                        on_terminal=False,
-                    )
+                    write_text(map(_flat, frames), file, "\t" if suffix == ".tsv" else ",", on_terminal=False)
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
@@ -103,37 +93,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     labels = [f"{label} (label)" if label in names or labels.count(label) > 1 else label for label in labels]
     flat = frame.set_axis(names, axis=1).rename_axis(labels).reset_index()
     mixed = [label for label in labels if pd.api.types.infer_dtype(flat[label]).startswith("mixed")]
-    return flat.astype(dict.fromkeys(mixed, "string"))
-
-
-def _write_text(
-    frames: Iterable[pd.DataFrame], write: Callable[[str], object], separator: str, on_terminal: bool
-) -> None:
-    import polars as pl
-
-    def as_text(name: str) -> str:
-        name = printable(name) if on_terminal else name
-        return f"'{name}" if re.match(_FORMULA, name) and not re.match(_NUMBER, name) else name
-
-    text = pl.col(pl.String).str.replace_all(r"[\x00-\x1f\x7f-\x9f]", " ") if on_terminal else pl.col(pl.String)
-    for number, frame in enumerate(frames):
-        table = pl.from_pandas(_flat(frame)).rename(as_text).with_columns(pl.col(pl.Categorical).cast(pl.String))
-        for name, dtype in table.schema.items():
-            if dtype == pl.String:
-                cells = table.select(pl.nth(table.get_column_index(name))).select(text).to_series()
-                risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
-                table = table.with_columns(("'" + cells).zip_with(risky, cells).replace("", None).alias(name))
-        has_times = frame.attrs.get("has_times")
-        if has_times is None:
-            dates = [column.drop_nulls() for column in table if column.dtype == pl.Datetime]
-            has_times = any((column != column.dt.truncate("1d")).any() for column in dates)
-        write(
-            table.write_csv(
-                include_header=not number,
-                separator=separator,
-                datetime_format="%Y-%m-%d %H:%M:%S%.f" if has_times else "%Y-%m-%d",
-            )
-        )
+    return flat.astype(dict.fromkeys(mixed, "string")) if mixed else flat
 
 
 def _write_parquet(frames: Iterable[pd.DataFrame], path: Path, scratch: Path, vector: str | None) -> None:

@@ -18,7 +18,7 @@ _MANY_CELLS = 200_000
 
 
 def strings(cells: Any) -> Any:
-    """Cells as an Arrow array, with nothing for None. Unlike polars, Arrow still works in a forked process."""
+    """Cells as an Arrow array, with nothing for None."""
     if isinstance(cells, pa.Array) or len(cells) >= _MANY_CELLS or "pandas" in sys.modules:
         array = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.large_string())
         return array.cast(pa.large_string()).fill_null("") if array.null_count else array.cast(pa.large_string())

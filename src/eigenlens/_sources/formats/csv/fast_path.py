@@ -1,61 +1,66 @@
-"""The fast path: polars reads a piece of full rows and plain numbers.
+"""The fast path: PyArrow reads a piece of full rows and plain numbers.
 
 It guesses nothing, and gives up on any piece that the general rules could read otherwise.
 """
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-import sys
+import codecs
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
+from eigenlens._sources.formats.csv.arrow import strings
 from eigenlens._sources.grid.cells.classify import GAPS
 from eigenlens._sources.grid.to_table import GridReader
 from eigenlens._sources.read_options import ReadOptions
 from eigenlens._table.table import Array, Table
 
-# Polars pays for each column, so wider rows are faster through the general reader.
+# PyArrow pays for each column, so wider rows are faster through the general reader.
 _WIDEST = 5000
-
-
-class _Polars:
-    """Its threads do not survive a fork, and a child that inherits it would wait for them for ever."""
-
-    usable = not (
-        "polars" in sys.modules and multiprocessing.parent_process() and multiprocessing.get_start_method() == "fork"
-    )
-
-    @classmethod
-    def after_fork(cls) -> None:
-        cls.usable = "polars" not in sys.modules
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_Polars.after_fork)
+# Threads parse blocks that stay in their caches, unless so few rows would make the columns the cost.
+_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN = 1 << 20, 2000
 
 
 def read_clean(piece: bytes, separator: str, reader: GridReader, options: ReadOptions) -> Table | None:
-    mark = reader.numbers.marks.shared
-    if not _Polars.usable or reader.layout.width > _WIDEST or reader.layout.scales or not separator.isascii():
+    cells = clean_cells(piece, separator, reader, options)
+    return None if cells is None else reader.table(*cells, 0)
+
+
+def clean_cells(
+    piece: bytes, separator: str, reader: GridReader, options: ReadOptions
+) -> tuple[Array, dict[int, Any]] | None:
+    """The numbers, and the cells of the text columns and the typed ones. Each line is a row."""
+    mark, layout = reader.numbers.marks.shared, reader.layout
+    if layout.width > _WIDEST or layout.scales or not separator.isascii() or not reader.numeric_positions:
         return None
     if mark is None or mark == separator or (mark == "," and b"." in piece) or _has_odd_quotes(piece, separator):
         return None
+    # PyArrow passes over a byte-order mark, and reads 0x10 as a whole number.
+    if piece.startswith(codecs.BOM_UTF8) or (not mark and (b"0x" in piece or b"0X" in piece)):
+        return None
     piece = _single_spaced(piece) if separator == " " else piece
-    frame = _parsed(piece, separator, reader, mark, options.missing_values)
-    if frame is None or not _has_full_rows(frame, piece, separator, reader):
+    # Until a decimal has settled the mark, the first one must reach the general rules.
+    number = pa.float64() if mark else pa.int64()
+    try:
+        columns = _parsed(piece, separator, reader, number, mark, options.missing_values)
+        values = _numbers(columns, reader, number, mark)
+    except pa.ArrowInvalid:
         return None
-    values = _numbers(frame, reader, mark)
-    if values is None or _holds_other_rows(values, reader):
+    unread = sorted(set(range(layout.width)) - set(layout.positions.tolist()))
+    if any(pc.max(pc.binary_length(columns[at])).as_py() for at in unread) or _holds_other_rows(values, reader):
         return None
-    texts = {at: frame[str(at)].to_arrow() for at in (*reader.text_positions, *reader.typed)}
-    return reader.table(reader.numbers.without_missing(values), texts, 0)
+    if b'"' in piece and piece.count(b"\n") != len(values):  # a quoted cell spans lines
+        return None
+    texts = {at: columns[at].combine_chunks() for at in (*reader.text_positions, *reader.typed)}
+    return reader.numbers.without_missing(values), texts
 
 
 def _has_odd_quotes(piece: bytes, separator: str) -> bool:
-    """Polars and `csv` agree only on quotes that enclose a whole cell."""
+    """PyArrow and `csv` agree only on quotes that enclose a whole cell."""
     if b'"' not in piece:
         return False
     codes = np.frombuffer(b"\n" + piece + b"\n", np.uint8)
@@ -65,57 +70,35 @@ def _has_odd_quotes(piece: bytes, separator: str) -> bool:
 
 
 def _single_spaced(piece: bytes) -> bytes:
-    import polars as pl
-
-    return pl.Series([piece.decode()]).str.replace_all(r"[ \t]+", " ").str.replace_all(r"(?m)^ | $", "")[0].encode()
-
-
-def _parsed(piece: bytes, separator: str, reader: GridReader, mark: str, missing_values: tuple[str, ...]) -> Any:
-    import polars as pl
-
-    numeric = [str(at) for at in reader.numeric_positions if at not in reader.typed]
-    # Until a decimal has settled the mark, the first one must reach the general rules.
-    schema = {str(at): pl.String() for at in range(reader.layout.width)}
-    kinds = schema | dict.fromkeys(numeric, pl.Float64() if mark else pl.Int64())
-    # Gap words cost time on every cell, so they are tried only when a plain read fails. In text they are no gaps.
-    attempts: list[Any] = [None, [*GAPS, *missing_values]]
-    if len(numeric) < len(schema):
-        attempts = [None, dict.fromkeys(numeric, "NA"), dict.fromkeys(numeric, ".")]
-    for gaps in attempts:
-        try:
-            return pl.read_csv(
-                piece, has_header=False, separator=separator, schema=kinds, decimal_comma=mark == ",", null_values=gaps
-            )
-        except pl.exceptions.PolarsError:
-            continue
-    return None
+    codes = np.frombuffer(b"\n" + piece.replace(b"\t", b" "), np.uint8)
+    spaces = codes == ord(" ")
+    kept = codes[1:][~(spaces[1:] & (spaces[:-1] | (codes[:-1] == ord("\n"))))]
+    return kept.tobytes().replace(b" \n", b"\n")
 
 
-def _has_full_rows(frame: Any, piece: bytes, separator: str, reader: GridReader) -> bool:
-    """Polars fills short and blank rows with nulls, and a quoted cell may span lines."""
-    width, quoted = reader.layout.width, b'"' in piece
-    unread = frame.drop(map(str, reader.layout.positions))
-    if any(column.null_count() < len(frame) for column in unread) or (quoted and piece.count(b"\n") != len(frame)):
-        return False
-    if not frame[str(width - 1)].null_count():
-        return True
-    texts = (frame[str(at)] for at in reader.text_positions if quoted)
-    within_cells = sum(cells.str.count_matches(separator, literal=True).sum() for cells in texts)
-    return bool(piece.count(separator.encode()) - within_cells == len(frame) * (width - 1))
+def _parsed(
+    piece: bytes, separator: str, reader: GridReader, number: Any, mark: str, missing_values: tuple[str, ...]
+) -> Any:
+    numeric, width = set(reader.numeric_positions) - set(reader.typed), reader.layout.width
+    kinds = {str(at): number if at in numeric else pa.large_string() for at in range(width)}
+    return pa.csv.read_csv(
+        pa.BufferReader(piece),
+        pa.csv.ReadOptions(column_names=list(kinds), block_size=max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * width)),
+        pa.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+        pa.csv.ConvertOptions(column_types=kinds, null_values=[*GAPS, *missing_values], decimal_point=mark or "."),
+    )
 
 
-def _numbers(frame: Any, reader: GridReader, mark: str) -> Array | None:
-    import polars as pl
-
-    if not reader.numeric_positions:
-        return None
-    numbers = frame.select(map(str, reader.numeric_positions)) if len(reader.numeric_positions) < frame.width else frame
-    if reader.typed:
-        try:
-            numbers = numbers.cast({str(at): pl.Float64 if mark == "." else pl.Int64 for at in reader.typed})
-        except pl.exceptions.PolarsError:
-            return None
-    return np.asarray(numbers.to_numpy(), np.float64)
+def _numbers(columns: Any, reader: GridReader, number: Any, mark: str) -> Array:
+    for at in reader.typed:
+        cells = pc.replace_substring(columns[at], ",", ".") if mark == "," else columns[at]
+        gaps = pc.is_in(cells, strings(GAPS))
+        columns = columns.set_column(at, str(at), pc.if_else(gaps, pa.nulls(1, cells.type)[0], cells).cast(number))
+    values, start = np.empty((len(columns), len(reader.numeric_positions)), order="F"), 0
+    for batch in columns.select(reader.numeric_positions).to_batches():
+        values[start : start + len(batch)] = batch.to_tensor(null_to_nan=True, row_major=False).to_numpy()
+        start += len(batch)
+    return values
 
 
 def _holds_other_rows(values: Array, reader: GridReader) -> bool:
