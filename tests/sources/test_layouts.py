@@ -282,6 +282,66 @@ def test_the_fast_path_cannot_disagree_with_the_general_one(tmp_path_factory, se
             assert fast == outcome()
 
 
+@settings(max_examples=120)
+@given(
+    separator=st.sampled_from(",;\t "),
+    decimals=st.sampled_from(["", ".25", ",25"]),
+    title=st.booleans(),
+    count=st.sampled_from([6, 700]),
+    odd=st.one_of(
+        st.tuples(st.sampled_from([*TEXTS, "Total", "Source:", "mean"]), st.just("21"), st.just("21")),
+        st.tuples(st.just("u"), st.sampled_from(["-0", "+3", "1e3", "0x1F", "inf", "NA", "", "x"]), st.just("2")),
+        st.sampled_from([(), ("", "", ""), ("", "21", "21"), ("Source: x", "", ""), ("u", "1"), ("id", "a", "b")]),
+    ),
+    last=st.booleans(),
+)
+def test_files_that_share_a_header_are_read_as_each_would_be_alone(
+    tmp_path_factory, separator, decimals, title, count, odd, last
+):
+    folder, decimals = tmp_path_factory.mktemp("alike"), decimals.replace(",", ".") if separator == "," else decimals
+    for number in range(4):
+        rows = [(f"r{number}_{row}", f"{row % 7}{decimals}", f"{row % 11}") for row in range(1, count + 1)]
+        if number == 2:
+            rows.insert(count if last else 3, odd)
+        rows = [*([(f"Run_{number}",)] if title else []), ("id", "a", "b"), *rows]
+        (folder / f"{number}.csv").write_text("".join(separator.join(row) + "\n" for row in rows), encoding="utf-8")
+
+    def outcome():
+        try:
+            table = concatenate(list(el.read(folder, separator=separator).tables()))
+        except el.DataError as error:
+            return str(error)
+        numbers = np.where(np.isnan(table.values), None, table.values).tolist()
+        places = [table.places.of_row(row) for row in range(len(table))]
+        return numbers, table.others["id"].tolist(), places, table.findings.faults, {note.code for note in table.notes}
+
+    with small_batches():
+        together = outcome()
+        with mock.patch.object(delimited.DelimitedFile, "lead"):
+            assert together == outcome()
+
+
+def test_the_layout_of_many_files_is_settled_once(write):
+    days = pd.date_range("2020-01-01", periods=300).strftime("%d/%m/%Y")
+    whole = pd.DataFrame(np.tile(X, (10, 1)) + np.arange(300)[:, None], days, list("abcd")).rename_axis("date")
+    paths = [write(whole[start : start + 5].to_csv(), f"{start}.csv") for start in range(0, 300, 5)]
+    with mock.patch.object(delimited, "find_layout", wraps=delimited.find_layout) as watched:
+        model = el.fit(paths)
+    assert watched.call_count == 1
+    np.testing.assert_allclose(model.prepared(), whole)
+    assert list(model.scores.index) == list(pd.date_range("2020-01-01", periods=300))
+
+
+def test_a_later_file_keeps_its_own_encoding_and_its_code_for_namibia(write):
+    header, row = "place,country,a,b\n", "{},{},1.5,2.5\n".format
+    first = write(header + row("Besançon-Mégevand-Hôtel-Thérèse", "FR") * 3, "1.csv", "cp1252")
+    second = write(header + row("Lüderitz", "NA") + row("Köln", "DE") + row("Nice", "FR"), "2.csv")
+    third = write(header + row("Windhoek", "NA") + row("Bonn", "DE") + row("Nice", "FR"), "3.csv")
+    table = concatenate(list(el.read([first, second, third]).tables()))
+    assert table.others["place"][3] == "Lüderitz"
+    assert table.others["country"][[3, 6]].tolist() == ["NA", "NA"]
+
+
 def test_the_fast_path_reads_ordinary_pieces(write):
     text = pd.DataFrame(np.tile(X, (40, 1))).add_prefix("x").assign(note='a, "b"', gap=[1.5, None] * 600).to_csv()
     outcomes, read_clean = [], delimited.read_clean

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from pathlib import Path
@@ -87,6 +87,9 @@ class Source:
     def shares(self, count: int) -> list[Iterator[Table]] | None:
         """The tables in `count` consecutive runs that threads can read at once; None if they must be read in turn."""
         return None
+
+    def lead(self, later: Sequence[Source]) -> None:
+        """Offer what is found out about this source to the ones that are read after it."""
 
     def verify(self) -> None:
         """Raise ChangedError if a file has changed since it was first read."""

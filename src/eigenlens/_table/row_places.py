@@ -37,9 +37,10 @@ class RowPlaces:
     def joined(cls, pieces: Sequence[tuple[RowPlaces, int]]) -> RowPlaces:
         """Each piece comes with its count of rows."""
         origins = tuple(dict.fromkeys(origin for places, _ in pieces for origin in places.origins))
+        numbers = {origin: number for number, origin in enumerate(origins)}
 
         def parts(places: RowPlaces, n_rows: int) -> NDArray[Any]:
-            positions = np.array([origins.index(origin) for origin in places.origins], dtype=np.int32)
+            positions = np.array([numbers[origin] for origin in places.origins], dtype=np.int32)
             return positions[np.zeros(n_rows, np.int32) if places.parts is None else places.parts]
 
         lines = np.concatenate([places.line_numbers(n_rows) for places, n_rows in pieces])

@@ -82,6 +82,8 @@ def judged_rows(table: Table) -> Table:
 
 def _percent_factors(known: ColumnRanges, new: ColumnRanges, values: Array) -> Array:
     """Where only one side is shown in percent, the sizes decide. One bare column alone may be a valve that has shut."""
+    if not (known.percents.any() or new.percents.any()):
+        return np.ones(len(known.percents))
     ours = np.where(known.percents > 0, known.percents, 100 / np.maximum(new.percents, 1))
     theirs = np.where(new.percents > 0, new.percents, 100 / np.maximum(known.percents, 1))
     factors, unsure = ours / theirs, ((known.percents > 0) != (new.percents > 0)) & (new.typical > 0)

@@ -34,11 +34,12 @@ class Combined(Source):
         self.takes = frozenset().union(*(part.takes for part in parts))
         self.paths = tuple(path for part in parts for path in part.paths)
         self.image_shape, self.returns_arrays = parts[0].image_shape, parts[0].returns_arrays
+        parts[0].lead(parts[1:])
         if (field := parts[0].field) is not None:
             later = (part.reopened(replace(part.options, like=self.options.like or field)) for part in parts[1:])
             self.field, self.parts = field, [parts[0], *later]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(part.size for part in self.parts)
 

@@ -32,14 +32,17 @@ class Overlap:
             return table
         cells, offsets = table.column(self._date), table.findings.utc_offsets.get(self._date)
         dates = _hashed(cells if offsets is None else cells - offsets)
-        contents = np.zeros(len(table), np.uint64)
-        for name, cells in (*zip(table.names, table.values.T, strict=True), *table.others.items()):
+        numbers = _hashed(table.values[:, [name != self._date for name in table.names]])
+        contents = numbers @ np.cumprod(np.full(numbers.shape[1], _MIXER))
+        for name, cells in table.others.items():
             contents = contents if name == self._date else contents * _MIXER + _hashed(cells)
         rows = contents * _MIXER + dates
         self._current.append((dates, rows))
         if not self._earlier:
             return table
         shared = np.any([_among(dates, known) for known, _ in self._earlier], axis=0)
+        if not shared.any():
+            return table
         repeated = np.any([_among(rows, known) for _, known in self._earlier], axis=0)
         if len(np.unique(contents[repeated])) <= (shared & ~repeated).sum():
             return table
@@ -52,11 +55,17 @@ class Overlap:
 
 
 def _hashed(cells: Array) -> Array:
-    from pandas.util import hash_array
-
-    if cells.dtype.kind == "f":
-        return hash_array(np.where(np.isnan(cells), np.inf, cells.astype(np.float64) + 0.0))
-    return hash_array(cells.astype("M8[ns]") if cells.dtype.kind == "M" else cells)
+    """Equal cells get equal hashes, within one process."""
+    if cells.dtype.kind == "O":
+        bits = np.fromiter((hash(str(cell)) for cell in cells.tolist()), np.int64, len(cells))
+    elif cells.dtype.kind == "M":
+        bits = cells.astype("M8[ns]")
+    else:
+        bits = np.where(np.isnan(cells), np.inf, cells.astype(np.float64) + 0.0)
+    mixed = bits.view(np.uint64)
+    for _ in range(2):
+        mixed = (mixed ^ (mixed >> 32)) * _MIXER
+    return mixed ^ (mixed >> 32)
 
 
 def _merged(hashes: list[tuple[Array, Array]]) -> tuple[Array, Array]:

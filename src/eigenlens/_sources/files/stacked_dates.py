@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
+from eigenlens._errors import Fault
 from eigenlens._sources.dates.date_column import is_date_column, read_dates
 from eigenlens._sources.dates.day_and_month import Dates
 from eigenlens._sources.read_options import ReadOptions
@@ -18,6 +20,7 @@ from eigenlens._table.intervals import even_interval
 from eigenlens._table.table import ColumnFindings, Table, concatenate
 
 _YEAR_FIRST = re.compile(r"0000\D00\D00([ T][0:.]+)?")
+_UNSURE = Fault("The day or the month could come first.")
 
 
 @dataclass(frozen=True)
@@ -49,19 +52,20 @@ def dates_by_file(parts: Sequence[Source], date: Hashable, options: ReadOptions)
     """None if the cells can stay as they are: all in one plain spelling, or with a fault that a later step names."""
     heads = [part.head for part in parts]
     names = [Names(head.all_names, head.origin).get(date) for head in heads]
-    if any(
-        name is None or name in head.findings.faults or not is_date_column(head.column(name), name, options.date_format)
-        for name, head in zip(names, heads, strict=True)
-    ):
+    if any(name is None or name in head.findings.faults for name, head in zip(names, heads, strict=True)):
         return None
-    forms = {_form(head, name) for name, head in zip(names, heads, strict=True)}
-    if len(forms) == 1 and ((form := forms.pop()).isdecimal() or _YEAR_FIRST.fullmatch(form)):
+    form, *other_forms = {_form(head, name) for name, head in zip(names, heads, strict=True)}
+    if not other_forms and (form.isdecimal() or _YEAR_FIRST.fullmatch(form)):
         return None
+    named = zip(names, heads, strict=True)
+    if not all(is_date_column(head.column(name), name, options.date_format) for name, head in named):
+        return None
+    one_form = len({re.sub(r"\w+", "0", each) for each in (form, *other_forms)}) == 1
     columns = [
         concatenate([_alone(table, name, date) for table in part.tables()])
         for name, part in zip(names, parts, strict=True)
     ]
-    found = _read_together(columns, date, options)
+    found = _read_together(columns, date, options, one_form)
     if any(dates.fault for dates in found):
         return None
     if any(dates.offsets is None for dates in found):
@@ -83,9 +87,10 @@ def _alone(table: Table, name: Hashable, date: Hashable) -> Table:
     return Table(np.empty((len(table), 0)), [], table.places, {date: table.column(name)}, [date], findings)
 
 
-def _read_together(columns: list[Table], date: Hashable, options: ReadOptions) -> list[Dates]:
+def _read_together(columns: list[Table], date: Hashable, options: ReadOptions, one_form: bool) -> list[Dates]:
     """A file that proves its order of day and month keeps it. The others are read as one, and as those are."""
-    found = [read_dates(column, date, options.date_format) for column in columns]
+    found = _proved_by_all(columns, date, options) if one_form else None
+    found = found or [read_dates(column, date, options.date_format) for column in columns]
     unsure = [at for at, dates in enumerate(found) if dates.fault or (dates.guess and dates.order)]
     if not unsure or any(columns[at].others[date].dtype.kind != "O" for at in unsure):
         return found
@@ -97,9 +102,31 @@ def _read_together(columns: list[Table], date: Hashable, options: ReadOptions) -
     together = read_dates(cells, date, options.date_format, habits)
     if together.fault and habits is not None:  # the interval may speak for the other order
         together = read_dates(cells, date, options.date_format, replace(habits, date_order=None))
-    start = 0
-    for at in unsure:
-        rows = slice(start, start := start + len(columns[at]))
-        offsets = None if together.offsets is None else together.offsets[rows]
-        found[at] = replace(together, values=together.values[rows], offsets=offsets)
+    for at, dates in zip(unsure, _parted(together, [columns[at] for at in unsure]), strict=True):
+        found[at] = dates
     return found
+
+
+def _proved_by_all(columns: list[Table], date: Hashable, options: ReadOptions) -> list[Dates] | None:
+    """One reading of many files costs little more than that of one. Those with no day above 12 are left unsure."""
+    if any(column.others[date].dtype.kind != "O" for column in columns):
+        return None
+    together = read_dates(concatenate(columns), date, options.date_format)
+    if together.fault or together.guess:
+        return None
+    found = _parted(together, columns)
+    if together.order is None or options.date_format:
+        return found
+    days = (dates.values - dates.values.astype("M8[M]") for dates in found)
+    return [
+        dates if (day >= np.timedelta64(12, "D")).any() else replace(dates, fault=_UNSURE)
+        for dates, day in zip(found, days, strict=True)
+    ]
+
+
+def _parted(together: Dates, columns: list[Table]) -> list[Dates]:
+    offsets, edges = together.offsets, pairwise(accumulate(map(len, columns), initial=0))
+    return [
+        replace(together, values=together.values[start:stop], offsets=None if offsets is None else offsets[start:stop])
+        for start, stop in edges
+    ]

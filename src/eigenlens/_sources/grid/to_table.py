@@ -89,6 +89,20 @@ class GridReader:
             ),
         )
 
+    def reads_na_alike(self, texts: Mapping[int, Any]) -> bool:
+        """Whether these Arrow cells would lead to the same reading of NA as the first ones did."""
+        columns, missing = {at: texts[at].to_pylist() for at in self.text_positions}, self._options.missing_values
+        with_na = (at for at, cells in columns.items() if "NA" in map(str.strip, cells))
+        return all(na_is_a_name(columns[at], missing) == (at in self._keep_na) for at in with_na)
+
+    def going_on_in(self, origin: str, first: Array) -> GridReader:
+        """For another file of this layout, whose first numbers have been read."""
+        reader = copy.deepcopy(self, {id(self.layout): self.layout})
+        reader.origin = reader.numbers.origin = origin
+        reader._summaries = SummaryFinder()
+        reader._summaries.see_first(first)
+        return reader
+
     @cached_property
     def header_readings(self) -> Readings:
         return read_grid(self._numeric_cells(self.layout.header), len(self.numeric_positions))

@@ -1,14 +1,14 @@
 """CSV, TSV and space-aligned text.
 
-The general rules read the first and last rows, and any piece with something unusual in it. `clean` reads the rest.
+The general rules read the first and last rows, and any piece with something unusual in it. The fast path reads the rest.
 """
 
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._memory import memory_limit, require_memory
 from eigenlens._sources.files.file_source import GridSource
+from eigenlens._sources.formats.csv.alike_files import Rows, SettledLayout
 from eigenlens._sources.formats.csv.chunks import detect_encoding, is_gzipped, pieces
 from eigenlens._sources.formats.csv.fast_path import read_clean
 from eigenlens._sources.formats.csv.separator import guess_separator, named_separator, split_rows
@@ -27,13 +28,16 @@ from eigenlens._sources.grid.layout.find_table import Layout, find_layout
 from eigenlens._sources.grid.layout.sections import stacked_sections
 from eigenlens._sources.grid.to_table import GridReader
 from eigenlens._sources.read_options import ReadOptions
-from eigenlens._sources.source import read_ahead
+from eigenlens._sources.source import Source, read_ahead
 from eigenlens._table.table import Array, Table
 
 _PIECE_BYTES = 12_000_000
 # The general reader holds each cell as a Python string, so it takes fewer at a time.
 _GENERAL_BATCH_CELLS = 300_000
 _USUAL_COMPRESSION, _BYTES_AS_CELLS = 4, 30
+_FILES_AT_ONCE = 32
+# The separator, a reader that has seen the first piece, its rows, and its count of lines unless it is all.
+Start = tuple[str, GridReader, Table, int | None]
 
 
 class DelimitedFile(GridSource):
@@ -42,6 +46,7 @@ class DelimitedFile(GridSource):
     def __init__(self, path: Path, options: ReadOptions, origin: str | None = None) -> None:
         super().__init__(path, options, origin)
         self._given_separator = named_separator(options.separator)
+        self._run: _Run | None = None
 
     def applicable(self, options: ReadOptions) -> ReadOptions:
         # Nearly any bytes are valid in a legacy encoding, which would garble Unicode text without an error.
@@ -62,9 +67,46 @@ class DelimitedFile(GridSource):
     def _pieces(self) -> Iterator[tuple[bytes, bool]]:
         return pieces(self.path, self.origin, self._encoding, _PIECE_BYTES)
 
+    def lead(self, later: Sequence[Source]) -> None:
+        files = [file for file in later if isinstance(file, DelimitedFile)]
+        for start in range(0, len(files), _FILES_AT_ONCE):
+            run = _Run(self, files[start : start + _FILES_AT_ONCE])
+            for file in run.files:
+                file._run = run
+
     @cached_property
-    def _start(self) -> tuple[str, GridReader, Table, int | None]:
-        """The separator, a reader that has seen the first piece, its rows, and its count of lines unless it is all."""
+    def _settled(self) -> SettledLayout | None:
+        separator, reader, head, _ = self._start
+        piece, _ = next(self._pieces())
+        return None if head.findings.faults else SettledLayout.of(piece, separator, reader, self.options)
+
+    def _starts_of(self, files: list[DelimitedFile]) -> dict[Source, Start]:
+        """Of those that have this file's layout."""
+        if (settled := self._settled) is None:
+            return {}
+        # Nearly any bytes are valid in a legacy encoding, so only a header can show that a file shares one.
+        same_encoding = self.options.encoding or self._encoding.startswith("utf") or not settled.header.isascii()
+        found: dict[DelimitedFile, Rows] = {}
+        for file in files:
+            with suppress(DataError):
+                file.verify()
+                piece, last = next(pieces(file.path, file.origin, self._encoding, _PIECE_BYTES))
+                if (same_encoding or piece.isascii()) and (rows := settled.rows_in(piece, file.origin, last)):
+                    found[file] = rows
+        starts: dict[Source, Start] = {}
+        for (file, rows), table in zip(found.items(), settled.tables([*found.values()]), strict=False):
+            if table is not None and rows.whole:
+                starts[file] = settled.separator, settled.reader, table, None
+            elif table is not None:
+                reader = settled.reader.going_on_in(file.origin, table.values)
+                starts[file] = settled.separator, reader, table, int(table.line_numbers[-1])
+        return starts
+
+    @cached_property
+    def _start(self) -> Start:
+        return (self._run and self._run.starts.get(self)) or self._own_start()
+
+    def _own_start(self) -> Start:
         piece, last = next(self._pieces())
         if self.options.sections and not last:
             require_memory(_BYTES_AS_CELLS * self.size, memory_limit(None), f"Stacking the sections of {self.origin}")
@@ -145,6 +187,18 @@ class DelimitedFile(GridSource):
                     yield reader.read(rows, lines, first=False, last=True, earlier=self._numbers_before_the_last_piece)
                 return
             yield from _in_batches(reader, rows, lines)
+
+
+@dataclass
+class _Run:
+    """Some files that follow a first one, and are begun together."""
+
+    first: DelimitedFile
+    files: list[DelimitedFile]
+
+    @cached_property
+    def starts(self) -> dict[Source, Start]:
+        return self.first._starts_of(self.files)
 
 
 def _in_batches(reader: GridReader, rows: list[Row], lines: list[int]) -> Iterator[Table]:

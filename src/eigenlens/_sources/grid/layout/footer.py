@@ -21,6 +21,7 @@ from eigenlens._table.totals import bears_out, statistic_named
 _MOST_FOOTER_ROWS = 100
 _LABEL_CELLS = 3  # a row is named in one of its first cells
 _LEAD_IN = re.compile(r"(?i)[*†#(]|(source|note|copyright|©)|[^:]{1,30}[a-z]:")
+_PLAINLY_NO_SUM = 1e-4
 # Reads again the numbers of all the batches before the last.
 Earlier = Callable[[], Iterable[Array]]
 
@@ -59,6 +60,16 @@ def find_footer(body: Body, missing_values: tuple[str, ...], whole: bool) -> Foo
         else:
             break
     return Footer(footnotes[::-1], dict(reversed(summaries.items())))
+
+
+def ends_in_data(row: Row, values: Array, aligned: bool) -> bool:
+    """Whether a full row, the last of these `values`, is plainly neither a footnote nor a summary."""
+    if any(statistic_named(shown(cell)) for cell in row[:_LABEL_CELLS]) or (aligned and any(map(_LEAD_IN.match, row))):
+        return False
+    last, filled = values[-1], ~np.isnan(values[-1])
+    with np.errstate(all="ignore"):
+        unlike_a_sum = np.abs(np.nansum(values[:-1], axis=0) - last) > _PLAINLY_NO_SUM * np.abs(last)
+    return bool(2 * np.count_nonzero(filled) > len(last) and unlike_a_sum.any())
 
 
 def _continues(row: Row, above: list[Row], layout: Layout) -> bool:
