@@ -129,13 +129,31 @@ def test_gaps_are_decided_within_each_window(missing):
     assert note(result, "absent_column").startswith("4 has too few values")
 
 
+@given(
+    window=st.integers(20, 60),
+    end=st.integers(0, 39),
+    share=st.sampled_from([0.01, 0.1]),
+    expanding=st.booleans(),
+    halflife=st.sampled_from([None, 40.0]),
+    scale=st.booleans(),
+    missing=st.sampled_from(["impute", "drop"]),
+)
+def test_each_window_with_gaps_equals_a_fit(window, end, share, expanding, halflife, scale, missing):
+    values, end = factor_data(100, 6, factors=2) + 1000, end + window - 1
+    values[np.random.default_rng(end).random(values.shape) < share] = np.nan
+    data, rows = pd.DataFrame(values, CURVE.index[:100]), slice(0 if expanding else end - window + 1, end + 1)
+    weights = halflife and 0.5 ** (np.arange(rows.stop - rows.start)[::-1] / halflife)
+    result = el.rolling(data, window, 2, expanding=expanding, halflife=halflife, scale=scale, missing=missing)
+    assert_window(result, data, end, window, rows, scale=scale, weights=weights, missing=missing)
+
+
 @pytest.mark.parametrize("options", [{}, {"changes": "diff"}, {"expanding": True, "halflife": 20}, {"missing": "drop"}])
 def test_later_rows_change_nothing_earlier(options):
     data, last = CURVE.copy(), CURVE.index[89]
     data.iloc[[45, 70], 3] = np.nan
     altered = data.copy()
     altered.iloc[90:] = 50 * factor_data(50, 10)
-    altered.iloc[130::4, 2] = np.nan
+    altered.iloc[130::4, 2] = altered.iloc[91:120:2, 5] = np.nan
     results = [el.rolling(table, 40, **options) for table in (data, altered, data.iloc[:90])]
     for part in ("shares", "directions", "drift", "residuals", "z_scores"):
         for other in results[1:]:

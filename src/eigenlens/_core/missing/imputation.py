@@ -8,6 +8,7 @@ estimate has to be stored between rounds, so streams, clusters and new rows all 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Imputer:
     @classmethod
     def of(cls, fitted: Decomposition, rank: int) -> Imputer:
         values, noise = _signal_and_noise(fitted, rank)
-        basis = fitted.vectors[:, : len(values)] * np.sqrt(_shrinkage(values, noise))
+        basis = fitted.vectors[:, : len(values)] * np.sqrt(shrinkage(values, noise))
         return cls(fitted.scaling.centre, fitted.scaling.scale, basis)
 
     def fill(self, values: Matrix) -> Array:
@@ -62,13 +63,19 @@ class Imputer:
             for span in spans(len(alike), (1 << 22) // (count * max(rank, 1))):
                 chosen = alike[span]
                 columns = np.nonzero(gaps[chosen])[1].reshape(-1, count)
-                absent, scores = self.basis[columns], known[chosen, :, None]
-                # The estimates solve z = B(t + Bᵀz); take whichever form of that has the smaller matrix.
-                if count <= rank:
-                    estimates = np.linalg.solve(np.eye(count) - absent @ absent.mT, absent @ scores)
-                else:
-                    estimates = absent @ np.linalg.solve(np.eye(rank) - absent.mT @ absent, scores)
-                rows[chosen[:, None], columns] = self.centre[columns] + self.scale[columns] * estimates[..., 0]
+                estimates = gap_estimates(self.basis[columns], known[chosen, :, None])
+                rows[chosen[:, None], columns] = self.centre[columns] + self.scale[columns] * estimates
+
+
+def gap_estimates(absent: Array, scores: Array) -> Array:
+    """The z that solves z = B(t + Bᵀz) for each row, where B is the basis at its gaps and t scores its other cells."""
+    _, count, rank = absent.shape
+    if count == 1:
+        return np.vecdot(absent, scores.mT) / (1 - np.vecdot(absent, absent))
+    # Take whichever form has the smaller matrix.
+    if count <= rank:
+        return np.linalg.solve(np.eye(count) - absent @ absent.mT, absent @ scores)[..., 0]
+    return (absent @ np.linalg.solve(np.eye(rank) - absent.mT @ absent, scores))[..., 0]
 
 
 @dataclass(frozen=True)
@@ -118,24 +125,32 @@ def impute(
         turned = found.basis @ (found.basis.T @ probes) - used.basis @ (used.basis.T @ probes)
         moved = np.abs(found.centre - used.centre) - 2 * np.spacing(np.abs(found.centre))
         change = max(np.abs(turned).max(), (moved / spread).max(), np.abs(found.scale / used.scale - 1).max())
-        if change <= _TOLERANCE or before <= change <= _ROUNDING_FLOOR:
+        if has_converged(change, before):
             return Imputation(found, rounds, True)
         used, before = extrapolator.after(fitted) or found, change
     return Imputation(found, rounds, False)
 
 
+def has_converged(change: Any, before: Any) -> Any:
+    return (change <= _TOLERANCE) | ((before <= change) & (change <= _ROUNDING_FLOOR))
+
+
 def _signal_and_noise(fitted: Decomposition, rank: int) -> tuple[Array, float]:
-    """The eigenvalues that are used, and the variance of the noise as missMDA estimates it."""
+    """The eigenvalues that are used, and the variance of the noise."""
     n, p = fitted.scaling.count, fitted.scaling.dimensions
     rank = min(rank, p - 1, fitted.rank)
-    values, noise = fitted.values[:rank], fitted.value_after(rank)
-    if n - 1 > rank:
-        discarded = max(fitted.total - values.sum(), 0.0)
-        noise = min(noise, n * p / min(p, n - 1) * discarded / ((n - 1 - rank) * (p - rank)))
-    return values, noise
+    values = fitted.values[:rank]
+    return values, float(noise_variance(fitted.value_after(rank), max(fitted.total - values.sum(), 0.0), n, p, rank))
 
 
-def _shrinkage(values: Array, noise: float) -> Array:
+def noise_variance(following: Any, discarded: Any, n: Any, p: Any, rank: Any) -> Any:
+    """As missMDA estimates it, from the first eigenvalue that is not used and the sum of them all."""
+    freedom = np.minimum(p, n - 1) * (n - 1 - rank) * (p - rank)
+    known = (n - 1 > rank) & (p > rank)
+    return np.where(known, np.minimum(following, n * p * discarded / np.where(known, freedom, 1)), following)
+
+
+def shrinkage(values: Array, noise: Any) -> Array:
     """Staying just under 1 keeps the equations solvable for a row with fewer cells than the rank."""
     return np.clip(1 - noise / values, 0.0, 1 - 1e-12)
 
@@ -172,5 +187,5 @@ class _Extrapolator:
             return None
         shift, growth, (deviation,), flat = np.split(mixed, [width, 2 * width, start])
         directions, strengths, _ = np.linalg.svd(flat.reshape(loadings.shape), full_matrices=False)
-        shrinkage = _shrinkage(strengths**2 + deviation**2 + np.finfo(float).tiny, deviation**2)
-        return Imputer(first.centre + shift * spread, first.scale * np.exp(growth), directions * np.sqrt(shrinkage))
+        shrunk = shrinkage(strengths**2 + deviation**2 + np.finfo(float).tiny, deviation**2)
+        return Imputer(first.centre + shift * spread, first.scale * np.exp(growth), directions * np.sqrt(shrunk))

@@ -10,20 +10,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens._core.backend import EPS, Array
+from eigenlens._core.backend import Array
 from eigenlens._core.blocks import Blocks, spans
 from eigenlens._core.missing.imputation import Imputer, column_means, impute
+from eigenlens._core.missing.many_at_once import filled_moments, filled_rows, padded_length
 from eigenlens._core.solvers.decomposition import SolverOptions
+from eigenlens._core.solvers.many_at_once import ManyMoments, decompose
 from eigenlens._core.solvers.solve import signs, solve
 from eigenlens._core.statistics.matching import best_matches
 from eigenlens._core.statistics.moments import Moments, moments_of
-from eigenlens._core.statistics.scaling import UNLIKE_SPREADS, dead_columns, divisors_for
 from eigenlens._core.threads import thread_map, thread_spans
 from eigenlens._errors import DataError
 
 _BATCH_CELLS = 1 << 18
-# A window whose kept eigenvalues span more than this is fitted on its own, with the accuracy pass.
-_WIDEST_RANGE = 1e5
+# Beyond this many columns, a solver that finds only a few components is quicker than batches of whole spectra.
+_WIDEST_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def fit_windows(values: Array, weights: Array | None, windows: Windows, request:
         np.zeros((count, width, kept)),
         *np.full((2, count, width), np.nan),
     )
-    next_eigenvalue = np.vstack([values[windows.length :], np.full(width, np.nan)])
+    following = np.vstack([values[windows.length :], np.full(width, np.nan)])
     whole = (_in_windows(weights % 1 != 0, windows) == 0) & (windows.halflife is None)
 
     # A run is short enough that its core is most of each window, and its weights stay within a factor of two.
@@ -80,21 +81,25 @@ def fit_windows(values: Array, weights: Array | None, windows: Windows, request:
         for span in spans(min(count, batches.stop * batch), batch, batches.start * batch):
             parts = [sums.of(part) for part in spans(span.stop, run, span.start)]
             totals, origins, offsets, scatters = (np.concatenate(part) for part in zip(*parts, strict=True))
-            # Unless weights are whole numbers, they count as rescaled to mean 1.
-            divisors = totals * (1 - request.ddof / np.maximum(np.where(whole[span], totals, lengths[span, 0]), 1e-300))
-            _solve_batch(fits, span, request, totals, divisors, (origins, offsets), scatters, next_eigenvalue[span])
+            counts = np.where(whole[span], totals, lengths[span, 0])
+            moments = ManyMoments(totals, counts, origins, offsets, scatters, absent[span])
+            _record(fits, span, moments, request, following[span])
 
-    batches = -(-count // batch)
-    thread_map(work, thread_spans(batches, count * width**2 * 8, 1 if windows.expanding else None))
+    gappy = ((gaps > 0) & ~absent).any(axis=1)
+    if not gappy.all():
+        batches = -(-count // batch)
+        thread_map(work, thread_spans(batches, count * width**2 * 8, 1 if windows.expanding else None))
+    fits.solved[gappy] = False
+    if width <= _WIDEST_AT_ONCE:
+        _solve_with_gaps(fits, np.flatnonzero(gappy), values, weights, following, windows, request)
 
-    alone = ~fits.solved | ((gaps > 0) & ~absent).any(axis=1)
-    alone[:-1] |= (np.isnan(next_eigenvalue) & ~absent).any(axis=1)[:-1]
+    alone = ~fits.solved
     imputer = None
     for number in np.flatnonzero(alone).tolist():
         rows = slice(windows.start(number), number + windows.length)
         own = weights[rows] * windows.decay(np.arange(rows.stop - rows.start)[::-1])
         warm = imputer if number and alone[number - 1] and (absent[number] == absent[number - 1]).all() else None
-        imputer = _solve_alone(fits, number, values[rows], own, next_eigenvalue[number], windows.drop, request, warm)
+        imputer = _solve_alone(fits, number, values[rows], own, following[number], windows.drop, request, warm)
     return fits
 
 
@@ -145,47 +150,53 @@ class _RunningSums:
         return totals, np.broadcast_to(core.origin, shifts.shape), core.offset + shifts, scatters
 
 
-def _solve_batch(
-    fits: WindowFits,
-    span: slice,
-    request: SolverOptions,
-    totals: Array,
-    divisors: Array,
-    mean: tuple[Array, Array],
-    scatters: Array,
-    next_eigenvalue: Array,
+def _record(
+    fits: WindowFits, which: Array | slice, moments: ManyMoments, request: SolverOptions, following: Array
 ) -> None:
-    kept, means = request.count or 1, mean[0] + mean[1]
-    deviations = next_eigenvalue - mean[0] - mean[1] if request.center else next_eigenvalue
-    if not request.center:
-        scatters = scatters + totals[:, None, None] * means[:, :, None] * means[:, None, :]
+    """`following` is the row after each window."""
+    found, kept, deviations = decompose(moments, request), request.count or 1, following - moments.origins
+    values, leading, trailing = found.values, found.vectors[:, :, :kept], found.vectors[:, :, kept:]
+    unknown = moments.absent | np.isnan(following)
     with np.errstate(all="ignore"):
-        spread = np.sqrt(np.einsum("wii->wi", scatters) / divisors[:, None])
-        varying = (spread > 4 * EPS * np.abs(means)) & np.isfinite(spread) & ~fits.absent[span]
-        for window in range(len(spread)) if request.scale and request.may_be_dead else ():
-            varying[window, dead_columns(np.where(varying[window], spread[window], 0.0))] = False
-        scaled = np.full((len(spread), 1), bool(request.scale))
-        if request.scale == "auto":
-            scaled = np.where(varying, spread, 0).max(1, keepdims=True) > UNLIKE_SPREADS * np.where(
-                varying, spread, np.inf
-            ).min(1, keepdims=True)
-        scale = np.where(scaled & varying, divisors_for(spread, request.scale), 1.0) / request.weights_of()
-        factor = varying / scale / np.sqrt(divisors)[:, None]
-        matrices = np.nan_to_num(scatters * factor[:, :, None] * factor[:, None, :], posinf=0, neginf=0)
-        values, vectors = np.linalg.eigh(matrices)
-        values, leading, trailing = (
-            values[:, ::-1].clip(0),
-            vectors[:, :, : -kept - 1 : -1],
-            vectors[:, :, -kept - 1 :: -1][:, :, : len(scale[0]) - kept],
-        )
-        fits.solved[span] = values[:, kept - 1] * _WIDEST_RANGE > values[:, 0]
-        fits.shares[span], fits.directions[span] = values[:, :kept] / values.sum(axis=1, keepdims=True), leading
-        standardised = np.where(fits.absent[span], 0.0, deviations / scale)
+        standardised = (filled_rows(deviations, found, moments, request) - found.centres) / found.scales
+        standardised[moments.absent] = 0.0
         left = standardised - np.einsum("wpk,wk->wp", leading, np.einsum("wpk,wp->wk", leading, standardised))
-        left[fits.absent[span]] = np.nan
         variances = np.einsum("wpk,wpk,wk->wp", trailing, trailing, values[:, kept:])
-        fits.residuals[span] = left * scale
-        fits.spreads[span] = np.where(variances > 1e-13 * values[:, :1], np.sqrt(variances) * scale, np.nan)
+        fits.solved[which], fits.directions[which] = found.accurate, leading
+        fits.shares[which] = values[:, :kept] / values.sum(axis=1, keepdims=True)
+        fits.residuals[which] = np.where(unknown, np.nan, left * found.scales)
+        fits.spreads[which] = np.where(variances > 1e-13 * values[:, :1], np.sqrt(variances) * found.scales, np.nan)
+
+
+def _solve_with_gaps(
+    fits: WindowFits,
+    numbers: Array,
+    values: Array,
+    weights: Array,
+    following: Array,
+    windows: Windows,
+    request: SolverOptions,
+) -> None:
+    """These windows, a batch at a time. Those that do not converge are left unsolved."""
+    width, ends = values.shape[1], numbers + windows.length
+    lengths = padded_length(ends) if windows.expanding else np.full(len(numbers), windows.length)
+    batches = [
+        (alike[span], length)
+        for length in np.unique(lengths).tolist()
+        for alike in [numbers[lengths == length]]
+        for span in spans(len(alike), max(1, _BATCH_CELLS // (width * max(length, width))))
+    ]
+
+    def work(share: slice) -> None:
+        for some, length in batches[share]:
+            places = (some + windows.length - 1)[:, None] - np.arange(length)
+            rows, own = values[places.clip(0)], weights[places.clip(0)] * windows.decay(np.arange(length))
+            rows[places < 0] = np.nan
+            moments, converged = filled_moments(rows, own, fits.absent[some], request, windows.drop)
+            _record(fits, some, moments, request, following[some])
+            fits.solved[some] &= converged
+
+    thread_map(work, thread_spans(len(batches), int(lengths.sum()) * width))
 
 
 def _solve_alone(
@@ -193,14 +204,14 @@ def _solve_alone(
     number: int,
     rows: Array,
     weights: Array,
-    next_eigenvalue: Array,
+    following: Array,
     drop: bool,
     request: SolverOptions,
     warm: Imputer | None,
 ) -> Imputer | None:
     """One window as `fit` would solve it. Returns its imputer, for the next window to start from."""
     present, kept = ~fits.absent[number], request.count or 1
-    rows, next_eigenvalue, imputer = rows[:, present], next_eigenvalue[present], None
+    rows, following, imputer = rows[:, present], following[present], None
     if request.column_weights is not None:
         request = replace(request, column_weights=request.column_weights[present])
     fits.solved[number], fits.residuals[number], fits.spreads[number] = False, np.nan, np.nan
@@ -221,9 +232,9 @@ def _solve_alone(
     scaling, vectors = fitted.scaling, fitted.vectors[:, :kept]
     fits.solved[number], fits.shares[number], fits.directions[number] = True, fitted.values[:kept] / fitted.total, 0.0
     fits.directions[number, present] = vectors
-    filled = (imputer or Imputer.of(fitted, kept)).fill(next_eigenvalue[None])[0]
+    filled = (imputer or Imputer.of(fitted, kept)).fill(following[None])[0]
     standardised = (filled - scaling.centre - scaling.remainder) / scaling.scale
-    left = np.where(np.isnan(next_eigenvalue), np.nan, standardised - vectors @ (standardised @ vectors))
+    left = np.where(np.isnan(following), np.nan, standardised - vectors @ (standardised @ vectors))
     variances = scaling.variances - vectors**2 @ fitted.values[:kept]
     fits.residuals[number, present] = left * scaling.scale
     fits.spreads[number, present] = scaling.scale * np.sqrt(

@@ -1,6 +1,6 @@
 """CSV, TSV and space-aligned text.
 
-The general rules read the first and last rows, and any piece with something unusual in it. The fast path reads the rest.
+The general rules read the first and last rows, and any unusual piece. The fast path reads the rest.
 """
 
 from __future__ import annotations
