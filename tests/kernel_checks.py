@@ -83,6 +83,11 @@ def check_strips(seed):
         np.testing.assert_array_equal(scores, shifted @ forward - bias)
     np.testing.assert_array_equal(squares, cross.diagonal())
 
+    pixels = rng.choice(np.array([0, 1, 127, 128, 200, 255], np.uint8), (rows, width))
+    cross, sums = strips.byte_cross(Block(layout(pixels), None, HOST))
+    np.testing.assert_array_equal(cross, (pixels.T - 128.0) @ (pixels - 128.0))
+    np.testing.assert_array_equal(sums, (pixels - 128.0).sum(axis=0))
+
 
 def untidy_rows(rng, rows, width):
     """Some rows are empty, and the cells of the others come in any order and may name a column twice."""

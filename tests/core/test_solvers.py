@@ -110,6 +110,15 @@ def test_float32_of_few_levels(shape):
     check(solve(Blocks.of(values), SolverOptions(30)), by_svd(values)[0], 1e-5)
 
 
+def test_long_sums_of_two_levels():
+    """They round the same way each time. The expected values come from exact counts."""
+    flags = np.random.default_rng(0).random((200_000, 150), np.float32) > 0.4
+    together = np.dot(flags.T.astype(np.float32), flags.astype(np.float32)).astype(np.int64)
+    scatter = (len(flags) * together - np.outer(together.diagonal(), together.diagonal())) / len(flags)
+    exact = np.linalg.eigvalsh(scatter / (len(flags) - 1))[::-1] * (0.7 - 0.1) ** 2
+    check(solve(Blocks.of(np.where(flags, 0.1, 0.7)), SolverOptions(3)), exact)
+
+
 @pytest.mark.parametrize("kind", [np.float32, np.float16, np.float64, np.uint8])
 @pytest.mark.parametrize("order", ["C", "F"])
 @pytest.mark.parametrize("weighted", [False, True])

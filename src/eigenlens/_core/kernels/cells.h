@@ -29,7 +29,8 @@ typedef union {
 INLINE float from_float16(uint32_t half) {
     const uint32_t size = half & 0x7fff, rebias = (127 - 15) << 23;
     const uint32_t subnormal = -(uint32_t)(size < 0x400), not_finite = -(uint32_t)(size >= 0x7c00);
-    const uint32_t small = (Float){(int32_t)size * 0x1p-24f}.bits, usual = (size << 13) + rebias + (rebias & not_finite);
+    const uint32_t small = (Float){(int32_t)size * 0x1p-24f}.bits;
+    const uint32_t usual = (size << 13) + rebias + (rebias & not_finite);
     return (Float){.bits = (small & subnormal) | (usual & ~subnormal) | (half & 0x8000) << 16}.value;
 }
 

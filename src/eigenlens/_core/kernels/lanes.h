@@ -15,9 +15,17 @@ typedef double lanes VECTOR_OF(LANES);
 typedef double wide_lanes VECTOR_OF(WIDE_LANES);
 #define LANES_AT(address) (*(lanes *)(address))
 
+/* Without VL, half of the registers cannot hold a value that is later split in two. */
+#define WITH_AVX512 "fma,avx512f,avx512vl,avx512bw"
+
 /* Inlined into each caller, which compiles it for that caller's processor and for its constant arguments. */
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__ /* which would unroll by a count before it knew the loop's own, and so keep a tile in memory */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
 
 INLINE ptrdiff_t smaller(ptrdiff_t a, ptrdiff_t b) { return a < b ? a : b; }
 

@@ -2,6 +2,7 @@
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 
+#include "bytes.h"
 #include "dense.h"
 #include "sparse.h"
 #include "strips.h"
@@ -17,25 +18,30 @@ enum { PORTABLE, AVX2, AVX512 };
 #define USING(features) __attribute__((target(features)))
 static int best_supported(void) {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return PORTABLE;
-    return smaller(BEST_ALLOWED, __builtin_cpu_supports("avx512f") ? AVX512 : AVX2);
+    const int wide = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+    return smaller(BEST_ALLOWED, wide ? AVX512 : AVX2);
 }
 #else
 #define USING(features)
 static int best_supported(void) { return PORTABLE; }
 #endif
 
+#define RUN(kernel, job)                            \
+    if (!PyErr_Occurred()) {                        \
+        PyThreadState *state = PyEval_SaveThread(); \
+        const int failed = kernel(job);             \
+        PyEval_RestoreThread(state);                \
+        if (failed) PyErr_NoMemory();               \
+    }
+
 /* Compiles a kernel for each kind of processor, and defines run_KERNEL to call the one that suits. */
 #define RUNNER(kernel, Job)                                                                               \
     static int kernel##_portable(const Job *job) { return kernel(job, NARROW_LANES); }                    \
     USING("avx2,fma") static int kernel##_avx2(const Job *job) { return kernel(job, LANES); }             \
-    USING("avx512f,fma") static int kernel##_avx512(const Job *job) { return kernel(job, WIDE_LANES); }   \
+    USING(WITH_AVX512) static int kernel##_avx512(const Job *job) { return kernel(job, WIDE_LANES); }     \
     static void run_##kernel(const Job *job) {                                                            \
         static int (*const builds[])(const Job *) = {kernel##_portable, kernel##_avx2, kernel##_avx512};  \
-        if (PyErr_Occurred()) return;                                                                     \
-        PyThreadState *state = PyEval_SaveThread();                                                       \
-        const int failed = builds[best_supported()](job);                                                 \
-        PyEval_RestoreThread(state);                                                                      \
-        if (failed) PyErr_NoMemory();                                                                     \
+        RUN(builds[best_supported()], job)                                                                \
     }
 
 RUNNER(dense_cross, DenseCross)
@@ -172,6 +178,24 @@ static PyObject *call_strip_scores(PyObject *module, PyObject *arguments) {
     return finish(&arrays);
 }
 
+static int multiplies_bytes(void) { return best_supported() == AVX512 && has_byte_cross(); }
+
+static PyObject *call_multiplies_bytes(PyObject *module, PyObject *nothing) {
+    return PyBool_FromLong(multiplies_bytes());
+}
+
+static PyObject *call_byte_cross(PyObject *module, PyObject *arguments) {
+    PyObject *values, *out;
+    if (!PyArg_ParseTuple(arguments, "OO", &values, &out)) return NULL;
+    Arrays arrays = {0};
+    ByteCross job = {dense(&arrays, values, PyBUF_STRIDES, "B")};
+    const Py_ssize_t width = rounded_up(job.x.columns, COMMON_STRIP);
+    require(multiplies_bytes() && (job.x.column_stride == 1 || job.x.columns == 1));
+    job.out = doubles(&arrays, out, WRITE, (width + 2) * width);
+    RUN(byte_cross, &job)
+    return finish(&arrays);
+}
+
 static PyObject *call_sparse_cross(PyObject *module, PyObject *arguments) {
     PyObject *parts[3], *origin, *roots, *out;
     Py_ssize_t columns;
@@ -214,6 +238,8 @@ static PyMethodDef functions[] = {
     {"dense_product", call_dense_product, METH_VARARGS, NULL},
     {"strip_cross", call_strip_cross, METH_VARARGS, NULL},
     {"strip_scores", call_strip_scores, METH_VARARGS, NULL},
+    {"byte_cross", call_byte_cross, METH_VARARGS, NULL},
+    {"multiplies_bytes", call_multiplies_bytes, METH_NOARGS, NULL},
     {"sparse_cross", call_sparse_cross, METH_VARARGS, NULL},
     {"sparse_product", call_sparse_product, METH_VARARGS, NULL},
     {"instructions", instructions, METH_NOARGS, NULL},

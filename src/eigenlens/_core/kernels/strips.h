@@ -145,10 +145,10 @@ INLINE int strip_cross_in(const StripCross *job, Shape shape) {
     const Dense *x = &job->x;
     const ptrdiff_t width = rounded_up(x->columns, COMMON_STRIP), item = shape.item, stride = width + CACHE_LINE / item;
     const ptrdiff_t row_bytes = shape.strip * item, group = GROUP_BYTES / (DEPTH * row_bytes) * shape.strip;
-    char *strips = new_zeros(item * (DEPTH * width + STAGED_ROWS * stride));
+    char *strips = new_zeros(item * (DEPTH * width + STAGED_ROWS * stride) + 2 * width * sizeof(double));
     if (!strips) return -1;
     char *staged = strips + item * DEPTH * width;
-    double *sums = job->out + width * width;
+    double *sums = (double *)(staged + item * STAGED_ROWS * stride);
     for (ptrdiff_t first = 0; first < x->rows; first += DEPTH) {
         const ptrdiff_t rows = smaller(DEPTH, x->rows - first), depth = rounded_up(rows, STAGED_ROWS);
         for (ptrdiff_t row = 0; row < rows; row += STAGED_ROWS) {
@@ -160,6 +160,8 @@ INLINE int strip_cross_in(const StripCross *job, Shape shape) {
             add_staged_rows(staged, stride, width, roots, sums, sums + width, shape);
             cut_into_strips(staged, STAGED_ROWS, stride, width, strips + row * row_bytes, shape);
         }
+        /* Summing in levels keeps the rounding of a long sum small. */
+        for (ptrdiff_t at = 0; at < 2 * width; at++) job->out[width * width + at] += sums[at], sums[at] = 0;
         Ahead ahead = rows_ahead(x, first + DEPTH, DEPTH);
         for (ptrdiff_t start = 0; start < x->columns; start += group) {
             const ptrdiff_t stop = smaller(start + group, x->columns);
@@ -182,7 +184,8 @@ INLINE int strip_cross_in(const StripCross *job, Shape shape) {
 /* With z = row - origin, adds the sum of w z zᵀ to `out`, the sum of w z to the next row, and in float32 the sum of
    w z² to the last. */
 INLINE int strip_cross(const StripCross *job, int per_register) {
-    return job->single ? strip_cross_in(job, shape_of(1, per_register)) : strip_cross_in(job, shape_of(0, per_register));
+    return job->single ? strip_cross_in(job, shape_of(1, per_register))
+                       : strip_cross_in(job, shape_of(0, per_register));
 }
 
 typedef struct {

@@ -48,6 +48,17 @@ def shifted_cross(block: Block, origin: Array) -> tuple[Array, Array, Array]:
     return out[:width, :width], out[-2, :width].copy(), out[-1, :width].copy()
 
 
+def byte_cross(block: Block) -> tuple[Array, Array]:
+    """The cross-product and column sums of unweighted bytes less 128, which are exact."""
+    width, padded = block.width, _padded(block.width)
+    if block.values.strides[1] != 1 or not kernels.compiled.multiplies_bytes():
+        return shifted_cross(block, np.full(width, 128, np.float32))[:2]
+    out = np.zeros((padded + 2, padded))
+    for _, cells in _readable_parts(block, width // 4):
+        kernels.compiled.byte_cross(cells, out)
+    return out[:width, :width], out[-2, :width].copy()
+
+
 def write_scores(block: Block, origin: Array, forward: Array, bias: Array, out: Array) -> None:
     """out = (rows - origin)·forward - bias, worked in the type of `out`."""
     count = forward.shape[1]

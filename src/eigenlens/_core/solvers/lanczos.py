@@ -55,7 +55,9 @@ def matrix_eigenpairs(matrix: Array, scaling: Scaling, request: SolverOptions, b
     rng = np.random.default_rng(0)
     # Threads would gain little here, and would spin on through the next pass.
     with single_threaded_blas():
-        return _Search(lambda vectors: vectors @ matrix, 1.0, scaling, request, budget, rng, patience=2.5).run(block=4)
+        return _Search(lambda vectors: vectors @ matrix, 1.0, scaling, request, budget, rng, checks_seldom=True).run(
+            block=4
+        )
 
 
 def _block_size(in_memory: Block | None) -> int:
@@ -79,7 +81,7 @@ class _Search:
     request: SolverOptions
     budget: float
     rng: np.random.Generator
-    patience: float = 1.0  # vectors for each one wanted before the first check, which may cost more than a product
+    checks_seldom: bool = False  # where a check for convergence costs as much as many products
 
     @property
     def width(self) -> int:
@@ -132,7 +134,7 @@ class _Search:
         block = min(block, dimension)
         count = max(1, (self.request.count or 0) - len(locked))
         space = KrylovSpace(self.product, locked, block, self.capacity(count, block, dimension), self.rng)
-        next_check, restarts = int(self.patience * count) + block, 0
+        next_check, restarts = (5 * count // 2 if self.checks_seldom else count) + block, 0
         while True:
             self.budget -= space.extend()
             if self.budget < 0:
@@ -157,9 +159,8 @@ class _Search:
                 keep = space.size if capacity > space.capacity else (min(count, space.size) + space.size) // 2 - block
                 space.restart(values[:keep], coordinates[:, :keep], capacity)
                 restarts += 1
-            next_check = space.size + max(
-                block, space.size // (5 if shortfall > 1e6 else 16 if shortfall > 1e3 else 50)
-            )
+            parts = 5 if shortfall > 1e6 else 8 if self.checks_seldom else 16 if shortfall > 1e3 else 50
+            next_check = space.size + max(block, space.size // parts)
 
         # Ritz vectors that have nearly converged widen the gap that the probe has to look across.
         spare = count + int(np.cumprod(residuals[count:] <= 1e-3 * values[count:]).sum())

@@ -35,7 +35,7 @@ def cross_about_mean(block: Block) -> tuple[Array, Array, Array]:
     """The whole number nearest each column's mean, and the cross-product and column sums of the rows less that."""
     count, width = len(block), block.width
     if strips.suits(block):
-        cross, sums, _ = strips.shifted_cross(block, np.full(width, MIDDLE, np.float32))
+        cross, sums = strips.byte_cross(block)
     else:
         cross, sums = np.zeros((width, width)), np.zeros(width)
         for _, slab in _slabs(block.values):
