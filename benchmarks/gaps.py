@@ -45,10 +45,9 @@ def run() -> None:
         converged = "no" if "not_converged" in notes else "yes"
         row(title, rank, converged, duration(chosen), duration(given), f"{chosen / given:.1f}")
 
-    header("Windows of 250 over 2,000 x 10, k=3", "Time")
+    header("Windows of 250 over 2,000 x 10, k=3", "Without gaps", "With 0.1 %", "With 2 %")
     days = pd.bdate_range("2000-01-03", periods=2000)
-    for share in (0.001, 0.02):
-        (seconds,), _ = interleaved(
-            [partial(el.rolling, pd.DataFrame(with_gaps(factors(2000, 10, 3), share), days), 250)]
-        )
-        row(f"{100 * share:g} % gaps", duration(seconds))
+    for title, values in {"3 factors": factors(2000, 10, 3), "Noise alone": factors(2000, 10, 0)}.items():
+        frames = [pd.DataFrame(with_gaps(values, share), days) for share in (0, 0.001, 0.02)]
+        (whole, *others), _ = interleaved([partial(el.rolling, frame, 250) for frame in frames])
+        row(title, duration(whole), *(f"{duration(seconds)} ({seconds / whole:.0f} times)" for seconds in others))

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 import psutil
+from threadpoolctl import threadpool_info
 
 # A round that takes this many seconds averages its own noise, and is not repeated.
 _LONG_RUN = 40
@@ -70,11 +71,12 @@ def _child(pipe: Any, prepare: Callable[..., Callable[[], Any]], arguments: tupl
 
 
 def machine() -> str:
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn", "pandas", "polars"))
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "scikit-learn", "pandas", "pyarrow"))
+    blas = next((pool.get("architecture") for pool in threadpool_info() if pool["user_api"] == "blas"), "unknown")
     memory = psutil.virtual_memory().total / 2**30
     return (
         f"{os.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}; Python {platform.python_version()},"
-        f" {libraries}"
+        f" {libraries}; BLAS for {blas}"
     )
 
 

@@ -14,7 +14,7 @@ from measure import duration, header, in_fresh_process, interleaved, megabytes, 
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from workloads import WORKLOADS, Workload, exact_eigenvalues, simulate, size_of, worst_error
+from workloads import WORKLOADS, Workload, exact_eigenvalues, for_peer, simulate, size_of, worst_error
 
 import eigenlens as el
 
@@ -77,7 +77,7 @@ def floor(work: Workload, values: Any, solver: str) -> float:
         return passes(work, values) * size / bandwidth
     if sparse.issparse(values):
         return max(size / bandwidth, (np.diff(values.indptr) ** 2.0).sum() / rates["float64"])
-    crossing = cells * short / rates["float32" if work.kind in ("float32", "uint8") else "float64"]
+    crossing = cells * short / rates["float32" if work.kind in ("float32", "float16", "uint8") else "float64"]
     return max(size / bandwidth, crossing + (2 * cells * count / rates["float64"] if solver == "gram" else 0))
 
 
@@ -104,10 +104,11 @@ def run(names: list[str], quick: bool) -> None:
     header("Workload", "Scaled", "eigenlens", "scikit-learn", "Ratio", "Our error", "Their error")
     for work in chosen:
         values = simulate(work)
+        converted = for_peer(work, values)
         for scale in (False, True) if work.also_scaled else (False,):
             calls = 200 if work.name == "small" else 1
             (us, them), (model, found) = interleaved(
-                [partial(fit, work, values, scale) for fit in (ours, theirs)], calls=calls
+                [partial(ours, work, values, scale), partial(theirs, work, converted, scale)], calls=calls
             )
             ours_found = model if work.name == "small" else model.variance["eigenvalue"]
             exact = exact_eigenvalues(values, scale, len(found))
@@ -127,6 +128,7 @@ def run(names: list[str], quick: bool) -> None:
             "Workload",
             "Solver",
             "fit_transform",
+            "transform",
             "Time / floor",
             "Data",
             "Our extra memory",
@@ -138,10 +140,16 @@ def run(names: list[str], quick: bool) -> None:
 
 
 def _details(work: Workload, values: Any, seconds: float, solver: str) -> list[str]:
-    rivals = [lambda: el.PCA(work.count).fit_transform(values), lambda: peer(work, False).fit_transform(values)]
-    (us, them), _ = interleaved(rivals, 4, 200 if work.name == "small" else 1)
+    converted, calls = for_peer(work, values), 200 if work.name == "small" else 1
+    rivals = [lambda: el.PCA(work.count).fit_transform(values), lambda: peer(work, False).fit_transform(converted)]
+    (us, them), _ = interleaved(rivals, 4, calls)
+    scoring = ""
+    if work.kind == "float32":
+        model, fitted = ours(work, values, False), peer(work, False).fit(values)
+        (own, other), _ = interleaved([lambda: model.transform(values, "float32"), lambda: fitted.transform(values)], 4)
+        scoring = f"{other / own:.2f}x"
     size = size_of(values)
-    memory = [extra_memory(fit, work, values, False) for fit in (ours, theirs)]
+    memory = [extra_memory(ours, work, values, False), extra_memory(theirs, work, converted, False)]
     rows, columns = work.rows, work.columns
     tenth = _corner(values, rows // 10, columns) if rows >= columns else _corner(values, rows, columns // 10)
     (small,), _ = interleaved([lambda: ours(work, tenth, False)], 1)
@@ -149,6 +157,7 @@ def _details(work: Workload, values: Any, seconds: float, solver: str) -> list[s
         work.name,
         solver,
         f"{them / us:.2f}x",
+        scoring,
         f"{seconds / floor(work, values, solver):,.1f}",
         megabytes(size),
         f"{megabytes(memory[0])} ({100 * memory[0] / size:.1f} %)" if size > 1e6 else megabytes(memory[0]),

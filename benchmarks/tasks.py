@@ -1,7 +1,9 @@
-"""Whole tasks on simulated data: rolling, scoring one row, and starting up."""
+"""Whole tasks on simulated data: rolling, scoring one row, many files, and starting up."""
 
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,16 @@ def factors(rows: int, columns: int, count: int = 5) -> np.ndarray:
     return rng.standard_normal((rows, count)) @ rng.standard_normal((count, columns)) + rng.standard_normal(
         (rows, columns)
     )
+
+
+def _many_files(folder: Path, dated: bool) -> None:
+    whole = pd.DataFrame(factors(100_000, 10).round(5), pd.date_range("2000-01-01", periods=100_000, freq="h"))
+    paths = [folder / f"{number}.csv" for number in range(1000)]
+    for number, path in enumerate(paths):
+        whole[100 * number : 100 * number + 100].add_prefix("x").rename_axis("time").to_csv(path, index=dated)
+    (us, them), _ = interleaved([lambda: el.fit(folder), lambda: pd.concat(map(pd.read_csv, paths))])
+    title = f"Fit 1,000 CSV files of 100 x 10{', with dates' * dated}"
+    row(title, duration(us), f"{duration(them)} ({them / us:.1f}x)")
 
 
 def run() -> None:
@@ -41,6 +53,10 @@ def run() -> None:
     model, peer, one = el.fit(embeddings, "all", whiten=True), PCA(whiten=True).fit(embeddings), embeddings[:1]
     (us, them), _ = interleaved([lambda: model.transform(one), lambda: peer.transform(one)], 3, calls=2000)
     row("Whiten one row of 256 columns", duration(us), f"{duration(them)} ({them / us:.1f}x)")
+
+    for dated in (False, True):
+        with tempfile.TemporaryDirectory() as folder:
+            _many_files(Path(folder), dated)
 
     (seconds,), _ = interleaved(
         [lambda: subprocess.run([sys.executable, "-m", "eigenlens", "--help"], capture_output=True, check=True)], 4

@@ -71,6 +71,10 @@ def simulate(work: Workload) -> Any:
     return pd.DataFrame(np.asfortranarray(values)) if work.kind == "frame" else values.astype(work.kind, copy=False)
 
 
+def for_peer(work: Workload, values: Any) -> Any:
+    return values if work.peer_kind is None else values.astype(work.peer_kind)
+
+
 def _log_counts(work: Workload, rng: np.random.Generator) -> Any:
     """Single cells: log(1 + Poisson counts) in float32, whose rates have log-normal column means and 30 factors."""
     means = rng.lognormal(0, 1.5, work.columns)
