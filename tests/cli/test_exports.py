@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import LAB, factor_data
+from support import LAB, factor_data, small_batches
 
 import eigenlens as el
 from eigenlens._views.summary.methods_paragraph import methods_paragraph
@@ -48,3 +48,15 @@ def test_the_workbook_has_both_matrices(cli, tmp_path):
 )
 def test_the_methods_state_what_was_done(reading, options, said):
     assert said in str(methods_paragraph(el.fit(el.read(LAB, **reading), **options), "1"))
+
+
+@pytest.mark.parametrize("label", ["plain", "样品"])
+def test_a_csv_has_the_mark_that_excel_needs_only_beyond_ascii(cli, write, tmp_path, label):
+    labels = [*(f"s{row}" for row in range(899)), label]
+    path = write(pd.DataFrame(factor_data(900, 3), pd.Index(labels, name="id"), list("abc")).to_csv())
+    with small_batches():
+        assert cli("fit", path, "--scores", tmp_path / "s.csv").code == 0
+    assert (tmp_path / "s.csv").read_bytes().startswith(b"id," if label.isascii() else b"\xef\xbb\xbfid,")
+    found = pd.read_csv(tmp_path / "s.csv", index_col="id")
+    assert list(found.index) == labels
+    np.testing.assert_allclose(found, el.fit(path).scores, atol=1e-10)

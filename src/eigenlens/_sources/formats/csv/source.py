@@ -80,7 +80,7 @@ class DelimitedFile(GridSource):
         piece, _ = next(self._pieces())
         return None if head.findings.faults else SettledLayout.of(piece, separator, reader, self.options)
 
-    def _starts_of(self, files: list[DelimitedFile]) -> dict[Source, Start]:
+    def starts_of(self, files: list[DelimitedFile]) -> dict[Source, Start]:
         """Of those that have this file's layout."""
         if (settled := self._settled) is None:
             return {}
@@ -198,7 +198,7 @@ class _Run:
 
     @cached_property
     def starts(self) -> dict[Source, Start]:
-        return self.first._starts_of(self.files)
+        return self.first.starts_of(self.files)
 
 
 def _in_batches(reader: GridReader, rows: list[Row], lines: list[int]) -> Iterator[Table]:
