@@ -26,6 +26,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8",
 }
+_WORD = re.compile(rb"[0-9@-\xff]+")  # no encoding has other bytes within a letter
 _CONTROL_CODES = re.compile(rb"[\x01-\x08]")  # which, with a zero byte, mark a file as binary
 # So many bytes are searched for a first letter beyond ASCII.
 _SEARCHED = 64 << 20
@@ -63,9 +64,12 @@ def detect_encoding(path: Path, origin: str, for_ascii: str = "utf-8") -> str:
 
 
 def _guessed_encoding(block: bytes) -> str:
-    from chardetng_py import detect
+    import chardet
 
-    return codecs.lookup(detect(block, allow_utf8=True)).name
+    # A table is mostly numbers, which would drown the few words that tell.
+    words = b" ".join(word for word in dict.fromkeys(_WORD.findall(block)) if not word.isascii())
+    guess = chardet.detect(words, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    return codecs.lookup(guess["encoding"] or "utf-8").name
 
 
 def pieces(path: Path, origin: str, encoding: str, size: int) -> Iterator[tuple[bytes, bool]]:
