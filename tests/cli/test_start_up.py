@@ -7,8 +7,9 @@ import pytest
 
 SCRIPT = """
 import atexit, sys
+import scipy.special  # which in some releases loads scipy.linalg itself
+heavy = {"pandas", "polars", "scipy.linalg", "scipy.stats", "sklearn", "matplotlib"} - set(sys.modules)
 from eigenlens._cli import main
-heavy = {"pandas", "polars", "scipy.linalg", "scipy.stats", "sklearn", "matplotlib"}
 atexit.register(lambda: print("Loaded:", *heavy & set(sys.modules)))
 main()
 """

@@ -3,10 +3,8 @@
 import pickle
 
 import numpy as np
-import onnxruntime
 import pandas as pd
 import pytest
-import skl2onnx
 from sklearn import decomposition
 from support import LAB, LAB_NEXT, factor_data
 
@@ -79,7 +77,12 @@ def test_the_flag_for_float32(cli, tmp_path, lab):
 
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("whiten", [False, True])
-def test_scikit_learn_and_onnx_give_the_same_scores(scale, whiten):
+def test_scikit_learn_and_onnx_give_the_same_scores(needs, scale, whiten):
+    try:
+        import onnxruntime
+        import skl2onnx
+    except ImportError as error:  # skl2onnx trails the releases of scikit-learn
+        needs(False, str(error))
     ours = el.PCA(3, whiten=whiten, scale=scale).fit(ROWS)
     theirs, scores = ours.to_sklearn(), ours.transform(NEW)
     assert b"eigenlens" not in pickle.dumps(theirs)

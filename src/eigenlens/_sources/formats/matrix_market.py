@@ -23,7 +23,7 @@ def matrix_market_file(path: Path, options: ReadOptions, origin: str) -> InMemor
     with explaining(origin, "Matrix Market"):
         n_rows, n_columns, entries, *_ = mminfo(path)
         require_memory(_BYTES_PER_ENTRY * entries + 8 * (n_rows + n_columns), memory_limit(None), f"Loading {origin}")
-        matrix, beside = mmread(_ended_text(path)), ten_x_files(path)
+        matrix, beside = mmread(_ended_text(path), spmatrix=False), ten_x_files(path)
         if beside:
             source = ten_x_source(matrix, _lines(beside[0]), _lines(beside[1]), options, origin)
         else:

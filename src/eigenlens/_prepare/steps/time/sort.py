@@ -39,7 +39,7 @@ class SortByDate(RowStep):
                 " remove the row."
             )
         order = np.argsort(dates, kind="stable")
-        if (repeats := np.flatnonzero(np.diff(dates[order]) == np.timedelta64(0))).size:
+        if (repeats := np.flatnonzero(dates[order[1:]] == dates[order[:-1]])).size:
             first, second = order[repeats[0] : repeats[0] + 2].tolist()
             raise OrderError(
                 f"{table.place(second)} repeats the date of row {table.line_numbers[first]}, so {purpose} have no"

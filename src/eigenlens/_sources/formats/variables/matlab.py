@@ -20,7 +20,7 @@ def matlab_variables(path: Path, origin: str) -> dict[str, Variable]:
         return hdf5_variables(path, origin)
     cells = sum(math.prod(shape) for _, shape, kind in whosmat(str(path)) if kind != "sparse")
     require_memory(8 * cells, memory_limit(None), f"Loading {origin}")
-    content = loadmat(str(path), struct_as_record=True)
+    content = loadmat(str(path), struct_as_record=True, spmatrix=False)
     return {name: found for key, value in content.items() if key[:2] != "__" for name, found in _within(value, key)}
 
 
