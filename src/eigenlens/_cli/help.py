@@ -1,10 +1,11 @@
-"""The layout of `COMMAND --help`: the usual flags first, and the rest under headings."""
+"""The layout of `--help`: commands and flags under headings, with the usual ones first."""
 
 import inspect
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from eigenlens._cli import flags
 from eigenlens._options import DECLARED, LARGE_DATA, ROWS, SECTIONS
@@ -24,6 +25,15 @@ _OF_FIT: Sections = {
 _OWN = "Options"
 # A heading over fewer flags than this would only add lines.
 _FEWEST_IN_SECTION = 3
+
+
+class SectionedGroup(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        commands: dict[str, Any] = dict(self.commands)
+        width = max(map(len, commands))
+        for heading, names in groupby(commands, lambda name: commands[name].rich_help_panel):
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), commands[name].get_short_help_str(200)) for name in names])
 
 
 class SectionedCommand(TyperCommand):
