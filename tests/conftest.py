@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,6 +18,7 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+NO_SHARED = "the reference data is not in ../shared/data"
 
 
 @pytest.fixture(autouse=True)
@@ -30,18 +30,18 @@ def _figures_closed():
 
 @pytest.fixture(scope="session")
 def needs():
-    """Skip when something from outside the project is absent, except in CI, where that is a failure."""
+    """Skip when something from outside the project is absent, unless EIGENLENS_NO_SKIPS is set."""
 
     def check(present, reason):
         if not present:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+            (pytest.fail if os.environ.get("EIGENLENS_NO_SKIPS") else pytest.skip)(reason)
 
     return check
 
 
 @pytest.fixture(scope="session")
 def shared(needs):
-    needs(SHARED.is_dir(), "the reference data is not in ../shared/data")
+    needs(SHARED.is_dir(), NO_SHARED)
     return SHARED
 
 
@@ -62,8 +62,36 @@ def either_path(request, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def reference(shared):
-    return lambda name: json.loads((shared / "references" / f"{name}.json").read_text(encoding="utf-8"))
+def reference(needs):
+    """Another tool's answers. Those for the wine and iris data are in every clone."""
+
+    def load(name):
+        path = ROOT / "tests/references" / f"{name}.json"
+        path = path if path.exists() else SHARED / "references" / path.name
+        needs(path.exists(), NO_SHARED)
+        return json.loads(path.read_text(encoding="utf-8"))
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def data_file(needs, tmp_path_factory):
+    """A file of the reference data. The wine and iris tables are written from scikit-learn's copies."""
+
+    from sklearn.datasets import load_iris, load_wine
+
+    def find(name):
+        if name not in ("tables/wine.csv", "tables/iris.csv"):
+            needs(SHARED.is_dir(), NO_SHARED)
+            return SHARED / name
+        path = tmp_path_factory.mktemp("tables") / Path(name).name
+        found, group = (load_wine, "cultivar") if path.stem == "wine" else (load_iris, "Species")
+        data = found(as_frame=True)
+        table = data.data.assign(**{group: data.target_names[data.target]})
+        table.set_axis(table.index + 1).to_csv(path, index_label="id")
+        return path
+
+    return find
 
 
 @pytest.fixture(scope="session")
@@ -110,13 +138,15 @@ def write(tmp_path):
 def following_advice(cli):
     """Fits with the flags that errors and doubts offer, until `done` or none is offered. Returns the JSON and flags."""
 
+    from support import shell_words  # NumPy is to load after the settings above
+
     def run(*arguments, rounds=1, done=lambda fit: False):
         added = []
         for _ in range(rounds + 1):
             ran = cli("fit", *arguments, *added, "--json")
             if ran.code:
                 assert ran.err.splitlines()[-1].startswith("Try: "), ran.err
-                added += shlex.split(ran.err.splitlines()[-1])[1:]
+                added += shell_words(ran.err.splitlines()[-1])[1:]
                 continue
             fit = json.loads(ran.out)
             fix = [word for found in fit["notes"] for word in found["fix"]]

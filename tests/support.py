@@ -1,5 +1,10 @@
 """Independent answers and small builders that the tests share."""
 
+import json
+import os
+import shlex
+import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -40,6 +45,14 @@ def assert_same_up_to_sign(actual, expected, atol=1e-9):
     actual, expected = np.asarray(actual), np.asarray(expected)
     assert actual.shape == expected.shape
     np.testing.assert_allclose(actual * np.sign((actual * expected).sum(axis=0)), expected, atol=atol, rtol=0)
+
+
+def shell_words(line):
+    """The words that a program is given when this line is typed into the system's shell."""
+    if os.name != "nt":
+        return shlex.split(line)
+    echo = f'"{sys.executable}" -c "import json, sys; print(json.dumps(sys.argv[1:]))" {line}'
+    return json.loads(subprocess.run(echo, shell=True, capture_output=True, check=True).stdout)
 
 
 def codes(result):

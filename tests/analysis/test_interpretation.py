@@ -10,9 +10,9 @@ import eigenlens as el
 
 
 @pytest.mark.parametrize("name", ["champions", "iris", "wine", "decathlon", "decathlon_weighted", "decathlon_indsup"])
-def test_factominer(shared, reference, name):
+def test_factominer(data_file, reference, name):
     expected = reference(f"factominer_{name}")
-    path = shared / "tables" / ("champions.tsv" if name == "champions" else f"{name.split('_')[0]}.csv")
+    path = data_file("tables/champions.tsv" if name == "champions" else f"tables/{name.split('_')[0]}.csv")
     table = pd.read_csv(path, sep="\t" if name == "champions" else ",", index_col=0)
     passive = [row - 1 for row in expected["arguments"].get("ind.sup", [])]
     options = {"supplementary": ["Rank", "Points"]} if "decathlon" in name else {}
@@ -51,14 +51,14 @@ def test_the_summary_names_the_contrast(shared):
 
 
 @pytest.mark.parametrize("name", ["harman5", "wine"])
-def test_rotation_and_adequacy(shared, reference, name):
-    expected = reference(f"rotation_{name}")
-    model = el.fit(shared / f"tables/{name}.csv", expected["k"])
+def test_rotation_and_adequacy(data_file, reference, name):
+    expected, path = reference(f"rotation_{name}"), data_file(f"tables/{name}.csv")
+    model = el.fit(path, expected["k"])
     for method, key in (("varimax", "varimax_converged"), ("promax", "promax_from_converged_varimax")):
         rotated, order = el.rotate(model, method), np.argsort(expected[key]["ss_loadings"])[::-1]
         assert_same_up_to_sign(rotated.loadings, np.array(expected[key]["loadings"]["values"])[:, order], 1e-6)
         np.testing.assert_allclose(rotated.variance, np.array(expected[key]["ss_loadings"])[order], atol=1e-6)
-        scores = rotated.transform(shared / f"tables/{name}.csv")
+        scores = rotated.transform(path)
         np.testing.assert_allclose(scores.cov(), rotated.correlations, atol=1e-9)
         np.testing.assert_allclose(scores @ rotated.loadings.T, model.reconstruct(standardized=True), atol=1e-9)
     np.testing.assert_allclose(
@@ -96,9 +96,9 @@ def test_other_tools_numbers(scale, ddof):
         assert_same_up_to_sign(found.scores, scores)
 
 
-def test_translating_to_r(shared, reference):
+def test_translating_to_r(data_file, reference):
     path, prcomp, factominer = (
-        shared / "tables/wine.csv",
+        data_file("tables/wine.csv"),
         reference("prcomp_wine")["correlation"],
         reference("factominer_wine"),
     )

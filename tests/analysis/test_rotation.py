@@ -14,8 +14,8 @@ from eigenlens._views.score_plot.biplot import biplot
 
 
 @pytest.fixture(scope="module")
-def wine(shared):
-    return el.fit(shared / "tables/wine.csv", 3, exclude="cultivar")
+def wine(data_file):
+    return el.fit(data_file("tables/wine.csv"), 3, exclude="cultivar")
 
 
 def test_oblimin_equals_gparotation(wine, reference):

@@ -36,9 +36,9 @@ def test_four_components_predict_the_octane_where_three_do_not(shared):
     assert rules.loc["prediction", "n_components"] == close[0]
 
 
-def test_groups_are_predicted_by_discriminant_analysis(shared):
-    table = pd.read_csv(shared / "tables/iris.csv")
-    model = el.fit(shared / "tables/iris.csv")
+def test_groups_are_predicted_by_discriminant_analysis(data_file):
+    table = pd.read_csv(data_file("tables/iris.csv"))
+    model = el.fit(data_file("tables/iris.csv"))
     curve = el.choose_components(model, predict="Species").attrs["curves"]["prediction"]
     for count in (1, 2, 3, 4):
         pipeline = make_pipeline(StandardScaler(), PCA(count), LinearDiscriminantAnalysis())

@@ -61,8 +61,8 @@ def test_it_agrees_with_the_rows(seed, width, scale, as_array):
     assert el.adequacy(found).chi_square == pytest.approx(el.adequacy(expected).chi_square)
 
 
-def test_wine(shared, tmp_path):
-    wine = el.fit(shared / "tables/wine.csv", "kaiser")
+def test_wine(data_file, tmp_path):
+    wine = el.fit(data_file("tables/wine.csv"), "kaiser")
     el.fit(wine.prepared().corr(), "kaiser").save(tmp_path / "m.pca")
     model = el.load(tmp_path / "m.pca")
     assert (model.n_rows, round(model.variance["share"].iloc[0], 3)) == (None, 0.362)

@@ -18,10 +18,10 @@ FILES = {
 
 @pytest.mark.parametrize("kind", ["correlation", "covariance"])
 @pytest.mark.parametrize("name", FILES)
-def test_prcomp(shared, reference, name, kind):
+def test_prcomp(data_file, reference, name, kind):
     expected, (path, options) = reference(f"prcomp_{name}")[kind], FILES[name]
     count = len(expected["rotation"]["columns"])
-    model = el.fit(shared / path, count, scale=kind == "correlation", **options)
+    model = el.fit(data_file(path), count, scale=kind == "correlation", **options)
     np.testing.assert_allclose(model.variance["eigenvalue"] ** 0.5, expected["sdev"][:count], rtol=1e-9)
     np.testing.assert_allclose(model.variance["share"], expected["ratio"][:count], rtol=1e-9)
     np.testing.assert_allclose(model.mean, expected["center"], rtol=1e-12)
