@@ -94,7 +94,7 @@ def survey(rows, seed):
     values.loc[: rows // 20, "d"] = -999
     header, body = values.to_csv(index=False).split("\n", 1)
     path = Path(SCRATCH.name) / f"survey{seed}.csv"
-    path.write_text(f"{header}\nQ1,Q2,Q3,Q4,Q5,Q6\n1,2,3,4,5,6\n{body}")
+    path.write_text(f"{header}\nQ1,Q2,Q3,Q4,Q5,Q6\n1,2,3,4,5,6\n{body}", newline="")
     return path
 
 

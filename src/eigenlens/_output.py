@@ -29,7 +29,18 @@ def check_target(path: PathLike, inputs: Iterable[Path] = (), suffixes: Collecti
     # Renaming over a file asks only the folder's leave.
     if target.exists() and not (target.stat().st_mode & _ANYONE_WRITES and os.access(target, os.W_OK)):
         raise DataError(f"{name} is read-only. Choose another name, or make it writable.")
+    if target.is_file() and _is_locked(target):
+        raise DataError(f"{name} is open in another program, such as Excel. Close it there, or choose another name.")
     return target
+
+
+def _is_locked(file: Path) -> bool:
+    """Windows lets a program keep others from writing to the files that it has open."""
+    try:
+        file.open("ab").close()
+    except PermissionError:
+        return True
+    return False
 
 
 @contextmanager
@@ -51,7 +62,11 @@ def replacing(path: PathLike, inputs: Iterable[Path] = (), *, folder: bool = Fal
                 target.rmdir()
         draft.replace(target)
     except OSError as error:
-        raise DataError(f"Cannot write {printable(path)}: {error.strerror or error}.") from error
+        # Windows does not rename over a file that is open, though only for reading.
+        in_use = isinstance(error, PermissionError) and error.filename2 is not None and target.is_file()
+        cause = (error.strerror or str(error)).rstrip(".")
+        advice = " If a program has it open, close it there." if in_use else ""
+        raise DataError(f"Cannot write {printable(path)}: {cause}.{advice}") from error
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)

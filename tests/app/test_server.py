@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shlex
 import signal
 import socket
@@ -14,7 +15,7 @@ import pandas as pd
 import psutil
 import pytest
 from serving import served
-from support import LAB, LAB_NEXT, factor_data
+from support import LAB, LAB_NEXT, factor_data, shell_words
 
 import eigenlens as el
 from eigenlens._app import ui_strings
@@ -43,7 +44,9 @@ def soon(condition):
 
 
 def test_it_listens_on_the_loopback_alone(server):
-    listening = [each.laddr for each in psutil.Process(server.process.pid).net_connections() if each.status == "LISTEN"]
+    found = psutil.Process(server.process.pid).net_connections()
+    found = found or [each for each in psutil.net_connections() if server.port in each.laddr]  # Wine names no process
+    listening = [each.laddr for each in found if each.status == "LISTEN"]
     assert listening == [("127.0.0.1", server.port)]
     assert server.address == f"http://127.0.0.1:{server.port}{server.root}"
     assert len(server.root) > 30
@@ -96,7 +99,7 @@ def test_a_files_name_cannot_leave_its_folder(server):
     key = server.upload(dict.fromkeys(names, "a,b\n"))
     (folder,) = server.temporary.iterdir()
     assert len(list((folder / key).rglob("*.csv"))) == len(names)
-    assert folder.stat().st_mode & 0o077 == 0
+    assert os.name == "nt" or folder.stat().st_mode & 0o077 == 0  # Windows has access lists in place of these bits
 
 
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(server):
@@ -114,21 +117,27 @@ def test_half_an_upload_is_not_kept(server):
     assert soon(lambda: not list(server.temporary.glob(f"*/{key}/a.csv")))
 
 
-@pytest.mark.parametrize("ending", ["quit", signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["quit", "kill", *([] if os.name == "nt" else ["SIGINT", "SIGTERM", "SIGHUP"])])
 def test_however_it_ends_nothing_is_left(tmp_path, ending):
     with served(tmp_path / "temporary") as own:
         assert "map" in own.ask("fit", data=own.upload({"lab.csv": LAB}))
         workers = psutil.Process(own.process.pid).children()
-        own.send("POST", "quit", {}) if ending == "quit" else own.process.send_signal(ending)
-        assert own.process.wait(30) == (-ending if ending == signal.SIGKILL else 0)
+        if ending == "quit":
+            own.send("POST", "quit", {})
+        elif ending == "kill":
+            own.process.kill()
+        else:
+            own.process.send_signal(getattr(signal, ending))
+        assert (own.process.wait(30) == 0) == (ending != "kill")
     assert soon(lambda: not list(own.temporary.iterdir()))
     assert soon(lambda: all(not each.is_running() or each.status() == "zombie" for each in workers))
 
 
 def test_the_browser_is_given_an_address_that_works_once(tmp_path):
     opened = tmp_path / "opened"
-    browser = shlex.join([sys.executable, "-c", f"import sys; open({str(opened)!r}, 'w').write(sys.argv[1])", "%s"])
-    with served(tmp_path / "temporary", BROWSER=browser) as own:
+    script = "import os, sys\nopen(os.environ['OPENED'], 'w').write(sys.argv[1])"
+    browser = shlex.join([sys.executable, "-c", script, "%s"])
+    with served(tmp_path / "temporary", BROWSER=browser, OPENED=str(opened)) as own:
         assert soon(lambda: opened.exists() and opened.read_text())
         path = opened.read_text().removeprefix(f"http://127.0.0.1:{own.port}")
         assert path != own.root
@@ -213,7 +222,7 @@ def test_the_command_and_the_python_repeat_the_analysis(server, cli, tmp_path, m
     question = {"data": server.upload({data.name: data}), "options": sent, "extras": extras}
     repeat = server.ask("fit", **question)["repeat"]
     shown = pd.read_csv(io.BytesIO(server.download("scores", **question)), index_col=0)
-    ran = cli(*shlex.split(repeat["shell"])[1:])
+    ran = cli(*shell_words(repeat["shell"])[1:])
     assert not ran.code, ran.err
     pd.testing.assert_frame_equal(pd.read_csv("-my lab's-scores.csv", index_col=0), shown, atol=1e-9)
     exec(repeat["python"], names := {})
@@ -227,7 +236,7 @@ def test_a_saved_model_scores_and_screens_as_the_commands_do(server, cli, lab, t
     lab.save("m.pca"), (tmp_path / "next.csv").write_bytes(LAB_NEXT.read_bytes())
     question = {"model": server.upload({"m.pca": tmp_path / "m.pca"}), "data": server.upload({"next.csv": LAB_NEXT})}
     for line in server.ask("fit", **question)["repeat"]["shell"].splitlines():
-        assert not cli(*shlex.split(line)[1:]).code
+        assert not cli(*shell_words(line)[1:]).code
     for what in ("scores", "outliers"):
         assert server.download(what, **question) == (tmp_path / f"next-{what}.csv").read_bytes()
 
@@ -243,7 +252,7 @@ def test_every_figure_that_is_offered_is_drawn_as_its_command_draws_it(server, c
         content = server.send("GET", "files/" + drawn["file"]).read()
         assert b'width="252.28' in content, kind
         if kind in ("scores", "biplot", "eigenvalues", "correlation_circle"):
-            assert not cli(*(words := shlex.split(drawn["command"]))[1:]).code
+            assert not cli(*(words := shell_words(drawn["command"]))[1:]).code
             assert (tmp_path / words[words.index("--output") + 1]).read_bytes() == content
 
 

@@ -130,13 +130,12 @@ def test_plot_at_a_printed_width(cli, saved, tmp_path):
     assert "holds no rows" in cli("plot", "scores", saved, "-o", tmp_path / "g.png").err
 
 
-def test_a_console_that_is_not_utf8(write):
-    path, environment = write("温度,b\n1,5\n4,2\n2,2\n"), os.environ | {"PYTHONIOENCODING": "ascii"}
-    ran = subprocess.run(
-        [sys.executable, "-m", "eigenlens", "fit", path], capture_output=True, env=environment, check=False
-    )
-    assert (ran.returncode, ran.stderr) == (0, b"")
-    assert b"\\u6e29" in ran.stdout
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_a_terminal_that_is_not_utf8(write):
+    path, (ours, theirs) = write("温度,b\n1,5\n4,2\n2,2\n"), os.openpty()
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    subprocess.run([sys.executable, "-m", "eigenlens", "fit", path], stdout=theirs, env=environment, check=True)
+    assert b"\\u6e29" in os.read(ours, 1 << 16)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
@@ -165,3 +164,10 @@ def test_help_leads_with_the_usual_flags_and_omits_none(cli):
     assert "\nOptions:" not in text, "every flag of fit has a heading"
     pinned = (ROOT / "tests/public_interface.txt").read_text().split("$ fit files ")[1].splitlines()[0]
     assert [flag for flag in pinned.split() if flag not in text] == []
+
+
+def test_help_groups_the_commands_with_those_for_rates_last(cli):
+    sections = [part.splitlines() for part in cli("--help").out.strip().split("\n\n")[-4:]]
+    names = [[line.split()[0] for line in lines[1:] if line[2] != " "] for lines in sections]
+    assert (sections[0][0], names[0][0]) == ("Start here:", "app")
+    assert names[-1] == ["rolling", "hedge", "risk", "value-at-risk", "shock", "history"]

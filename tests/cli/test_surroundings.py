@@ -22,6 +22,7 @@ def shell(command, folder, **variables):
     return subprocess.run(["bash", "-c", line], cwd=folder, capture_output=True, text=True, env=os.environ | variables)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="it needs a POSIX shell")
 def test_closed_streams_a_full_disk_and_a_notebooks_backend(tmp_path):
     ran = shell(f'eigenlens fit "{LAB}" --save m.pca >&-', tmp_path)
     assert (ran.returncode, ran.stderr) == (0, "Wrote m.pca.\n")

@@ -123,8 +123,14 @@ def test_a_large_array_file_that_is_written_again(tmp_path, shape, memory, rows_
     path = tmp_path / "x.npy"
     np.save(path, factor_data(*shape))
     model, before = el.fit(path, 2, memory=memory), path.stat()
-    np.save(path, factor_data(int(rows_after * shape[0]), shape[1], seed=1))
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))  # as `cp -p` would
+    rows = factor_data(int(rows_after * shape[0]), shape[1], seed=1)
+    if os.name == "nt" and shape[1] > shape[0]:  # Windows itself guards a mapped file
+        with pytest.raises(OSError):
+            np.save(path, rows)
+        return
+    np.save(path, rows)
+    if os.name != "nt":  # where Python sees no time of the last change
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))  # as `cp -p` would
     with pytest.raises(el.DataError, match=CHANGED):
         _ = model.scores
 

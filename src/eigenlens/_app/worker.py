@@ -49,8 +49,8 @@ class Cancelling:
             raise Cancelled
 
 
-def _listen(jobs: queue.Queue[bytes], cancelling: Cancelling, folder: str) -> None:
-    for line in sys.stdin.buffer:
+def _listen(lines: IO[bytes], jobs: queue.Queue[bytes], cancelling: Cancelling, folder: str) -> None:
+    for line in lines:
         if line.startswith(b"{"):
             cancelling.received += 1
             jobs.put(line)
@@ -78,9 +78,12 @@ def main() -> None:
     # Whatever a library prints must not come between the answers.
     out = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    # On Windows, a library that looks at standard input as it loads would wait for the thread that is reading it.
+    lines = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.environ.pop("MPLBACKEND", None)
     jobs, cancelling = queue.Queue[bytes](), Cancelling()
-    threading.Thread(target=_listen, args=(jobs, cancelling, sys.argv[1]), daemon=True).start()
+    threading.Thread(target=_listen, args=(lines, jobs, cancelling, sys.argv[1]), daemon=True).start()
     gc.disable()  # searching what the imports make for cycles would take a fifth of their time
     from eigenlens._app.jobs.run import Runner
     from eigenlens._report.html.bundle import as_json

@@ -1,6 +1,7 @@
 """Commands, terminal output and exit codes. Everything heavy is imported inside the command that needs it."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -28,7 +29,8 @@ def main() -> None:
     os.environ.pop("MPLBACKEND", None)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # the console may not be UTF-8
+            # Windows would give a pipe or a file its legacy code page. A terminal may not know UTF-8.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     # Being terminated then removes half-written files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with spelled_as_flags(IRREGULAR):
@@ -61,8 +63,13 @@ def _run() -> None:
         )
         sys.exit(2)
     except OSError as error:
-        if not isinstance(error, BrokenPipeError):
+        if not _is_closed_pipe(error):
             print(f"{error.strerror or error}: {error.filename or 'standard output'}.", file=sys.stderr)
         # Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(2)
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to one an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (error.errno == errno.EINVAL and error.filename is None)

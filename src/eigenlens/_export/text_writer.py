@@ -54,6 +54,8 @@ def _rows(frame: pd.DataFrame, style: _Style) -> Iterator[bytes]:
         else:
             if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype) or dtype.kind == "m":
                 columns = columns.astype("string")
+            elif isinstance(dtype, pd.DatetimeTZDtype):
+                columns = columns.apply(lambda times: times.dt.tz_localize(None))
             runs += [pa.table({"cells": cells})[0].combine_chunks() for _, cells in columns.items()]
 
     def lines(span: slice) -> bytes:
@@ -88,7 +90,8 @@ def _spelled(column: Any, style: _Style) -> Any:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type):
-        text = pc.strftime(column, "%Y-%m-%d %H:%M:%S" if style.has_times else "%Y-%m-%d")
+        # Arrow's strftime needs a database of time zones, which Windows may lack.
+        text = (column if style.has_times else column.cast(pa.date32())).cast(pa.string())
         return pc.replace_substring_regex(text, r"\.0+$|(\.(?:\d{3})+?)(?:000)+$", r"\1")
     text = column.cast(pa.string())
     if pa.types.is_floating(column.type):  # 1.0 stays a decimal, so that the column is read back as one type

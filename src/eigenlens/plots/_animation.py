@@ -107,7 +107,8 @@ def _write_video(shots: Iterator[Shot], path: Path) -> None:
     source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*Stage.PIXELS), "-r", str(_RATE), "-i", "-"]
     command = ["ffmpeg", "-v", "error", *source, "-pix_fmt", "yuv420p", "-f", "mp4", f"file:{path}"]
     with tempfile.TemporaryFile() as errors:
-        with suppress(BrokenPipeError), subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors) as ffmpeg:
+        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
+        with suppress(OSError), ffmpeg:  # the pipe breaks if it ends early, and its own message says why
             assert ffmpeg.stdin is not None
             for picture, seconds in shots:
                 ffmpeg.stdin.writelines([picture.tobytes()] * round(seconds * _RATE))

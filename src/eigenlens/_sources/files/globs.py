@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
 
@@ -84,8 +84,14 @@ def distinct_names(paths: Sequence[Path]) -> list[str]:
     """The files' names or, if two are alike, their paths from the folder that holds them all."""
     if len({path.name for path in paths}) == len(paths):
         return [printable(path.name) for path in paths]
-    root = os.path.commonpath([path.absolute().parent for path in paths])
-    return [printable(path.absolute().relative_to(root).as_posix()) for path in paths]
+    return [printable(path.as_posix()) for path in from_common_folder([path.absolute() for path in paths])]
+
+
+def from_common_folder(paths: Sequence[PurePath]) -> list[PurePath]:
+    """Absolute paths, from the folder that holds them all. Those on different drives have none, and stay whole."""
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    depth = len(list(takewhile(lambda names: len(set(map(os.path.normcase, names))) == 1, levels)))
+    return [type(path)(*path.parts[depth:]) for path in paths]
 
 
 def partition_values(path: Path) -> dict[str, str | None]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import warnings
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ import numpy as np
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
 from eigenlens._sources.files.file_source import Stamps
+from eigenlens._sources.files.globs import from_common_folder
 from eigenlens._sources.read_options import ReadOptions, ResizeBy
 from eigenlens._sources.source import Source, progress
 from eigenlens._table.row_places import RowPlaces
@@ -38,7 +38,8 @@ class ImageFiles(Source):
         self, files: Sequence[Path], strays: Sequence[Path], options: ReadOptions, colour: bool | None = None
     ) -> None:
         self.paths, self.options, self._strays = tuple(path.absolute() for path in files), options, strays
-        self._root = Path(os.path.commonpath([path.parent for path in self.paths]))
+        self._relative = from_common_folder(self.paths)
+        self._folder = "".join(self.paths[0].parts[1 : -len(self._relative[0].parts)][-1:])
         self._colour, self._stamps = colour, Stamps()
 
     def in_form(self, colour: bool) -> ImageFiles:
@@ -124,14 +125,14 @@ class ImageFiles(Source):
         for row, path in enumerate(paths):
             with self._stamps.unchanged([path]):
                 values[row] = read_image(path, len(shape) == 3, (shape[1], shape[0]), self.options.resize_by).ravel()
-            progress.get()(self._root.name, (start + row + 1) / len(self.paths))
-        relative = [path.relative_to(self._root) for path in paths]
-        grouped = any(path.parent != self._root for path in self.paths)
+            progress.get()(self._folder, (start + row + 1) / len(self.paths))
+        relative = self._relative[start:stop]
+        grouped = any(len(path.parts) > 1 for path in self._relative)
         others: dict[Hashable, Array] = (
             {"folder": np.array([path.parent.as_posix() for path in relative], dtype=object)} if grouped else {}
         )
         labels = pd.Index([path.as_posix() for path in relative], name="file")
-        origin = printable(self._root.name)
+        origin = printable(self._folder)
         return Table(
             values,
             range(values.shape[1]),
