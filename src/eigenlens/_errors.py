@@ -24,6 +24,7 @@ class DataError(ValueError):
 
     @property
     def fix(self) -> tuple[str, ...]:
+        """The advice as the words of a command."""
         return self._flags or words_of(self.options)
 
     def __str__(self) -> str:

@@ -58,6 +58,8 @@ _LOST = {
 
 @dataclass(frozen=True)
 class Solver:
+    """Which solver made a Model, and how exact it expects the result to be."""
+
     name: str
     error_estimate: float  # the relative error of the worst kept eigenvalue
 

@@ -37,10 +37,12 @@ class Note:
 
     @property
     def options(self) -> dict[str, Any]:
+        """The advice as a dict for `fit`; empty unless this is a doubt."""
         return copy.deepcopy(dict(self._advice))
 
     @property
     def fix(self) -> tuple[str, ...]:
+        """The advice as the words of a command."""
         return words_of(self._advice)
 
     def __str__(self) -> str:

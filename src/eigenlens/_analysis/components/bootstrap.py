@@ -31,6 +31,8 @@ _NOTABLE_BIAS = 0.1
 
 @dataclass(frozen=True)
 class Stability:
+    """What `stability` gives: the `shares` and `loadings`, each with the `low` and `high` ends of its interval."""
+
     shares: pd.DataFrame  # `share`, `low` and `high` by component
     loadings: pd.DataFrame  # `loading`, `low` and `high` by (component, column)
     level: float

@@ -45,6 +45,7 @@ class Translation:
 
     @cached_property
     def scores(self) -> Any:
+        """The scores in that tool's units. They need the rows."""
         fit = state_of(self._model)
         return score_rows(rows_of(self._model), fit.projection(fit.kept).in_units_of(self._score_units)).collect()
 

@@ -35,6 +35,8 @@ def supplementary(model: Model) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class GroupDescription:
+    """What `describe_groups` gives: the groups' `centroids`, `v_test` and `sizes`, and each column's `eta2`."""
+
     centroids: pd.DataFrame  # each group's mean score, unwhitened
     v_test: pd.DataFrame  # the centroid in standard errors; beyond ±2 is unlikely by chance
     eta2: pd.DataFrame  # the share of each component's variance that lies between groups, by group column

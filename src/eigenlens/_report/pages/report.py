@@ -38,6 +38,7 @@ class Report:
     _inputs: tuple[Path, ...] = ()
 
     def save(self, path: PathLike) -> Path:
+        """Write the page as one HTML file, and return its path."""
         target = check_target(path, self._inputs)
         with replacing(target, self._inputs) as draft:
             draft.write_text(self.html, encoding="utf-8")
@@ -87,7 +88,8 @@ def report(
         path: The file to write, which is returned. Without one, the result is a Report.
         title: The heading; by default the name of the data's file.
         rotate: The rotation to show; by default varimax, where the columns are not curves or pixels.
-        predict, recall: As for `choose_components`. Each adds its rule and its curve.
+        predict: A column to predict, which adds that rule of `choose_components` and its curve.
+        recall: A share of neighbours to keep, likewise.
     """
     if path is not None:
         check_target(path, input_paths(model))
