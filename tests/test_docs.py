@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import tomllib
 
 import pytest
 from support import ROOT
@@ -82,3 +83,14 @@ def test_the_reference_lists_every_public_name_and_note_code():
     assert [
         name for name in (*el.__all__, *el.plots.__all__, *codes) if not re.search(rf"[`.]{name}\b", reference)
     ] == []
+
+
+def test_every_public_name_has_a_docstring():
+    public = {name: getattr(module, name) for module in (el, el.plots) for name in module.__all__}
+    # A dataclass without one is given its signature.
+    assert [name for name, found in public.items() if (found.__doc__ or f"{name}(").startswith(f"{name}(")] == []
+
+
+def test_the_version_is_the_same_everywhere():
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"] == el.__version__
+    assert f"\nversion: {el.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
