@@ -135,6 +135,16 @@ def test_a_large_array_file_that_is_written_again(tmp_path, shape, memory, rows_
         _ = model.scores
 
 
+@pytest.mark.parametrize("name", ["x.npy", "x.csv"])
+def test_new_permissions_or_a_new_link_are_no_change(tmp_path, name):
+    path, values = tmp_path / name, factor_data(5000, 4)
+    np.save(path, values) if name == "x.npy" else np.savetxt(path, values, delimiter=",")
+    model = el.fit(path, 2, memory="800kB")
+    path.chmod(0o600)
+    os.link(path, tmp_path / "backup")
+    np.testing.assert_allclose(model.scores, el.fit(values, 2).scores, atol=1e-9)
+
+
 def test_a_small_file_may_change_once_it_is_read(tmp_path):
     np.save(tmp_path / "x.npy", factor_data(500, 4))
     model = el.fit(tmp_path / "x.npy", 2)

@@ -1,15 +1,14 @@
-"""What all sources that are read from files share: noticing when a file changes."""
+"""What all sources that are read from files share."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from eigenlens._errors import ChangedError
+from eigenlens._sources.files.stamps import Stamps
 from eigenlens._sources.read_options import FOR_CELLS, ReadOptions
 from eigenlens._sources.source import Source
 from eigenlens._table.table import Table
@@ -18,39 +17,6 @@ from eigenlens._text.wording import printable
 if TYPE_CHECKING:
     from eigenlens._sources.grid.layout.find_table import Layout
     from eigenlens._sources.grid.layout.skip_rows import RowSkipper
-
-
-class Stamps:
-    """Each file as it was when first read. A Model reads a large file again, and must find the same rows."""
-
-    def __init__(self) -> None:
-        self._first: dict[Path, tuple[int, ...]] = {}
-
-    def verify(self, paths: Sequence[Path]) -> None:
-        for path in paths:
-            try:
-                status = path.stat()
-            except OSError:
-                raise _changed(path) from None
-            # Copying can keep the time of modification, but not that of the last change.
-            stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            if self._first.setdefault(path, stamp) != stamp:
-                raise _changed(path)
-
-    @contextmanager
-    def unchanged(self, paths: Sequence[Path]) -> Iterator[None]:
-        """A file that is rewritten while it is read can fail in any way, and the change is the cause to report."""
-        self.verify(paths)
-        try:
-            yield
-        except Exception:
-            self.verify(paths)
-            raise
-        self.verify(paths)
-
-
-def _changed(path: Path) -> ChangedError:
-    return ChangedError(f"{printable(path.name)} has changed or gone since it was first read. Fit it again.")
 
 
 class FileSource(Source):

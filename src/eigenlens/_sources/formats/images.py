@@ -14,8 +14,8 @@ import numpy as np
 
 from eigenlens._errors import DataError
 from eigenlens._memory import require_memory
-from eigenlens._sources.files.file_source import Stamps
 from eigenlens._sources.files.globs import from_common_folder
+from eigenlens._sources.files.stamps import Stamps
 from eigenlens._sources.read_options import ReadOptions, ResizeBy
 from eigenlens._sources.source import Source, progress
 from eigenlens._table.row_places import RowPlaces
