@@ -86,6 +86,7 @@ def test_untidy_forms(write, form):
         ("cp1252", ["T °C", "Cu µg/l", "Débit"]),
         ("cp1252", ["año", "m²", "Größe"]),
         ("cp1252", ["Cu µg/l", "b", "c"]),
+        ("cp1252", ["Cond µS", "Côte °C", "Süd"]),
         ("gbk", ["省份", "b", "c"]),
         ("utf-8", ["€", "£", "½"]),
         ("utf-32", ["温度", "b", "c"]),

@@ -68,8 +68,12 @@ def _guessed_encoding(block: bytes) -> str:
 
     # A table is mostly numbers, which would drown the few words that tell.
     words = b" ".join(word for word in dict.fromkeys(_WORD.findall(block)) if not word.isascii())
-    guess = chardet.detect(words, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-    return codecs.lookup(guess["encoding"] or "utf-8").name
+    guesses = chardet.detect_all(
+        words, ignore_threshold=True, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    # Few letters fit many code pages, of which the Western one is by far the commonest.
+    best = max(guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == "Windows-1252" else 1))
+    return codecs.lookup(best["encoding"] or "utf-8").name
 
 
 def pieces(path: Path, origin: str, encoding: str, size: int) -> Iterator[tuple[bytes, bool]]:
