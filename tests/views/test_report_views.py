@@ -1,6 +1,7 @@
 """The numbers that only the report shows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import assert_same_up_to_sign, by_svd, factor_data, small_batches
 
@@ -109,3 +110,14 @@ def test_the_rolling_fit_ends_on_the_last_window():
 def test_views_through_time_need_dates_and_enough_rows(lab):
     assert rolling_fit(lab) is None
     assert rolling_fit(el.fit(simulated_curve(60), 3)) is None
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_windows_follow_the_dates_when_another_column_labels_the_rows(step):
+    days = pd.date_range("2024-01-01", periods=120)
+    table = pd.DataFrame(factor_data(120, 5), columns=list("abcde")).assign(date=days)
+    named = el.fit(table.assign(sample=[f"s{row}" for row in range(120)])[::step], 2, index="sample")
+    lines = rolling_fit(named).shares.lines
+    assert list(lines.along.places) == list(days[29:].to_numpy())
+    np.testing.assert_allclose(lines.panels[0].values, 100 * el.rolling(table, 30, 2).shares)
+    assert "rolling-shares" in el.report(named).html

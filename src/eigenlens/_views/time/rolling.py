@@ -50,7 +50,12 @@ def rolling_fit(model: Model) -> RollingFit | None:
     count = min(_ROLLED_COMPONENTS, fit.kept, width - 1)
     if rows.sampled or not rows.all_dated or window < _SHORTEST_WINDOW or count < 1 or width > _MOST_ROLLED_COLUMNS:
         return None
-    rolled = rolled_again(fit, rows.table, window, count)
+    import pandas as pd
+
+    # The rows may be labelled by another column than their dates, and a file need not be in their order.
+    dated = replace(rows.table, row_names=pd.DatetimeIndex(rows.dates))
+    order = np.argsort(dated.labels, kind="stable")
+    rolled = rolled_again(fit, dated.take(order), window, count)
     caption = captioned(
         Message("Shares and drift in windows of {window} rows", window=window),
         shares_remark(fit),
@@ -59,7 +64,7 @@ def rolling_fit(model: Model) -> RollingFit | None:
     shares = rolling(rolled)
     return RollingFit(
         replace(shares, lines=replace(shares.lines, caption=caption)),
-        _residuals(fit, rolled, count, rows.estimated[-1]),
+        _residuals(fit, rolled, count, rows.estimated[order[-1]]),
         _cautions(fit, rolled),
     )
 
