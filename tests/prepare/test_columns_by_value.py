@@ -128,3 +128,31 @@ def test_a_label_as_r_rewrites_it_matches_the_sample_sheet():
     table = DECIMALS.set_axis(["X12a", "X7.b", "WT..2.", "X_c", *names[4:]])
     sheet = pd.DataFrame({"arm": ["u", "v"] * (N // 2)}, names)
     assert list(el.describe_groups(el.fit(table, annotations=sheet)).sizes) == [N // 2] * 2
+
+
+@pytest.mark.parametrize(("code", "lowest"), [(-3, 1), (-2, 1), (-7, 0), (-97, 1)])
+def test_a_negative_code_beside_ratings_is_doubted_though_no_column_repeats_it(code, lowest):
+    table = RATINGS + lowest - 1
+    for at in range(4):
+        table.iloc[7 * at, at] = code
+    assert [found.options for found in el.fit(table).notes if found.code == "gap_code"] == [{"missing_values": [code]}]
+
+
+@pytest.mark.parametrize("scale", [[-2, -1, 0, 1, 2], [-2, -1, 1, 2, 2], [-1, 0, 1, 2, 3], [-3, -1, 1, 3, 3]])
+def test_a_scale_that_runs_below_zero_has_no_code(scale):
+    assert "gap_code" not in doubts(el.fit(pd.DataFrame(np.array(scale)[RATINGS.to_numpy(int) - 1])))
+
+
+@pytest.mark.parametrize("share", [0.5, 0.75])
+def test_ids_are_doubted_after_a_split_but_measurements_without_a_tie_are_not(share):
+    rng = np.random.default_rng(0)
+    ids, prices = rng.permutation(int(N / share))[:N] + 300, rng.permutation(50 * N)[:N] + 300
+    assert doubts(el.fit(DECIMALS.assign(zug=ids, pim=prices)))["code_column"] == ["--exclude", "zug"]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "doubted"), [("112.192.{}.3(湖北-武汉)", False), ("1.4.{}b", False), ("1.{:03}.250,5 kg", True)]
+)
+def test_addresses_and_versions_are_no_numbers_with_units(spelling, doubted):
+    table = DECIMALS.assign(name=[f"s{row}" for row in range(N)], origin=[spelling.format(n % 40) for n in range(N)])
+    assert ("numbers_as_text" in doubts(el.fit(table))) == doubted

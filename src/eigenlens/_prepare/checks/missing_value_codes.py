@@ -16,7 +16,7 @@ from eigenlens._text.notes import Note, doubt
 
 _NINES = re.compile(r"-9+(\.9+)?|9{2,}(\.9+)?|-?1e\+[23]\d")
 _BESIDE_NINES = re.compile(r"-?9*[789](\.9+)?")
-_TOP_RATING, _BESIDE_A_SCALE = 7, (-9, -8, -1, 8, 9, 98, 99)
+_TOP_RATING, _ABOVE_A_SCALE = 7, (8, 9, 98, 99)
 _FEWEST_IN_CLOUD, _CLOUD_SPREADS = 8, 3.5
 _MOST_CODES = 3  # at one end of a column, as 97, 98 and 99
 _FEWEST_ROWS, _FEWEST_REPEATS, _FEWEST_OTHER_VALUES = 6, 3, 4
@@ -98,9 +98,9 @@ def _named(name: object) -> str | Message:
 
 
 def _with_suspicious_ends(checked: TableUnderCheck) -> Array:
-    suspicious = np.zeros(len(checked.lowest), bool)
+    suspicious = checked.whole & (checked.lowest < 0) & (checked.highest <= _TOP_RATING)
     for ends in (checked.lowest, checked.highest):
-        nines = [end for end in np.unique(ends).tolist() if _NINES.fullmatch(f"{end:g}") or end in _BESIDE_A_SCALE]
+        nines = [end for end in np.unique(ends).tolist() if _NINES.fullmatch(f"{end:g}") or end in _ABOVE_A_SCALE]
         suspicious |= (ends != 0) & (((checked.values == ends).sum(axis=0) >= _FEWEST_REPEATS) | np.isin(ends, nines))
     return suspicious
 
@@ -123,12 +123,14 @@ def _codes_in(cells: Array, dtype: Any) -> Iterator[str]:
 
 
 def _beside_a_scale(distinct: Array, counts: Array) -> Array:
-    """Such as 9 for no answer above 1 to 5, or above 0, 1 and 2. Counts would thin out before they got there."""
+    """Such as 9 or -3 for no answer beside 1 to 5, or 0 to 2. Counts would thin out before they got there."""
     on_scale = (distinct >= 0) & (distinct <= _TOP_RATING)
     scale, codes = distinct[on_scale], distinct[~on_scale]
     if len(scale) < 2 or scale[0] > 1 or not np.array_equal(scale, np.arange(scale[0] // 1, scale[-1] + 1)):
         return codes[:0]
-    apart = all(code in _BESIDE_A_SCALE and (code != -1 or scale[0] == 1) for code in codes)
+    # Any negative whole number can be a code, unless it continues the scale, or mirrors it as -2, -1, 1, 2 does.
+    apart = all(code in _ABOVE_A_SCALE or (code % 1 == 0 and code < min(0, scale[0] - 1)) for code in codes)
+    apart = apart and not np.isin(-scale[scale > 0], codes).all()
     if scale[-1] > 5:  # counts can reach 7 and skip 8, so the code must recur, and the scale end abruptly
         abrupt = 8 not in codes and counts[~on_scale].sum() >= _FEWEST_REPEATS and counts.sum() >= 50
         return codes if apart and abrupt and scale[0] == 1 and counts[on_scale][-1] >= counts.sum() / 20 else codes[:0]

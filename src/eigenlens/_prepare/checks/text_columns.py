@@ -20,6 +20,8 @@ _SCALES = (
     {"never": -4, "rarely|seldom": -2, "sometimes|occasionally": 0, "often|frequently|usually": 2, "always": 4},
     {"low": -2, "medium|moderate": 0, "high": 2},
 )
+# A mark that comes twice can only part thousands, which it does not in 10.2.31.7 or 1.4.2.
+_NO_NUMBER = re.compile(r"([.,])\d+\1(?!\d{3}(?!\d))")
 _ADVERBS = {"": 1.0, "(strongly|very|completely|extremely) ": 1.5, "(somewhat|slightly|mildly|fairly) ": 0.5}
 
 
@@ -52,7 +54,8 @@ def numbers_with_units(table: Table, names: Sequence[Hashable]) -> Iterator[Note
         suffixes = {cell.suffix for cell in cells if cell}
         one_unit = len(suffixes) == 1 and UNIT.fullmatch(min(suffixes))
         decimals = not clashing_suffixes(suffixes) and any(cell and "." in cell.number for cell in cells)
-        if len(cells) > _MOST_LEVELS and all(cell and not cell.bound for cell in cells) and (one_unit or decimals):
+        readable = all(cell and not cell.bound and not _NO_NUMBER.search(cell.number) for cell in cells)
+        if len(cells) > _MOST_LEVELS and readable and (one_unit or decimals):
             found.append(name)
     if found:
         template = (

@@ -54,7 +54,9 @@ def _are_handed_out(cells: Array, levels: Array, counts: Array) -> bool:
 
     count, each = len(levels), counts.mean()
     if np.mean(np.diff(levels) == 1) < 0.8:
-        return False
+        # Some of the ids, as a split for training leaves them. So many measurements so close together would have a tie.
+        span = levels[-1] - levels[0] + 1
+        return bool(each == 1 and 3 * count > span and np.exp(-count * (count - 1) / 2 / span) < _CHANCE)
     if each == 1:
         return count >= _FEWEST_IN_ORDER
     in_blocks = np.count_nonzero(np.diff(cells)) == count - 1 and len(cells) >= _FEWEST_IN_ORDER and counts.min() >= 3
