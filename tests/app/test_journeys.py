@@ -393,3 +393,15 @@ def test_a_new_group_joins_those_of_the_sample_sheet(open_app, tmp_path):
     shows(page, "arm (2)")
     go(page, "Table").get_by_label("Role of Dilution").select_option("group")
     expect(page.locator("#in-effect")).to_contain_text("groups = Site, Dilution, arm")
+
+
+def test_a_list_may_be_typed_with_a_chinese_comma(open_app, tmp_path):
+    table = pd.read_csv(SURVEY).astype(object)
+    table.iloc[3, 2], table.iloc[8, 4] = "(跳过)", -3
+    table.to_csv(tmp_path / "t.csv", index=False)
+    page = choose(open_app(), "Choose files", tmp_path / "t.csv")
+    page.locator("#more > summary").click()
+    page.locator("#more > details:has(#option-missing_values) > summary").click()
+    page.locator("#option-missing_values").fill("(跳过)，-3")
+    page.keyboard.press("Enter")
+    expect(go(page, "Take away").locator("#repeat")).to_contain_text("missing_values=['(跳过)', '-3']")

@@ -9,6 +9,7 @@ import socket
 import sys
 import time
 
+import docx
 import msgspec
 import numpy as np
 import pandas as pd
@@ -321,3 +322,13 @@ def test_every_option_has_a_control_and_no_word_hides_one_of_the_reports():
 )
 def test_the_language_follows_the_browser(server, accepted, tag):
     assert f'<html lang="{tag}">'.encode() in server.send("GET", "", headers={"Accept-Language": accepted}).read()
+
+
+def test_a_dismissed_doubt_does_not_open_the_chapter(server):
+    table = pd.DataFrame(factor_data(60, 4) + 20, columns=list("abcd")).round(2)
+    table.loc[:4, "a"] = -999
+    question = {"data": server.upload({"t.csv": table.to_csv(index=False)})}
+    keys = [doubt["key"] for doubt in server.ask("fit", **question)["doubts"]]
+    for dismissed in ([], keys):
+        chapter = docx.Document(io.BytesIO(server.download("word", dismissed=dismissed, **question)))
+        assert ("Check first" in [paragraph.text for paragraph in chapter.paragraphs]) == (not dismissed)

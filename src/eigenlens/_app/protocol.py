@@ -66,6 +66,7 @@ class Ask(Request, frozen=True):
     extras: Extras = Extras()
     what: str = ""  # which download or example
     have: tuple[str, ...] = ()  # the sections that the page has already
+    dismissed: tuple[str, ...] = ()  # the keys of the doubts that the reader has judged harmless
     window: Window = Window()
     assignment: Assignment | None = None
     picture: Picture | None = None

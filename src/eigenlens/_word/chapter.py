@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from eigenlens import plots
@@ -29,9 +29,10 @@ _FIGURE_WIDTH, _DPI = 135, 300  # millimetres
 
 
 @off_screen()
-def export_document(asked: Further, path: PathLike) -> None:
+def export_document(asked: Further, path: PathLike, dismissed: Collection[str] = ()) -> None:
+    """`dismissed` holds the English of the doubts that the author has already checked."""
     model, document = asked.model, Document(Message("Principal component analysis"))
-    if found := doubts(model):
+    if found := [doubt for doubt in doubts(model) if doubt.message not in dismissed]:
         _section(document, Message("Check first"), found, "Heading 1")
     further = [*further_methods(asked), *([] if asked.intervals is None else [bootstrap_method(asked.intervals)])]
     methods = methods_paragraph(model, __version__, asked.rotation, further, screened=False)

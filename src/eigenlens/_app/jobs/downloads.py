@@ -56,7 +56,7 @@ def _data(analysis: Analysis, folder: Path) -> None:
 def _word(analysis: Analysis, path: Path) -> None:
     from eigenlens._word.chapter import export_document
 
-    export_document(analysis.further, path)
+    export_document(analysis.further, path, analysis.ask.dismissed)
 
 
 def _workbook(analysis: Analysis, path: Path) -> None:

@@ -8,9 +8,13 @@ import { session, setOptions } from "./session.js";
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
+// A Chinese keyboard gives the wide forms.
+const MARKS = { ",": ",，", ";": ";；" };
+
 /** At a separator, except within double quotes. */
 function splitItems(text, separator) {
-  const items = text.match(new RegExp(`\\s*"(?:[^"]|"")*"\\s*(?=${separator}|$)|[^${separator}]+`, "g")) ?? [];
+  const marks = MARKS[separator];
+  const items = text.match(new RegExp(`\\s*"(?:[^"]|"")*"\\s*(?=[${marks}]|$)|[^${marks}]+`, "g")) ?? [];
   const unquoted = (item) => (/^".*"$/.test(item) ? item.slice(1, -1).replaceAll('""', '"') : item);
   return items
     .map((item) => item.trim())
@@ -28,7 +32,8 @@ function typedValue({ separators, numbers }, text) {
 function typedText(value, separators) {
   if (!Array.isArray(value)) return String(value ?? "");
   const [separator = ",", ...inner] = separators;
-  const quoted = (text) => (text === "" || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text);
+  const splits = (text) => [...MARKS[separator]].some((mark) => text.includes(mark));
+  const quoted = (text) => (text === "" || splits(text) ? `"${text.replaceAll('"', '""')}"` : text);
   return value.map((item) => quoted(typedText(item, inner))).join(`${separator} `);
 }
 

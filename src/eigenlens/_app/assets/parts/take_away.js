@@ -17,7 +17,7 @@ let offered = null;
 
 function download(what, picture) {
   async function run(signal) {
-    const { file } = await ask({ kind: "download", what, picture }, signal);
+    const { file } = await ask({ kind: "download", what, picture, dismissed: session.now.dismissed }, signal);
     element("a", { href: `files/${file}`, download: "" }).click();
   }
   runErrand({ run, failed: showMishap, busy: "preparing" });
