@@ -175,3 +175,14 @@ def test_unrelated_answers_of_yes_or_no_form_no_clusters_and_related_ones_do():
         assert el.clusters(el.fit(pd.DataFrame(rng.integers(1, 3, (200, width))))).nunique() == 1
     camps = np.repeat([0, 1], 100)[:, None] ^ (rng.random((200, 12)) < 0.1)
     assert el.clusters(el.fit(pd.DataFrame(camps), 2)).nunique() == 2
+
+
+def test_an_array_follows_the_order_of_rows_whose_dates_replaced_their_index():
+    table = IRIS.data.assign(day=pd.date_range("2024-01-01", periods=75).repeat(2)[::-1])
+    model = el.fit(table)
+    with pytest.raises(el.DataError, match="to_numpy"):
+        el.plots.scores(model, color=IRIS.target)
+    expected = model.scores.groupby(IRIS.target.to_numpy()).mean()
+    np.testing.assert_allclose(el.describe_groups(model, IRIS.target.to_numpy()).centroids, expected)
+    with pytest.raises(el.DataError, match="each of the 150 rows"):
+        el.plots.scores(model, color=IRIS.target.to_numpy()[1:])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import codes, factor_data
+from support import codes, factor_data, note, with_spectrum
 
 import eigenlens as el
 from eigenlens._core.chance.noise import largest_eigenvalue, simulated_eigenvalues
@@ -148,3 +148,10 @@ def test_embeddings_get_neither_meanings_nor_advice_to_standardise(name, scale):
     summary = el.fit(table, scale=scale).summary()
     assert "share one unit" in summary
     assert not any(words in summary for words in ("high", "standardising matters", "scale=True"))
+
+
+def test_a_long_run_of_close_components_is_not_called_tied_from_end_to_end():
+    slow = el.fit(with_spectrum(200, 30, 0.97 ** np.arange(30)), 20, scale=False)
+    assert note(slow, "close_components").endswith("each is tied only with its neighbours.")
+    pair = el.fit(with_spectrum(200, 5, [3, 2.98, 1, 0.5, 0.2]), 3, scale=False)
+    assert note(pair, "close_components") == "PC1 and PC2 are nearly tied: read them as a pair."

@@ -196,3 +196,9 @@ def test_the_gallery_shows_the_rows_asked_for():
     first, second = el.plots.gallery(model, 2, rows=[17, 3]).axes[:2]
     np.testing.assert_allclose([ax.images[0].get_array()[..., 0] for ax in (first, second)], images[[17, 3]])
     assert len(el.plots.gallery(model, 2, count=13).axes) == 26
+
+
+@pytest.mark.parametrize(("asked", "shown"), [(None, 30), (4, 4), (36, 36)])
+def test_how_many_eigenimages(asked, shown):
+    model = el.fit(np.random.default_rng(0).random((60, 7, 7)), 40)
+    assert len(el.plots.eigenimages(model, n_components=asked).axes) == 1 + shown

@@ -171,3 +171,13 @@ def test_the_last_frame_names_every_group(shared):
 def test_a_scene_of_an_array_calls_its_columns_columns():
     frame = make_scene(el.fit(factor_data(30, 2)), "projection").script.steps[-1].frame(1.0)
     assert [str(name) for name, _ in frame.readout] == ["column 0 lands on", "column 1 lands on"]
+
+
+def test_the_groups_scene_shows_the_portraits_that_there_are(lab, tmp_path):
+    for label, colour in (("S001", "red"), ("S002", "blue")):
+        Image.new("RGB", (9, 9), colour).save(tmp_path / f"{label}.png")
+    shown = make_scene(lab, "groups", thumbnails=tmp_path).script.thumbnails
+    found = {tuple(picture[0, 0]): place for place, picture in shown}
+    np.testing.assert_allclose([found[255, 0, 0], found[0, 0, 255]], lab.scores.iloc[:2, :2])
+    with pytest.raises(el.DataError, match="for the groups scene"):
+        el.animate(lab, "sweep", thumbnails=tmp_path)

@@ -170,6 +170,7 @@ def animate(
     output: Annotated[Path, Option("-o", "--output", help="A .gif file, or .mp4 where ffmpeg is installed.")],
     show: Annotated[flags.List, Option("--show", help="The two columns to draw.")] = None,
     frames: Annotated[int, Option(help="How many frames, at 12 a second.")] = 72,
+    thumbnails: Annotated[Path | None, Option(help="For groups: a folder of pictures named by row label.")] = None,
     *,
     options: flags.Values,
     read: flags.Values,
@@ -179,7 +180,7 @@ def animate(
         model,
         _,
     ):
-        el.animate(model, scene, output, columns=_one_or_list(show), frames=frames)
+        el.animate(model, scene, output, columns=_one_or_list(show), frames=frames, thumbnails=thumbnails)
 
 
 @contextmanager

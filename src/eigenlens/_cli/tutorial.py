@@ -29,6 +29,7 @@ def tutorial(
     read: flags.Values,
 ) -> None:
     """Write a first lesson on PCA, on built-in data or on your own."""
+    from eigenlens._model.model import state_of
     from eigenlens._text.notes import doubt_lines
     from eigenlens._tutorial.page import write_tutorial
     from eigenlens._views.summary.headline import doubts
@@ -48,4 +49,6 @@ def tutorial(
             model = fitted(source, options)
             write_tutorial(model, output, call)
         tell(doubt_lines(doubts(model)))
+        if state_of(model).layout.grid:
+            tell([Message("The lesson does not use your images. The report of a fit shows their eigen-images.")])
     tell([Message("Wrote {path}. Open it in a browser.", path=output)])

@@ -200,7 +200,7 @@ def _column(head: Table, name: Hashable, at: int | None, facts: ColumnFacts, rol
     if at is None:
         texts = facts.texts[name]
         if (role is _CLOCK or is_date_column(head.others[name], name)) and texts.ends:
-            span = Message("{first:clipped} to {last:clipped}", first=texts.ends[0], last=texts.ends[1])
+            span = Message("first {first:clipped}, last {last:clipped}", first=texts.ends[0], last=texts.ends[1])
             return Column(name, role, Message("times") if role is _CLOCK else _DATES, texts.gaps, None, span)
         count = len(texts.levels)
         template = (

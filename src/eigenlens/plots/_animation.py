@@ -49,11 +49,33 @@ class Animation:
 
 
 @overload
-def animate(model: Model, scene: str, path: None = None, *, columns: Any = None, frames: int = 72) -> Animation: ...
-@overload
-def animate(model: Model, scene: str, path: PathLike, *, columns: Any = None, frames: int = 72) -> Path: ...
 def animate(
-    model: Model, scene: str, path: PathLike | None = None, *, columns: Any = None, frames: int = 72
+    model: Model,
+    scene: str,
+    path: None = None,
+    *,
+    columns: Any = None,
+    frames: int = 72,
+    thumbnails: PathLike | None = None,
+) -> Animation: ...
+@overload
+def animate(
+    model: Model,
+    scene: str,
+    path: PathLike,
+    *,
+    columns: Any = None,
+    frames: int = 72,
+    thumbnails: PathLike | None = None,
+) -> Path: ...
+def animate(
+    model: Model,
+    scene: str,
+    path: PathLike | None = None,
+    *,
+    columns: Any = None,
+    frames: int = 72,
+    thumbnails: PathLike | None = None,
 ) -> Animation | Path:
     """Write a scene to a GIF or, where ffmpeg is installed, an MP4. Without a path, it plays in a notebook.
 
@@ -61,6 +83,7 @@ def animate(
         scene: "basis", "projection", "sweep", "covariance", "decorrelation", "stretch" or "groups".
         columns: The two columns to draw; by default a pair of like spread with a correlation near 0.7.
         frames: How many frames, at 12 a second. The last of each step stays until its caption can be read.
+        thumbnails: For "groups", a folder of pictures named by row label.
     """
     inputs = input_paths(model)
     target = None if path is None else check_target(path, inputs, (".gif", ".mp4"))
@@ -69,7 +92,7 @@ def animate(
     video = target is not None and target.suffix.lower() == ".mp4"
     if video and not shutil.which("ffmpeg"):
         raise DataError("MP4 needs ffmpeg, which is not installed. Install it, or write a .gif.")
-    shots = _shots(make_scene(model, scene, columns), frames)
+    shots = _shots(make_scene(model, scene, columns, None if thumbnails is None else Path(thumbnails)), frames)
     if target is None:
         with settings():
             _write_gif(shots, gif := io.BytesIO())

@@ -18,6 +18,7 @@ from eigenlens.plots._helpers.figure import Drawing, describe
 from eigenlens.plots._helpers.fonts import wrapped
 from eigenlens.plots._helpers.style import size, styled
 
+_MOST_EIGENIMAGES = 200
 _ACROSS, _WIDEST_GALLERY = 8, 10
 _PICTURE_WIDTH, _TITLE_HEIGHT = 0.82, 0.2  # inches
 
@@ -30,11 +31,13 @@ def _sheet(down: int, across: int, picture: Array, titles: int) -> tuple[Figure,
 
 
 @styled
-def eigenimages(model: Model, *, bare: bool = False) -> Figure:
-    """The mean image and the first 30 components. For a field, the first four as maps beside their series."""
-    if state_of(model).layout.field is not None:
-        return drawn_maps(field_maps(model))
-    view = image_views.eigenimages(model)
+def eigenimages(model: Model, *, n_components: int | None = None, bare: bool = False) -> Figure:
+    """The mean image and the first kept components: 30, or up to 200 if asked. For a field, up to four as maps."""
+    fit = state_of(model)
+    most = None if n_components is None else min(fit.count(n_components, 1), _MOST_EIGENIMAGES)
+    if fit.layout.field is not None:
+        return drawn_maps(field_maps(model, most=most))
+    view = image_views.eigenimages(model) if most is None else image_views.eigenimages(model, most)
     pictures = [view.mean, *view.components]
     across = min(len(pictures), _ACROSS)
     down = math.ceil(len(pictures) / across)

@@ -100,6 +100,9 @@ def _cautions(fit: FittedState, evidence: float, uneven: list[Hashable]) -> Iter
             " repeats, the p-values are too small."
         )
         yield Message(template, rows=round(fit.scaling.count))
+    if fit.recipe.roles.subject in fit.recipe.roles.groups:
+        template = "{name:clipped} itself is tested on the rows, which count as {rows:count}."
+        yield Message(template, name=fit.recipe.roles.subject, rows=round(evidence * fit.scaling.count))
     if uneven:
         template = (
             "The small groups of {columns:medium list} vary more than the large ones, which makes a p-value too small:"

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from eigenlens._analysis.groups.overall import OverallTest, overall_test
+from eigenlens._core.backend import Array
 from eigenlens._errors import DataError
-from eigenlens._model.attach_series import FROM_THE_DATA, is_series, with_series
+from eigenlens._model.attach_series import FROM_THE_DATA, with_series
 from eigenlens._model.categories import category_groupings
 from eigenlens._model.model import Model, state_of, supplementary_of
 from eigenlens._model.state import component_names
@@ -53,7 +53,7 @@ class GroupDescription:
         return self._test()
 
 
-def describe_groups(model: Model, by: Hashable | pd.Series | None = None, *, seed: int = 0) -> GroupDescription:
+def describe_groups(model: Model, by: Hashable | pd.Series | Array | None = None, *, seed: int = 0) -> GroupDescription:
     """Where each group lies on the components. With several group columns and no `by`, rows are (column, group).
 
     Fitted columns of categories are described too, after the groups.
@@ -63,7 +63,7 @@ def describe_groups(model: Model, by: Hashable | pd.Series | None = None, *, see
         seed: Of the permutations in `.overall`.
     """
     seeded(seed)  # a bad one is refused now
-    clustered = is_series(by) and bool(cast(Any, by).attrs.get(FROM_THE_DATA))
+    clustered = bool(getattr(by, "attrs", {}).get(FROM_THE_DATA))
     model, by = with_series(model, by, "by", as_groups=True)
     fit = state_of(model)
     found = supplementary_of(model).groups | dict(category_groupings(fit))

@@ -11,6 +11,7 @@ from eigenlens._text.messages import Message
 from eigenlens._text.notes import Note
 
 _TIED_SETS_NAMED = 3
+_LONGEST_TIE = 2  # steps; the ends of a longer run may lie far apart
 
 
 def tie_notes(fit: FittedState) -> Iterator[Note]:
@@ -48,4 +49,9 @@ def tie_notes(fit: FittedState) -> Iterator[Note]:
     elif others:
         template = "{first} are nearly tied: read them {how}. So are {others:clauses}."
     how = Message("as a pair" if len(runs[0]) == 1 else "together")
-    yield Note("close_components", template, first=first, how=how, others=others[:_TIED_SETS_NAMED])
+    parts = {"first": first, "how": how, "others": others[:_TIED_SETS_NAMED]}
+    if max(map(len, runs[: _TIED_SETS_NAMED + 1])) <= _LONGEST_TIE:
+        yield Note("close_components", template, **parts)
+    else:
+        said = Message(template, **parts)
+        yield Note("close_components", "{said} In a long run, each is tied only with its neighbours.", said=said)

@@ -28,7 +28,8 @@ OPENING = Message(
 _ROUNDING = 1e-11  # of the largest spread
 _SIMULATED = Message("The table here is simulated: the daily changes of interest rates at ten maturities.")
 _NOT_IMAGES = Message(
-    "This part needs a table with named columns, so it uses simulated daily changes of interest rates, not your images."
+    "This lesson does not use your images. This part needs a table with named columns, so it uses simulated daily"
+    " changes of interest rates, and the next has handwritten digits."
 )
 
 

@@ -50,9 +50,9 @@ class FieldMaps:
     caption: Caption
 
 
-def field_maps(model: Model, most_cells: int = 2_000_000) -> FieldMaps:
+def field_maps(model: Model, most_cells: int = 2_000_000, most: int | None = None) -> FieldMaps:
     fit = state_of(model)
-    field, count = fit.layout.field, min(fit.kept, fit.rank, _MOST_MAPS)
+    field, count = fit.layout.field, min(fit.kept, fit.rank, _MOST_MAPS, most or _MOST_MAPS)
     assert field is not None
     dims = _plane(field)
     step = math.ceil((math.prod(field.sizes[dim] for dim in dims) / most_cells) ** (1 / len(dims)))

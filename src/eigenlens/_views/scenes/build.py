@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from eigenlens._views.scenes.shapes import MARGIN, Scene
 from eigenlens._views.scenes.two_columns import Pair
 from eigenlens._views.score_plot.axes import plane_of, scores_on
 from eigenlens._views.score_plot.groups import FEW_GROUPS, row_groups
+from eigenlens._views.score_plot.thumbnails import pictures_by_row
 from eigenlens._views.shared.captions import Label, whole
 from eigenlens._views.shared.sample_rows import shown_rows
 from eigenlens._views.shared.select_columns import column_labels, shown_columns
@@ -50,11 +52,13 @@ _PAIR_SCENES = {
 SCENES = (*_PAIR_SCENES, "groups")
 
 
-def make_scene(model: Model, name: str, columns: Any = None) -> Scene:
+def make_scene(model: Model, name: str, columns: Any = None, thumbnails: Path | None = None) -> Scene:
     check_choice(name, SCENES, "scene")
     if name == "groups" and columns is not None:
         raise DataError("The groups scene shows the scores, so it takes no columns to draw.")
-    return _group_scene(model) if name == "groups" else _pair_scenes(model, columns)[name]
+    if name != "groups" and thumbnails is not None:
+        raise DataError(f"{option('thumbnails')} is for the groups scene.")
+    return _group_scene(model, thumbnails) if name == "groups" else _pair_scenes(model, columns)[name]
 
 
 def possible_scenes(model: Model) -> dict[str, Scene]:
@@ -73,14 +77,16 @@ def possible_group_scene(model: Model) -> Scene | None:
         return None
 
 
-def _group_scene(model: Model) -> Scene:
+def _group_scene(model: Model, thumbnails: Path | None = None) -> Scene:
     fit, rows = state_of(model), shown_rows(model, _GROUP_POINTS, extremes=False)
     groups = row_groups(fit, rows, most=FEW_GROUPS)
     if not groups.column:
         raise DataError(f"The groups scene needs groups. Name a column of categories with {option('groups')}.")
     plane, limits = plane_of(fit, (1, 2)), pixel_range(rows.values)
     points = scores_on(plane, fit, rows.values)
-    pictures = [as_picture(fit, row, limits) for row in rows.values] if fit.layout.is_picture else []
+    pictures = {} if thumbnails is None else pictures_by_row(thumbnails, rows)
+    if not pictures and fit.layout.is_picture:
+        pictures = {at: as_picture(fit, row, limits) for at, row in enumerate(rows.values)}
     reach = MARGIN * float(np.abs(points).max())
     script = group_by_group(points, groups, short_labels(rows.labels, _NAME_LENGTH), pictures, reach)
     table: list[tuple[Label, Any]] = [(groups.column, [groups.labels[at] for at in groups.member])]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -23,12 +23,13 @@ _LETTER, _LINE = 0.065, 0.18  # of a group's name, likewise
 
 
 def group_by_group(
-    points: Array, groups: Groups, names: Sequence[str], pictures: Sequence[Array], reach: float
+    points: Array, groups: Groups, names: Sequence[str], pictures: Mapping[int, Array], reach: float
 ) -> Script:
-    """`pictures` are those of the rows, if they are images."""
+    """`pictures` are those of the rows that have one."""
     present = [number for number, rows in enumerate(groups.masks) if rows.any()]
+    has_one = np.isin(np.arange(len(points)), list(pictures))
     pictured = {
-        number: with_room(points, groups.masks[number], _PICTURE_SIZE)[:_PICTURES_OF_A_GROUP] if pictures else []
+        number: with_room(points, groups.masks[number] & has_one, _PICTURE_SIZE)[:_PICTURES_OF_A_GROUP]
         for number in present
     }
     shown = [row for rows in pictured.values() for row in rows]
@@ -66,7 +67,7 @@ def group_by_group(
         SceneStep(Message("All the groups together. PCA never saw them: it was given only the numbers."), together, 0)
     )
     return Script(
-        Message("The scores, one group of {column} at a time", column=groups.column),
+        Message("The scores by {column}, one group at a time", column=groups.column),
         Message("A dot is one row, placed by its scores. Any lines lead to a group's mean."),
         steps,
         legend=[(groups.labels[number], number) for number in present],

@@ -39,7 +39,15 @@ def place_thumbnails(fit: FittedState, rows: ShownRows, points: Array, folder: P
         return [Thumbnail(row, as_picture(fit, values[row], limits)) for row in placed]
     files = _picture_files(folder, rows)
     placed = with_room(points, np.isin(np.arange(len(points)), list(files)))
-    return [Thumbnail(row, read_image(files[row], True, _FILE_PIXELS).astype(np.uint8)) for row in placed]
+    return [Thumbnail(row, _picture_in(files[row])) for row in placed]
+
+
+def pictures_by_row(folder: Path, rows: ShownRows) -> dict[int, Array]:
+    return {row: _picture_in(file) for row, file in _picture_files(folder, rows).items()}
+
+
+def _picture_in(file: Path) -> Array:
+    return read_image(file, True, _FILE_PIXELS).astype(np.uint8)
 
 
 def with_room(points: Array, eligible: Array, enlarged: float = 1.0) -> list[int]:

@@ -103,7 +103,7 @@ def _weighting(model: Model) -> Message | None:
 
 def _size(fit: FittedState) -> Message:
     size = fit.layout.size(fit.scaling.n_rows)
-    if fit.recipe.changes or (fit.recipe.roles.dated and fit.layout.field is None):
+    if fit.recipe.changes or (fit.recipe.roles.dated and fit.layout.field is None and not fit.layout.categories):
         return Message("{size} of {basis}", size=size, basis=fit.recipe.basis)
     return size
 

@@ -153,7 +153,7 @@ def _passive_columns(fit: FittedState, cautions: Iterable[Note]) -> Iterator[Mes
         yield Message(template, names=numbers)
     if groups or numbers:
         yield from (quoting(note) for note in cautions if note.code != "confounded")
-        yield Message("P-values were adjusted by Holm's method.")
+        yield Message("The p-values of these tests on the components were adjusted by Holm's method.")
 
 
 def _size(fit: FittedState, version: str) -> Message:
