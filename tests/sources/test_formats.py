@@ -170,3 +170,16 @@ def test_an_h5ad_file_names_the_extra_that_it_needs(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "anndata", None)
     with pytest.raises(el.DataError, match="needs the anndata extra"):
         el.fit(write(b"\x89HDF\r\n\x1a\n", "cells.h5ad"))
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+@pytest.mark.parametrize("order", "CF")
+def test_a_streamed_array_is_never_mapped_and_a_cut_one_is_refused(tmp_path, monkeypatch, version, order):
+    path, values = tmp_path / "x.npy", np.asarray(factor_data(5000, 4), order=order)
+    with path.open("wb") as file:
+        np.lib.format.write_array(file, values, version)
+    monkeypatch.setattr("mmap.mmap", None)
+    np.testing.assert_allclose(el.fit(path, 2, memory="800kB").scores, el.fit(values, 2).scores, atol=1e-9)
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(el.DataError, match="shorter than its header says"):
+        el.fit(path)

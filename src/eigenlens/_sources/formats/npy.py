@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
 
 from eigenlens._memory import require_memory
 from eigenlens._sources.files.file_source import FileSource
@@ -72,11 +72,19 @@ class NpyFile(SlicedArray):
 
     def __init__(self, path: Path, options: ReadOptions, origin: str | None = None) -> None:
         super().__init__(path, options, origin)
-        layout = self._mapped()  # which touches the header alone
-        check_shape(layout.shape, self.origin)
-        self._shape, self._dtype, self._offset = layout.shape, layout.dtype, layout.offset
-        self._by_column = not layout.flags.c_contiguous
-        self._set_shape(layout.shape, layout.itemsize)
+        # Mapping the file to see its header would fail under a cap on address space.
+        with self._stamps.unchanged(self.paths), explaining(self.origin, "a NumPy array"), self.path.open("rb") as file:
+            read_header = read_array_header_1_0 if read_magic(file) == (1, 0) else read_array_header_2_0
+            self._shape, self._by_column, self._dtype = read_header(file)
+            self._offset = file.tell()
+            if self._dtype.hasobject:
+                raise ValueError("it holds Python objects")
+            if min(self._shape, default=0) < 0:
+                raise ValueError("its header is damaged")
+            if math.prod(self._shape) * self._dtype.itemsize > self.path.stat().st_size - self._offset:
+                raise ValueError("it is shorter than its header says")
+        check_shape(self._shape, self.origin)
+        self._set_shape(self._shape, self._dtype.itemsize)
 
     def can_load(self, memory: int) -> bool:
         return True
@@ -85,11 +93,9 @@ class NpyFile(SlicedArray):
         if 4 * self.size <= memory:
             return super().load(memory, why)
         self.may_change = True
-        return array_table(self._mapped(), self.options, self.origin)
-
-    def _mapped(self) -> Any:
         with self._stamps.unchanged(self.paths), explaining(self.origin, "a NumPy array"):
-            return np.load(self.path, mmap_mode="r")
+            mapped = np.load(self.path, mmap_mode="r")
+        return array_table(mapped, self.options, self.origin)
 
     def _rows(self, start: int, count: int) -> Array:
         values: Array = np.empty((count, *self._shape[1:]), self._dtype, order="F" if self._by_column else "C")
