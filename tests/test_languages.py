@@ -165,3 +165,10 @@ def test_reasons_are_in_chinese_for_many_rows(write):
     reasons = found["reason"][found["outlier"]]
     assert len(reasons) >= 23
     assert english_in(" ".join(reasons)) == []
+
+
+def test_names_with_commas_of_their_own_are_quoted_in_lists():
+    assert str(Message("{names:list}", names=["Cost, net", "Size"])) == '"Cost, net" and "Size"'
+    assert str(Message("{names:list}", names=["1,000 m", "Size"])) == "1,000 m and Size"
+    with el.language("zh"):
+        assert str(Message("{names:items}", names=["1、好用", "2、方便"])) == '"1、好用"、"2、方便"'

@@ -33,6 +33,7 @@ from eigenlens._text.wording import (
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]+))?\}")
 _AROUND_FIELDS = re.compile(r"(?=\{)|(?<=\})")
+_COMMA = re.compile(", |[，、]")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -98,10 +99,21 @@ def _with_separator(template: str, parts: Iterable[object]) -> str:
     return _FIELD.sub("", translation(template) or template).join(map(str, parts))
 
 
+def told_apart(names: Iterable[object]) -> list[object]:
+    """Names for a list, in quotes if any has a comma of its own, as a survey's questions do."""
+    every = list(names)
+    if not any(isinstance(name, str) and name[:1] != '"' and _COMMA.search(name) for name in every):
+        return every
+    return [f'"{name}"' if isinstance(name, str) else name for name in every]
+
+
 def _list(names: Iterable[Hashable], most: int = 6, alternatives: bool = False) -> str:
-    shown, more = first_few(names, most)
+    every = list(names)
+    shown, more = first_few(every, most)
     if len(shown) < 2 and not more:
         return "".join(shown)
+    if isinstance(every[0], str):
+        shown = list(map(str, told_apart(shown)))
     if more:
         template, last = "{items} or {last} more" if alternatives else "{items} and {last} more", f"{more:,}"
     else:
@@ -137,8 +149,8 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "short list": partial(_list, most=3),
     "medium list": partial(_list, most=4),
     "quoted list": lambda names: _list(map(quoted, names), 12),
-    "items": lambda parts: _with_separator("{item}, {next}", parts),
-    "commas": lambda parts: _with_separator("{phrase}, {next}", parts),
+    "items": lambda parts: _with_separator("{item}, {next}", told_apart(parts)),
+    "commas": lambda parts: _with_separator("{phrase}, {next}", told_apart(parts)),
     "formulas": lambda parts: ",   ".join(map(str, parts)),
     "clauses": lambda parts: _with_separator("{clause}; {next}", parts),
     "sentences": lambda parts: _with_separator("{sentence} {next}", parts),

@@ -22,7 +22,7 @@ from eigenlens._model.row_results import RowResult
 from eigenlens._prepare.rows import sampling
 from eigenlens._table.table import Table
 from eigenlens._text.advice import option, options_of
-from eigenlens._text.messages import Message
+from eigenlens._text.messages import Message, told_apart
 from eigenlens._text.wording import quoted, short_labels_among
 
 # Ward's method takes time and memory as the square of the rows, and choosing the count repeats it forty times.
@@ -140,7 +140,7 @@ def _described(names: list[object], apart: Array, number: int, size: int) -> Mes
         labels = short_labels_among(names, found[:_MOST_NAMED], _NAME_LENGTH)
         items = [
             Message("{name} ({apart:+.1f} SD)", name=name, apart=apart[at])
-            for name, at in zip(labels, found, strict=False)
+            for name, at in zip(told_apart(labels), found, strict=False)
         ]
         listing = Message("{labels:items}", labels=items)
         if more := len(found) - len(labels):

@@ -16,7 +16,7 @@ from eigenlens._core.chance.noise import LEVEL
 from eigenlens._errors import DataError
 from eigenlens._model.model import Model, state_of
 from eigenlens._model.state import FittedState
-from eigenlens._text.messages import Message, sentences
+from eigenlens._text.messages import Message, sentences, told_apart
 from eigenlens._text.notes import quoting
 from eigenlens._text.wording import clipped
 from eigenlens._views.paper.standard_tables import MOST_COLUMNS
@@ -143,9 +143,10 @@ def _communalities(fit: FittedState) -> Iterator[Message]:
 
 
 def _with_values(fit: FittedState, columns: Array, values: Array) -> Message:
+    names = told_apart(_set_off(fit.columns[at]) for at in columns[:_MOST_NAMED])
     items = [
-        Message("{name} ({value})", name=_set_off(fit.columns[at]), value=f"{values[at]:.2f}".replace("-", "−"))
-        for at in columns[:_MOST_NAMED]
+        Message("{name} ({value})", name=name, value=f"{values[at]:.2f}".replace("-", "−"))
+        for name, at in zip(names, columns, strict=False)
     ]
     listing, more = Message("{labels:items}", labels=items), len(columns) - len(items)
     return Message("{listing} and {more:count} more", listing=listing, more=more) if more else listing
