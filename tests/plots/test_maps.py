@@ -95,7 +95,7 @@ def test_a_named_row_is_drawn_even_if_the_sample_missed_it():
     ("options", "said"),
     [
         ({"color": "nothing"}, "It has site, batch, depth"),
-        ({"color": np.arange(12)}, "the name of a column"),
+        ({"color": list(range(12))}, "the name of a column"),
         ({"shape": "a"}, "has many values"),
         ({"labels": ["sample 99"]}, "sample 99"),
         ({"palette": ["red"]}, "too few for 3 groups"),

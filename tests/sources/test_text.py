@@ -7,11 +7,12 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import codes, note
 
 import eigenlens as el
+from eigenlens._sources.formats.csv.chunks import detect_encoding
 
 NUMBERS = [[1250.5, -2.25, 30], [2300.25, 4.5, 10], [980.0, -1.75, 25], [15000.75, 3.0, 41], [410.5, 0.5, 18]]
 BODY = "x1,1250.5,-2.25,30\nx2,2300.25,4.5,10\nx3,980.0,-1.75,25\nx4,15000.75,3.0,41\nx5,410.5,0.5,18\n"
@@ -308,3 +309,11 @@ def test_short_dates_keep_their_order(write, texts):
 def test_years_sort_the_rows(write):
     model = el.fit(write(dated([2020, 2010, 2005]).replace("Date", "Year")), changes="diff")
     assert model.prepared()["b"].to_dict() == {2010: 6.25, 2020: -6.75}
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", min_codepoint=32), min_size=1), min_size=1, max_size=4))
+@example(["Ã©", "Â°C"])
+@example(["\ufeffa", "BMé"])
+def test_valid_utf8_is_never_taken_for_a_code_page(tmp_path, names):
+    (tmp_path / "t.csv").write_text(f"name,{','.join(names)}\n{BODY}", encoding="utf-8")
+    assert detect_encoding(tmp_path / "t.csv", "t.csv") == "utf-8"

@@ -102,9 +102,12 @@ def _with_separator(template: str, parts: Iterable[object]) -> str:
 def told_apart(names: Iterable[object]) -> list[object]:
     """Names for a list, in quotes if any has a comma of its own, as a survey's questions do."""
     every = list(names)
-    if not any(isinstance(name, str) and name[:1] != '"' and _COMMA.search(name) for name in every):
-        return every
-    return [f'"{name}"' if isinstance(name, str) else name for name in every]
+    bare = {name for name in every if isinstance(name, str) and not name.startswith(('"', "“"))}
+    return (
+        [f'"{name}"' if isinstance(name, str) and name in bare else name for name in every]
+        if any(map(_COMMA.search, bare))
+        else every
+    )
 
 
 def _list(names: Iterable[Hashable], most: int = 6, alternatives: bool = False) -> str:

@@ -87,7 +87,7 @@ def _column(fit: FittedState, rows: ShownRows, wanted: Hashable, argument: str) 
     """The name as the model has it."""
     if not isinstance(wanted, Hashable):
         raise DataError(
-            f"{option(argument)} takes the name of a column, or a pandas Series with the index of the scores."
+            f"{option(argument)} takes the name of a column, a NumPy array, or a Series with the index of the scores."
         )
     roles, date = fit.recipe.roles, _date_name(fit, rows)
     beside = [name for name in (*roles.groupings, *roles.supplementary) if name in rows.table.others]
