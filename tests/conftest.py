@@ -21,6 +21,12 @@ SHARED = ROOT.parent / "shared" / "data"
 NO_SHARED = "the reference data is not in ../shared/data"
 
 
+def pytest_configure():
+    import matplotlib  # now, since the command line clears MPLBACKEND, and Windows would then open windows
+
+    matplotlib.use("agg")
+
+
 @pytest.fixture(autouse=True)
 def _figures_closed():
     yield

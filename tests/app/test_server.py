@@ -46,7 +46,8 @@ def soon(condition):
 
 def test_it_listens_on_the_loopback_alone(server):
     found = psutil.Process(server.process.pid).net_connections()
-    found = found or [each for each in psutil.net_connections() if server.port in each.laddr]  # Wine names no process
+    if os.name == "nt":  # Wine names no process for a listening socket
+        found = [each for each in psutil.net_connections() if each.laddr.port == server.port]
     listening = [each.laddr for each in found if each.status == "LISTEN"]
     assert listening == [("127.0.0.1", server.port)]
     assert server.address == f"http://127.0.0.1:{server.port}{server.root}"
