@@ -67,7 +67,8 @@ def _guessed_encoding(block: bytes) -> str:
     import chardet
 
     # A table is mostly numbers, which would drown the few words that tell.
-    words = b"".join(b" " + word for word in dict.fromkeys(_WORD.findall(block)) if not word.isascii())
+    words = b" ".join(word for word in dict.fromkeys(_WORD.findall(block)) if not word.isascii())
+    words = words.replace(codecs.BOM_UTF8, b"")  # of a file that was joined on
     guesses = chardet.detect_all(
         words, ignore_threshold=True, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
