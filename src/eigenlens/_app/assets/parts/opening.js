@@ -131,7 +131,8 @@ export function startOpening() {
     // The mark settles the encoding.
     openItems([{ file: new Blob([`\ufeff${text}`]), name: "pasted.tsv" }], { made: true });
   });
-  for (const kind of ["dragover", "dragleave", "drop"]) {
+  // If the page changes under the pointer, a browser goes by the answer to dragenter, and would refuse the drop.
+  for (const kind of ["dragenter", "dragover", "dragleave", "drop"]) {
     addEventListener(kind, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
