@@ -121,3 +121,10 @@ def test_windows_follow_the_dates_when_another_column_labels_the_rows(step):
     assert list(lines.along.places) == list(days[29:].to_numpy())
     np.testing.assert_allclose(lines.panels[0].values, 100 * el.rolling(table, 30, 2).shares)
     assert "rolling-shares" in el.report(named).html
+
+
+def test_windows_keep_the_order_of_the_hour_that_comes_twice():
+    times = pd.date_range("2024-10-26 12:00", periods=120, freq="15min", tz="Europe/London")
+    table = pd.DataFrame(factor_data(120, 5), columns=list("abcde")).assign(time=times)
+    shares = rolling_fit(el.fit(table, 2)).shares.lines.panels[0].values
+    np.testing.assert_allclose(shares, 100 * el.rolling(table.drop(columns="time"), 30, 2).shares)

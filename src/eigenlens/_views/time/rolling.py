@@ -54,7 +54,7 @@ def rolling_fit(model: Model) -> RollingFit | None:
 
     # The rows may be labelled by another column than their dates, and a file need not be in their order.
     dated = replace(rows.table, row_names=pd.DatetimeIndex(rows.dates))
-    order = np.argsort(dated.labels, kind="stable")
+    order = np.argsort(np.asarray(rows.table.instants), kind="stable")
     rolled = rolled_again(fit, dated.take(order), window, count)
     caption = captioned(
         Message("Shares and drift in windows of {window} rows", window=window),
